@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { agentDefinitionSchema } from "./agent-definition.ts";
+import {
+  approvalAnswerSchema,
+  approvalModeSchema,
+  type ClientEvent,
+  toolResultSchema,
+} from "./chat-event.ts";
+import type { FileChange } from "./file-change.ts";
+import { toolSpecSchema } from "./tool.ts";
+
+/** A place in the stream of batches that a chat client yields for one chat. */
+export const cursorSchema = z.object({
+  /** The placement epoch. It rises when the source gives up on a stream and starts another. */
+  placement: z.int().nonnegative(),
+  /** The `ClientInfo.boot` that the stream belongs to. */
+  boot: z.string().max(64),
+  /** The batch's number in the stream, from 1. */
+  n: z.int().nonnegative(),
+});
+export type Cursor = z.infer<typeof cursorSchema>;
+
+export interface Batch {
+  events: ClientEvent[];
+  /** Committed together with `events`. */
+  files: FileChange[];
+  cursor: Cursor;
+}
+
+/** A command keeps its `id` however often it is sent, and is applied once. */
+const addressed = { id: z.string().max(1200), turnId: z.string().max(512) };
+
+export const commandSchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("prompt"),
+    ...addressed,
+    text: z.string(),
+    approve: approvalModeSchema,
+    /** What the model must know and its history does not say, such as a move or a crash. */
+    notes: z.array(z.string()),
+  }),
+  z.object({ type: z.literal("abort"), ...addressed }),
+  z.object({
+    type: z.literal("tool.result"),
+    ...addressed,
+    callId: z.string(),
+    result: toolResultSchema,
+  }),
+  z.object({
+    type: z.literal("approval.answer"),
+    ...addressed,
+    requestId: z.string(),
+    answer: approvalAnswerSchema,
+  }),
+]);
+export type Command = z.infer<typeof commandSchema>;
+
+/** Safe as a file name everywhere, and in a URL. */
+export const sessionKeySchema = z.string().regex(/^[a-z0-9][\w.-]{0,127}$/i);
+
+export const sessionRequestSchema = z.object({
+  chatId: z.string().max(512),
+  /** Names all that the client keeps for this chat. An imported copy of a chat has its own. */
+  key: sessionKeySchema,
+  /** The owner epoch of the source that asks. */
+  epoch: z.int().nonnegative(),
+  /** The last batch that the caller has. The session yields those after it. */
+  cursor: cursorSchema,
+  setup: z.object({
+    /** With its variables filled in, so it holds secrets: keep it in memory. */
+    definition: agentDefinitionSchema,
+    /** The tools that run on the source. */
+    sourceTools: z.array(toolSpecSchema),
+    cwd: z.string().nullable(),
+  }),
+  stored: z.object({
+    /** The back end's id for the session, once it has reported one. */
+    sessionId: z.string().max(512).nullable(),
+    /** The last committed batch that changed the files: a cache from that batch is current. */
+    filesAt: cursorSchema.nullable(),
+    /** Whether a turn has completed, so that files with no history in them are damaged. */
+    hasHistory: z.boolean(),
+  }),
+});
+export type SessionRequest = z.infer<typeof sessionRequestSchema>;
+
+export interface OpenRequest extends SessionRequest {
+  /** The session's committed files. A client calls it only when it has no current cache. */
+  readFiles: (signal: AbortSignal) => AsyncIterable<FileChange>;
+}
+
+/**
+ * One chat on one chat client. Iterate it once. Each prompt leads to exactly one `turn.ended`,
+ * which follows all of the turn's events and file changes; send the next prompt only after it.
+ *
+ * The iterator throws when the stream cannot go on: `session_lost` if the client has forgotten
+ * it, `fenced` if a later owner or placement has taken over. After `close`, it ends.
+ */
+export interface ChatSession extends AsyncIterable<Batch>, AsyncDisposable {
+  /** Never throws. A command for a turn that has ended is ignored. */
+  send(command: Command): void;
+  /** Says that every batch up to `cursor` is committed. */
+  ack(cursor: Cursor): void;
+  /** Stops a running turn, unless the client can `reattach`. */
+  close(): Promise<void>;
+}
+
+export interface ClientInfo {
+  /** Changes whenever the client has forgotten its running turns. */
+  boot: string;
+  /** Whether a turn outlives its `ChatSession`, so that a later one can take it up. */
+  reattach: boolean;
+}
+
+export const heldChatSchema = z.object({
+  key: sessionKeySchema,
+  /** Set while the client has a session open, and not just a cache. */
+  placement: z.int().optional(),
+});
+export type HeldChat = z.infer<typeof heldChatSchema>;
+
+/** Runs chats: a back end, or a worker's back ends at the far end of a link. */
+export interface ChatClient {
+  /** Resolves once the client can be reached. */
+  info(signal?: AbortSignal): Promise<ClientInfo>;
+  /** Returns at once, so that the first prompt can travel with the request. */
+  open(request: OpenRequest): ChatSession;
+  /** The chats that the client has a session or a cache for. */
+  held(signal?: AbortSignal): Promise<HeldChat[]>;
+  /** Stops a chat's session and drops its cache, unless it has reached `placement`. */
+  forget(key: string, placement: number, signal?: AbortSignal): Promise<void>;
+}

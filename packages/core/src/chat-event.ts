@@ -1,0 +1,172 @@
+import { z } from "zod";
+import { agentDefinitionSchema } from "./agent-definition.ts";
+import { errorInfoSchema } from "./error.ts";
+import { jsonSchema } from "./json.ts";
+
+const id = z.string().min(1).max(512);
+const count = z.int().nonnegative();
+const event = <const T extends string, S extends z.ZodRawShape>(type: T, shape: S) =>
+  z.object({ type: z.literal(type), ...shape });
+
+/** Set on a sub-agent's events: the tool call that started the sub-agent. */
+const nested = { parentCallId: id.optional() };
+
+export const toolResultSchema = z.object({
+  /** `interrupted`: the call was cut off, and nobody knows how much of it took effect. */
+  status: z.enum(["succeeded", "failed", "denied", "interrupted"]),
+  output: z.string(),
+});
+export type ToolResult = z.infer<typeof toolResultSchema>;
+
+/** A count that the model did not report is absent, not zero. */
+const usageSchema = z.object({
+  inputTokens: count.optional(),
+  outputTokens: count.optional(),
+  cacheReadTokens: count.optional(),
+  cacheWriteTokens: count.optional(),
+  reasoningTokens: count.optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+/** What becomes of a call that needs approval: a question, a yes, or a no. */
+export const approvalModeSchema = z.enum(["ask", "all", "none"]);
+export type ApprovalMode = z.infer<typeof approvalModeSchema>;
+
+export const approvalAnswerSchema = z.object({
+  approved: z.boolean(),
+  /** With a denial: what the model is told. */
+  feedback: z.string().max(65_536).optional(),
+});
+export type ApprovalAnswer = z.infer<typeof approvalAnswerSchema>;
+
+const approvalRequestSchema = z.object({
+  requestId: id,
+  callId: id.optional(),
+  /** `shell`, `write`, `read`, `url`, `tool`, or the back end's own word. */
+  kind: z.string(),
+  /** The command, path, URL or tool name. */
+  subject: z.string(),
+  /** The diff of a write, or a tool's input. */
+  detail: z.string().optional(),
+});
+export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
+
+const turnStatusSchema = z.enum(["completed", "aborted", "failed", "interrupted"]);
+export type TurnStatus = z.infer<typeof turnStatusSchema>;
+
+const textKind = z.enum(["text", "reasoning"]);
+
+/** Shown as they happen, and never stored. */
+const liveBodies = [
+  /** `offset` is the length of the message before `text`. */
+  event("message.delta", {
+    messageId: id,
+    kind: textKind,
+    offset: count,
+    text: z.string(),
+    ...nested,
+  }),
+  /** The model's request is being retried, and the text streamed so far is void. */
+  event("message.discarded", { messageId: id }),
+  event("tool.output", { callId: id, text: z.string() }),
+  event("turn.waiting", {
+    reason: z.enum(["worker", "approval", "retry", "store", "background"]),
+    detail: z.string(),
+  }),
+  event("turn.resumed", {}),
+] as const;
+
+/** Reported by the chat client, and stored as they are. */
+const reportedBodies = [
+  event("session.opened", { sessionId: id, resumed: z.boolean(), cwd: z.string().max(4096) }),
+  /** `partial`: an abort or a crash cut the text off. */
+  event("message.completed", {
+    messageId: id,
+    kind: textKind,
+    text: z.string(),
+    partial: z.literal(true).optional(),
+    ...nested,
+  }),
+  /** The client needs the source to run a call that has started. */
+  event("tool.requested", { callId: id }),
+  event("tool.ended", { callId: id, ...toolResultSchema.shape }),
+  event("approval.requested", approvalRequestSchema.shape),
+  event("subagent.started", { callId: id, name: z.string() }),
+  event("subagent.ended", { callId: id, error: z.string().optional() }),
+  /** One request to the model. `model` is the one that answered. */
+  event("usage.reported", { model: z.string(), usage: usageSchema, ...nested }),
+  event("notice", { level: z.enum(["info", "warning", "error"]), text: z.string(), ...nested }),
+  /** A back end's event of a kind that this release does not know. */
+  event("unknown", { kind: z.string(), data: jsonSchema, ...nested }),
+] as const;
+
+/** `callId` is unique within its turn. */
+const toolStarted = event("tool.started", {
+  callId: id,
+  name: z.string(),
+  input: jsonSchema,
+  ...nested,
+});
+const turnEnded = event("turn.ended", {
+  status: turnStatusSchema,
+  error: errorInfoSchema.optional(),
+});
+
+/** All that a chat client may say. A worker cannot forge the events that only a source writes. */
+export const clientEventSchema = z.discriminatedUnion("type", [
+  ...liveBodies,
+  ...reportedBodies,
+  toolStarted,
+  turnEnded.extend({ turnId: id }),
+]);
+export type ClientEvent = z.infer<typeof clientEventSchema>;
+
+const prompt = { text: z.string(), approve: approvalModeSchema };
+
+const eventBodySchema = z.discriminatedUnion("type", [
+  ...reportedBodies,
+  /** `origin` says where the definition was read from, such as the path of an agent file. */
+  event("chat.defined", { definition: agentDefinitionSchema, origin: z.string().optional() }),
+  /** A null `worker` is the source itself; a null `cwd` is the worker's first root. */
+  event("chat.placed", { worker: z.string().nullable(), cwd: z.string().nullable() }),
+  event("turn.queued", prompt),
+  event("turn.started", prompt),
+  event("turn.aborting", {}),
+  /** `text` is the turn's last assistant message. */
+  turnEnded.extend({ text: z.string() }),
+  toolStarted.extend({
+    kind: z.enum(["source", "function", "builtin"]),
+    /** The worker that runs it; null for the source. */
+    worker: z.string().nullable(),
+  }),
+  /** A source tool's handler is about to start, and will never be started again. */
+  event("tool.dispatched", { callId: id }),
+  event("approval.answered", { requestId: id, ...approvalAnswerSchema.shape }),
+]);
+export type EventBody = z.infer<typeof eventBodySchema>;
+export type LiveBody = z.infer<(typeof liveBodies)[number]>;
+
+const envelopeSchema = z.object({
+  chatId: id,
+  /** The event's place in its chat's log, from 1. */
+  seq: z.int().positive(),
+  at: z.number(),
+  turnId: id.optional(),
+});
+
+export const chatEventSchema = z.intersection(eventBodySchema, envelopeSchema);
+
+/** An entry of a chat's log. */
+export type ChatEvent = EventBody & z.infer<typeof envelopeSchema>;
+export type LiveEvent = LiveBody & { chatId: string; turnId: string };
+/** What a reader of a running chat gets. */
+export type StreamEvent = ChatEvent | LiveEvent;
+export type EventOf<T extends StreamEvent["type"]> = Extract<StreamEvent, { type: T }>;
+
+const liveTypes = new Set<string>(liveBodies.map((body) => body.shape.type.value));
+
+export function isLive<E extends { type: string }>(
+  candidate: E,
+): candidate is Extract<E, { type: LiveBody["type"] }> {
+  return liveTypes.has(candidate.type);
+}

@@ -1,0 +1,87 @@
+import { z } from "zod";
+
+export const errorCodes = [
+  /** The caller's input is wrong; the message names the part. */
+  "invalid_input",
+  "limit_exceeded",
+  "not_found",
+  "already_exists",
+  /** Somebody else changed or holds the thing. */
+  "conflict",
+  "unauthorized",
+  /** The owner of this machine does not allow it. */
+  "forbidden",
+  "unsupported",
+  "closed",
+  /** A peer broke the protocol. */
+  "protocol",
+  /** A peer or a store has a format version that this release does not speak. */
+  "version_mismatch",
+  /** A join code or a pairing was refused. */
+  "pairing_refused",
+  /** The connection failed or dropped; another attempt may work. */
+  "link_down",
+  "worker_offline",
+  /** A later owner or placement has shut this one out. */
+  "fenced",
+  /** The chat client no longer knows the running turn. */
+  "session_lost",
+  "resume_failed",
+  "runtime_failed",
+  /** The store cannot be reached or is full; another attempt may work. */
+  "store_unavailable",
+  "not_signed_in",
+  "model_auth",
+  "model_rate_limit",
+  "model_failed",
+  "internal",
+] as const;
+
+export type ErrorCode = (typeof errorCodes)[number];
+
+/** The one error class. Branch on `code`; `message` says what happened and what to do next. */
+export class FarhandError extends Error {
+  override readonly name = "FarhandError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** An error as it is stored and sent. A code from a later release reads as `internal`. */
+export const errorInfoSchema = z.object({
+  code: z.enum(errorCodes).catch("internal"),
+  message: z.string(),
+});
+export type ErrorInfo = z.infer<typeof errorInfoSchema>;
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is FarhandError {
+  return error instanceof FarhandError && codes.includes(error.code);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toErrorInfo(error: unknown, fallback: ErrorCode = "internal"): ErrorInfo {
+  return { code: error instanceof FarhandError ? error.code : fallback, message: messageOf(error) };
+}
+
+/** Parses `value`, or throws an error that names `what` was wrong and each field at fault. */
+export function parseOrThrow<T>(
+  schema: z.ZodType<T>,
+  value: unknown,
+  what: string,
+  code: ErrorCode = "invalid_input",
+): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => (path.length ? `${z.core.toDotPath(path)}: ${message}` : message));
+  throw new FarhandError(code, `${what} is not valid. ${faults.join("; ")}`, {
+    cause: result.error,
+  });
+}

@@ -1,0 +1,16 @@
+const MiB = 1024 * 1024;
+
+/** Past these, Farhand refuses with `limit_exceeded`. Text is counted in UTF-16 code units. */
+export const limits = {
+  definitionLength: 1 * MiB,
+  promptLength: 4 * MiB,
+  toolResultLength: 8 * MiB,
+  queuedPrompts: 100,
+  jsonDepth: 200,
+  /** One message on a channel, before compression. */
+  messageBytes: 64 * MiB,
+  /** The data of one `FileChange`. A larger write travels as several. */
+  fileChangeBytes: 16 * MiB,
+  filesPerChat: 10_000,
+  filePathLength: 1024,
+} as const;

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { type AgentDefinition, toolNameSchema } from "./agent-definition.ts";
+import type { ToolResult } from "./chat-event.ts";
+import { FarhandError, messageOf, parseOrThrow } from "./error.ts";
+import { type Json, jsonSchema } from "./json.ts";
+import { limits } from "./limits.ts";
+
+/** What the model is told of a tool. */
+export const toolSpecSchema = z.object({
+  name: toolNameSchema,
+  description: z.string(),
+  /** A JSON Schema for the tool's input. */
+  inputSchema: z.record(z.string(), jsonSchema),
+});
+export type ToolSpec = z.infer<typeof toolSpecSchema>;
+
+export interface ToolContext {
+  chatId: string;
+  turnId: string;
+  callId: string;
+  /** Aborts when the turn ends or the chat closes before the tool has returned. */
+  signal: AbortSignal;
+}
+
+/** What a tool that runs on the source knows of its chat. */
+export interface SourceToolContext extends ToolContext {
+  /** As it is stored, with no secret in it. */
+  definition: AgentDefinition;
+  /** Null when the whole chat runs on the source. */
+  worker: string | null;
+  cwd: string | null;
+  sessionId: string | null;
+}
+
+export interface Tool<Context extends ToolContext = SourceToolContext> extends ToolSpec {
+  needsApproval: boolean;
+  /** Never throws: bad input and a handler's error come back as a `failed` result. */
+  call: (input: Json, context: Context) => Promise<ToolResult>;
+}
+
+export interface ToolOptions<Input, Context> {
+  name: string;
+  description: string;
+  /** Leave it out for a tool that takes nothing. */
+  input?: z.ZodType<Input>;
+  /** Whether each call goes through the turn's approvals. Default false. */
+  needsApproval?: boolean;
+  /** A string reaches the model as it is, any other value as JSON, and an error as its message. */
+  handler: (input: Input, context: Context) => unknown;
+}
+
+/** Makes a tool. It runs where it is registered: with a source or a chat, or with a worker. */
+export function defineTool<Input = unknown, Context extends ToolContext = SourceToolContext>(
+  options: ToolOptions<Input, Context>,
+): Tool<Context> {
+  const { name, description, handler, needsApproval = false } = options;
+  const schema: z.ZodType = options.input ?? z.object({});
+  const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });
+  if (inputSchema.type !== "object") {
+    throw new FarhandError("invalid_input", `The input of tool ${name} must be a z.object().`);
+  }
+  return {
+    ...parseOrThrow(toolSpecSchema, { name, description, inputSchema }, `The tool ${name}`),
+    needsApproval,
+    async call(input, context) {
+      try {
+        const parsed = await schema.safeParseAsync(input ?? {});
+        if (!parsed.success) throw new Error(`Invalid input:\n${z.prettifyError(parsed.error)}`);
+        const value = await handler(parsed.data as Input, context);
+        const output = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+        if (output.length > limits.toolResultLength) {
+          throw new Error(`${name} ran, but its result is over 8 MiB and was dropped.`);
+        }
+        return { status: "succeeded", output };
+      } catch (error) {
+        return { status: "failed", output: messageOf(error) };
+      }
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import type { Clock } from "./clock.ts";
+
+/** Settles as `promise` does, or rejects with the signal's reason if that comes first. */
+export function abortable<T>(promise: Promise<T>, signal?: AbortSignal): Promise<T> {
+  if (!signal) return promise;
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    if (signal.aborted) abort();
+    else signal.addEventListener("abort", abort, { once: true });
+    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+export async function sleep(clock: Clock, ms: number, signal?: AbortSignal): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const cancel = clock.after(ms, resolve);
+  await abortable(promise, signal).finally(cancel);
+}
+
+/** The pause before retry number `attempt` (from 0): doubling up to `maxMs`, less up to half. */
+export function backoffMs(attempt: number, firstMs: number, maxMs: number): number {
+  return Math.min(maxMs, firstMs * 2 ** attempt) * (1 - Math.random() / 2);
+}
+
+/** Lets tasks sleep until some state changes. Check the state in a loop around `wait`. */
+export class Wakeup {
+  readonly #sleepers = new Set<() => void>();
+
+  async wait(signal?: AbortSignal): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#sleepers.add(resolve);
+    await abortable(promise, signal).finally(() => this.#sleepers.delete(resolve));
+  }
+
+  wake(): void {
+    for (const resolve of this.#sleepers) resolve();
+  }
+}
+
+/** Runs tasks one at a time, in the order given. A task that fails does not stop the next. */
+export class Serial {
+  #tail: Promise<unknown> = Promise.resolve();
+
+  run<T>(task: () => T | Promise<T>): Promise<T> {
+    const result = this.#tail.then(task);
+    this.#tail = result.catch(() => {});
+    return result;
+  }
+}

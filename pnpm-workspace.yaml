@@ -1,0 +1,9 @@
+packages:
+  - packages/*
+  - apps/*
+
+# koffi serves only the Copilot SDK's in-process mode, which Farhand does not use.
+allowBuilds:
+  koffi: false
+
+updateNotifier: false
