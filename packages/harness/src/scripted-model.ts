@@ -1,0 +1,170 @@
+import { once } from "node:events";
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { type Json, messageOf } from "@farhand/core";
+import { z } from "zod";
+
+const partSchema = z.looseObject({ text: z.string().optional() });
+
+const bodySchema = z.looseObject({
+  model: z.string(),
+  stream: z.boolean().optional(),
+  messages: z.array(
+    z.looseObject({
+      role: z.string(),
+      content: z.union([z.string(), z.array(partSchema)]).nullish(),
+      tool_call_id: z.string().optional(),
+      tool_calls: z.array(z.looseObject({ id: z.string() })).optional(),
+    }),
+  ),
+  tools: z.array(z.looseObject({ function: z.looseObject({ name: z.string() }) })).default([]),
+});
+
+/** A chat-completions request, with the parts that scripts usually look at. */
+export interface ModelRequest {
+  body: z.infer<typeof bodySchema>;
+  headers: IncomingHttpHeaders;
+  /** Every message, with its content as plain text. */
+  messages: { role: string; text: string }[];
+  /** The last user message, with whatever the runtime put around it. */
+  prompt: string;
+  /** The results of the tools that were called since that message. */
+  toolResults: string[];
+  /** Aborts when the caller hangs up. */
+  signal: AbortSignal;
+}
+
+export interface ModelReply {
+  /** Each piece is one delta. If the iterable throws, the connection is cut there. */
+  text?: string | Iterable<string> | AsyncIterable<string>;
+  reasoning?: string;
+  toolCalls?: { name: string; input?: Json; id?: string }[];
+  /** Answers with this HTTP error instead. */
+  error?: { status: number; message: string };
+}
+
+type Reply = ModelReply | string;
+export type ModelScript = (request: ModelRequest) => Reply | Promise<Reply>;
+
+export interface ScriptedModel extends AsyncDisposable {
+  /** The `endpoint` for an agent's connection. */
+  readonly url: string;
+  /** Every request so far. */
+  readonly requests: ModelRequest[];
+  /** Each of these answers one request, in order, ahead of the standing script. */
+  enqueue(...replies: (Reply | ModelScript)[]): void;
+  close(): Promise<void>;
+}
+
+/** An OpenAI-compatible model on loopback that says what it is told to. */
+export async function startScriptedModel(script?: ModelScript): Promise<ScriptedModel> {
+  const requests: ModelRequest[] = [];
+  const queue: (Reply | ModelScript)[] = [];
+  const unscripted: Reply = { error: { status: 400, message: "The script has no reply left." } };
+  let calls = 0;
+
+  const server = createServer((incoming, response) => {
+    const hangUp = new AbortController();
+    response.on("close", () => hangUp.abort());
+    const answer = async () => {
+      const body = bodySchema.parse(await json(incoming));
+      const request = { ...digest(body), body, headers: incoming.headers, signal: hangUp.signal };
+      requests.push(request);
+      const next = queue.shift() ?? script ?? unscripted;
+      const reply = typeof next === "function" ? await next(request) : next;
+      await respond(response, request, typeof reply === "string" ? { text: reply } : reply, () => {
+        return `call_${++calls}`;
+      });
+    };
+    answer().catch((error: unknown) => {
+      if (response.headersSent) response.socket?.end();
+      else refuse(response, 400, `The script failed: ${messageOf(error)}`);
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  const close = async () => {
+    server.close().closeAllConnections();
+    await once(server, "close");
+  };
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    requests,
+    enqueue: (...replies) => void queue.push(...replies),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}
+
+function digest(body: ModelRequest["body"]) {
+  const messages = body.messages.map(({ role, content }) => ({
+    role,
+    text: Array.isArray(content) ? content.map(({ text }) => text).join("") : (content ?? ""),
+  }));
+  const asked = messages.findLastIndex(({ role }) => role === "user");
+  const results = messages.slice(asked + 1).filter(({ role }) => role === "tool");
+  return {
+    messages,
+    prompt: messages[asked]?.text ?? "",
+    toolResults: results.map(({ text }) => text),
+  };
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(JSON.stringify({ error: { message } }));
+}
+
+async function respond(
+  response: ServerResponse,
+  request: ModelRequest,
+  reply: ModelReply,
+  nextCallId: () => string,
+): Promise<void> {
+  if (reply.error) return refuse(response, reply.error.status, reply.error.message);
+  const { model, stream } = request.body;
+  const head = { id: `chatcmpl-${crypto.randomUUID()}`, created: 0, model };
+  const tool_calls = reply.toolCalls?.map(({ id, name, input = {} }, index) => ({
+    index,
+    id: id ?? nextCallId(),
+    type: "function",
+    function: { name, arguments: JSON.stringify(input) },
+  }));
+  const finish_reason = tool_calls ? "tool_calls" : "stop";
+  const pieces = typeof reply.text === "string" ? [reply.text] : (reply.text ?? []);
+  // One token for each message read and each piece written.
+  const usage = (written: number) => ({
+    prompt_tokens: request.messages.length,
+    completion_tokens: written,
+    total_tokens: request.messages.length + written,
+  });
+
+  if (!stream) {
+    const all = await Array.fromAsync(pieces);
+    const message = { role: "assistant", content: all.join(""), tool_calls };
+    const choices = [{ index: 0, message, finish_reason }];
+    response.writeHead(200, { "content-type": "application/json" });
+    response.end(
+      JSON.stringify({ ...head, object: "chat.completion", choices, usage: usage(all.length) }),
+    );
+    return;
+  }
+
+  const send = (choice: object, rest?: object) => {
+    const choices = [{ index: 0, ...choice }];
+    const chunk = { ...head, object: "chat.completion.chunk", choices, ...rest };
+    response.write(`data: ${JSON.stringify(chunk)}\n\n`);
+  };
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  send({ delta: { role: "assistant", reasoning_content: reply.reasoning } });
+  let written = 0;
+  for await (const content of pieces) {
+    if (request.signal.aborted) return;
+    send({ delta: { content } });
+    written++;
+  }
+  if (tool_calls) send({ delta: { tool_calls } });
+  send({ delta: {}, finish_reason }, { usage: usage(written) });
+  response.end("data: [DONE]\n\n");
+}
