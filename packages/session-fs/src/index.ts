@@ -1,0 +1,11 @@
+export { sessionFsConfig, sessionStatePath } from "./config.ts";
+export {
+  openSessionFs,
+  type OpenSessionFsOptions,
+  type StoredSessionFs,
+} from "./open-session-fs.ts";
+export { Replica, type ReplicaOptions } from "./replica.ts";
+export { isInsideRoots } from "./roots.ts";
+export type { SessionFiles } from "./session-files.ts";
+export { createSessionFs, type SessionFs, type SessionFsOptions } from "./session-fs.ts";
+export { defaultSqlLimits, type SqlLimits } from "./sql-limits.ts";

@@ -1,0 +1,159 @@
+/**
+ * What runs in the SQL process. Both functions travel there as source text, so that they survive
+ * being bundled: they can use nothing from this module but types.
+ */
+import type { SessionFsSqliteQueryResult, SessionFsSqliteStatement } from "@github/copilot-sdk";
+import type { SqlLimits } from "./sql-limits.ts";
+
+export interface SqlRequest {
+  /** The database's bytes. Only in the first request, and only if there is a database. */
+  image?: Uint8Array;
+  statements: SessionFsSqliteStatement[];
+  atomic: boolean;
+}
+
+export interface SqlReply {
+  outcome: { results: SessionFsSqliteQueryResult[] } | { error: string };
+  /** What was committed since the last reply: the database's size, and runs of changed pages. */
+  patch?: { size: number; runs: { offset: number; data: Uint8Array }[] };
+}
+
+/** Answers each `SqlRequest` from a database in memory, which can reach no file. */
+export function serveSql(limits: SqlLimits): void {
+  const { DatabaseSync, constants: sqlite } = process.getBuiltinModule("node:sqlite");
+  const pageBytes = 4096;
+  const reads = new Set([
+    sqlite.SQLITE_SELECT,
+    sqlite.SQLITE_READ,
+    sqlite.SQLITE_FUNCTION,
+    sqlite.SQLITE_RECURSIVE,
+  ]);
+  const inspections =
+    /^(table_(x?info|list)|index_(x?info|list)|foreign_key_(list|check)|(integrity|quick)_check)$/i;
+  const settings = /^((defer_)?foreign_keys|recursive_triggers|user_version|application_id)$/i;
+  const gauges = /^(page_(count|size)|freelist_count|(data|schema)_version|database_list)$/i;
+
+  const db = new DatabaseSync(":memory:", { defensive: true });
+  /** The database as the parent has it. */
+  let replicated: Uint8Array = new Uint8Array();
+  /** Whether a statement that can write was prepared since then. */
+  let touched = false;
+  let inAtomicBatch = false;
+  let opened = false;
+
+  function open(image?: Uint8Array): void {
+    if (image?.length) db.deserialize((replicated = image));
+    db.limits.length = limits.databaseBytes;
+    db.exec(`
+      PRAGMA page_size = ${pageBytes};
+      PRAGMA max_page_count = ${Math.floor(limits.databaseBytes / pageBytes)};
+      PRAGMA temp_store = MEMORY;
+    `);
+    db.setAuthorizer((...args) => (allows(...args) ? sqlite.SQLITE_OK : sqlite.SQLITE_DENY));
+    opened = true;
+  }
+
+  function allows(action: number, ...[name, value]: (string | null)[]): boolean {
+    // VACUUM attaches its target, so this refuses VACUUM INTO as well.
+    if (action === sqlite.SQLITE_ATTACH) return false;
+    if (action === sqlite.SQLITE_TRANSACTION) return !inAtomicBatch;
+    if (action === sqlite.SQLITE_PRAGMA) {
+      if (inspections.test(name ?? "")) return true;
+      if (!settings.test(name ?? "")) return value === null && gauges.test(name ?? "");
+    }
+    touched ||= !reads.has(action);
+    return true;
+  }
+
+  function run({ queryType, query, params }: SessionFsSqliteStatement, budget: { bytes: number }) {
+    const result: SessionFsSqliteQueryResult = { rows: [], columns: [], rowsAffected: 0 };
+    if (queryType === "exec") {
+      db.exec(query);
+      return result;
+    }
+    const statement = db.prepare(query);
+    if (queryType === "run") {
+      const { changes, lastInsertRowid } = statement.run(params ?? {});
+      return { ...result, rowsAffected: Number(changes), lastInsertRowid: Number(lastInsertRowid) };
+    }
+    statement.setReadBigInts(true);
+    result.columns = statement.columns().map(({ name }) => name);
+    for (const values of statement.iterate(params ?? {})) {
+      const row = Object.fromEntries(Object.entries(values).map(([k, v]) => [k, toJson(v)]));
+      budget.bytes -= Buffer.byteLength(JSON.stringify(row));
+      if (budget.bytes < 0) throw new Error(`the result is over ${limits.resultBytes} bytes`);
+      result.rows.push(row);
+    }
+    return result;
+  }
+
+  /** What JSON cannot hold is given as text, the way that SQL spells it. */
+  function toJson(value: null | number | bigint | string | Uint8Array) {
+    if (value instanceof Uint8Array) return `X'${Buffer.from(value).toString("hex")}'`;
+    if (typeof value !== "bigint") return value;
+    return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  }
+
+  function runAll({ statements, atomic }: SqlRequest): SessionFsSqliteQueryResult[] {
+    const budget = { bytes: limits.resultBytes };
+    if (!atomic) return statements.map((statement) => run(statement, budget));
+    db.exec("BEGIN");
+    try {
+      inAtomicBatch = true;
+      const results = statements.map((statement) => run(statement, budget));
+      inAtomicBatch = false;
+      db.exec("COMMIT");
+      return results;
+    } finally {
+      inAtomicBatch = false;
+      if (db.isTransaction) db.exec("ROLLBACK");
+    }
+  }
+
+  function takePatch(): SqlReply["patch"] {
+    // The runtime sends BEGIN, each statement and COMMIT as separate requests.
+    if (!touched || db.isTransaction) return undefined;
+    const [before, after] = [replicated, db.serialize()];
+    const spans: { start: number; end: number }[] = [];
+    for (let start = 0, end = pageBytes; start < after.length; start = end, end += pageBytes) {
+      if (Buffer.compare(before.subarray(start, end), after.subarray(start, end)) === 0) continue;
+      const last = spans.at(-1);
+      if (last?.end === start) last.end = end;
+      else spans.push({ start, end });
+    }
+    replicated = after;
+    touched = false;
+    const runs = spans.map(({ start, end }) => ({ offset: start, data: after.slice(start, end) }));
+    return runs.length ? { size: after.length, runs } : undefined;
+  }
+
+  process.on("message", (request: SqlRequest) => {
+    let outcome: SqlReply["outcome"];
+    if (!opened) open(request.image);
+    try {
+      outcome = { results: runAll(request) };
+    } catch (error) {
+      outcome = { error: error instanceof Error ? error.message : String(error) };
+    }
+    // A request that failed may have committed its first statements.
+    process.send?.({ outcome, patch: takePatch() } satisfies SqlReply);
+  });
+}
+
+/**
+ * Runs on a second thread, since SQLite does not yield the first. Ends the process when it holds
+ * too much memory or has lost its parent.
+ */
+export function watchSql(limits: SqlLimits, parent: number): void {
+  const { writeSync } = process.getBuiltinModule("node:fs");
+  setInterval(() => {
+    try {
+      process.kill(parent, 0);
+      if (process.memoryUsage.rss() <= limits.memoryBytes) return;
+      writeSync(2, `it needs more than ${limits.memoryBytes} bytes of memory`);
+    } catch {
+      // There is nobody left to tell.
+    }
+    process.kill(process.pid, "SIGKILL");
+  }, 50);
+}

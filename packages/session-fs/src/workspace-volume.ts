@@ -1,0 +1,106 @@
+import { isUtf8 } from "node:buffer";
+import * as fs from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { limits } from "@farhand/core";
+import type { SessionFsByteRange, SessionFsFileInfo } from "@github/copilot-sdk";
+import { errno, ignoreMissing } from "./errno.ts";
+import { bytesAvailable, readRange } from "./read-range.ts";
+import { confine, confineEntry } from "./roots.ts";
+import type { DirectoryEntry, Volume } from "./volume.ts";
+
+const { O_APPEND, O_CREAT, O_NOCTTY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants;
+
+/** The real disk, inside `roots`. Each operation acts on the very path that was checked. */
+export class WorkspaceVolume implements Volume {
+  readonly #roots: readonly string[];
+
+  constructor(roots: readonly string[]) {
+    this.#roots = roots;
+  }
+
+  async stat(path: string): Promise<SessionFsFileInfo> {
+    const stats = await fs.stat(await confine(path, this.#roots));
+    return {
+      isFile: stats.isFile(),
+      isDirectory: stats.isDirectory(),
+      size: stats.size,
+      mtime: stats.mtime.toISOString(),
+      birthtime: stats.birthtime.toISOString(),
+    };
+  }
+
+  async list(path: string): Promise<DirectoryEntry[]> {
+    const directory = await confine(path, this.#roots);
+    const entries: DirectoryEntry[] = [];
+    for (const entry of await fs.readdir(directory, { withFileTypes: true })) {
+      // A link that dangles or leads out is listed as a file, which tells nothing of its target.
+      const isDirectory = entry.isSymbolicLink()
+        ? (await this.stat(join(directory, entry.name)).catch(() => undefined))?.isDirectory
+        : entry.isDirectory();
+      entries.push({ name: entry.name, type: isDirectory ? "directory" : "file" });
+    }
+    return entries;
+  }
+
+  async read(path: string, offset = 0, length = Infinity): Promise<SessionFsByteRange> {
+    await using file = await openRegularFile(await confine(path, this.#roots), O_RDONLY);
+    const { size } = await file.stat();
+    const wanted = bytesAvailable(size, offset, length);
+    if (wanted > limits.messageBytes) {
+      throw errno("EFBIG", path, `cannot read more than ${limits.messageBytes} bytes at once`);
+    }
+    return { content: await readRange(file, offset, wanted), byteLength: size };
+  }
+
+  /** Writes in place, so that the file keeps its mode, its owner and its hard links. */
+  async write(path: string, data: Uint8Array, how: "replace" | "append", mode?: number) {
+    const real = await confine(path, this.#roots);
+    await fs.mkdir(dirname(real), { recursive: true });
+    const flags = O_WRONLY | O_CREAT | (how === "append" ? O_APPEND : 0);
+    await using file = await openRegularFile(real, flags, mode);
+    await file.writeFile(data);
+    if (how === "replace") await file.truncate(data.length);
+  }
+
+  async mkdir(path: string, recursive: boolean, mode?: number): Promise<void> {
+    await fs.mkdir(await confine(path, this.#roots), { recursive, mode });
+  }
+
+  async remove(path: string, recursive: boolean, force: boolean): Promise<void> {
+    await fs.rm(await confineEntry(path, this.#roots), { recursive, force });
+  }
+
+  async rename(path: string, to: string): Promise<void> {
+    const source = await confineEntry(path, this.#roots);
+    const target = await confineEntry(to, this.#roots);
+    await fs.lstat(source);
+    await fs.mkdir(dirname(target), { recursive: true });
+    await fs.rename(source, target);
+  }
+
+  /**
+   * The runtime edits a provider's file by reading it as text and writing all of it back. In a file
+   * that is not UTF-8, that would turn every other byte above 127 into U+FFFD for good.
+   */
+  async refuseLossyEdit(path: string, text: string): Promise<void> {
+    if (!text.includes("\uFFFD")) return;
+    const before = await this.read(path).catch(ignoreMissing);
+    if (before && !isUtf8(before.content)) {
+      throw errno("EILSEQ", path, "the file is not UTF-8, so change it with a shell command");
+    }
+  }
+}
+
+/** Never waits for the other end of a FIFO, nor follows a link put there since the check. */
+async function openRegularFile(path: string, flags: number, mode?: number): Promise<fs.FileHandle> {
+  // Windows lacks these three flags, and `undefined` counts as 0 here.
+  const file = await fs.open(path, flags | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY, mode);
+  try {
+    const stats = await file.stat();
+    if (stats.isFile()) return file;
+    throw stats.isDirectory() ? errno("EISDIR", path) : errno("EINVAL", path, "not a regular file");
+  } catch (error) {
+    await file.close();
+    throw error;
+  }
+}
