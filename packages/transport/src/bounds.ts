@@ -1,0 +1,21 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** Every size and count that the link bounds, apart from `limits.messageBytes`. */
+export const bounds = {
+  /** Connections to one listener that have not yet proved a key. */
+  pendingHandshakes: 256,
+  preambleBytes: 1 * KiB,
+  webSocketMessageBytes: 64 * KiB,
+  channelsPerLink: 4096,
+  /** What a channel may have in flight. */
+  channelWindowBytes: 1 * MiB,
+  /** What a channel holds for its reader before it stops taking more. */
+  inboxBytes: 1 * MiB,
+  /** What a channel holds for the link before `send` waits. */
+  outboxBytes: 256 * KiB,
+  /** What all channels together may have in flight. */
+  linkWindowBytes: 16 * MiB,
+  /** What a byte stream queues before a write waits. It must exceed the link's window. */
+  unsentBytes: 32 * MiB,
+} as const;

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import type { Channel } from "./channel.ts";
+import { asLinkError } from "./failure.ts";
+import { decodeJson, encodeJson } from "./json.ts";
+import { keySchema } from "./keys.ts";
+import { refusalSchema } from "./refusal.ts";
+
+const controlSchema = z.discriminatedUnion("type", [
+  /** From a worker that proved a code: the lasting key, which it has saved. */
+  z.object({ type: z.literal("join"), key: keySchema }),
+  z.object({ type: z.literal("welcome") }),
+  /** In place of `welcome`, or at any time after it. */
+  z.object({ type: z.literal("refused"), reason: refusalSchema }),
+]);
+export type ControlMessage = z.infer<typeof controlSchema>;
+
+/** The first channel of a link, on which the two endpoints talk about the pairing itself. */
+export class Control {
+  readonly #channel: Channel;
+  readonly #messages: AsyncIterator<Uint8Array>;
+
+  constructor(channel: Channel) {
+    this.#channel = channel;
+    this.#messages = channel[Symbol.asyncIterator]();
+  }
+
+  send(message: ControlMessage): void {
+    void this.#channel.send(encodeJson(message));
+  }
+
+  /** Throws once the link is over. */
+  async receive(): Promise<ControlMessage> {
+    const next = await this.#messages.next();
+    if (next.done) throw asLinkError();
+    return decodeJson(controlSchema, next.value, "A control message");
+  }
+}

@@ -1,0 +1,36 @@
+import type { Http2Session } from "node:http2";
+import { FarhandError } from "@farhand/core";
+import type { ByteStream } from "./byte-stream.ts";
+import type { Context } from "./context.ts";
+import { onAbort } from "./failure.ts";
+
+/**
+ * Destroys the stream when the peer falls silent.
+ *
+ * On a slow link an answer can queue behind megabytes, so nothing waits for one: each side pings
+ * only to be heard, and any byte counts as life. Silence is counted in beats, not by the time of
+ * day, so that a pause of our own is not blamed on the peer.
+ */
+export function startHeartbeat(
+  session: Http2Session,
+  stream: ByteStream,
+  { clock, timings }: Context,
+  onLatency?: (ms: number) => void,
+): void {
+  let heard = -1;
+  let silentMs = 0;
+  let stop = () => {};
+
+  const beat = () => {
+    silentMs = stream.bytesReceived === heard ? silentMs + timings.heartbeatMs : 0;
+    heard = stream.bytesReceived;
+    if (silentMs >= timings.silenceMs) {
+      stream.destroy(new FarhandError("link_down", `The link was silent for ${silentMs} ms.`));
+    } else if (!session.destroyed) {
+      stop = clock.after(timings.heartbeatMs, beat);
+      session.ping((error, ms) => error ?? onLatency?.(ms));
+    }
+  };
+  beat();
+  onAbort(stream.lost, () => stop());
+}

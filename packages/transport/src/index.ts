@@ -1,0 +1,13 @@
+export type { Channel, Link, Peer, Services } from "./channel.ts";
+export type { TransportOptions } from "./context.ts";
+export { type JoinCode, parseJoinCode } from "./join-code.ts";
+export { createMemoryPair, type MemoryPair } from "./memory-pair.ts";
+export type { Route } from "./pairings.ts";
+export { type PeerInfo, SourceEndpoint, type SourceEndpointOptions } from "./source-endpoint.ts";
+export { defaultTimings, type Timings } from "./timings.ts";
+export type { ListenAddress } from "./websocket.ts";
+export {
+  WorkerEndpoint,
+  type WorkerEndpointOptions,
+  type WorkerStatus,
+} from "./worker-endpoint.ts";

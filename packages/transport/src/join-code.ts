@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import { FarhandError } from "@farhand/core";
+import { codeKeyBytes } from "./keys.ts";
+import { addressSchema, nameSchema } from "./names.ts";
+
+export interface JoinCode {
+  name: string;
+  /** Where the worker dials. Absent if the worker listens and the source dials. */
+  url?: string;
+  /** The temporary key: a secret. */
+  key: string;
+}
+
+const codeVersion = 1;
+const checksumBytes = 4;
+
+export function formatJoinCode({ name, url, key }: JoinCode): string {
+  const text = url === undefined ? name : `${name} ${url}`;
+  const body = Buffer.concat([Buffer.from(key, "base64url"), Buffer.from(text)]);
+  const checksum = createHash("sha256").update(body).digest().subarray(0, checksumBytes);
+  return `fh${codeVersion}_${Buffer.concat([body, checksum]).toString("base64url")}`;
+}
+
+/**
+ * Ignores white space, which a terminal adds when it wraps a line, and surrounding quotes. Throws
+ * `invalid_input` or `version_mismatch`, and never repeats the code in an error.
+ */
+export function parseJoinCode(code: string): JoinCode {
+  const word = code.replaceAll(/[\s"'`‘’“”]/g, "");
+  const [, version, encoded = ""] = /^fh([1-9]\d?)_(.*)$/.exec(word) ?? [];
+  if (!version) {
+    throw new FarhandError(
+      "invalid_input",
+      `That is not a join code. One starts with "fh${codeVersion}_"; "farhand pair" prints it.`,
+    );
+  }
+  if (Number(version) !== codeVersion) {
+    throw new FarhandError(
+      "version_mismatch",
+      "This join code comes from a later release of Farhand. Upgrade the worker.",
+    );
+  }
+
+  const body = Buffer.from(encoded, "base64url").subarray(0, -checksumBytes);
+  const key = body.subarray(0, codeKeyBytes).toString("base64url");
+  const [name = "", url] = body.subarray(codeKeyBytes).toString().split(" ");
+  const parsed = url === undefined ? { name, key } : { name, url, key };
+  // Formatting it again checks the checksum, and whatever base64 decoding lets pass.
+  if (
+    formatJoinCode(parsed) !== word ||
+    !nameSchema.safeParse(name).success ||
+    !addressSchema.optional().safeParse(url).success
+  ) {
+    throw new FarhandError(
+      "invalid_input",
+      "The join code is mistyped or cut off. Copy the whole of it again.",
+    );
+  }
+  return parsed;
+}

@@ -1,0 +1,24 @@
+import { FarhandError } from "@farhand/core";
+import { z } from "zod";
+
+export const refusalSchema = z.enum([
+  "code_used",
+  "code_expired",
+  "code_unknown",
+  "unpaired",
+  "wrong_worker",
+]);
+export type Refusal = z.infer<typeof refusalSchema>;
+
+/** Only the reason crosses the wire. The words are ours, so a stranger cannot choose them. */
+export function refusalError(refusal: Refusal, name: string): FarhandError {
+  const pair = `run "farhand pair ${name}" on the source`;
+  const messages: Record<Refusal, string> = {
+    code_used: `The join code for "${name}" was already used by another worker. Pair this one under another name, or unpair "${name}" and pair it again.`,
+    code_expired: `The join code for "${name}" has expired. For a new one, ${pair}.`,
+    code_unknown: `The source does not know this join code for "${name}": it was replaced, withdrawn or made by another source. For a new one, ${pair}.`,
+    unpaired: `The worker "${name}" is no longer paired with the source. To join again, ${pair}.`,
+    wrong_worker: `A source dialled this address for a worker other than "${name}". Check the address that it was paired with.`,
+  };
+  return new FarhandError("pairing_refused", messages[refusal]);
+}

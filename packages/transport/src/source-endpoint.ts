@@ -1,0 +1,241 @@
+import { setMaxListeners } from "node:events";
+import { FarhandError, hasCode, messageOf, type RecordStore, Serial, sleep } from "@farhand/core";
+import type { ByteStream } from "./byte-stream.ts";
+import type { Link, Peer } from "./channel.ts";
+import { type Context, createContext, type TransportOptions } from "./context.ts";
+import { onAbort, whenAborted } from "./failure.ts";
+import { notPaired, type Pairing, Pairings, type Route } from "./pairings.ts";
+import { PeerSlot } from "./peer-slot.ts";
+import { redial } from "./redial.ts";
+import { type Admission, admitWorker } from "./source-handshake.ts";
+import { dial, listen, type ListenAddress, type Listener } from "./websocket.ts";
+
+export interface SourceEndpointOptions extends TransportOptions {
+  /** Where pairings are kept, keys included. Several processes may share it. */
+  records: RecordStore;
+}
+
+export interface PeerInfo {
+  name: string;
+  online: boolean;
+  /** False until a worker has used the join code. */
+  joined: boolean;
+  url?: string;
+  dial?: string;
+  /** The round trip of the last heartbeat. */
+  latencyMs?: number;
+}
+
+/** The side that pairs workers and opens channels to them, whichever side dials. */
+export class SourceEndpoint implements AsyncDisposable {
+  readonly #context: Context;
+  readonly #pairings: Pairings;
+  readonly #closing = new AbortController();
+  readonly #slots = new Map<string, PeerSlot>();
+  readonly #admissions = new Map<string, Admission>();
+  readonly #streams = new Set<ByteStream>();
+  readonly #listeners: Listener[] = [];
+  readonly #linkListeners = new Set<(name: string, link: Link) => void>();
+  /** By pairing id. */
+  readonly #diallers = new Map<string, { name: string; stop: AbortController }>();
+  /** Keeps a sweep from acting on a list that our own `pair` or `unpair` has made stale. */
+  readonly #changes = new Serial();
+  #dialling = false;
+  #watching = false;
+
+  constructor(options: SourceEndpointOptions) {
+    this.#context = createContext(options);
+    this.#pairings = new Pairings(options.records, this.#context);
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Lets workers dial in. Throws `conflict` if the port is in use. */
+  async listen(address: ListenAddress): Promise<{ url: string }> {
+    const listener = await listen(address, this.#context, (stream, trust) => {
+      this.#admit(stream).then(trust, (error: unknown) => this.#logFailure(error));
+    });
+    if (this.#closing.signal.aborted) await listener.close();
+    this.#watch();
+    this.#listeners.push(listener);
+    return { url: listener.url };
+  }
+
+  /** From now on, keeps dialling every pairing made with `dial`, by this process or another. */
+  async dialAll(): Promise<void> {
+    this.#watch();
+    this.#dialling = true;
+    await this.#sweep();
+  }
+
+  /** Returns the join code. It replaces any unused code for that name. */
+  async pair(name: string, how: Route): Promise<string> {
+    const code = await this.#changes.run(() => this.#pairings.create(name, how));
+    if (this.#dialling) await this.#sweepOrLog();
+    return code;
+  }
+
+  /** Forgets the worker's key and cuts its link. Throws `not_found`. */
+  unpair(name: string): Promise<void> {
+    return this.#changes.run(async () => {
+      await this.#pairings.remove(name);
+      for (const [id, dialler] of this.#diallers) if (dialler.name === name) this.#stopDialling(id);
+      this.#admissions.get(name)?.dismiss();
+      this.#slots.get(name)?.rejectWaiters(notPaired(name));
+    });
+  }
+
+  /** Sorted by name. `online` means linked to this endpoint. */
+  async peers(): Promise<PeerInfo[]> {
+    return [...(await this.#pairings.list())].flatMap(([name, pairing]) => {
+      if (!pairing) return [];
+      const admission = this.#admissions.get(name);
+      const joined = pairing.state === "joined";
+      const info: PeerInfo = { name, online: admission !== undefined, joined, ...pairing.route };
+      if (admission?.latencyMs !== undefined) info.latencyMs = admission.latencyMs;
+      return [info];
+    });
+  }
+
+  /** Always the same object for a name, paired or not. */
+  peer(name: string): Peer {
+    return this.#slot(name);
+  }
+
+  /** Calls `listener` for each link from now on. Returns the function that stops that. */
+  onLink(listener: (name: string, link: Link) => void): () => void {
+    this.#linkListeners.add(listener);
+    return () => void this.#linkListeners.delete(listener);
+  }
+
+  /** Cuts every link. Whoever waits in `connected` gets `closed`. */
+  async close(): Promise<void> {
+    const closed = new FarhandError("closed", "The source's endpoint is closed.");
+    this.#closing.abort(closed);
+    for (const id of this.#diallers.keys()) this.#stopDialling(id);
+    for (const slot of this.#slots.values()) slot.rejectWaiters(closed);
+    for (const { link } of this.#admissions.values()) link.close();
+    // What is left is in a handshake, which ends at once, or is being told why it was refused.
+    await Promise.all([...this.#streams].map((stream) => whenAborted(stream.lost)));
+    await Promise.all(this.#listeners.splice(0).map((listener) => listener.close()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #slot(name: string): PeerSlot {
+    const slot =
+      this.#slots.get(name) ??
+      new PeerSlot(name, async () => {
+        this.#watch();
+        // If the store is away, the wait goes on, and a later sweep decides.
+        if (!(await this.#pairings.has(name).catch(() => true))) throw notPaired(name);
+      });
+    this.#slots.set(name, slot);
+    return slot;
+  }
+
+  /** Every byte stream comes through here, however it was obtained. */
+  async #admit(stream: ByteStream, expected?: string): Promise<Link> {
+    const { logger } = this.#context;
+    this.#streams.add(stream);
+    onAbort(stream.lost, () => this.#streams.delete(stream));
+    const admission = await admitWorker(stream, this.#pairings, this.#context, expected).finally(
+      onAbort(this.#closing.signal, () => stream.destroy()),
+    );
+    const { name, link } = admission;
+    if (this.#closing.signal.aborted) link.close();
+    link.closed.throwIfAborted();
+
+    this.#admissions.set(name, admission);
+    onAbort(link.closed, () => {
+      if (this.#admissions.get(name) === admission) this.#admissions.delete(name);
+      logger.info("A worker's link ended", { name, reason: messageOf(link.closed.reason) });
+    });
+    this.#slot(name).attach(link);
+    logger.info("A worker is online", { name });
+    for (const listener of this.#linkListeners) {
+      try {
+        listener(name, link);
+      } catch (error) {
+        logger.error("A link listener failed", { name, error: messageOf(error) });
+      }
+    }
+    return link;
+  }
+
+  #startDialling(id: string, name: string, url: string): void {
+    const stop = new AbortController();
+    this.#diallers.set(id, { name, stop });
+    void redial(this.#context, stop.signal, async () => {
+      try {
+        const link = await this.#admit(await dial(url, this.#context, stop.signal), name);
+        await whenAborted(link.closed);
+        return true;
+      } catch (error) {
+        this.#logFailure(error);
+        return false;
+      }
+    });
+  }
+
+  #stopDialling(id: string): void {
+    this.#diallers.get(id)?.stop.abort();
+    this.#diallers.delete(id);
+  }
+
+  #logFailure(error: unknown): void {
+    const level = hasCode(error, "link_down", "protocol") ? "debug" : "warn";
+    this.#context.logger[level]("A worker could not link", { error: messageOf(error) });
+  }
+
+  /** Starts sweeping on first need, so that an endpoint that only pairs holds no timer. */
+  #watch(): void {
+    const { signal } = this.#closing;
+    signal.throwIfAborted();
+    if (this.#watching) return;
+    this.#watching = true;
+    const sweepForEver = async () => {
+      for (;;) {
+        await sleep(this.#context.clock, this.#context.timings.heartbeatMs, signal);
+        await this.#sweepOrLog();
+      }
+    };
+    sweepForEver().catch(() => {}); // Only closing ends it.
+  }
+
+  /** A store that is away changes nothing: links stay as they are. */
+  #sweepOrLog(): Promise<void> {
+    return this.#sweep().catch((error: unknown) => {
+      this.#context.logger.warn("Could not read the pairings", { error: messageOf(error) });
+    });
+  }
+
+  /** Brings links, waiters and diallers into line with the store. */
+  #sweep(): Promise<void> {
+    return this.#changes.run(async () => {
+      // Whatever comes after this point may be newer than the list, and is not judged by it.
+      const admissions = [...this.#admissions.values()];
+      const awaited = [...this.#slots.values()].filter((slot) => slot.awaited);
+      const pairings = await this.#pairings.list();
+      if (this.#closing.signal.aborted) return;
+
+      const gone = (name: string, id: string) =>
+        !pairings.has(name) || (pairings.get(name)?.id ?? id) !== id;
+      for (const admission of admissions) {
+        if (gone(admission.name, admission.pairingId)) admission.dismiss();
+      }
+      for (const slot of awaited) {
+        if (!pairings.has(slot.name)) slot.rejectWaiters(notPaired(slot.name));
+      }
+      for (const [id, { name }] of this.#diallers) if (gone(name, id)) this.#stopDialling(id);
+      for (const [name, pairing] of pairings) if (pairing) this.#dialIfWanted(name, pairing);
+    });
+  }
+
+  #dialIfWanted(name: string, { id, route }: Pairing): void {
+    if (this.#dialling && "dial" in route && !this.#diallers.has(id)) {
+      this.#startDialling(id, name, route.dial);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import { abortable, FarhandError, hasCode } from "@farhand/core";
+import type { ByteStream } from "./byte-stream.ts";
+import type { Context } from "./context.ts";
+import { Control } from "./control.ts";
+import { asLinkError } from "./failure.ts";
+import { startHeartbeat } from "./heartbeat.ts";
+import { fingerprint } from "./keys.ts";
+import { ClientLink } from "./multiplexer.ts";
+import type { Pairings, Verdict } from "./pairings.ts";
+import { helloSchema, readPreamble, writePreamble } from "./preamble.ts";
+import { refusalError } from "./refusal.ts";
+import { secureAsClient } from "./tls.ts";
+
+/** A link to a worker that has proved its key. */
+export interface Admission {
+  readonly name: string;
+  readonly pairingId: string;
+  readonly link: ClientLink;
+  latencyMs?: number;
+  /** Ends the link at once, and tells the worker that it is unpaired. */
+  dismiss(): void;
+}
+
+/**
+ * Turns a byte stream into a link, or disposes of it and throws. `expected` is the worker that the
+ * source dialled for, if it dialled.
+ */
+export async function admitWorker(
+  stream: ByteStream,
+  pairings: Pairings,
+  context: Context,
+  expected?: string,
+): Promise<Admission> {
+  const stopTimer = stream.limitHandshake(context);
+  try {
+    return await abortable(handshake(stream, pairings, context, expected), stream.lost);
+  } catch (error) {
+    if (hasCode(error, "pairing_refused", "version_mismatch")) stream.destroySoon(context);
+    else stream.destroy();
+    throw asLinkError(error, "The handshake failed");
+  } finally {
+    stopTimer();
+  }
+}
+
+async function handshake(
+  stream: ByteStream,
+  pairings: Pairings,
+  context: Context,
+  expected: string | undefined,
+): Promise<Admission> {
+  const hello = await readPreamble(stream, helloSchema, "worker").catch((error: unknown) => {
+    if (hasCode(error, "version_mismatch")) writePreamble(stream);
+    throw error;
+  });
+  const { name } = hello;
+  const verdict: Verdict =
+    name === (expected ?? name) ? await pairings.judge(hello) : { refused: "wrong_worker" };
+  if ("refused" in verdict) {
+    writePreamble(stream, verdict);
+    throw refusalError(verdict.refused, name);
+  }
+  writePreamble(stream, { use: verdict.use });
+
+  const link = new ClientLink(await secureAsClient(stream, verdict.pairing.key), stream, context);
+  const control = new Control(link.openControl());
+  if (verdict.use === "code") {
+    const message = await control.receive();
+    if (message.type !== "join" || fingerprint(message.key) !== hello.key) {
+      throw new FarhandError("protocol", "The worker did not send the key that it announced.");
+    }
+    await pairings.bind(hello, message.key);
+  }
+
+  // Meanwhile the pairing may have been removed or replaced, or its code spent by another worker.
+  const latest = await pairings.judge(hello);
+  if ("refused" in latest || latest.use !== "key" || latest.pairing.id !== verdict.pairing.id) {
+    const reason = "refused" in latest ? latest.refused : "unpaired";
+    control.send({ type: "refused", reason });
+    throw refusalError(reason, name);
+  }
+  control.send({ type: "welcome" });
+
+  const admission: Admission = {
+    name,
+    pairingId: latest.pairing.id,
+    link,
+    dismiss() {
+      control.send({ type: "refused", reason: "unpaired" });
+      link.retire(new FarhandError("link_down", `The worker "${name}" was unpaired.`));
+      stream.destroySoon(context);
+    },
+  };
+  startHeartbeat(link.session, stream, context, (ms) => (admission.latencyMs = ms));
+  return admission;
+}

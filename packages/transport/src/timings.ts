@@ -1,0 +1,28 @@
+export interface Timings {
+  /** How often each side sends a ping, and the source looks for changes to the pairings. */
+  heartbeatMs: number;
+  /** A link that receives no byte for this long is cut, at most one heartbeat later. */
+  silenceMs: number;
+  /** The time to open a WebSocket, and again the time to secure it. */
+  handshakeMs: number;
+  /** The pause before the first retry. It doubles, with jitter, up to `retryMaxMs`. */
+  retryFirstMs: number;
+  retryMaxMs: number;
+  /** How long a join code is good for. */
+  codeLifetimeMs: number;
+  /** How long a closed channel waits for a peer that takes none of what is left to deliver. */
+  lingerMs: number;
+  /** How long a refused worker has to read the reason and hang up. */
+  goodbyeMs: number;
+}
+
+export const defaultTimings: Readonly<Timings> = {
+  heartbeatMs: 2_500,
+  silenceMs: 10_000,
+  handshakeMs: 10_000,
+  retryFirstMs: 50,
+  retryMaxMs: 3_000,
+  codeLifetimeMs: 15 * 60_000,
+  lingerMs: 60_000,
+  goodbyeMs: 1_000,
+};
