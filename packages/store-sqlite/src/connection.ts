@@ -1,0 +1,146 @@
+import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import { backoffMs, sleep, storeClosed, systemClock } from "@farhand/core";
+import { explain, isBusy } from "./failure.ts";
+import { createSchema, identify } from "./format.ts";
+
+export interface ConnectionOptions {
+  /** How long to wait for another process's write before giving up. Default 5,000. */
+  busyTimeoutMs?: number;
+  /** Writes that would grow the database past this size fail as on a full disk. */
+  maxBytes?: number;
+}
+
+/** The write-ahead log shrinks back to this after a large commit. */
+const restingLogBytes = 16 * 1024 * 1024;
+
+/** Creates the file here, because SQLite would create it readable by everyone. */
+function createPrivately(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    // Never open a file that exists: closing it would drop this process's POSIX locks on it.
+    writeFileSync(path, "", { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  }
+}
+
+/** For a store that was copied or restored. SQLite gives new side files the mode of the main one. */
+function restrictToOwner(path: string): void {
+  for (const file of [path, `${path}-wal`, `${path}-shm`]) {
+    const mode = statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
+    if (mode & 0o077) chmodSync(file, 0o600);
+  }
+}
+
+/** A database in the store's format. Run statements inside `read` or `write`. */
+export class Connection {
+  readonly #database: DatabaseSync;
+  readonly #path: string;
+  readonly #busyTimeoutMs: number;
+  readonly #statements = new Map<string, StatementSync>();
+
+  private constructor(path: string, busyTimeoutMs: number) {
+    this.#database = new DatabaseSync(path, { enableForeignKeyConstraints: true });
+    this.#path = path;
+    this.#busyTimeoutMs = busyTimeoutMs;
+  }
+
+  static async open(path: string, options: ConnectionOptions): Promise<Connection> {
+    let connection: Connection | undefined;
+    try {
+      createPrivately(path);
+      connection = new Connection(path, options.busyTimeoutMs ?? 5000);
+      await connection.#setUp(options.maxBytes);
+      return connection;
+    } catch (error) {
+      connection?.close();
+      throw explain(error, path);
+    }
+  }
+
+  /** Runs `task` on one snapshot. */
+  read<T>(task: () => T): Promise<T> {
+    return this.#patiently(() => this.#transact("BEGIN", task));
+  }
+
+  /** Runs `task` under the write lock, and resolves once its changes are on disk. */
+  write<T>(task: () => T): Promise<T> {
+    return this.#patiently(() => this.#transact("BEGIN IMMEDIATE", task));
+  }
+
+  run(sql: string, ...values: SQLInputValue[]): void {
+    this.#prepare(sql).run(...values);
+  }
+
+  // The tables are STRICT, so a row has the types that its query implies.
+
+  get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
+    return this.#prepare(sql).get(...values) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
+    return this.#prepare(sql).all(...values) as Row[];
+  }
+
+  iterate<Row>(sql: string, ...values: SQLInputValue[]): Iterable<Row> {
+    return this.#prepare(sql).iterate(...values) as Iterable<Row>;
+  }
+
+  close(): void {
+    if (this.#database.isOpen) this.#database.close();
+  }
+
+  async #setUp(maxBytes: number | undefined): Promise<void> {
+    const database = this.#database;
+    const found = await this.#patiently(() => identify(database, this.#path));
+    restrictToOwner(realpathSync(this.#path));
+    await this.#patiently(() =>
+      database.exec(`
+        PRAGMA journal_mode = WAL;
+        PRAGMA synchronous = FULL;
+        PRAGMA fullfsync = ON;
+        PRAGMA journal_size_limit = ${restingLogBytes};
+      `),
+    );
+    if (found === "blank") await this.write(() => createSchema(database, this.#path));
+    if (maxBytes === undefined) return;
+    await this.read(() => {
+      const pageBytes = Number(database.prepare("PRAGMA page_size").get()?.page_size);
+      database.exec(`PRAGMA max_page_count = ${Math.max(1, Math.floor(maxBytes / pageBytes))}`);
+    });
+  }
+
+  #prepare(sql: string): StatementSync {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  #transact<T>(begin: string, task: () => T): T {
+    this.run(begin);
+    try {
+      const result = task();
+      this.run("COMMIT");
+      return result;
+    } finally {
+      // After some failures, a full disk among them, SQLite has rolled back already.
+      if (this.#database.isTransaction) this.run("ROLLBACK");
+    }
+  }
+
+  /** Waits out other processes' locks. SQLite's own busy timeout would block the event loop. */
+  async #patiently<T>(task: () => T): Promise<T> {
+    const deadline = performance.now() + this.#busyTimeoutMs;
+    for (let attempt = 0; ; attempt++) {
+      if (!this.#database.isOpen) throw storeClosed();
+      try {
+        return task();
+      } catch (error) {
+        if (!isBusy(error) || performance.now() >= deadline) throw explain(error, this.#path);
+      }
+      await sleep(systemClock, backoffMs(attempt, 1, 10));
+    }
+  }
+}
