@@ -1,16 +1,16 @@
 import { hash } from "node:crypto";
+import type { StoredEntry } from "@farhand/core";
 import type { CacheDirectory } from "./cache-directory.ts";
-import type { TreeEntry } from "./file-tree.ts";
 
 /** The mark is the only record of which blob is which file, so a cache without one is useless. */
 interface Mark {
-  entries: TreeEntry[];
+  entries: StoredEntry[];
   /** Covers the version, the entries and the state of each blob on disk. */
   seal: string;
 }
 
 /** Vouches that `cache` holds `entries` as of `version`. Throws if it does not. */
-export async function markClean(cache: CacheDirectory, version: string, entries: TreeEntry[]) {
+export async function markClean(cache: CacheDirectory, version: string, entries: StoredEntry[]) {
   await cache.flush();
   const mark: Mark = { entries, seal: await sealOf(cache, version, entries) };
   await cache.putMark(JSON.stringify(mark));
@@ -20,7 +20,7 @@ export async function markClean(cache: CacheDirectory, version: string, entries:
 export async function takeCleanMark(
   cache: CacheDirectory,
   version: string,
-): Promise<TreeEntry[] | undefined> {
+): Promise<StoredEntry[] | undefined> {
   try {
     // The seal stands in for a schema: only what `markClean` wrote can match it.
     const { entries, seal } = JSON.parse(await cache.takeMark()) as Mark;
@@ -30,10 +30,10 @@ export async function takeCleanMark(
   }
 }
 
-async function sealOf(cache: CacheDirectory, version: string, entries: TreeEntry[]) {
+async function sealOf(cache: CacheDirectory, version: string, entries: StoredEntry[]) {
   const stamps: string[] = [];
-  for (const { id, path, size } of entries.filter(({ kind }) => kind === "file")) {
-    const found = await cache.fingerprint(id);
+  for (const { inode, path, size } of entries.filter(({ kind }) => kind === "file")) {
+    const found = await cache.fingerprint(inode);
     if (found.size !== size) throw new Error(`${path} has ${found.size} bytes, not ${size}`);
     stamps.push(found.stamp);
   }

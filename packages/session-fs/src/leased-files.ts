@@ -73,10 +73,11 @@ export class LeasedFiles implements SessionFiles {
 
   async apply(changes: FileChange[]): Promise<void> {
     const { store, chatId, epoch } = this.#lease;
+    const plan = this.#tree.plan(changes, this.#options.clock.now());
     // One id for every attempt: a commit that landed but was reported as failed is not repeated.
     const commit = { id: crypto.randomUUID(), epoch, files: changes };
     await (this.#lastCommit = this.#persevere(() => store.commit(chatId, commit)));
-    for (const change of changes) this.#tree.apply(change, this.#options.clock.now());
+    this.#tree.commit(plan);
   }
 
   /** Fails whatever is waiting out an outage, and frees the lease or else leaves it to expire. */

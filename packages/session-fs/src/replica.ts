@@ -4,14 +4,13 @@ import {
   FarhandError,
   type FileChange,
   type FileEntry,
-  fileChangeSchema,
+  fileNotFound,
   messageOf,
-  parseOrThrow,
   systemClock,
 } from "@farhand/core";
 import { CacheDirectory } from "./cache-directory.ts";
 import { markClean, takeCleanMark } from "./clean-mark.ts";
-import { checkChange, FileTree } from "./file-tree.ts";
+import { FileTree } from "./file-tree.ts";
 import type { SessionFiles } from "./session-files.ts";
 
 export interface ReplicaOptions {
@@ -55,11 +54,7 @@ export class Replica implements SessionFiles, AsyncDisposable {
 
     await cache.wipe();
     const replica = new Replica(options, cache, new FileTree(), false);
-    for await (const loaded of version === null ? [] : load()) {
-      const change = parseOrThrow(fileChangeSchema, loaded, "A stored session file");
-      checkChange(replica.entries, change);
-      replica.#store(change);
-    }
+    if (version !== null) for await (const change of load()) replica.#store(change);
     return replica;
   }
 
@@ -93,7 +88,7 @@ export class Replica implements SessionFiles, AsyncDisposable {
     // The directory may already belong to the next replica.
     if (this.#closing) throw new FarhandError("closed", "The session's files are closed.");
     if (this.#failure) throw this.#failure;
-    return this.#cache.read(this.#tree.idOf(path), offset, length).catch((error: unknown) => {
+    return this.#cache.read(this.#blobOf(path), offset, length).catch((error: unknown) => {
       throw this.#fail(error);
     });
   }
@@ -101,6 +96,8 @@ export class Replica implements SessionFiles, AsyncDisposable {
   async apply(changes: FileChange[]): Promise<void> {
     if (this.frozen) return;
     if (this.#failure) throw this.#failure;
+    // A refusal is the caller's fault and changes nothing. Any error after this is a failure.
+    this.#tree.plan(changes, 0);
     try {
       for (const change of changes) this.#store(change);
       const accepted = this.#options.onChanges(changes);
@@ -134,11 +131,19 @@ export class Replica implements SessionFiles, AsyncDisposable {
   }
 
   #store(change: FileChange): void {
+    const oldSize = this.size(change.path);
+    const plan = this.#tree.plan([change], (this.#options.clock ?? systemClock).now());
     if (change.op === "write") {
-      this.#cache.writeSync(this.#tree.idOf(change.path), this.size(change.path), change);
+      const written = plan.entries.find(({ path }) => path === change.path);
+      this.#cache.writeSync(written?.inode ?? this.#blobOf(change.path), oldSize, change);
     }
-    const destroyed = this.#tree.apply(change, (this.#options.clock ?? systemClock).now());
-    for (const { kind, id } of destroyed) if (kind === "file") this.#cache.removeSync(id);
+    for (const blob of this.#tree.commit(plan)) this.#cache.removeSync(blob);
+  }
+
+  #blobOf(path: string): number {
+    const entry = this.#tree.entries.get(path);
+    if (entry?.kind !== "file") throw fileNotFound(path);
+    return entry.inode;
   }
 
   /** Wraps `cause`, whose own `ENOENT` would tell the runtime that the session has no such file. */

@@ -8,7 +8,7 @@ export interface SessionFiles {
   readonly frozen: boolean;
   /** Exactly `length` bytes, all of them within the file. Never throws `ENOENT`. */
   read(path: string, offset: number, length: number): Promise<Uint8Array>;
-  /** Applies the changes of one operation, which the provider has checked, as one. */
+  /** Applies the changes of one operation as one. Refuses whatever a store would refuse. */
   apply(changes: FileChange[]): Promise<void>;
 }
 

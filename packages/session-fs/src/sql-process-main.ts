@@ -22,22 +22,19 @@ export interface SqlReply {
 export function serveSql(limits: SqlLimits): void {
   const { DatabaseSync, constants: sqlite } = process.getBuiltinModule("node:sqlite");
   const pageBytes = 4096;
-  const reads = new Set([
-    sqlite.SQLITE_SELECT,
-    sqlite.SQLITE_READ,
-    sqlite.SQLITE_FUNCTION,
-    sqlite.SQLITE_RECURSIVE,
-  ]);
   const inspections =
     /^(table_(x?info|list)|index_(x?info|list)|foreign_key_(list|check)|(integrity|quick)_check)$/i;
   const settings = /^((defer_)?foreign_keys|recursive_triggers|user_version|application_id)$/i;
   const gauges = /^(page_(count|size)|freelist_count|(data|schema)_version|database_list)$/i;
 
+  if (!("serialize" in DatabaseSync.prototype)) {
+    process.stderr.write("SQL needs Node 24.16 or later");
+    return;
+  }
   const db = new DatabaseSync(":memory:", { defensive: true });
   /** The database as the parent has it. */
   let replicated: Uint8Array = new Uint8Array();
-  /** Whether a statement that can write was prepared since then. */
-  let touched = false;
+  let replicatedRevision = "";
   let inAtomicBatch = false;
   let opened = false;
 
@@ -50,6 +47,7 @@ export function serveSql(limits: SqlLimits): void {
       PRAGMA temp_store = MEMORY;
     `);
     db.setAuthorizer((...args) => (allows(...args) ? sqlite.SQLITE_OK : sqlite.SQLITE_DENY));
+    replicatedRevision = revision();
     opened = true;
   }
 
@@ -57,12 +55,18 @@ export function serveSql(limits: SqlLimits): void {
     // VACUUM attaches its target, so this refuses VACUUM INTO as well.
     if (action === sqlite.SQLITE_ATTACH) return false;
     if (action === sqlite.SQLITE_TRANSACTION) return !inAtomicBatch;
-    if (action === sqlite.SQLITE_PRAGMA) {
-      if (inspections.test(name ?? "")) return true;
-      if (!settings.test(name ?? "")) return value === null && gauges.test(name ?? "");
-    }
-    touched ||= !reads.has(action);
-    return true;
+    if (action !== sqlite.SQLITE_PRAGMA) return true;
+    const pragma = name ?? "";
+    return (
+      inspections.test(pragma) || settings.test(pragma) || (value === null && gauges.test(pragma))
+    );
+  }
+
+  /** Moves with every write, so that a read needs no pass over the database. */
+  function revision(): string {
+    const pragmas = ["schema_version", "user_version", "application_id"];
+    const probes = ["SELECT total_changes()", ...pragmas.map((name) => `PRAGMA ${name}`)];
+    return JSON.stringify(probes.map((probe) => db.prepare(probe).get()));
   }
 
   function run({ queryType, query, params }: SessionFsSqliteStatement, budget: { bytes: number }) {
@@ -112,7 +116,7 @@ export function serveSql(limits: SqlLimits): void {
 
   function takePatch(): SqlReply["patch"] {
     // The runtime sends BEGIN, each statement and COMMIT as separate requests.
-    if (!touched || db.isTransaction) return undefined;
+    if (db.isTransaction || revision() === replicatedRevision) return undefined;
     const [before, after] = [replicated, db.serialize()];
     const spans: { start: number; end: number }[] = [];
     for (let start = 0, end = pageBytes; start < after.length; start = end, end += pageBytes) {
@@ -122,7 +126,7 @@ export function serveSql(limits: SqlLimits): void {
       else spans.push({ start, end });
     }
     replicated = after;
-    touched = false;
+    replicatedRevision = revision();
     const runs = spans.map(({ start, end }) => ({ offset: start, data: after.slice(start, end) }));
     return runs.length ? { size: after.length, runs } : undefined;
   }
@@ -147,13 +151,12 @@ export function serveSql(limits: SqlLimits): void {
 export function watchSql(limits: SqlLimits, parent: number): void {
   const { writeSync } = process.getBuiltinModule("node:fs");
   setInterval(() => {
+    const orphaned = process.ppid !== parent;
+    if (!orphaned && process.memoryUsage.rss() <= limits.memoryBytes) return;
     try {
-      process.kill(parent, 0);
-      if (process.memoryUsage.rss() <= limits.memoryBytes) return;
-      writeSync(2, `it needs more than ${limits.memoryBytes} bytes of memory`);
-    } catch {
-      // There is nobody left to tell.
+      if (!orphaned) writeSync(2, `it needs more than ${limits.memoryBytes} bytes of memory`);
+    } finally {
+      process.kill(process.pid, "SIGKILL");
     }
-    process.kill(process.pid, "SIGKILL");
   }, 50);
 }

@@ -1,14 +1,7 @@
-import {
-  FarhandError,
-  type FileChange,
-  type FileEntry,
-  fileChangeSchema,
-  parseOrThrow,
-  Serial,
-} from "@farhand/core";
+import { type FileChange, type FileEntry, limits, Serial } from "@farhand/core";
 import type { SessionFsByteRange, SessionFsFileInfo } from "@github/copilot-sdk";
 import { errno } from "./errno.ts";
-import { ancestorsOf, checkChange, isBelow } from "./file-tree.ts";
+import { isBelow } from "./file-tree.ts";
 import { bytesAvailable } from "./read-range.ts";
 import { type SessionFiles, writeChanges } from "./session-files.ts";
 import type { DirectoryEntry, Volume } from "./volume.ts";
@@ -113,18 +106,13 @@ export class StateVolume implements Volume {
     return this.#serial.run(async () => {
       if (this.#files.frozen) return;
       const changes = decide();
-      const [first] = changes;
-      if (!first) return;
-      // Any further changes continue the same write, and cannot be refused if the first is not.
-      parseOrThrow(fileChangeSchema, first, "The session file's name");
-      checkChange(this.#files.entries, first);
-      await this.#files.apply(changes);
+      if (changes.length > 0) await this.#files.apply(changes);
     });
   }
 
   #find(path: string): FileEntry | undefined {
     if (path === "") return root;
-    if (isReserved(path)) return undefined;
+    if (isReserved(path) || path.length > limits.filePathLength) return undefined;
     const { entries } = this.#files;
     if (ancestorsOf(path).some((ancestor) => entries.get(ancestor)?.kind === "file")) {
       throw errno("ENOTDIR", path);
@@ -140,8 +128,7 @@ export class StateVolume implements Volume {
 
   /** What is at a path that is about to be created or replaced. */
   #findTarget(path: string): FileEntry | undefined {
-    if (isReserved(path))
-      throw new FarhandError("forbidden", `${databasePath} is a reserved name.`);
+    if (isReserved(path)) throw errno("EACCES", path, "this name is reserved");
     return this.#find(path);
   }
 
@@ -152,6 +139,11 @@ export class StateVolume implements Volume {
       .map((entry) => ({ name: entry.path.slice(prefix.length), type: entry.kind }))
       .filter(({ name }) => !name.includes("/"));
   }
+}
+
+/** Outermost first. */
+function ancestorsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 function isReserved(path: string): boolean {
