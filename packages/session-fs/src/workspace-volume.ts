@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { limits } from "@farhand/core";
 import type { SessionFsByteRange, SessionFsFileInfo } from "@github/copilot-sdk";
 import { errno, ignoreMissing } from "./errno.ts";
@@ -73,7 +73,9 @@ export class WorkspaceVolume implements Volume {
   async rename(path: string, to: string): Promise<void> {
     const source = await confineEntry(path, this.#roots);
     const target = await confineEntry(to, this.#roots);
+    // A rename that is bound to fail should leave no new parents behind.
     await fs.lstat(source);
+    if (target.startsWith(source + sep)) throw errno("EINVAL", to, "cannot move it into itself");
     await fs.mkdir(dirname(target), { recursive: true });
     await fs.rename(source, target);
   }
