@@ -1,5 +1,6 @@
 import { constants, type Http2Stream } from "node:http2";
 import { PassThrough } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { FarhandError, limits, Wakeup } from "@farhand/core";
 import { z } from "zod";
 import { bounds } from "./bounds.ts";
@@ -32,6 +33,7 @@ export class StreamChannel implements Channel {
   /** What the iterator throws once the inbox is empty. */
   #failure: FarhandError | undefined;
   #stopLingering: (() => void) | undefined;
+  #workBytes = 0;
 
   readonly #outgoing = new Compression();
   readonly #outbox = new PassThrough({ writableHighWaterMark: bounds.outboxBytes });
@@ -66,14 +68,18 @@ export class StreamChannel implements Channel {
       this.#outbox.write(bytes.subarray(offset, offset + sliceBytes));
     }
     if (this.#outbox.writableNeedDrain && !this.closed.aborted) await this.#room.wait();
+    await this.#share(message);
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Uint8Array, void> {
     try {
       for (;;) {
         const frame = this.#inbox.shift();
-        if (frame) yield this.#take(frame);
-        else if (this.#failure) throw this.#failure;
+        if (frame) {
+          const message = this.#take(frame);
+          yield message;
+          await this.#share(message);
+        } else if (this.#failure) throw this.#failure;
         else if (this.closed.aborted) return;
         else await this.#arrival.wait();
       }
@@ -133,6 +139,17 @@ export class StreamChannel implements Channel {
       this.fail(asLinkError(error));
       throw error;
     }
+  }
+
+  /**
+   * Gives the event loop a turn now and then. Messages that compress well hardly fill a buffer, so
+   * flow control alone would let a tight loop over them starve other channels and the heartbeat.
+   */
+  async #share(message: Uint8Array): Promise<void> {
+    this.#workBytes += message.length + frameOverheadBytes;
+    if (this.#workBytes < sliceBytes) return;
+    this.#workBytes = 0;
+    await setImmediate();
   }
 
   #endWith(last: Frame, failure?: FarhandError): void {

@@ -1,0 +1,22 @@
+import { randomBytes } from "node:crypto";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { Compression } from "./compression.ts";
+
+test("any run of messages comes back, as the history slides", async () => {
+  const message = fc
+    .tuple(fc.constantFrom("alpha ", "beta ", '{"type":"delta"}'), fc.nat(80_000), fc.uint8Array())
+    .map(([word, length, tail]) => Buffer.concat([Buffer.alloc(length, word), tail]));
+  const property = fc.property(fc.array(message), (messages) => {
+    const [sender, receiver] = [new Compression(), new Compression()];
+    return messages.every((message) => message.equals(receiver.unpack(sender.pack(message))));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 50 });
+});
+
+test("a message is compressed against earlier ones, even those that went as they were", () => {
+  const sender = new Compression();
+  const message = randomBytes(2000);
+  expect(sender.pack(message).kind).toBe("plain");
+  expect(sender.pack(message).payload.length).toBeLessThan(100);
+});

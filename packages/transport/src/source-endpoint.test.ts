@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { arrange, newKeyFile, startSource } from "../test/fixtures.ts";
+import type { Link } from "./index.ts";
+
+const url = "ws://127.0.0.1:1";
+
+test.each([
+  ["", url],
+  ["-x", url],
+  ["..", url],
+  ["a/b", url],
+  ["a\n", url],
+  ["a".repeat(65), url],
+  ["box", "http://127.0.0.1:1"],
+  ["box", "127.0.0.1:1"],
+  ["box", "ws://user:secret@127.0.0.1:1"],
+])("pairing %j at %s is invalid", async (name, url) => {
+  await expect(startSource().pair(name, { url })).rejects.toMatchObject({ code: "invalid_input" });
+});
+
+test("waiting for a peer ends when it cannot come", async () => {
+  const source = startSource();
+  const peer = source.peer("box");
+  await expect(peer.connected()).rejects.toMatchObject({ code: "not_found" });
+  await expect(source.unpair("box")).rejects.toMatchObject({ code: "not_found" });
+
+  await source.pair("box", { url });
+  expect(await source.peers()).toEqual([{ name: "box", online: false, joined: false, url }]);
+  await expect(peer.connected(AbortSignal.timeout(5))).rejects.toThrow(/timeout/);
+  await Promise.all([
+    expect(peer.connected()).rejects.toMatchObject({ code: "not_found" }),
+    source.unpair("box"),
+  ]);
+
+  await source.pair("box", { url });
+  await Promise.all([
+    expect(peer.connected()).rejects.toMatchObject({ code: "closed" }),
+    source.close(),
+  ]);
+  await expect(peer.connected()).rejects.toMatchObject({ code: "closed" });
+});
+
+test("a newer link replaces the older, whatever a listener throws", async () => {
+  const { source, peer, pair, start } = await arrange("the worker dials");
+  const links: Link[] = [];
+  source.onLink(() => {
+    throw new Error("boom");
+  });
+  source.onLink((_, link) => links.push(link));
+  const keyFile = newKeyFile();
+  const neverRetry = { retryFirstMs: 600_000, retryMaxMs: 600_000 };
+  await (await start({ join: await pair(), keyFile, timings: neverRetry })).connected();
+  await (await start({ keyFile })).connected();
+  expect(links.map((link) => link.closed.aborted)).toEqual([true, false]);
+  expect(peer.link).toBe(links[1]);
+});

@@ -1,0 +1,127 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer, type AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { FarhandError, type Json } from "@farhand/core";
+import type { RecordStore, VersionedRecord } from "@farhand/core";
+import { onTestFinished } from "vitest";
+import { type Channel, type Services, SourceEndpoint, WorkerEndpoint } from "../src/index.ts";
+import type { SourceEndpointOptions, WorkerEndpointOptions, WorkerStatus } from "../src/index.ts";
+
+export const timings = { heartbeatMs: 25, retryFirstMs: 5, retryMaxMs: 25, lingerMs: 100 };
+
+/** One collection is all that the transport uses. */
+export class MapRecords implements RecordStore {
+  readonly map = new Map<string, VersionedRecord>();
+  away = false;
+  calls = 0;
+
+  async getRecord(_: string, key: string) {
+    return this.#reach().get(key);
+  }
+
+  async listRecords() {
+    return [...this.#reach().values()].sort((a, b) => a.key.localeCompare(b.key));
+  }
+
+  async putRecord(_: string, key: string, value: Json, version: number) {
+    this.#at(key, version).set(key, { key, value, version: version + 1 });
+    return version + 1;
+  }
+
+  async deleteRecord(_: string, key: string, version: number) {
+    this.#at(key, version).delete(key);
+  }
+
+  #at(key: string, version: number) {
+    if ((this.#reach().get(key)?.version ?? 0) === version) return this.map;
+    throw new FarhandError("conflict", "The record has changed.");
+  }
+
+  #reach() {
+    this.calls++;
+    if (this.away) throw new FarhandError("store_unavailable", "The store is away.");
+    return this.map;
+  }
+}
+
+export function recordingLogger() {
+  const lines: string[] = [];
+  const log = (message: string, fields?: unknown) => {
+    lines.push(`${message} ${JSON.stringify(fields)}`);
+  };
+  return { lines, debug: log, info: log, warn: log, error: log };
+}
+
+export async function echo(channel: Channel): Promise<void> {
+  for await (const message of channel) await channel.send(message);
+}
+
+export async function readAll(channel: Channel): Promise<string[]> {
+  return Array.fromAsync(channel, (message) => Buffer.from(message).toString());
+}
+
+/** Sends one message, takes one answer and closes the channel. */
+export async function ask(channel: Channel, text: string): Promise<string | undefined> {
+  void channel.send(Buffer.from(text));
+  for await (const message of channel) return Buffer.from(message).toString();
+  return undefined;
+}
+
+export function newKeyFile(): string {
+  const directory = mkdtempSync(join(tmpdir(), "farhand-transport-"));
+  onTestFinished(() => rmSync(directory, { recursive: true }));
+  return join(directory, "keys", "worker.json");
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer();
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const { port } = server.address() as AddressInfo;
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+export function startSource(options: Partial<SourceEndpointOptions> = {}): SourceEndpoint {
+  const source = new SourceEndpoint({ records: new MapRecords(), timings, ...options });
+  onTestFinished(() => source.close());
+  return source;
+}
+
+export async function startWorker(options: Partial<WorkerEndpointOptions>) {
+  const statuses: WorkerStatus[] = [];
+  const worker = await WorkerEndpoint.start({
+    keyFile: options.keyFile ?? newKeyFile(),
+    services: { echo } satisfies Services,
+    onStatus: (status) => statuses.push(status),
+    timings,
+    ...options,
+  });
+  onTestFinished(() => worker.close());
+  const errors = () => statuses.flatMap((status) => (status.online ? [] : [status.error]));
+  return Object.assign(worker, { statuses, errors });
+}
+
+export const directions = ["the worker dials", "the source dials"] as const;
+
+/** A source, and the means to pair and start its worker "box", in either direction. */
+export async function arrange(
+  direction: (typeof directions)[number],
+  options: Partial<SourceEndpointOptions> = {},
+) {
+  const records = new MapRecords();
+  const source = startSource({ records, ...options });
+  const listen = direction === "the source dials" ? { port: await freePort() } : undefined;
+  const route = listen
+    ? { dial: `ws://127.0.0.1:${listen.port}` }
+    : await source.listen({ port: 0 });
+  await source.dialAll();
+  return {
+    records,
+    source,
+    route,
+    peer: source.peer("box"),
+    pair: () => source.pair("box", route),
+    start: (options: Partial<WorkerEndpointOptions>) => startWorker({ listen, ...options }),
+  };
+}
