@@ -14,7 +14,7 @@ import { asLinkError } from "./failure.ts";
 export abstract class ByteStream extends Duplex {
   readonly #lost = new AbortController();
   /** Aborts, with a `FarhandError`, when the stream is destroyed. */
-  readonly lost = this.#lost.signal;
+  readonly lost: AbortSignal = this.#lost.signal;
   /** Counts bytes as they come off the network, before any framing holds them back. */
   abstract readonly bytesReceived: number;
 

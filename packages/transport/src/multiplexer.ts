@@ -36,7 +36,7 @@ export class ClientLink implements Link {
   readonly #context: Context;
   readonly #channels = new Set<StreamChannel>();
   readonly #over = new AbortController();
-  readonly closed = this.#over.signal;
+  readonly closed: AbortSignal = this.#over.signal;
 
   constructor(carrier: Duplex, stream: ByteStream, context: Context) {
     stream.lost.throwIfAborted();

@@ -29,7 +29,7 @@ export class StreamChannel implements Channel {
   readonly #stream: Http2Stream;
   readonly #context: Context;
   readonly #over = new AbortController();
-  readonly closed = this.#over.signal;
+  readonly closed: AbortSignal = this.#over.signal;
   /** What the iterator throws once the inbox is empty. */
   #failure: FarhandError | undefined;
   #stopLingering: (() => void) | undefined;
