@@ -1,0 +1,124 @@
+import { FarhandError, type StoredChat, type StoredEntry, type StoredRecord } from "@farhand/core";
+import type { Binary, Collection, Db, ObjectId } from "mongodb";
+
+const formatVersion = 1;
+/** MongoDB 8.0, the first that writes to several collections in one command. */
+const leastWireVersion = 25;
+
+export interface ChatDocument extends Omit<StoredChat, "id"> {
+  _id: string;
+  /** What the chat's other documents refer to. A chat created again gets a new one. */
+  key: ObjectId;
+}
+
+/** An event's JSON text is `part` 0 to `parts - 1`, joined. */
+export interface EventDocument {
+  chat: ObjectId;
+  seq: number;
+  part: number;
+  parts: number;
+  json: string;
+}
+
+export interface EntryDocument extends StoredEntry {
+  chat: ObjectId;
+}
+
+export interface ChunkDocument {
+  chat: ObjectId;
+  inode: number;
+  index: number;
+  /** The chunk is these, joined. An append pushes one, and so has nothing to read first. */
+  pieces: Binary[];
+}
+
+export interface RecordDocument extends StoredRecord {
+  collection: string;
+}
+
+export interface Collections {
+  chats: Collection<ChatDocument>;
+  events: Collection<EventDocument>;
+  entries: Collection<EntryDocument>;
+  chunks: Collection<ChunkDocument>;
+  records: Collection<RecordDocument>;
+  /** The keys of deleted chats whose documents are still to be removed. */
+  trash: Collection<{ _id: ObjectId }>;
+}
+
+export function collectionsOf(database: Db): Collections {
+  return {
+    chats: database.collection("chats"),
+    events: database.collection("events"),
+    entries: database.collection("entries"),
+    chunks: database.collection("chunks"),
+    records: database.collection("records"),
+    trash: database.collection("trash"),
+  };
+}
+
+export async function checkServer(database: Db): Promise<void> {
+  const hello = await database.command({ hello: 1 });
+  if (hello.setName === undefined && hello.msg !== "isdbgrid") {
+    throw new FarhandError(
+      "unsupported",
+      "This MongoDB server is standalone, and Farhand needs transactions. Make it a replica set, " +
+        "for which one member is enough: start mongod with `--replSet rs0`, then run " +
+        "`rs.initiate()` once in mongosh.",
+    );
+  }
+  if (hello.maxWireVersion < leastWireVersion) {
+    throw new FarhandError(
+      "unsupported",
+      "Farhand needs MongoDB 8.0 or later. Upgrade the server.",
+    );
+  }
+}
+
+/** Creates whatever is missing. Safe to repeat, and to run in several processes at once. */
+export async function ensureFormat(database: Db): Promise<void> {
+  const collections = collectionsOf(database);
+  await claim(database, Object.keys(collections));
+  const { chats, events, entries, chunks, records, trash } = collections;
+  await Promise.all([
+    chats.createIndexes([
+      { key: { updatedAt: -1, _id: -1 } },
+      { key: { active: 1, updatedAt: -1, _id: -1 } },
+      { key: { "lease.owner": 1 } },
+    ]),
+    events.createIndex({ chat: 1, seq: 1, part: 1 }, { unique: true }),
+    entries.createIndex({ chat: 1, path: 1 }, { unique: true }),
+    chunks.createIndex({ chat: 1, inode: 1, index: 1 }, { unique: true }),
+    records.createIndex({ collection: 1, key: 1 }, { unique: true }),
+    database.createCollection(trash.collectionName),
+  ]);
+}
+
+/** Marks the database as a store of this format, unless it is something else. */
+async function claim(database: Db, ownNames: string[]): Promise<void> {
+  const markers = database.collection<{ _id: string; version: number }>("farhand");
+  // The marker is written before the collections and read after them, so a store that another
+  // process is creating never looks like a stranger's database.
+  const existing = await database.listCollections({}, { nameOnly: true }).toArray();
+  const marker = await markers.findOne({ _id: "format" });
+  const name = database.databaseName;
+
+  if (marker) {
+    if (marker.version === formatVersion) return;
+    throw new FarhandError(
+      "version_mismatch",
+      `Database "${name}" has store format ${marker.version}, and this release reads format ` +
+        `${formatVersion}. Upgrade Farhand to open it.`,
+    );
+  }
+  const taken = existing.find((collection) => ownNames.includes(collection.name));
+  if (taken) {
+    throw new FarhandError(
+      "invalid_input",
+      `Database "${name}" is not a Farhand store, and already has a collection "${taken.name}". ` +
+        "Name another database in the URL.",
+    );
+  }
+  const update = { $setOnInsert: { version: formatVersion } };
+  await markers.updateOne({ _id: "format" }, update, { upsert: true });
+}
