@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { backoffMs, sleep, storeClosed, systemClock } from "@farhand/core";
 import { explain, isBusy } from "./failure.ts";
-import { createSchema, identify } from "./format.ts";
+import { createSchema, identify, notAStore } from "./format.ts";
 
 export interface ConnectionOptions {
   /** How long to wait for another process's write before giving up. Default 5,000. */
@@ -51,6 +51,8 @@ export class Connection {
     let connection: Connection | undefined;
     try {
       createPrivately(path);
+      // SQLite takes a file of one byte for an empty one, and would write over it.
+      if (statSync(path).size === 1) throw notAStore(path);
       connection = new Connection(path, options.busyTimeoutMs ?? 5000);
       await connection.#setUp(options.maxBytes);
       return connection;
