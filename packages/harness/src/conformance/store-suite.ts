@@ -1,0 +1,26 @@
+import { describe } from "vitest";
+import { testChats, testLeases } from "./store-chats.ts";
+import { testCommits } from "./store-commits.ts";
+import { testFiles } from "./store-files.ts";
+import { type OpenStore, storeTest } from "./store-fixture.ts";
+import { testAgainstModel } from "./store-model.ts";
+import { testRecords, testValues } from "./store-values.ts";
+
+export type { OpenStore };
+
+/**
+ * Declares the vitest tests that every `Store` passes. Each test calls `open` for a new, empty
+ * store that takes its time from `clock`, and closes it afterwards.
+ */
+export function describeStore(name: string, open: OpenStore): void {
+  const test = storeTest(open);
+  describe(`${name} as a Store`, { timeout: 120_000 }, () => {
+    describe("chats", () => testChats(test));
+    describe("leases", () => testLeases(test));
+    describe("commits", () => testCommits(test));
+    describe("files", () => testFiles(test));
+    describe("records", () => testRecords(test));
+    describe("values", () => testValues(test));
+    describe("beside a plain model", () => testAgainstModel(test));
+  });
+}
