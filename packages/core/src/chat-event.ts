@@ -18,6 +18,10 @@ export const toolResultSchema = z.object({
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
+/** The `output` of an interrupted call, for the model and the user alike. */
+export const interruptedOutput =
+  "This call was interrupted before it reported a result. Its outcome is unknown: it may have taken effect in whole, in part or not at all. Check before repeating it.";
+
 /** A count that the model did not report is absent, not zero. */
 const usageSchema = z.object({
   inputTokens: count.optional(),

@@ -19,3 +19,5 @@ export * from "./tool.ts";
 export * from "./transcript.ts";
 export * from "./waiting.ts";
 export * from "./process.ts";
+export * from "./api.ts";
+export * from "./definition-secrets.ts";

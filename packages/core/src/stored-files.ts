@@ -4,7 +4,10 @@ import type { Store } from "./store.ts";
 const pieceBytes = 1024 * 1024;
 
 /** A chat's session files, as the changes that build them from nothing, 1 MiB at a time. */
-export async function* readStoredFiles(store: Store, chatId: string): AsyncGenerator<FileChange> {
+export async function* readStoredFiles(
+  store: Pick<Store, "listFiles" | "readFile">,
+  chatId: string,
+): AsyncGenerator<FileChange> {
   for (const { path, kind, size } of await store.listFiles(chatId)) {
     if (kind === "directory") {
       yield { op: "mkdir", path };

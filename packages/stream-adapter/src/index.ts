@@ -1,0 +1,2 @@
+export { eventKinds } from "./event-kinds.ts";
+export { StreamAdapter } from "./stream-adapter.ts";

@@ -1,0 +1,232 @@
+import type { ClientEvent, ErrorInfo, Json, ToolResult, TurnStatus } from "@farhand/core";
+import type { SessionEvent, ToolExecutionCompleteData } from "@github/copilot-sdk";
+import { isDropped } from "./event-kinds.ts";
+import { describeSessionError } from "./session-error.ts";
+
+/** How much of one call's output is shown while it runs. Its result is not affected. */
+const liveOutputLength = 256 * 1024;
+
+/** The SDK's schema has this kind, but its types leave it out. */
+interface RetryEvent {
+  type: "assistant.turn_retry";
+  agentId?: string;
+  data: { reason?: string };
+}
+
+interface OpenMessage {
+  messageId: string;
+  kind: "text" | "reasoning";
+  text: string;
+  parentCallId: string | undefined;
+}
+
+/** Turns the SDK's events for one turn into chat events. It does no I/O and keeps no time. */
+export class StreamAdapter {
+  readonly #turnId: string;
+  readonly #messages = new Map<string, OpenMessage>();
+  readonly #completedReasoning = new Set<string>();
+  /** The call that started each sub-agent, by agent id. */
+  readonly #parents = new Map<string, string>();
+  /** Our id for each of the SDK's call ids, which some models reuse. */
+  readonly #callIds = new Map<string, string>();
+  readonly #usedCallIds = new Set<string>();
+  /** The calls without a result, and how much each has printed. */
+  readonly #openCalls = new Map<string, number>();
+  #error?: ErrorInfo;
+
+  constructor(turnId: string) {
+    this.#turnId = turnId;
+  }
+
+  /** The `callId` that chat events use for one of the SDK's tool calls. */
+  callId(toolCallId: string, agentId = ""): string {
+    return (
+      this.#callIds.get(`${agentId}/${toolCallId}`) ?? this.#callIds.get(toolCallId) ?? toolCallId
+    );
+  }
+
+  adapt(event: SessionEvent | RetryEvent): ClientEvent[] {
+    const { agentId } = event;
+    const parentCallId = agentId === undefined ? undefined : this.#parents.get(agentId);
+    const notice = (level: "info" | "warning" | "error", text: string): ClientEvent[] => [
+      { type: "notice", level, text, parentCallId },
+    ];
+    switch (event.type) {
+      case "assistant.message_delta":
+        return this.#stream(event.data.messageId, "text", event.data.deltaContent, parentCallId);
+      case "assistant.reasoning_delta": {
+        const { reasoningId, deltaContent } = event.data;
+        return this.#stream(reasoningId, "reasoning", deltaContent, parentCallId);
+      }
+      case "assistant.message": {
+        // An error that the model went on from did not fail the turn.
+        const survived = agentId === undefined ? this.#takeError() : undefined;
+        const { messageId, content: text } = event.data;
+        return [
+          ...(survived ? notice("warning", survived.message) : []),
+          ...this.#completeReasoning(parentCallId),
+          ...this.#complete({ messageId, kind: "text", text, parentCallId }),
+        ];
+      }
+      case "assistant.reasoning": {
+        const { reasoningId: messageId, content: text } = event.data;
+        if (this.#completedReasoning.delete(messageId)) return [];
+        return this.#complete({ messageId, kind: "reasoning", text, parentCallId });
+      }
+      case "assistant.turn_retry": {
+        const cause = event.data.reason?.replaceAll("_", " ") ?? "an error";
+        const detail = `Asking the model again after: ${cause}.`;
+        return [...this.#discard(parentCallId), { type: "turn.waiting", reason: "retry", detail }];
+      }
+      case "assistant.usage": {
+        const { model, inputTokens, outputTokens, reasoningTokens } = event.data;
+        const { cacheReadTokens, cacheWriteTokens } = event.data;
+        const usage = {
+          inputTokens,
+          outputTokens,
+          reasoningTokens,
+          cacheReadTokens,
+          cacheWriteTokens,
+        };
+        return [{ type: "usage.reported", model, usage, parentCallId }];
+      }
+      case "tool.execution_start": {
+        const callId = this.#openCall(event.data.toolCallId, agentId);
+        const input = (event.data.arguments ?? {}) as Json;
+        return [{ type: "tool.started", callId, name: event.data.toolName, input, parentCallId }];
+      }
+      case "tool.shell_output":
+        return this.#output(this.callId(event.data.toolCallId, agentId), event.data.text);
+      case "tool.execution_complete":
+        return this.#endCall(this.callId(event.data.toolCallId, agentId), resultOf(event.data));
+      case "subagent.started": {
+        const callId = this.callId(event.data.toolCallId);
+        if (agentId !== undefined) this.#parents.set(agentId, callId);
+        return [{ type: "subagent.started", callId, name: event.data.agentName }];
+      }
+      case "subagent.completed":
+      case "subagent.failed": {
+        const callId = parentCallId ?? this.callId(event.data.toolCallId);
+        const error = "error" in event.data ? event.data.error : undefined;
+        return [{ type: "subagent.ended", callId, error }];
+      }
+      case "session.info":
+        return event.data.infoType === "model_retry" ? [] : notice("info", event.data.message);
+      case "session.warning":
+        return notice("warning", event.data.message);
+      case "session.compaction_complete":
+        return event.data.success
+          ? notice("info", "Earlier messages were summarised to fit the model's context.")
+          : notice(
+              "warning",
+              `Summarising earlier messages failed: ${event.data.error ?? "no reason given"}`,
+            );
+      case "session.truncation":
+        return notice("warning", "Earlier messages were left out to fit the model's context.");
+      case "session.error":
+        if (agentId !== undefined) return notice("error", event.data.message);
+        this.#error ??= describeSessionError(event.data);
+        return [];
+      case "session.idle":
+        if (agentId !== undefined) return [];
+        if (event.data.aborted) return this.end("aborted");
+        return this.#error ? this.end("failed", this.#error) : this.end("completed");
+      default:
+        if (isDropped(event.type)) return [];
+        return [
+          { type: "unknown", kind: event.type, data: (event.data ?? null) as Json, parentCallId },
+        ];
+    }
+  }
+
+  /** After a crash that the turn survives: closes every open call but those that go on. */
+  interruptCalls(except: ReadonlySet<string>, output: string): ClientEvent[] {
+    return [...this.#openCalls.keys()]
+      .filter((callId) => !except.has(callId))
+      .flatMap((callId) => this.#endCall(callId, { status: "interrupted", output }));
+  }
+
+  /** Ends the turn, keeping the text that was cut off. */
+  end(status: TurnStatus, error?: ErrorInfo): ClientEvent[] {
+    const partials = [...this.#messages.values()].flatMap((open) => this.#complete(open, true));
+    return [...partials, { type: "turn.ended", turnId: this.#turnId, status, error }];
+  }
+
+  #takeError(): ErrorInfo | undefined {
+    const error = this.#error;
+    this.#error = undefined;
+    return error;
+  }
+
+  #stream(
+    messageId: string,
+    kind: OpenMessage["kind"],
+    text: string,
+    parentCallId?: string,
+  ): ClientEvent[] {
+    if (text === "") return [];
+    const open = this.#messages.get(messageId) ?? { messageId, kind, text: "", parentCallId };
+    this.#messages.set(messageId, open);
+    const offset = open.text.length;
+    open.text += text;
+    return [{ type: "message.delta", messageId, kind, offset, text, parentCallId }];
+  }
+
+  #complete(message: OpenMessage, partial?: true): ClientEvent[] {
+    const { messageId, text } = message;
+    const streamed = this.#messages.delete(messageId);
+    if (text !== "") return [{ type: "message.completed", ...message, partial }];
+    return streamed ? [{ type: "message.discarded", messageId }] : [];
+  }
+
+  /** The runtime closes reasoning after the message that it led to. The log has it before. */
+  #completeReasoning(parentCallId?: string): ClientEvent[] {
+    return this.#messagesUnder(parentCallId)
+      .filter(({ kind }) => kind === "reasoning")
+      .flatMap((open) => {
+        this.#completedReasoning.add(open.messageId);
+        return this.#complete(open);
+      });
+  }
+
+  #discard(parentCallId?: string): ClientEvent[] {
+    return this.#messagesUnder(parentCallId).flatMap((open) =>
+      this.#complete({ ...open, text: "" }),
+    );
+  }
+
+  #messagesUnder(parentCallId?: string): OpenMessage[] {
+    return [...this.#messages.values()].filter((open) => open.parentCallId === parentCallId);
+  }
+
+  #openCall(toolCallId: string, agentId = ""): string {
+    const fresh =
+      toolCallId !== "" && toolCallId.length <= 256 && !this.#usedCallIds.has(toolCallId);
+    const callId = fresh ? toolCallId : `${toolCallId.slice(0, 256)}#${this.#usedCallIds.size}`;
+    this.#usedCallIds.add(callId);
+    this.#callIds.set(`${agentId}/${toolCallId}`, callId).set(toolCallId, callId);
+    this.#openCalls.set(callId, 0);
+    return callId;
+  }
+
+  #output(callId: string, text: string): ClientEvent[] {
+    const printed = this.#openCalls.get(callId);
+    if (printed === undefined || printed > liveOutputLength) return [];
+    this.#openCalls.set(callId, printed + text.length);
+    const room = liveOutputLength - printed;
+    const shown =
+      text.length > room ? `${text.slice(0, room)}\n[more output is not shown]\n` : text;
+    return [{ type: "tool.output", callId, text: shown }];
+  }
+
+  #endCall(callId: string, result: ToolResult): ClientEvent[] {
+    return this.#openCalls.delete(callId) ? [{ type: "tool.ended", callId, ...result }] : [];
+  }
+}
+
+function resultOf({ success, result, error }: ToolExecutionCompleteData): ToolResult {
+  const output = result?.content ?? error?.message ?? "";
+  if (success) return { status: "succeeded", output };
+  if (error?.code === "denied" || error?.code === "rejected") return { status: "denied", output };
+  return { status: error?.code === "interrupted" ? "interrupted" : "failed", output };
+}

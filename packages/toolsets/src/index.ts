@@ -1,0 +1,1 @@
+export { currentSession } from "./current-session.ts";
