@@ -1,0 +1,190 @@
+import {
+  type Batch,
+  BatchQueue,
+  type ChatSession,
+  type ClientEvent,
+  type Clock,
+  type Command,
+  type Cursor,
+  type ErrorInfo,
+  messageOf,
+  type OpenRequest,
+  type Serial,
+  toErrorInfo,
+} from "@farhand/core";
+import { CopilotTurn } from "./copilot-turn.ts";
+import { type LoadedSession, type LoadOptions, loadSession } from "./loaded-session.ts";
+import { Redaction } from "./redaction.ts";
+
+export interface SessionOptions extends Pick<
+  LoadOptions,
+  "paths" | "roots" | "tools" | "supervisor"
+> {
+  request: OpenRequest;
+  /** Orders every load and unload of this chat, also those of an earlier session of it. */
+  lifecycle: Serial;
+  clock: Clock;
+  /** Told when the session is loaded with nothing to do, and when that is no longer so. */
+  onIdle: (idle: boolean) => void;
+  onClose: () => void;
+}
+
+const runtimeDied: ErrorInfo = {
+  code: "runtime_failed",
+  message: "The Copilot runtime died during the turn. Send a prompt to go on.",
+};
+
+/** One chat on the Copilot runtime. It is loaded by a prompt, and may be unloaded between turns. */
+export class CopilotChatSession implements ChatSession {
+  readonly #options: SessionOptions;
+  readonly #output: BatchQueue;
+  readonly #redaction: Redaction;
+  #request: OpenRequest;
+  #loaded?: LoadedSession;
+  #turn?: CopilotTurn;
+  #closed?: Promise<void>;
+
+  constructor(options: SessionOptions) {
+    this.#options = options;
+    this.#request = options.request;
+    this.#output = new BatchQueue(options.request.cursor, options.clock);
+    this.#redaction = new Redaction(options.request.setup.definition);
+  }
+
+  get placement(): number {
+    return this.#request.cursor.placement;
+  }
+
+  send(command: Command): void {
+    if (this.#closed) return;
+    const turn = this.#turn;
+    if (command.type === "prompt") {
+      if (!turn) this.#startTurn(command);
+    } else if (command.turnId === turn?.id) {
+      if (command.type === "abort") void turn.abort();
+      else turn.answer(command);
+    }
+  }
+
+  ack(cursor: Cursor): void {
+    this.#output.ack(cursor);
+  }
+
+  /** Frees the runtime's memory for this chat, unless a turn is running or waiting. */
+  rest(): Promise<void> {
+    return this.#options.lifecycle.run(() => (this.#turn ? undefined : this.#unload(false)));
+  }
+
+  close(): Promise<void> {
+    if (this.#closed) return this.#closed;
+    const busy = this.#turn !== undefined;
+    this.#turn?.end("aborted");
+    this.#output.end();
+    return (this.#closed = this.#options.lifecycle
+      .run(() => this.#unload(busy))
+      .finally(this.#options.onClose));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  [Symbol.asyncIterator](): AsyncIterator<Batch> {
+    return this.#output[Symbol.asyncIterator]();
+  }
+
+  #startTurn(prompt: Extract<Command, { type: "prompt" }>): void {
+    const { clock, lifecycle, onIdle } = this.#options;
+    const turn: CopilotTurn = new CopilotTurn({
+      chatId: this.#request.chatId,
+      prompt,
+      clock,
+      emit: (events) => this.#emit(events),
+      onFailure: (error) => this.#fail(turn, toErrorInfo(error, "runtime_failed")),
+    });
+    this.#turn = turn;
+    onIdle(false);
+    lifecycle
+      .run(async () => turn.start(this.#loaded ?? (await this.#load(turn, false))))
+      .catch((error: unknown) => turn.end("failed", toErrorInfo(error, "runtime_failed")));
+  }
+
+  #emit(events: ClientEvent[]): void {
+    this.#output.push(...events.map((event) => this.#redaction.event(event)));
+    const last = events.at(-1);
+    if (last?.type !== "turn.ended") return;
+    if (last.status === "completed") this.#remember({ hasHistory: true });
+    this.#turn = undefined;
+    if (this.#loaded) this.#options.onIdle(true);
+  }
+
+  /** Keeps the request as the source would now send it, for the next load. */
+  #remember(stored: Partial<OpenRequest["stored"]>): void {
+    this.#request = { ...this.#request, stored: { ...this.#request.stored, ...stored } };
+  }
+
+  async #load(turn: CopilotTurn, continuePendingWork: boolean): Promise<LoadedSession> {
+    const loaded = await loadSession({
+      ...this.#options,
+      request: this.#request,
+      output: this.#output,
+      redaction: this.#redaction,
+      continuePendingWork,
+      signal: turn.ended,
+      onEvent: (event) => this.#turn?.handle(event),
+      onDiskFailure: (error) => {
+        const message = `The disk of the machine that runs the chat failed: ${messageOf(error)}. Nothing that was committed is lost.`;
+        this.#fail(this.#turn, { code: "runtime_failed", message });
+      },
+    });
+    const { session, resumed, reach, runtime } = loaded;
+    this.#loaded = loaded;
+    this.#remember({ sessionId: session.sessionId });
+    this.#emit([{ type: "session.opened", sessionId: session.sessionId, resumed, cwd: reach.cwd }]);
+    if (session.transcriptRecovery) {
+      const lines = session.transcriptRecovery.invalidLineNumbers.length;
+      const text = `The session's log had ${lines} damaged line(s), which the model will not see.`;
+      this.#emit([{ type: "notice", level: "warning", text }]);
+    }
+    if (runtime.gone.aborted) this.#onRuntimeGone();
+    else runtime.gone.addEventListener("abort", this.#onRuntimeGone);
+    if (!this.#turn) this.#options.onIdle(true);
+    return loaded;
+  }
+
+  async #unload(abort: boolean): Promise<void> {
+    const loaded = this.#loaded;
+    this.#loaded = undefined;
+    this.#options.onIdle(false);
+    loaded?.runtime.gone.removeEventListener("abort", this.#onRuntimeGone);
+    await loaded?.unload({ abort });
+  }
+
+  /** Ends a turn that the runtime cannot finish. The next prompt loads the session afresh. */
+  #fail(turn: CopilotTurn | undefined, error: ErrorInfo): void {
+    turn?.detach();
+    void this.#options.lifecycle.run(async () => {
+      await this.#unload(true);
+      turn?.end("failed", error);
+    });
+  }
+
+  readonly #onRuntimeGone = (): void => {
+    const turn = this.#turn;
+    turn?.detach();
+    void this.#options.lifecycle.run(async () => {
+      await this.#unload(false);
+      if (!turn || turn.ended.aborted || (await this.#continue(turn))) return;
+      await this.#unload(true);
+      turn.end("interrupted", runtimeDied);
+    });
+  };
+
+  async #continue(turn: CopilotTurn): Promise<boolean> {
+    try {
+      return turn.canOutliveRuntime && (await turn.continueOn(await this.#load(turn, true)));
+    } catch {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,167 @@
+import { join, resolve } from "node:path";
+import {
+  type ChatClient,
+  type ChatSession,
+  type ClientInfo,
+  type Clock,
+  type HeldChat,
+  type Logger,
+  messageOf,
+  type OpenRequest,
+  parseOrThrow,
+  Serial,
+  sessionKeySchema,
+  silentLogger,
+  systemClock,
+} from "@farhand/core";
+import { startBundledRuntime } from "./bundled-runtime.ts";
+import { ChatCaches } from "./chat-caches.ts";
+import { CopilotChatSession } from "./copilot-chat-session.ts";
+import { runtimeEnvironment } from "./environment.ts";
+import { RuntimeSupervisor } from "./runtime-supervisor.ts";
+import type { SdkFactory } from "./sdk.ts";
+import type { FunctionTool } from "./session-config.ts";
+
+export interface CopilotSdkOptions {
+  /** Where caches of session state are kept. Nothing committed is lost if it is deleted. */
+  directory: string;
+  /**
+   * The directories that chats may work in and file tools may reach; the first is the default.
+   * Without it, a chat may choose any directory, and its file tools reach only that one.
+   */
+  roots?: string[];
+  /** The tools that an agent may ask for with `kind: function`. */
+  tools?: FunctionTool[];
+  /** Variables for the runtime and its shell, beyond the few that are inherited. */
+  env?: Record<string, string | undefined>;
+  /** How long a chat with nothing to do stays in the runtime's memory. Default 5 minutes. */
+  idleMs?: number;
+  /** How many such chats stay there at once. Default 50. */
+  maxIdleChats?: number;
+  /** How long the cache of a closed chat is kept. Default 7 days. */
+  cacheMs?: number;
+  sdk?: SdkFactory;
+  clock?: Clock;
+  logger?: Logger;
+}
+
+const hour = 60 * 60_000;
+
+/** Runs chats on the GitHub Copilot SDK. One supervised runtime process serves them all. */
+export class CopilotSdkChatClient implements ChatClient, AsyncDisposable {
+  readonly #options: CopilotSdkOptions;
+  readonly #clock: Clock;
+  readonly #logger: Logger;
+  readonly #boot = crypto.randomUUID();
+  readonly #supervisor: RuntimeSupervisor;
+  readonly #caches: ChatCaches;
+  readonly #chats = new Map<string, { lifecycle: Serial; session?: CopilotChatSession }>();
+  /** The loaded sessions with nothing to do, oldest first, each with its timer's cancel. */
+  readonly #idle = new Map<CopilotChatSession, () => void>();
+  #sweptAt = -Infinity;
+
+  constructor(options: CopilotSdkOptions) {
+    const { sdk = startBundledRuntime, clock = systemClock, logger = silentLogger } = options;
+    this.#options = { ...options, roots: options.roots?.map((root) => resolve(root)) };
+    this.#clock = clock;
+    this.#logger = logger;
+    this.#caches = new ChatCaches(resolve(options.directory, "chats"));
+    const directory = join(resolve(options.directory), "runtimes");
+    const environment = runtimeEnvironment(process.env, options.env);
+    this.#supervisor = new RuntimeSupervisor({ directory, environment, sdk, clock, logger });
+  }
+
+  /** Starts the runtime now, so that the first chat does not wait for it. */
+  async warmUp(): Promise<void> {
+    await this.#supervisor.runtime();
+    await this.#sweep();
+  }
+
+  async info(): Promise<ClientInfo> {
+    return { boot: this.#boot, reattach: false };
+  }
+
+  open(request: OpenRequest): ChatSession {
+    const key = parseOrThrow(sessionKeySchema, request.key, "The session's key");
+    const earlier = this.#chats.get(key);
+    void earlier?.session?.close();
+    const lifecycle = earlier?.lifecycle ?? new Serial();
+    const session: CopilotChatSession = new CopilotChatSession({
+      request,
+      lifecycle,
+      paths: this.#caches.pathsOf(key),
+      roots: this.#options.roots,
+      tools: this.#options.tools ?? [],
+      supervisor: this.#supervisor,
+      clock: this.#clock,
+      onIdle: (idle) => this.#setIdle(session, idle),
+      onClose: () => {
+        if (this.#chats.get(key)?.session === session) this.#chats.delete(key);
+        void this.#caches.touch(key, this.#clock.now()).then(() => this.#sweep());
+      },
+    });
+    this.#chats.set(key, { lifecycle, session });
+    return session;
+  }
+
+  async held(): Promise<HeldChat[]> {
+    const keys = new Set([...(await this.#caches.keys()), ...this.#chats.keys()]);
+    return [...keys].map((key) => ({ key, placement: this.#chats.get(key)?.session?.placement }));
+  }
+
+  async forget(key: string, placement: number): Promise<void> {
+    parseOrThrow(sessionKeySchema, key, "The session's key");
+    const { session, lifecycle = new Serial() } = this.#chats.get(key) ?? {};
+    if (session && session.placement >= placement) return;
+    // The entry makes a session that opens meanwhile wait until the old files are gone.
+    const removing = { lifecycle };
+    this.#chats.set(key, removing);
+    void session?.close();
+    await lifecycle
+      .run(() => this.#caches.remove(key))
+      .finally(() => this.#chats.get(key) === removing && this.#chats.delete(key));
+  }
+
+  /** Stops every chat, the runtime, and every command that its shell started. */
+  async close(): Promise<void> {
+    this.#sweptAt = Infinity;
+    await Promise.all([...this.#chats.values()].map(async ({ session }) => session?.close()));
+    await this.#supervisor.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #setIdle(session: CopilotChatSession, idle: boolean): void {
+    this.#idle.get(session)?.();
+    this.#idle.delete(session);
+    if (!idle) return;
+    const { idleMs = 5 * 60_000, maxIdleChats = 50 } = this.#options;
+    this.#idle.set(
+      session,
+      this.#clock.after(idleMs, () => void session.rest()),
+    );
+    const [oldest] = this.#idle.keys();
+    if (oldest && this.#idle.size > maxIdleChats) {
+      this.#setIdle(oldest, false);
+      void oldest.rest();
+    }
+  }
+
+  /** Drops old caches. Only a closed chat's can go, and all of that is committed. */
+  async #sweep(): Promise<void> {
+    const { cacheMs = 7 * 24 * hour } = this.#options;
+    const now = this.#clock.now();
+    if (now - this.#sweptAt < Math.min(hour, cacheMs)) return;
+    this.#sweptAt = now;
+    try {
+      for (const key of await this.#caches.keys()) {
+        const old = now - (await this.#caches.lastUsed(key)) > cacheMs;
+        if (old && !this.#chats.has(key)) await this.forget(key, 0);
+      }
+    } catch (error) {
+      this.#logger.warn("Could not drop an old cache.", { error: messageOf(error) });
+    }
+  }
+}

@@ -1,0 +1,3 @@
+export { CopilotSdkChatClient, type CopilotSdkOptions } from "./copilot-sdk-chat-client.ts";
+export type { SdkFactory, SdkRuntime, SdkSession } from "./sdk.ts";
+export type { FunctionTool } from "./session-config.ts";

@@ -1,0 +1,112 @@
+import { setMaxListeners } from "node:events";
+import { mkdir, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  abortable,
+  type Clock,
+  FarhandError,
+  isProcessGone,
+  type Logger,
+  messageOf,
+} from "@farhand/core";
+import { sessionFsConfig } from "@farhand/session-fs";
+import { killMarked, markVariable } from "./orphans.ts";
+import type { SdkFactory, SdkRuntime } from "./sdk.ts";
+
+/** A runtime that takes longer than this to stop a session, or itself, is taken to be stuck. */
+const stuckMs = 20_000;
+
+export interface SupervisorOptions {
+  /** Holds one directory for each live runtime, named for its mark. */
+  directory: string;
+  environment: Record<string, string | undefined>;
+  sdk: SdkFactory;
+  clock: Clock;
+  logger: Logger;
+}
+
+/** A runtime, and the way to hear of its end. */
+export interface Supervised {
+  sdk: SdkRuntime;
+  /** Aborts once the runtime has exited and its shell commands have been ended. */
+  gone: AbortSignal;
+  isAlive(): Promise<boolean>;
+  /** Waits for something that ought to be quick, and kills the runtime if it is not. Never throws. */
+  orKill(work: Promise<unknown>): Promise<void>;
+}
+
+/** Keeps one runtime for all chats: started on demand, and again after it dies. */
+export class RuntimeSupervisor {
+  readonly #options: SupervisorOptions;
+  #current?: Promise<Supervised & { cleaned: Promise<void> }>;
+  #closed = false;
+
+  constructor(options: SupervisorOptions) {
+    this.#options = options;
+  }
+
+  runtime(): Promise<Supervised> {
+    if (this.#closed) throw new FarhandError("closed", "The chat client is closed.");
+    return (this.#current ??= this.#start().catch((cause: unknown) => {
+      this.#current = undefined;
+      const message = `The Copilot runtime did not start: ${messageOf(cause)}`;
+      throw new FarhandError("runtime_failed", message, { cause });
+    }));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    const runtime = await this.#current?.catch(() => undefined);
+    await runtime?.orKill(runtime.sdk.stop());
+    await runtime?.cleaned;
+  }
+
+  async #start() {
+    const { directory, environment, clock, logger } = this.#options;
+    await mkdir(directory, { recursive: true, mode: 0o700 });
+    // What a process left behind when it was killed together with its runtime.
+    for (const mark of await readdir(directory)) {
+      if (isProcessGone(Number.parseInt(mark))) await this.#cleanUp(mark);
+    }
+
+    const mark = `${process.pid}-${crypto.randomUUID()}`;
+    const home = join(directory, mark);
+    await mkdir(home);
+    const sdk = await this.#options.sdk({
+      env: { ...environment, [markVariable]: mark },
+      workingDirectory: home,
+      sessionFs: sessionFsConfig(home),
+    });
+    logger.info("The Copilot runtime started.", { pid: sdk.pid });
+
+    const gone = new AbortController();
+    setMaxListeners(0, gone.signal);
+    const cleaned = sdk.exited.then(async () => {
+      if (!this.#closed) logger.warn("The Copilot runtime died.", { pid: sdk.pid });
+      this.#current = undefined;
+      await this.#cleanUp(mark);
+      gone.abort();
+    });
+    const orKill = async (work: Promise<unknown>) => {
+      const cancel = clock.after(stuckMs, () => sdk.kill());
+      await abortable(work, gone.signal)
+        .catch(() => {})
+        .finally(cancel);
+    };
+    const isAlive = () =>
+      abortable(sdk.ping(), gone.signal).then(
+        () => true,
+        () => false,
+      );
+    return { sdk, gone: gone.signal, isAlive, orKill, cleaned };
+  }
+
+  async #cleanUp(mark: string): Promise<void> {
+    try {
+      await killMarked(mark);
+      await rm(join(this.#options.directory, mark), { recursive: true, force: true });
+    } catch (error) {
+      this.#options.logger.warn("Could not clean up after a runtime.", { error: messageOf(error) });
+    }
+  }
+}

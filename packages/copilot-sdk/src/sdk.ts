@@ -1,0 +1,40 @@
+import type {
+  CopilotClientOptions,
+  CopilotSession,
+  ResumeSessionConfig,
+  SessionConfig,
+} from "@github/copilot-sdk";
+
+type Rpc = CopilotSession["rpc"];
+
+/** The part of the SDK's session that Farhand uses. */
+export interface SdkSession extends Pick<
+  CopilotSession,
+  "sessionId" | "transcriptRecovery" | "abort" | "disconnect"
+> {
+  send(message: { prompt: string; displayPrompt?: string }): Promise<string>;
+  readonly rpc: {
+    tools: Pick<Rpc["tools"], "handlePendingToolCall" | "listPendingRequests">;
+    permissions: Pick<Rpc["permissions"], "handlePendingPermissionRequest" | "pendingRequests">;
+  };
+}
+
+/** A started runtime, which serves many sessions. */
+export interface SdkRuntime {
+  /** Undefined when there is no process behind it. */
+  readonly pid: number | undefined;
+  /** Resolves when the runtime has gone, for whatever reason. */
+  readonly exited: Promise<void>;
+  isSignedIn(): Promise<boolean>;
+  createSession(config: SessionConfig): Promise<SdkSession>;
+  resumeSession(sessionId: string, config: ResumeSessionConfig): Promise<SdkSession>;
+  /** Makes the runtime write out what it is holding back of a session's log. */
+  save(sessionId: string): Promise<void>;
+  /** Rejects if the runtime has gone. */
+  ping(): Promise<void>;
+  stop(): Promise<void>;
+  kill(): void;
+}
+
+/** Starts a runtime. Tests pass a scripted one; see `@farhand/harness`. */
+export type SdkFactory = (options: CopilotClientOptions) => Promise<SdkRuntime>;

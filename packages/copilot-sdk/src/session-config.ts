@@ -1,0 +1,91 @@
+import {
+  type AgentDefinition,
+  FarhandError,
+  type SessionRequest,
+  type Tool,
+  type ToolContext,
+  type ToolSpec,
+} from "@farhand/core";
+import type { ProviderConfig, SessionConfig } from "@github/copilot-sdk";
+
+export type FunctionTool = Tool<ToolContext>;
+
+/** The worker's tools that the definition asks for, by name. */
+export function functionToolsFor(
+  definition: AgentDefinition,
+  registered: readonly FunctionTool[],
+): Map<string, FunctionTool> {
+  const names = definition.tools.flatMap((entry) => (entry.kind === "function" ? entry.name : []));
+  return new Map(
+    names.map((name) => {
+      const tool = registered.find((candidate) => candidate.name === name);
+      if (tool) return [name, tool];
+      const known = registered.map((candidate) => candidate.name).join(", ") || "none";
+      const message = `The agent needs the function tool ${name}, which is not registered where the chat runs. Registered: ${known}.`;
+      throw new FarhandError("not_found", message);
+    }),
+  );
+}
+
+/** All of a session's configuration that follows from what the source sent. */
+export function sessionConfigFor(
+  { definition, sourceTools }: SessionRequest["setup"],
+  functionTools: Iterable<FunctionTool>,
+): SessionConfig {
+  const { model, instructions, additionalInstructions } = definition;
+  const content = [instructions, additionalInstructions].filter(Boolean).join("\n\n");
+  const builtins = definition.tools.find((entry) => entry.kind === "github-cli-builtin-tools");
+  const builtin = (name: string) => `builtin:${name}`;
+  const available = builtins?.["available-tools"];
+  return {
+    clientName: "farhand",
+    streaming: true,
+    model: model.id,
+    reasoningEffort: model.options?.reasoningEffort,
+    provider: providerFor(model),
+    systemMessage: content ? { mode: "append", content } : undefined,
+    availableTools: available && [...available.map(builtin), "custom:*"],
+    excludedTools: builtins?.["excluded-tools"]?.map(builtin),
+    tools: [
+      // The source asks for its own tools' approvals, since it does not trust a worker to.
+      ...sourceTools.map((tool) => declare(tool, false)),
+      ...[...functionTools].map((tool) => declare(tool, tool.needsApproval)),
+    ],
+    // A repository's hooks would run commands that nobody approved.
+    enableFileHooks: false,
+    // One chat's content must not become searchable from another.
+    enableSessionStore: false,
+    // Requests are answered from their events, by id, which also works on a restarted runtime.
+    onPermissionRequest: () => ({ kind: "no-result" }),
+  };
+}
+
+/** With no handler, a call stays pending in the runtime's log and so outlives a crash. */
+function declare({ name, description, inputSchema }: ToolSpec, needsApproval: boolean) {
+  return {
+    name,
+    description,
+    parameters: inputSchema,
+    skipPermission: !needsApproval,
+    overridesBuiltInTool: true,
+  };
+}
+
+function providerFor({
+  connection,
+  options,
+}: AgentDefinition["model"]): ProviderConfig | undefined {
+  if (!connection) return undefined;
+  const { endpoint, providerType = "openai", apiKey, apiVersion, ...rest } = connection;
+  return {
+    type: providerType,
+    baseUrl: endpoint,
+    apiKey: apiKey || undefined,
+    azure: apiVersion ? { apiVersion } : undefined,
+    wireApi: rest.wireApi,
+    wireModel: rest.wireModel,
+    headers: rest.headers,
+    maxPromptTokens: options?.maxPromptTokens,
+    maxOutputTokens: options?.maxOutputTokens,
+  };
+}
