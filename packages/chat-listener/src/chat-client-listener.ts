@@ -1,0 +1,193 @@
+import {
+  type AgentDefinition,
+  type ChatClient,
+  type Clock,
+  FarhandError,
+  hasCode,
+  type HeldChat,
+  type Logger,
+  messageOf,
+  type SessionRequest,
+  silentLogger,
+  systemClock,
+  toErrorInfo,
+} from "@farhand/core";
+import type { Channel, Services } from "@farhand/transport";
+import { fenced, HostedChat } from "./hosted-chat.ts";
+import { defaultOutboxLimits, Outbox, type OutboxLimits } from "./outbox.ts";
+import {
+  type Answer,
+  decode,
+  encode,
+  type Question,
+  questionSchema,
+  services,
+  toWorkerSchema,
+  wireVersion,
+} from "./wire.ts";
+
+/** The back end for each `model.provider`. */
+export type Backends = Partial<Record<AgentDefinition["model"]["provider"], ChatClient>>;
+
+export interface ListenerOptions {
+  backends: Backends;
+  /** Where a chat's unacknowledged output goes once it outgrows its share of memory. */
+  directory: string;
+  outbox?: Partial<OutboxLimits>;
+  clock?: Clock;
+  logger?: Logger;
+}
+
+/** A source gives up an idle session long before this, so it never comes back to a closed one. */
+const abandonedMs = 60 * 60_000;
+const rememberedFences = 100_000;
+
+/** The worker's end of the chat channel. It runs the chats of one source, on its back ends. */
+export class ChatClientListener implements AsyncDisposable {
+  readonly #options: ListenerOptions;
+  readonly #logger: Logger;
+  readonly #boot = crypto.randomUUID();
+  readonly #chats = new Map<string, { chat: HostedChat; cancelExpiry?: () => void }>();
+  /** The lowest placement that each chat may still open with. */
+  readonly #fences = new Map<string, number>();
+  #closed = false;
+
+  /** Pass these to the transport. */
+  readonly services: Services = {
+    [services.chat]: (channel) => this.#reportErrors(channel, this.#serveChat(channel)),
+    [services.control]: (channel) => this.#reportErrors(channel, this.#serveQuestion(channel)),
+  };
+
+  constructor(options: ListenerOptions) {
+    this.#options = options;
+    this.#logger = options.logger ?? silentLogger;
+  }
+
+  /** Stops every chat. The back ends stay open; they belong to the caller. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#chats.keys()].map((key) => this.#drop(key, stopped())));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #reportErrors(channel: Channel, work: Promise<void>): Promise<void> {
+    try {
+      await work;
+    } catch (error) {
+      if (hasCode(error, "link_down")) return;
+      if (!hasCode(error, "session_lost", "fenced")) {
+        this.#logger.warn("A chat channel failed.", { error: messageOf(error) });
+      }
+      await channel.send(encode({ type: "error", error: toErrorInfo(error) }));
+    }
+  }
+
+  async #serveChat(channel: Channel): Promise<void> {
+    // Not `for await`, which would close the channel before an error could be sent on it.
+    const incoming = channel[Symbol.asyncIterator]();
+    const next = async () => {
+      const { done, value } = await incoming.next();
+      return done ? undefined : decode(toWorkerSchema, value);
+    };
+    const first = await next();
+    if (!first) return;
+    if (first.type !== "open")
+      throw new FarhandError("protocol", "A chat channel must begin with open.");
+    const { request, acked } = first;
+    const chat = this.#find(request);
+    chat.attach(channel, request, acked);
+    let lingerMs = abandonedMs;
+    try {
+      for (let message = await next(); message; message = await next()) {
+        await chat.receive(channel, message);
+      }
+      lingerMs = 0;
+    } finally {
+      chat.detach(channel);
+      this.#expire(request.key, chat, lingerMs);
+    }
+  }
+
+  /** The session that a request means. One that may already have run a prompt is never remade. */
+  #find(request: SessionRequest): HostedChat {
+    const { key, cursor, setup } = request;
+    if (this.#closed) throw stopped();
+    if (cursor.boot !== this.#boot)
+      throw new FarhandError("session_lost", "The worker was restarted.");
+    const held = this.#chats.get(key)?.chat;
+    if (held?.placement === cursor.placement) return held;
+    const fence = this.#fences.get(key) ?? 0;
+    if (cursor.placement < fence || cursor.n > 0) {
+      throw new FarhandError("session_lost", "The worker no longer has this chat's session.");
+    }
+    const { provider } = setup.definition.model;
+    const backend = this.#options.backends[provider];
+    if (!backend)
+      throw new FarhandError("unsupported", `The worker has no back end for ${provider}.`);
+
+    void this.#drop(key, fenced());
+    this.#raiseFence(key, cursor.placement + 1);
+    const limits = { ...defaultOutboxLimits, ...this.#options.outbox };
+    const chat = new HostedChat(backend, request, new Outbox(this.#options.directory, limits));
+    this.#chats.set(key, { chat });
+    return chat;
+  }
+
+  #expire(key: string, chat: HostedChat, afterMs: number): void {
+    const entry = this.#chats.get(key);
+    if (entry?.chat !== chat) return;
+    entry.cancelExpiry?.();
+    entry.cancelExpiry = (this.#options.clock ?? systemClock).after(afterMs, () => {
+      if (chat.settled) void this.#drop(key, stopped());
+    });
+  }
+
+  async #drop(key: string, reason: FarhandError): Promise<void> {
+    const entry = this.#chats.get(key);
+    this.#chats.delete(key);
+    entry?.cancelExpiry?.();
+    await entry?.chat.close(reason);
+  }
+
+  #raiseFence(key: string, placement: number): void {
+    const fence = Math.max(placement, this.#fences.get(key) ?? 0);
+    this.#fences.delete(key);
+    this.#fences.set(key, fence);
+    if (this.#fences.size > rememberedFences)
+      this.#fences.delete(this.#fences.keys().next().value ?? key);
+  }
+
+  async #serveQuestion(channel: Channel): Promise<void> {
+    const { done, value } = await channel[Symbol.asyncIterator]().next();
+    if (!done) await channel.send(encode(await this.#answer(decode(questionSchema, value))));
+  }
+
+  async #answer(question: Question): Promise<Answer> {
+    const backends = Object.values(this.#options.backends);
+    switch (question.type) {
+      case "info":
+        return { type: "info", version: wireVersion, boot: this.#boot };
+      case "held": {
+        const chats: HeldChat[][] = await Promise.all(backends.map((backend) => backend.held()));
+        return { type: "held", chats: chats.flat() };
+      }
+      case "forget": {
+        const { key, placement } = question;
+        this.#raiseFence(key, placement);
+        const stale = (this.#chats.get(key)?.chat.placement ?? 0) < placement;
+        await Promise.all([
+          stale && this.#drop(key, fenced()),
+          ...backends.map((backend) => backend.forget(key, placement)),
+        ]);
+        return { type: "forget" };
+      }
+    }
+  }
+}
+
+function stopped(): FarhandError {
+  return new FarhandError("session_lost", "The worker stopped.");
+}

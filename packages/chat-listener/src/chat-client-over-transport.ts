@@ -1,0 +1,101 @@
+import {
+  abortable,
+  type ChatClient,
+  type ChatSession,
+  type ClientInfo,
+  type Clock,
+  FarhandError,
+  hasCode,
+  type HeldChat,
+  type OpenRequest,
+  parseOrThrow,
+  sleep,
+  systemClock,
+} from "@farhand/core";
+import type { Link, Peer } from "@farhand/transport";
+import { z } from "zod";
+import { RemoteSession } from "./remote-session.ts";
+import {
+  answerSchemas,
+  decode,
+  encode,
+  failureSchema,
+  type Question,
+  services,
+  wireVersion,
+} from "./wire.ts";
+
+/** A link leads to one worker process, so it is asked who it is only once. */
+const infos = new WeakMap<Link, ClientInfo>();
+
+/** A worker's back ends, as a `ChatClient` on the source. Its sessions ride out cut links. */
+export class ChatClientOverTransport implements ChatClient {
+  readonly #peer: Peer;
+  readonly #clock: Clock;
+
+  constructor(peer: Peer, { clock = systemClock }: { clock?: Clock } = {}) {
+    this.#peer = peer;
+    this.#clock = clock;
+  }
+
+  info(signal?: AbortSignal): Promise<ClientInfo> {
+    return this.#onLiveLink(signal, async (link) => {
+      const known = infos.get(link);
+      if (known) return known;
+      const { version, boot } = await ask(link, { type: "info" }, answerSchemas.info, signal);
+      if (version !== wireVersion) {
+        const older = version < wireVersion ? `worker ${this.#peer.name}` : "this source";
+        const message = `The worker speaks chat protocol ${version} and the source ${wireVersion}. Upgrade Farhand on ${older}.`;
+        throw new FarhandError("version_mismatch", message);
+      }
+      const info = { boot, reattach: true };
+      infos.set(link, info);
+      return info;
+    });
+  }
+
+  open(request: OpenRequest): ChatSession {
+    return new RemoteSession(this.#peer, request, this.#clock);
+  }
+
+  async held(signal?: AbortSignal): Promise<HeldChat[]> {
+    const list = (link: Link) => ask(link, { type: "held" }, answerSchemas.held, signal);
+    return (await this.#onLiveLink(signal, list)).chats;
+  }
+
+  async forget(key: string, placement: number, signal?: AbortSignal): Promise<void> {
+    const question = { type: "forget", key, placement } as const;
+    await this.#onLiveLink(signal, (link) => ask(link, question, answerSchemas.forget, signal));
+  }
+
+  async #onLiveLink<T>(
+    signal: AbortSignal | undefined,
+    work: (link: Link) => Promise<T>,
+  ): Promise<T> {
+    while (true) {
+      const link = await this.#peer.connected(signal);
+      try {
+        return await work(link);
+      } catch (error) {
+        if (!hasCode(error, "link_down")) throw error;
+        await sleep(this.#clock, 20, signal);
+      }
+    }
+  }
+}
+
+async function ask<T>(
+  link: Link,
+  question: Question,
+  schema: z.ZodType<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  await using channel = link.open(services.control);
+  void channel.send(encode(question));
+  const { done, value } = await abortable(channel[Symbol.asyncIterator]().next(), signal);
+  if (done) throw new FarhandError("protocol", "The worker closed a channel without answering.");
+  const answer = decode(z.unknown(), value);
+  const failure = failureSchema.safeParse(answer).data?.error;
+  if (failure) throw new FarhandError(failure.code, failure.message);
+  return parseOrThrow(schema, answer, "The worker's answer", "protocol");
+}

@@ -1,0 +1,2 @@
+export { type Backends, ChatClientListener, type ListenerOptions } from "./chat-client-listener.ts";
+export { ChatClientOverTransport } from "./chat-client-over-transport.ts";

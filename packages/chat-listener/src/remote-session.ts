@@ -1,0 +1,152 @@
+import {
+  backoffMs,
+  type Batch,
+  type ChatSession,
+  type ClientEvent,
+  type Clock,
+  type Command,
+  type Cursor,
+  FarhandError,
+  hasCode,
+  type OpenRequest,
+  sleep,
+  toErrorInfo,
+} from "@farhand/core";
+import type { Channel, Peer } from "@farhand/transport";
+import { decode, encode, services, toSourceSchema, type ToWorker } from "./wire.ts";
+
+/** The source's end of one chat's channel. It opens a new channel whenever the last one is cut. */
+export class RemoteSession implements ChatSession {
+  readonly #peer: Peer;
+  readonly #request: OpenRequest;
+  readonly #clock: Clock;
+  readonly #closed = new AbortController();
+  /** Sent again on each new channel, until the worker says that it has them. */
+  readonly #unconfirmed = new Map<string, Command>();
+  #channel?: Channel;
+  #transfer?: AbortController;
+  #received: Cursor;
+  #acked: number;
+
+  constructor(peer: Peer, request: OpenRequest, clock: Clock) {
+    this.#peer = peer;
+    this.#request = request;
+    this.#clock = clock;
+    this.#received = request.cursor;
+    this.#acked = request.cursor.n;
+  }
+
+  send(command: Command): void {
+    this.#unconfirmed.set(command.id, command);
+    this.#send({ type: "command", command });
+  }
+
+  ack({ n }: Cursor): void {
+    this.#acked = n;
+    this.#send({ type: "ack", n });
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort();
+    this.#channel?.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Batch> {
+    const { signal } = this.#closed;
+    let refusals = 0;
+    while (!signal.aborted) {
+      try {
+        let link = this.#peer.link;
+        if (!link || link.closed.aborted) {
+          const detail = `Worker ${this.#peer.name} is offline.`;
+          yield this.#aside({ type: "turn.waiting", reason: "worker", detail });
+          link = await this.#peer.connected(signal);
+          refusals = 0;
+          yield this.#aside({ type: "turn.resumed" });
+        } else if (refusals++ > 0) {
+          // The link is up and yet the channel was cut: do not spin.
+          await sleep(this.#clock, backoffMs(refusals, 10, 1000), signal);
+        }
+        signal.throwIfAborted();
+        yield* this.#converse(link.open(services.chat));
+      } catch (error) {
+        if (!signal.aborted && !hasCode(error, "link_down")) throw error;
+      }
+    }
+  }
+
+  async *#converse(channel: Channel): AsyncGenerator<Batch> {
+    this.#channel = channel;
+    const { readFiles: _, ...request } = this.#request;
+    this.#send({
+      type: "open",
+      request: { ...request, cursor: this.#received },
+      acked: this.#acked,
+    });
+    for (const command of this.#unconfirmed.values()) this.#send({ type: "command", command });
+    try {
+      for await (const bytes of channel) {
+        if (this.#closed.signal.aborted) return;
+        const message = decode(toSourceSchema, bytes);
+        switch (message.type) {
+          case "batch":
+            yield this.#accept(message);
+            break;
+          case "applied":
+            this.#unconfirmed.delete(message.id);
+            break;
+          case "files.wanted":
+            void this.#sendFiles(channel, message);
+            break;
+          case "error":
+            throw new FarhandError(message.error.code, message.error.message);
+        }
+      }
+    } finally {
+      this.#channel = undefined;
+      this.#transfer?.abort();
+    }
+  }
+
+  #accept({ n, events, files }: Omit<Batch, "cursor"> & { n: number }): Batch {
+    const expected = this.#received.n + 1;
+    if (n !== expected) {
+      throw new FarhandError("protocol", `The worker sent batch ${n} in place of ${expected}.`);
+    }
+    for (const event of events) {
+      if (event.type !== "turn.ended") continue;
+      for (const [id, { turnId }] of this.#unconfirmed) {
+        if (turnId === event.turnId) this.#unconfirmed.delete(id);
+      }
+    }
+    this.#received = { ...this.#received, n };
+    return { events, files, cursor: this.#received };
+  }
+
+  /** News of the link itself, which takes no place in the worker's numbering. */
+  #aside(event: ClientEvent): Batch {
+    return { events: [event], files: [], cursor: this.#received };
+  }
+
+  async #sendFiles(channel: Channel, { transfer, skip }: { transfer: number; skip: number }) {
+    this.#transfer?.abort();
+    const { signal } = (this.#transfer = new AbortController());
+    try {
+      for await (const change of this.#request.readFiles(signal)) {
+        if (signal.aborted) return;
+        if (skip-- <= 0) await channel.send(encode({ type: "files", transfer, files: [change] }));
+      }
+      await channel.send(encode({ type: "files.end", transfer }));
+    } catch (error) {
+      await channel.send(encode({ type: "files.end", transfer, error: toErrorInfo(error) }));
+    }
+  }
+
+  #send(message: ToWorker): void {
+    void this.#channel?.send(encode(message));
+  }
+}

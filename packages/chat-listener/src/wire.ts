@@ -1,0 +1,102 @@
+import {
+  clientEventSchema,
+  commandSchema,
+  errorInfoSchema,
+  FarhandError,
+  type FileChange,
+  fileChangeSchema,
+  heldChatSchema,
+  parseOrThrow,
+  sessionKeySchema,
+  sessionRequestSchema,
+} from "@farhand/core";
+import { z } from "zod";
+
+export const wireVersion = 1;
+
+/** `chat` carries one chat for as long as it is open; `control` carries one question and its answer. */
+export const services = { chat: "chat", control: "chats" } as const;
+
+const message = <const T extends string, S extends z.ZodRawShape>(type: T, shape: S) =>
+  z.object({ type: z.literal(type), ...shape });
+const count = z.int().nonnegative();
+const files = z.array(fileChangeSchema);
+export const failureSchema = message("error", { error: errorInfoSchema });
+
+export const toWorkerSchema = z.discriminatedUnion("type", [
+  /** Always first. `request.cursor` is the last batch received; `acked`, the last one committed. */
+  message("open", { request: sessionRequestSchema, acked: count }),
+  message("command", { command: commandSchema }),
+  message("ack", { n: count }),
+  message("files", { transfer: count, files }),
+  message("files.end", { transfer: count, error: errorInfoSchema.optional() }),
+]);
+export type ToWorker = z.infer<typeof toWorkerSchema>;
+
+export const toSourceSchema = z.discriminatedUnion("type", [
+  message("batch", { n: count, events: z.array(clientEventSchema), files }),
+  /** The command need not be sent again. */
+  message("applied", { id: z.string() }),
+  /** Asks for the stored files, less the first `skip` changes, which came before a cut. */
+  message("files.wanted", { transfer: count, skip: count }),
+  failureSchema,
+]);
+export type ToSource = z.infer<typeof toSourceSchema>;
+
+export const questionSchema = z.discriminatedUnion("type", [
+  message("info", {}),
+  message("held", {}),
+  message("forget", { key: sessionKeySchema, placement: count }),
+]);
+export type Question = z.infer<typeof questionSchema>;
+
+export const answerSchemas = {
+  info: message("info", { version: count, boot: z.string().max(64) }),
+  held: message("held", { chats: z.array(heldChatSchema) }),
+  forget: message("forget", {}),
+};
+export type Answer = z.infer<(typeof answerSchemas)[Question["type"]] | typeof failureSchema>;
+
+/** The length of a JSON header, the header, and then the data of each `write` in it, in order. */
+export function encode(outgoing: ToWorker | ToSource | Question | Answer): Uint8Array {
+  const blobs: Uint8Array[] = [];
+  const detach = (change: FileChange) => {
+    if (change.op !== "write") return change;
+    blobs.push(change.data);
+    return { ...change, data: change.data.length };
+  };
+  const header =
+    "files" in outgoing ? { ...outgoing, files: outgoing.files.map(detach) } : outgoing;
+  const json = Buffer.from(JSON.stringify(header));
+  const length = Buffer.alloc(4);
+  length.writeUInt32BE(json.length);
+  return Buffer.concat([length, json, ...blobs]);
+}
+
+const attachmentsSchema = z.looseObject({
+  files: z.array(z.looseObject({ data: count.optional() })).optional(),
+});
+
+/** Throws `protocol` for anything but a whole, valid message. */
+export function decode<T>(schema: z.ZodType<T>, bytes: Uint8Array): T {
+  const what = "A message on the chat channel";
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  let position: number;
+  let json: unknown;
+  try {
+    position = 4 + buffer.readUInt32BE();
+    json = JSON.parse(buffer.toString("utf8", 4, position));
+  } catch (cause) {
+    throw new FarhandError("protocol", `${what} has no readable header.`, { cause });
+  }
+  const header = parseOrThrow(attachmentsSchema, json, what, "protocol");
+  const attached = header.files?.map((change) =>
+    change.data === undefined
+      ? change
+      : { ...change, data: bytes.subarray(position, (position += change.data)) },
+  );
+  if (position !== bytes.length) {
+    throw new FarhandError("protocol", `${what} is not as long as its header says.`);
+  }
+  return parseOrThrow(schema, { ...header, files: attached }, what, "protocol");
+}
