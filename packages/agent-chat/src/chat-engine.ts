@@ -1,0 +1,300 @@
+import {
+  type ApprovalAnswer,
+  type ApprovalMode,
+  type Batch,
+  type ChatClient,
+  type ChatEvent,
+  type ChatSession,
+  type ClientInfo,
+  type Clock,
+  type Cursor,
+  type ErrorInfo,
+  type EventBody,
+  type EventOf,
+  FarhandError,
+  hasCode,
+  isLive,
+  type SessionRequest,
+  toErrorInfo,
+  type TurnStatus,
+} from "@farhand/core";
+import type { Appendix, ChatLog, Entry } from "./chat-log.ts";
+import type { ChatTools } from "./chat-setup.ts";
+import { cutOffNote, withNote } from "./model-notes.ts";
+import { type ApprovalHandler, RunningTurn, type Wait } from "./running-turn.ts";
+import { TurnProgress } from "./turn-progress.ts";
+import { answer, end, interrupt } from "./turn-rules.ts";
+
+/** All that a turn needs from outside the log, gathered before it starts. */
+export interface TurnSetup {
+  client: ChatClient;
+  info: ClientInfo;
+  setup: Omit<SessionRequest["setup"], "cwd">;
+  tools: ChatTools;
+  stored: EventOf<"chat.defined">["definition"];
+}
+
+export interface EngineOptions {
+  log: ChatLog;
+  clock: Clock;
+  closed: AbortSignal;
+  /** Runs a step after those that are already waiting. */
+  step: (work: () => Promise<void>) => Promise<void>;
+  onApproval: () => ApprovalHandler | undefined;
+}
+
+/** A session, with what it was opened on. */
+interface Placement extends TurnSetup {
+  session: ChatSession;
+  usedAt: number;
+}
+
+/** How long a chat client has to confirm an abort, before the turn is ended without it. */
+const abortGraceMs = 5000;
+/** A worker closes a session after an hour without its source. Stay well clear of that. */
+const staleSessionMs = 30 * 60_000;
+
+/**
+ * Runs one turn at a time between a chat's log and its chat client. Every method is a step, or
+ * part of one: the caller makes sure that no two run at once.
+ */
+export class ChatEngine {
+  readonly #options: EngineOptions;
+  readonly #log: ChatLog;
+  #placement?: Placement;
+  #turn?: RunningTurn;
+  #workerWait?: Wait;
+  #cancelAbortGrace = () => {};
+
+  constructor(options: EngineOptions) {
+    this.#options = options;
+    this.#log = options.log;
+  }
+
+  get turn(): RunningTurn | undefined {
+    return this.#turn;
+  }
+
+  get wait(): Wait | undefined {
+    return this.#workerWait ?? this.#turn?.wait;
+  }
+
+  async start(
+    turnId: string,
+    prompt: { text: string; approve: ApprovalMode },
+    next: TurnSetup,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const current = this.#placement;
+    const reusable =
+      current?.info.boot === next.info.boot &&
+      this.#options.clock.now() - current.usedAt < staleSessionMs &&
+      JSON.stringify(current.setup) === JSON.stringify(next.setup);
+    if (!reusable) await this.#closeSession();
+
+    // The boot id is committed before the prompt leaves, so no other boot can ever be sent it.
+    const cursor = { placement: this.#log.state.placement + 1, boot: next.info.boot, n: 0 };
+    const state = reusable ? undefined : { cursor, placement: cursor.placement };
+    const turn = this.#runningTurn(new TurnProgress(turnId), next);
+    await this.#log.append(turn.record([{ type: "turn.started", ...prompt }]), { state, signal });
+    this.#turn = turn;
+    turn.begin(reusable ? current.session : this.#openSession(next, cursor));
+  }
+
+  /** Takes up the turn that the log says is open, after a restart of the source. */
+  async resume(next: TurnSetup): Promise<void> {
+    const turn = (this.#turn = this.#runningTurn(await this.#readProgress(), next));
+    const cutOff = [...turn.progress.calls.values()].filter(
+      (call) => call.dispatched && !call.result,
+    );
+    await this.#log.append(turn.record(cutOff.map((call) => interrupt(call))));
+    const { cursor } = this.#log.state;
+    if (cursor) turn.begin(this.#openSession(next, cursor));
+    if (turn.progress.aborting) this.#startAbortGrace(turn);
+  }
+
+  async answer(requestId: string, given: ApprovalAnswer): Promise<boolean> {
+    const turn = this.#turn;
+    if (!turn?.progress.unanswered.has(requestId) || turn.progress.aborting) return false;
+    await this.#commit(turn, turn.record(answer(turn.progress, requestId, given)));
+    return true;
+  }
+
+  async abort(): Promise<void> {
+    const turn = this.#turn;
+    if (!turn || turn.progress.aborting) return;
+    await this.#commit(turn, turn.record([{ type: "turn.aborting" }]));
+    this.#startAbortGrace(turn);
+  }
+
+  /**
+   * Gives up on the chat client's session, and ends the open turn without it. Raising the
+   * placement shuts that session out: nothing more that it sends is read. `more` is committed too.
+   */
+  async giveUp(
+    status: TurnStatus,
+    error: ErrorInfo,
+    more: Entry[] = [],
+    state: Appendix["state"] = {},
+  ): Promise<void> {
+    const client = this.#placement?.client;
+    this.#endTurn();
+    await this.#closeSession();
+    const { turn, key } = this.#log.state;
+    const placement = this.#log.state.placement + 1;
+    let notes = state.notes ?? this.#log.state.notes;
+    let closing: EventBody[] = [];
+    if (turn) {
+      // Read afresh, since the turn in memory may be ahead by a commit that was refused.
+      const progress = await this.#readProgress();
+      const partials = this.#log.feed.streaming.map(
+        ({ messageId, kind, text, parentCallId }): EventBody => {
+          return { type: "message.completed", messageId, kind, text, parentCallId, partial: true };
+        },
+      );
+      for (const partial of partials) progress.apply(partial);
+      closing = [...partials, ...end(progress, progress.aborting ? "aborted" : status, error)];
+      notes = withNote(notes, cutOffNote(progress, error.message));
+    }
+    const entries = [...closing.map((body) => ({ ...body, turnId: turn?.id })), ...more];
+    await this.#log.append(entries, { state: { ...state, notes, placement, cursor: null } });
+    // A worker that is away now is told when it next connects.
+    const signal = AbortSignal.any([this.#options.closed, AbortSignal.timeout(abortGraceMs)]);
+    client?.forget(key, placement, signal).catch(() => {});
+  }
+
+  /** Leaves a running turn to its worker. One that cannot go on alone ends as interrupted. */
+  async close(): Promise<void> {
+    const stranded = this.#turn && this.#placement?.info.reattach === false;
+    this.#endTurn();
+    await this.#closeSession();
+    if (stranded) await this.giveUp("interrupted", sourceStopped);
+  }
+
+  #runningTurn(progress: TurnProgress, { tools, stored }: TurnSetup): RunningTurn {
+    const inStep = (work: () => Promise<unknown>) =>
+      void this.#options
+        .step(async () => void (this.#turn === turn && (await work())))
+        .catch(() => {});
+    const turn: RunningTurn = new RunningTurn(progress, {
+      tools,
+      notes: this.#log.state.notes,
+      onApproval: this.#options.onApproval,
+      context: () => {
+        const { worker, cwd, sessionId } = this.#log.state;
+        return { chatId: this.#log.id, definition: stored, worker, cwd, sessionId };
+      },
+      answer: (requestId, given) => inStep(() => this.answer(requestId, given)),
+      finishCall: ({ started: { callId } }, result) =>
+        inStep(() => this.#commit(turn, turn.record([{ type: "tool.ended", callId, ...result }]))),
+    });
+    return turn;
+  }
+
+  #openSession(next: TurnSetup, cursor: Cursor): ChatSession {
+    const { id: chatId, epoch, state } = this.#log;
+    const { key, cwd, sessionId, filesAt, hasHistory } = state;
+    const session = next.client.open({
+      chatId,
+      key,
+      epoch,
+      cursor,
+      setup: { ...next.setup, cwd },
+      stored: { sessionId, filesAt, hasHistory },
+      readFiles: (signal) => this.#log.readFiles(signal),
+    });
+    this.#placement = { ...next, session, usedAt: this.#options.clock.now() };
+    // A step that fails closes the chat, and its readers are told why.
+    this.#pump(this.#placement).catch(() => {});
+    return session;
+  }
+
+  async #pump(placement: Placement): Promise<void> {
+    const whileCurrent = (work: () => Promise<void>) =>
+      this.#options.step(async () => (this.#placement === placement ? work() : undefined));
+    let cause: unknown = new FarhandError("session_lost", "The chat client stopped.");
+    try {
+      for await (const batch of placement.session) {
+        await whileCurrent(() => this.#ingest(placement, batch));
+      }
+    } catch (error) {
+      cause = error;
+    }
+    await whileCurrent(async () => {
+      if (!this.#log.state.turn) return this.#closeSession();
+      const lost = hasCode(cause, "session_lost", "fenced", "not_found");
+      await this.giveUp(lost ? "interrupted" : "failed", toErrorInfo(cause));
+    });
+  }
+
+  async #ingest(placement: Placement, { events, files, cursor }: Batch): Promise<void> {
+    const turn = this.#turn;
+    const entries: Entry[] = [];
+    for (const event of events) {
+      if (event.type === "turn.waiting" && event.reason === "worker") this.#workerWait = event;
+      else if (event.type === "turn.resumed" && this.#workerWait) this.#workerWait = undefined;
+      else if (turn && entries.at(-1)?.type !== "turn.ended") {
+        for (const entry of turn.admit(event)) entries.push(entry);
+      }
+    }
+    // Live events alone are not worth a commit. After a restart the worker sends them again.
+    const worthCommitting = turn
+      ? files.length > 0 || entries.some((entry) => !isLive(entry))
+      : cursor.n !== this.#log.state.cursor?.n;
+    if (!worthCommitting) return void (await this.#log.append(entries));
+
+    const state: Appendix["state"] = files.length > 0 ? { cursor, filesAt: cursor } : { cursor };
+    const last = entries.at(-1);
+    if (turn && last?.type === "turn.ended" && last.error?.code === "runtime_failed") {
+      state.notes = withNote(this.#log.state.notes, cutOffNote(turn.progress, last.error.message));
+    }
+    placement.usedAt = this.#options.clock.now();
+    await this.#commit(turn, entries, { files, state });
+    placement.session.ack(cursor);
+  }
+
+  async #commit(
+    turn: RunningTurn | undefined,
+    entries: Entry[],
+    appendix?: Appendix,
+  ): Promise<void> {
+    const events: ChatEvent[] = await this.#log.append(entries, appendix);
+    if (!this.#log.state.turn) return this.#endTurn();
+    for (const event of events) turn?.act(event);
+    turn?.ask();
+  }
+
+  #startAbortGrace(turn: RunningTurn): void {
+    const message =
+      "The worker did not confirm the stop. It stops the turn when it is next reached.";
+    this.#cancelAbortGrace = this.#options.clock.after(abortGraceMs, () => {
+      const giveUp = () => this.giveUp("aborted", { code: "worker_offline", message });
+      this.#options.step(async () => (this.#turn === turn ? giveUp() : undefined)).catch(() => {});
+    });
+  }
+
+  #endTurn(): void {
+    this.#cancelAbortGrace();
+    this.#turn?.stop();
+    this.#turn = undefined;
+  }
+
+  async #closeSession(): Promise<void> {
+    const session = this.#placement?.session;
+    this.#placement = this.#workerWait = undefined;
+    await session?.close();
+  }
+
+  async #readProgress(): Promise<TurnProgress> {
+    const { id = "", seq = Infinity } = this.#log.state.turn ?? {};
+    const progress = new TurnProgress(id);
+    for await (const event of this.#log.eventsFrom(seq))
+      if (event.turnId === id) progress.apply(event);
+    return progress;
+  }
+}
+
+export const sourceStopped: ErrorInfo = {
+  code: "session_lost",
+  message: "The source stopped, and the turn was running in its process.",
+};

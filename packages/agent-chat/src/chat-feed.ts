@@ -1,0 +1,160 @@
+import {
+  type ChatEvent,
+  type EventOf,
+  isLive,
+  type LiveEvent,
+  type StreamEvent,
+  unseenText,
+  Wakeup,
+} from "@farhand/core";
+
+/** A reader that falls further behind than this reads from the store until it has caught up. */
+const backlog = { events: 2000, characters: 4 * 1024 * 1024 };
+
+interface Reader {
+  events: StreamEvent[];
+  characters: number;
+}
+
+/** Hands a chat's events to any number of readers. None of them can hold the chat up. */
+export class ChatFeed {
+  readonly #readPage: (after: number, signal?: AbortSignal) => Promise<ChatEvent[]>;
+  readonly #readers = new Set<Reader>();
+  readonly #changed = new Wakeup();
+  /** Each message that is still streaming, as one delta. */
+  readonly #streaming = new Map<string, EventOf<"message.delta">>();
+  #waiting?: EventOf<"turn.waiting">;
+  #lastSeq: number;
+  #closed?: { reason: unknown };
+
+  constructor(
+    lastSeq: number,
+    readPage: (after: number, signal?: AbortSignal) => Promise<ChatEvent[]>,
+  ) {
+    this.#lastSeq = lastSeq;
+    this.#readPage = readPage;
+  }
+
+  get streaming(): EventOf<"message.delta">[] {
+    return [...this.#streaming.values()];
+  }
+
+  get waiting(): EventOf<"turn.waiting"> | undefined {
+    return this.#waiting;
+  }
+
+  publish(event: StreamEvent): void {
+    if (isLive(event)) {
+      if (!this.#follow(event)) return;
+    } else {
+      this.#lastSeq = event.seq;
+      if (event.type === "message.completed") this.#streaming.delete(event.messageId);
+      if (event.type === "turn.ended") {
+        this.#streaming.clear();
+        this.#waiting = undefined;
+      }
+    }
+    for (const reader of this.#readers) {
+      reader.events.push(event);
+      reader.characters += (
+        "text" in event ? event.text : "output" in event ? event.output : ""
+      ).length;
+      if (reader.events.length > backlog.events || reader.characters > backlog.characters) {
+        this.#readers.delete(reader);
+      }
+    }
+    this.#changed.wake();
+  }
+
+  /** Readers get what is left, and then `reason` is thrown. */
+  close(reason: unknown): void {
+    this.#closed ??= { reason };
+    this.#changed.wake();
+  }
+
+  /** Each stored event after `after`, once, and the live ones too. Deltas never overlap. */
+  async *read(after: number, signal?: AbortSignal): AsyncGenerator<StreamEvent> {
+    const seen = new Map<string, EventOf<"message.delta">>();
+    for await (const event of this.#readWithRepeats(after, signal, seen)) {
+      if (event.type === "message.delta") {
+        const last = seen.get(event.messageId);
+        const offset = last ? last.offset + last.text.length : 0;
+        const delta = { ...event, offset, text: unseenText(event, offset) };
+        seen.set(event.messageId, delta);
+        if (delta.text) yield delta;
+        continue;
+      }
+      if ("messageId" in event) seen.delete(event.messageId);
+      if (event.type === "turn.ended") seen.clear();
+      yield event;
+    }
+  }
+
+  async *#readWithRepeats(
+    after: number,
+    signal: AbortSignal | undefined,
+    seen: ReadonlyMap<string, EventOf<"message.delta">>,
+  ): AsyncGenerator<StreamEvent> {
+    while (true) {
+      while (after < this.#lastSeq) {
+        const published = this.#lastSeq;
+        for (const event of await this.#readPage(after, signal)) {
+          if (event.seq > published) break;
+          after = event.seq;
+          yield event;
+        }
+      }
+      const discarded = [...seen.values()]
+        .filter(({ messageId }) => !this.#streaming.has(messageId))
+        .map(({ chatId, turnId, messageId }): LiveEvent => ({
+          type: "message.discarded",
+          chatId,
+          turnId,
+          messageId,
+        }));
+      const present = [...discarded, ...this.streaming, ...(this.#waiting ? [this.#waiting] : [])];
+      const reader: Reader = { events: present, characters: 0 };
+      this.#readers.add(reader);
+      try {
+        while (this.#readers.has(reader) || reader.events.length > 0) {
+          signal?.throwIfAborted();
+          if (reader.events.length === 0) {
+            if (this.#closed) throw this.#closed.reason;
+            await this.#changed.wait(signal);
+          }
+          reader.characters = 0;
+          for (const event of reader.events.splice(0)) {
+            if (!isLive(event) && event.seq <= after) continue;
+            if (!isLive(event)) after = event.seq;
+            yield event;
+          }
+        }
+      } finally {
+        this.#readers.delete(reader);
+      }
+    }
+  }
+
+  /** Keeps what a reader who arrives later will need. False if the event says nothing new. */
+  #follow(event: LiveEvent): boolean {
+    switch (event.type) {
+      case "message.delta": {
+        const sofar = this.#streaming.get(event.messageId)?.text ?? "";
+        // Text is missing its start after a restart of the source. It comes whole when it ends.
+        const text = unseenText(event, sofar.length);
+        if (text) this.#streaming.set(event.messageId, { ...event, offset: 0, text: sofar + text });
+        return text !== "";
+      }
+      case "message.discarded":
+        return this.#streaming.delete(event.messageId);
+      case "turn.waiting":
+      case "turn.resumed": {
+        const before = this.#waiting;
+        this.#waiting = event.type === "turn.waiting" ? event : undefined;
+        return before?.detail !== this.#waiting?.detail;
+      }
+      case "tool.output":
+        return true;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import {
+  type ChatClient,
+  type ClientInfo,
+  type Clock,
+  FarhandError,
+  type Logger,
+  type Store,
+} from "@farhand/core";
+import type { SetupSources } from "./chat-setup.ts";
+import type { ApprovalHandler } from "./running-turn.ts";
+
+/** What all the chats of one source share. */
+export interface ChatHost extends SetupSources {
+  store: Store;
+  /** The chat client on a worker, or for null the source's own. May throw if there is none. */
+  clientFor: (worker: string | null) => ChatClient;
+  /** Answers approvals for chats that have no handler of their own. */
+  onApproval?: ApprovalHandler;
+  /** How long a new chat, a prompt or a move waits for its worker before it is refused. */
+  connectMs: number;
+  clock: Clock;
+  logger: Logger;
+}
+
+/** Finds a chat client, allowing for a worker that is just now reconnecting. */
+export async function reach(
+  host: ChatHost,
+  worker: string | null,
+  signal: AbortSignal,
+): Promise<{ client: ChatClient; info: ClientInfo }> {
+  const client = host.clientFor(worker);
+  const patience = new AbortController();
+  const cancel = host.clock.after(host.connectMs, () => {
+    const message = `Worker ${worker} is offline. Start \`farhand worker\` on its machine, or choose another.`;
+    patience.abort(new FarhandError("worker_offline", message));
+  });
+  try {
+    return { client, info: await client.info(AbortSignal.any([signal, patience.signal])) };
+  } finally {
+    cancel();
+  }
+}

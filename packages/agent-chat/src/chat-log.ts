@@ -1,0 +1,160 @@
+import {
+  backoffMs,
+  type ChatEvent,
+  type ChatRecord,
+  type Clock,
+  type EventBody,
+  FarhandError,
+  type FileChange,
+  hasCode,
+  isLive,
+  type LiveBody,
+  readStoredFiles,
+  sleep,
+  type Store,
+  type StreamEvent,
+} from "@farhand/core";
+import { ChatFeed } from "./chat-feed.ts";
+import { advance, type ChatState, isActive } from "./chat-state.ts";
+
+export type Entry = (EventBody | LiveBody) & { turnId?: string };
+
+export interface Appendix {
+  files?: FileChange[];
+  /** The parts of the state that do not follow from the events. */
+  state?: Partial<ChatState>;
+  /** Gives up waiting for the store. The write may have been applied all the same. */
+  signal?: AbortSignal;
+}
+
+export interface LogOptions {
+  store: Store;
+  clock: Clock;
+  /** Aborts when the chat closes. */
+  closed: AbortSignal;
+  /** Told why the store is being waited for, and then that it no longer is. */
+  onOutage: (error: FarhandError | undefined) => void;
+}
+
+const pageEvents = 500;
+
+/** A chat's log under a lease: it numbers events, commits them, and only then shows them. */
+export class ChatLog {
+  readonly id: string;
+  readonly epoch: number;
+  readonly feed: ChatFeed;
+  readonly #options: LogOptions;
+  #state: ChatState;
+  #lastSeq: number;
+
+  constructor(record: ChatRecord, state: ChatState, options: LogOptions) {
+    this.id = record.id;
+    this.epoch = record.lease.epoch;
+    this.#state = state;
+    this.#lastSeq = record.lastSeq;
+    this.#options = options;
+    this.feed = new ChatFeed(record.lastSeq, (after, signal) =>
+      this.#read(after, pageEvents, signal),
+    );
+  }
+
+  get state(): ChatState {
+    return this.#state;
+  }
+
+  get lastSeq(): number {
+    return this.#lastSeq;
+  }
+
+  /** One atomic write, repeated for as long as the store is away. Call it for one at a time. */
+  async append(
+    entries: Entry[],
+    { files, state: change, signal }: Appendix = {},
+  ): Promise<ChatEvent[]> {
+    const { store, clock } = this.#options;
+    const at = clock.now();
+    let seq = this.#lastSeq;
+    const all = entries.map(({ type, ...rest }) => {
+      const place = isLive({ type }) ? {} : { seq: ++seq, at };
+      return { type, chatId: this.id, ...place, ...rest } as StreamEvent;
+    });
+    const events = all.filter((event): event is ChatEvent => !isLive(event));
+    if (events.length > 0 || change) {
+      const state = { ...events.reduce(advance, this.#state), ...change };
+      const commit = {
+        id: crypto.randomUUID(),
+        epoch: this.epoch,
+        events,
+        files,
+        meta: state,
+        active: isActive(state),
+      };
+      await this.#patiently(() => store.commit(this.id, commit), signal, this.#options.onOutage);
+      this.#state = state;
+      this.#lastSeq = seq;
+    }
+    for (const event of all) this.feed.publish(event);
+    return events;
+  }
+
+  async eventAt<T extends ChatEvent["type"]>(
+    seq: number,
+    type: T,
+  ): Promise<Extract<ChatEvent, { type: T }>> {
+    const [event] = await this.#read(seq - 1, 1);
+    if (event?.type === type) return event as Extract<ChatEvent, { type: T }>;
+    throw new FarhandError("internal", `Chat ${this.id} is damaged: event ${seq} is not ${type}.`);
+  }
+
+  async *eventsFrom(seq: number): AsyncGenerator<ChatEvent> {
+    for (let after = seq - 1; after < this.#lastSeq;) {
+      const page = await this.#read(after, pageEvents);
+      yield* page;
+      after += page.length;
+    }
+  }
+
+  readFiles(signal: AbortSignal): AsyncIterable<FileChange> {
+    const { store } = this.#options;
+    return readStoredFiles(
+      {
+        listFiles: (...args) => this.#patiently(() => store.listFiles(...args), signal),
+        readFile: (...args) => this.#patiently(() => store.readFile(...args), signal),
+      },
+      this.id,
+    );
+  }
+
+  async #read(after: number, limit: number, signal?: AbortSignal): Promise<ChatEvent[]> {
+    const read = () => this.#options.store.readEvents(this.id, { after, limit });
+    const page = await this.#patiently(read, signal);
+    if (page.length > 0) return page;
+    throw new FarhandError(
+      "internal",
+      `Chat ${this.id} is damaged: its log stops at event ${after}.`,
+    );
+  }
+
+  async #patiently<T>(
+    work: () => Promise<T>,
+    signal?: AbortSignal,
+    onOutage?: LogOptions["onOutage"],
+  ): Promise<T> {
+    const { clock, closed } = this.#options;
+    for (let attempt = 0; ; attempt++) {
+      try {
+        const result = await work();
+        if (attempt > 0) onOutage?.(undefined);
+        return result;
+      } catch (error) {
+        if (hasCode(error, "not_found")) {
+          throw new FarhandError("fenced", `Chat ${this.id} was deleted.`, { cause: error });
+        }
+        if (!hasCode(error, "store_unavailable")) throw error;
+        onOutage?.(error);
+        const giveUp = AbortSignal.any(signal ? [closed, signal] : [closed]);
+        await sleep(clock, backoffMs(attempt, 50, 2000), giveUp).catch(() => Promise.reject(error));
+      }
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import {
+  type AgentDefinition,
+  FarhandError,
+  fillVariables,
+  hasWithheld,
+  parseAgentDefinition,
+  type SessionRequest,
+  type Tool,
+} from "@farhand/core";
+import { placeTools, sourceToolsetsOf, type ToolPlace, type ToolsetKind } from "@farhand/topology";
+
+/** What a source knows of a chat and never stores. */
+export interface ChatSecrets {
+  /** The definition as it was given, with any key that was written in it. */
+  definition?: AgentDefinition;
+  variables?: Record<string, string>;
+}
+
+export interface SetupSources {
+  /** The tools behind each kind of entry in a definition's `tools`. */
+  toolsets?: Partial<Record<ToolsetKind, readonly Tool[]>>;
+  /** Tools for every chat. */
+  tools?: readonly Tool[];
+  /** Where `${NAME}` is looked up. Default: this process's environment. */
+  env?: Record<string, string | undefined>;
+  /** Reads an agent again from its `origin`, for a key that was written in it and so not stored. */
+  reloadAgent?: (origin: string) => Promise<AgentDefinition>;
+}
+
+export interface ChatTools {
+  onSource: Map<string, Tool>;
+  placeOf: (name: string) => ToolPlace;
+}
+
+export function toolsFor(
+  definition: AgentDefinition,
+  worker: string | null,
+  own: readonly Tool[],
+  { toolsets, tools = [] }: SetupSources,
+): ChatTools {
+  const fromToolsets = sourceToolsetsOf(definition).flatMap((kind) => {
+    const toolset = toolsets?.[kind];
+    if (!toolset) throw new FarhandError("unsupported", `This source has no ${kind} tools.`);
+    return toolset;
+  });
+  const all = [...fromToolsets, ...tools, ...own];
+  return {
+    onSource: new Map(all.map((tool) => [tool.name, tool])),
+    placeOf: placeTools(
+      definition,
+      all.map(({ name }) => name),
+      worker,
+    ),
+  };
+}
+
+export function specsOf({ onSource }: ChatTools): SessionRequest["setup"]["sourceTools"] {
+  return [...onSource.values()].map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema,
+  }));
+}
+
+/** A stored definition with its secrets put back, ready for the chat client. */
+export async function resolveDefinition(
+  { definition: stored, origin }: { definition: AgentDefinition; origin?: string },
+  secrets: ChatSecrets,
+  { env = process.env, reloadAgent }: SetupSources,
+): Promise<AgentDefinition> {
+  let definition = secrets.definition ?? stored;
+  if (hasWithheld(definition)) {
+    const original = origin ? await reloadAgent?.(origin).catch(() => undefined) : undefined;
+    const connection = original?.model.connection;
+    // A key goes only to the endpoint that it was written beside.
+    if (!connection || connection.endpoint !== stored.model.connection?.endpoint) {
+      const lost = origin ? `, and ${origin} no longer has it` : "";
+      const message = `This chat's agent had a key or header written out in full, which is never stored${lost}. Pass the agent again, or write it as \${NAME}.`;
+      throw new FarhandError("invalid_input", message);
+    }
+    definition = { ...stored, model: { ...stored.model, connection } };
+  }
+  const filled = fillVariables(definition, (name, field) => {
+    const value = secrets.variables?.[name] ?? env[name];
+    if (typeof value === "string") return value;
+    const message = `The agent's ${field} refers to \${${name}}, which is not set on the source.`;
+    throw new FarhandError("invalid_input", message);
+  });
+  return parseAgentDefinition(filled, "The agent, with its variables filled in,");
+}

@@ -1,0 +1,126 @@
+import {
+  type ChatEvent,
+  type ChatRecord,
+  type ChatSummary,
+  cursorSchema,
+  FarhandError,
+} from "@farhand/core";
+import { z } from "zod";
+
+/** A turn, and the event that holds its prompt. */
+const turnRef = z.object({ id: z.string(), seq: z.int() });
+
+/** What a source needs in order to go on with a chat without reading its log. It is the store's `meta`. */
+const chatStateSchema = z.object({
+  // These follow from the log.
+  title: z.string(),
+  agent: z.string(),
+  definitionSeq: z.int(),
+  worker: z.string().nullable(),
+  /** As it was asked for, and as the chat client then resolved it. */
+  askedCwd: z.string().nullable(),
+  cwd: z.string().nullable(),
+  sessionId: z.string().nullable(),
+  hasHistory: z.boolean(),
+  turn: turnRef.nullable(),
+  queue: z.array(turnRef),
+  lastStatus: z.enum(["new", "completed", "aborted", "failed", "interrupted"]),
+  // These do not.
+  key: z.string(),
+  placement: z.int(),
+  /** The last committed batch of the current placement. Null once that has been given up. */
+  cursor: cursorSchema.nullable(),
+  filesAt: cursorSchema.nullable(),
+  /** For the model, with each prompt until a turn completes. */
+  notes: z.array(z.string()),
+  /** Whether a program gave the chat tools of its own, so that only that program can resume it. */
+  hasOwnTools: z.boolean(),
+});
+export type ChatState = z.infer<typeof chatStateSchema>;
+
+export function initialState(chatId: string): ChatState {
+  return {
+    title: "",
+    agent: "",
+    definitionSeq: 0,
+    worker: null,
+    askedCwd: null,
+    cwd: null,
+    sessionId: null,
+    hasHistory: false,
+    turn: null,
+    queue: [],
+    lastStatus: "new",
+    key: `${chatId}.${crypto.randomUUID().slice(0, 8)}`,
+    placement: 0,
+    cursor: null,
+    filesAt: null,
+    notes: [],
+    hasOwnTools: false,
+  };
+}
+
+export function chatIdOfKey(key: string): string {
+  return key.slice(0, key.lastIndexOf("."));
+}
+
+/** Undefined for a record that is not a whole chat: one still being made, or a bare SDK session. */
+export function stateOf(record: ChatRecord | undefined): ChatState | undefined {
+  return chatStateSchema.safeParse(record?.meta).data;
+}
+
+export function noSuchChat(id: string): FarhandError {
+  return new FarhandError("not_found", `There is no chat ${id} in this store.`);
+}
+
+export function advance(state: ChatState, event: ChatEvent): ChatState {
+  const ref = { id: event.turnId ?? "", seq: event.seq };
+  switch (event.type) {
+    case "chat.defined":
+      return { ...state, agent: event.definition.name, definitionSeq: event.seq };
+    case "chat.placed":
+      return { ...state, worker: event.worker, askedCwd: event.cwd, cwd: event.cwd };
+    case "session.opened":
+      return { ...state, sessionId: event.sessionId, cwd: event.cwd };
+    case "turn.queued":
+      return { ...state, queue: [...state.queue, ref] };
+    case "turn.started": {
+      const title = state.title || titleOf(event.text);
+      return { ...state, title, turn: ref, queue: state.queue.filter(({ id }) => id !== ref.id) };
+    }
+    case "turn.ended": {
+      const queue = state.queue.filter(({ id }) => id !== ref.id);
+      const ended = { ...state, turn: null, queue, lastStatus: event.status };
+      return event.status === "completed" ? { ...ended, hasHistory: true, notes: [] } : ended;
+    }
+    default:
+      return state;
+  }
+}
+
+export function isActive({ turn, queue }: ChatState): boolean {
+  return turn !== null || queue.length > 0;
+}
+
+export function summarize(record: ChatRecord, state: ChatState): ChatSummary {
+  const { id, lastSeq, createdAt, updatedAt } = record;
+  const { title, agent, worker, cwd, turn, queue } = state;
+  const status = isActive(state) ? "running" : state.lastStatus;
+  return {
+    id,
+    title,
+    agent,
+    worker,
+    cwd,
+    status,
+    turn,
+    queued: queue.length,
+    lastSeq,
+    createdAt,
+    updatedAt,
+  };
+}
+
+function titleOf(prompt: string): string {
+  return prompt.trimStart().slice(0, 80).replace(/\s+/g, " ").trimEnd().toWellFormed();
+}

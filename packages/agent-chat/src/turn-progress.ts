@@ -1,0 +1,84 @@
+import {
+  type ApprovalAnswer,
+  type ApprovalMode,
+  type ApprovalRequest,
+  type EventBody,
+  type ToolResult,
+} from "@farhand/core";
+
+export interface Call {
+  started: Extract<EventBody, { type: "tool.started" }>;
+  /** Whether the chat client waits for the source to run it. */
+  requested?: boolean;
+  dispatched?: boolean;
+  result?: ToolResult;
+}
+
+export interface Approval {
+  request: ApprovalRequest;
+  /** The source tool's call that it guards. Otherwise it is the chat client that asks. */
+  guards?: Call;
+  answer?: ApprovalAnswer;
+}
+
+/** How far one turn has come. It is a fold of that turn's events, so a restart can rebuild it. */
+export class TurnProgress {
+  readonly id: string;
+  readonly calls = new Map<string, Call>();
+  readonly approvals = new Map<string, Approval>();
+  readonly unanswered = new Map<string, ApprovalRequest>();
+  prompt = "";
+  approve: ApprovalMode = "none";
+  aborting = false;
+  lastText = "";
+
+  constructor(id: string) {
+    this.id = id;
+  }
+
+  apply(event: EventBody): void {
+    const call = "callId" in event ? this.calls.get(event.callId ?? "") : undefined;
+    switch (event.type) {
+      case "turn.started":
+        this.prompt = event.text;
+        this.approve = event.approve;
+        break;
+      case "turn.aborting":
+        this.aborting = true;
+        break;
+      case "message.completed":
+        if (event.kind === "text" && event.parentCallId === undefined) this.lastText = event.text;
+        break;
+      case "tool.started":
+        this.calls.set(event.callId, { started: event });
+        break;
+      case "tool.requested":
+        if (call) call.requested = true;
+        break;
+      case "tool.dispatched":
+        if (call) call.dispatched = true;
+        break;
+      case "tool.ended":
+        if (call) call.result = { status: event.status, output: event.output };
+        for (const [id, { callId }] of this.unanswered) {
+          if (callId === event.callId) this.unanswered.delete(id);
+        }
+        break;
+      case "approval.requested": {
+        const { requestId, callId, kind, subject, detail } = event;
+        const request = { requestId, callId, kind, subject, detail };
+        const guards = call?.started.kind === "source" ? call : undefined;
+        this.approvals.set(requestId, { request, guards });
+        this.unanswered.set(requestId, request);
+        break;
+      }
+      case "approval.answered": {
+        const approval = this.approvals.get(event.requestId);
+        if (approval) approval.answer = { approved: event.approved, feedback: event.feedback };
+        this.unanswered.delete(event.requestId);
+        break;
+      }
+      default:
+    }
+  }
+}
