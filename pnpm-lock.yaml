@@ -429,9 +429,6 @@ importers:
       '@farhand/toolsets':
         specifier: workspace:^
         version: link:../toolsets
-      '@farhand/topology':
-        specifier: workspace:^
-        version: link:../topology
       '@farhand/transport':
         specifier: workspace:^
         version: link:../transport

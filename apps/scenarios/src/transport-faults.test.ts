@@ -10,7 +10,7 @@ import { MemoryStore } from "@farhand/store-memory";
 import { type Channel, parseJoinCode, SourceEndpoint, WorkerEndpoint } from "@farhand/transport";
 import type { Timings, WorkerStatus } from "@farhand/transport";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { startFaultyLink } from "../../../packages/harness/src/faulty-link.ts";
+import { startFaultyLink } from "@farhand/harness";
 
 const impatient = { heartbeatMs: 50, silenceMs: 400, handshakeMs: 1000 };
 

@@ -1,1 +1,4 @@
+export * from "./faulty-link.ts";
+export * from "./pair.ts";
 export * from "./scripted-model.ts";
+export * from "./scripted-sdk.ts";

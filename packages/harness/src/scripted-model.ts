@@ -18,7 +18,9 @@ const bodySchema = z.looseObject({
       tool_calls: z.array(z.looseObject({ id: z.string() })).optional(),
     }),
   ),
-  tools: z.array(z.looseObject({ function: z.looseObject({ name: z.string() }) })).default([]),
+  tools: z
+    .array(z.looseObject({ function: z.looseObject({ name: z.string() }).optional() }))
+    .default([]),
 });
 
 /** A chat-completions request, with the parts that scripts usually look at. */

@@ -1,0 +1,80 @@
+import { open } from "node:fs/promises";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { type ChatSummary, FarhandError, messageOf, Transcript } from "@farhand/core";
+import { connect, type StoreOption } from "../connect.ts";
+import { excerpt, jsonLine, print, say, table } from "../terminal/output.ts";
+import { treeLines } from "../terminal/tree.ts";
+
+type Options = StoreOption & { json?: boolean };
+
+export async function list(options: Options): Promise<void> {
+  await using source = await connect(options);
+  const chats = await Array.fromAsync(source.client.chats());
+  if (options.json) await print(jsonLine(chats));
+  else if (chats.length === 0) say("No chats yet. Start one with `farhand run PROMPT`.");
+  else await print(table([["ID", "STATUS", "WORKER", "UPDATED", "TITLE"], ...chats.map(row)]));
+}
+
+function row({ id, status, waiting, worker, updatedAt, title }: ChatSummary): string[] {
+  const updated = new Date(updatedAt).toLocaleString("sv", {
+    dateStyle: "short",
+    timeStyle: "short",
+  });
+  return [
+    id,
+    waiting ? `waiting for ${waiting.reason}` : status,
+    worker ?? ".",
+    updated,
+    excerpt(title, 60),
+  ];
+}
+
+export async function show(id: string, options: Options): Promise<void> {
+  await using source = await connect(options);
+  await source.client.getChat(id);
+  const transcript = new Transcript();
+  for await (const event of source.client.history(id)) {
+    if (options.json) await print(jsonLine(event));
+    else transcript.apply(event);
+  }
+  if (!options.json) for (const line of treeLines(transcript.session)) await print(`${line}\n`);
+}
+
+export async function exportChat(id: string, options: Options): Promise<void> {
+  await using source = await connect(options);
+  const lines = await source.client.exportChat(id);
+  await pipeline(lines, process.stdout, { end: false }).catch((cause: unknown) => {
+    throw new FarhandError(
+      "internal",
+      `The export broke off, and is not whole: ${messageOf(cause)}`,
+      { cause },
+    );
+  });
+}
+
+export async function importChat(path: string, options: Options): Promise<void> {
+  await using file =
+    path === "-"
+      ? undefined
+      : await open(path).catch((cause: unknown) => {
+          throw new FarhandError("invalid_input", `${path} cannot be read: ${messageOf(cause)}`, {
+            cause,
+          });
+        });
+  await using source = await connect(options);
+  const bytes = file?.createReadStream({ autoClose: false }) ?? process.stdin;
+  try {
+    await print(
+      `${await source.client.importChat(Readable.toWeb(bytes) as ReadableStream<Uint8Array>)}\n`,
+    );
+  } finally {
+    bytes.destroy();
+  }
+}
+
+export async function remove(id: string, options: Options): Promise<void> {
+  await using source = await connect(options);
+  await source.client.removeChat(id);
+  say(`Chat ${id} is deleted.`);
+}

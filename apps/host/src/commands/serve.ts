@@ -1,0 +1,75 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { FarhandError, messageOf } from "@farhand/core";
+import { lockFile } from "@farhand/kit";
+import { getRequestListener } from "@hono/node-server";
+import type { StoreOption } from "../connect.ts";
+import { defaultListen, home, writeServeNote } from "../home.ts";
+import { startSource } from "../own-source.ts";
+import { stopRequested } from "../signals.ts";
+import { openStore, storeFingerprint } from "../stores.ts";
+import { terminalLogger } from "../terminal/logger.ts";
+import { print } from "../terminal/output.ts";
+import { importTools } from "../tools-module.ts";
+
+interface ServeOptions extends StoreOption {
+  port?: number;
+  listen?: { host?: string; port: number };
+  tools?: string;
+}
+
+const defaultApiPort = 7421;
+
+export async function serve(options: ServeOptions): Promise<void> {
+  const stopped = stopRequested();
+  await using resources = new AsyncDisposableStack();
+  resources.use(
+    lockFile(join(home, "serve.lock"), `Another \`farhand serve\` is running on ${home}.`),
+  );
+  const host = options.listen?.host ?? defaultListen.host;
+  const port = options.listen?.port ?? defaultListen.port;
+  const everywhere = ["0.0.0.0", "::"].includes(host);
+
+  const { source, token, fetch } = await startSource(resources, {
+    tools: await importTools(options.tools),
+    store: resources.use(await openStore(options.store)),
+    listen: { host, port },
+    url: everywhere && port !== 0 ? `ws://${hostname()}:${port}` : undefined,
+    logger: terminalLogger,
+  });
+
+  // An import may take longer to upload than Node allows a request by default.
+  const server = createServer({ requestTimeout: 0 }, (...args) => void handle(...args));
+  const handle = getRequestListener(fetch);
+  const url = await listenOn(server, options.port ?? defaultApiPort).catch((cause: unknown) => {
+    if (options.port === undefined) return listenOn(server, 0);
+    throw new FarhandError(
+      "conflict",
+      `The API cannot use port ${options.port}: ${messageOf(cause)}`,
+      { cause },
+    );
+  });
+  resources.defer(() => server.close().closeAllConnections());
+
+  const workerUrl = source.url ?? "";
+  const note = {
+    version: 1,
+    listen: { host, port: port || Number(new URL(workerUrl).port) },
+    workerUrl,
+  } as const;
+  await writeServeNote({
+    ...note,
+    api: { url, token, pid: process.pid, store: storeFingerprint(options.store) },
+  });
+  resources.defer(() => writeServeNote(note));
+  await print(`Farhand is serving ${home}\n  workers dial ${workerUrl}\n  API at ${url}\n`);
+  await stopped;
+}
+
+async function listenOn(server: Server, port: number): Promise<string> {
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}

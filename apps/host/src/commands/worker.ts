@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
+import { FarhandError } from "@farhand/core";
+import { createWorker } from "@farhand/kit";
+import { parseJoinCode } from "@farhand/transport";
+import { home } from "../home.ts";
+import { stopRequested } from "../signals.ts";
+import { terminalLogger as logger } from "../terminal/logger.ts";
+import { print } from "../terminal/output.ts";
+import { importTools } from "../tools-module.ts";
+
+interface WorkerOptions {
+  join?: string;
+  root?: string[];
+  listen?: { host?: string; port: number };
+  name?: string;
+  env?: string[];
+  tools?: string;
+}
+
+const pairings = join(home, "workers");
+
+export async function worker(options: WorkerOptions): Promise<void> {
+  const stopped = stopRequested();
+  const name =
+    options.join === undefined ? await joinedName(options.name) : parseJoinCode(options.join).name;
+  const directory = join(pairings, name);
+  const roots = await Promise.all((options.root ?? ["."]).map(checkRoot));
+  const env = Object.fromEntries(
+    (options.env ?? []).map((variable) => [variable, valueOf(variable)]),
+  );
+  const tools = await importTools(options.tools);
+
+  await using copilot = new CopilotSdkChatClient({ directory, roots, tools, env, logger });
+  await using running = await createWorker({
+    directory,
+    join: options.join,
+    listen: options.listen,
+    backends: { "github-copilot": copilot },
+    logger,
+    onStatus(status) {
+      if (status.online) void print(`Worker ${name} is online, working in ${roots.join(", ")}\n`);
+      else logger.warn(`Offline: ${status.error.message}`);
+    },
+  });
+  if (running.url) await print(`Worker ${name} is waiting for its source on ${running.url}\n`);
+  await Promise.race([stopped, running.done, copilot.warmUp().then(() => stopped)]);
+}
+
+async function joinedName(wanted: string | undefined): Promise<string> {
+  const all = await readdir(pairings).catch(() => []);
+  const names = all.filter(
+    (name) => (wanted ?? name) === name && existsSync(join(pairings, name, "key.json")),
+  );
+  if (names.length > 1) {
+    throw new FarhandError(
+      "invalid_input",
+      `This machine has joined as ${names.join(" and ")}. Choose one with --name.`,
+    );
+  }
+  if (names[0]) return names[0];
+  const as = wanted ? ` as ${wanted}` : "";
+  throw new FarhandError(
+    "not_found",
+    `This machine has not joined a source${as}. Run \`farhand pair NAME\` on the source, and pass its code with --join.`,
+  );
+}
+
+async function checkRoot(root: string): Promise<string> {
+  const path = resolve(root);
+  if ((await stat(path).catch(() => undefined))?.isDirectory()) return path;
+  throw new FarhandError("not_found", `The root ${path} does not exist, or is not a directory.`);
+}
+
+function valueOf(variable: string): string {
+  const value = process.env[variable];
+  if (value !== undefined) return value;
+  const [name] = variable.split("=");
+  throw new FarhandError(
+    "invalid_input",
+    `--env ${name}: give just the name, of a variable that is set.`,
+  );
+}

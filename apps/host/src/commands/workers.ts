@@ -1,0 +1,50 @@
+import { setTimeout } from "node:timers/promises";
+import type { FarhandClient } from "@farhand/client";
+import { hasCode, type WorkerStatus } from "@farhand/core";
+import { connect, redialMs, type StoreOption } from "../connect.ts";
+import { jsonLine, print, say, table } from "../terminal/output.ts";
+
+export async function pair(
+  name: string,
+  options: StoreOption & { url?: string; dial?: string },
+): Promise<void> {
+  await using source = await connect(options);
+  const { url, dial } = options;
+  await print(`${await source.client.pair(name, dial ? { dial } : { url })}\n`);
+  const listen = dial ? ` --listen 0.0.0.0:${new URL(dial).port || "PORT"}` : "";
+  say(`On the worker, within 15 minutes: farhand worker --join CODE${listen} --root DIR`);
+}
+
+export async function unpair(name: string, options: StoreOption): Promise<void> {
+  await using source = await connect(options);
+  await source.client.unpair(name);
+  say(`Worker ${name} is unpaired.`);
+}
+
+export async function list(options: StoreOption & { json?: boolean }): Promise<void> {
+  const everyone = async (client: FarhandClient) =>
+    (await client.workers()).map(({ name }) => name);
+  let listening = true;
+  await using source = await connect(options, everyone).catch((error: unknown) => {
+    if (!hasCode(error, "conflict", "worker_offline")) throw error;
+    say(`No worker can reach this command. ${error.message}`, "yellow");
+    listening = false;
+    return connect(options);
+  });
+  let workers = await source.client.workers();
+  // With no `serve`, a worker shows as online only once it has found this process.
+  const deadline = Date.now() + (source.standalone && listening ? redialMs / 2 : 0);
+  while (Date.now() < deadline && workers.some(({ online }) => !online)) {
+    await setTimeout(50);
+    workers = await source.client.workers();
+  }
+  if (options.json) await print(jsonLine(workers));
+  else if (workers.length === 0) say("No workers yet. Add one with `farhand pair NAME`.");
+  else await print(table([["NAME", "STATE", "LINK"], ...workers.map(row)]));
+}
+
+function row({ name, online, joined, url, dial, latencyMs }: WorkerStatus): string[] {
+  const latency = latencyMs === undefined ? "" : ` (${Math.round(latencyMs)} ms)`;
+  const state = online ? `online${latency}` : joined ? "offline" : "not joined yet";
+  return [name, state, dial ? `dialled at ${dial}` : `dials ${url}`];
+}

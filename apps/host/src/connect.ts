@@ -1,0 +1,96 @@
+import { FarhandClient } from "@farhand/client";
+import { FarhandError, hasCode, isProcessGone, type Store } from "@farhand/core";
+import { defaultListen, readServeNote, type ServeNote } from "./home.ts";
+import { openStore, storeFingerprint } from "./stores.ts";
+
+export interface StoreOption {
+  store?: string;
+}
+
+export interface Connection extends AsyncDisposable {
+  client: FarhandClient;
+  /** True when no `serve` is running, and this process is the source. */
+  standalone: boolean;
+}
+
+/** A worker that lost its source redials within about three seconds. */
+export const redialMs = 8000;
+
+/**
+ * The `serve` that runs on this data directory, or else a source in this process. Either way the
+ * commands speak the same API. `linkTo` is for the second case: it picks the workers that this
+ * process must be reachable by, and without it none are linked.
+ */
+export async function connect(
+  { store }: StoreOption,
+  linkTo?: (client: FarhandClient) => Promise<string[]>,
+): Promise<Connection> {
+  const note = await readServeNote();
+  const { api } = note ?? {};
+  if (
+    api &&
+    !isProcessGone(api.pid) &&
+    (store === undefined || storeFingerprint(store) === api.store)
+  ) {
+    const client = new FarhandClient(api);
+    // The process id may have been reused since `serve` was killed.
+    const answers = await client.workers().then(
+      () => true,
+      (error) => !hasCode(error, "link_down", "unauthorized", "protocol"),
+    );
+    if (answers) return { client, standalone: false, async [Symbol.asyncDispose]() {} };
+  }
+
+  await using resources = new AsyncDisposableStack();
+  const opened = resources.use(await openStore(store));
+  let client = await ownClient(resources, opened, note);
+  const names = (await linkTo?.(client)) ?? [];
+  const linked = (await client.workers()).filter(({ name }) => names.includes(name));
+  if (linked.length > 0) {
+    const url = linked.find((worker) => worker.url)?.url;
+    client = await ownClient(resources, opened, note, {
+      listen: url ? listenAddressFor(url, note) : undefined,
+    });
+  }
+  const owned = resources.move();
+  return { client, standalone: true, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+}
+
+async function ownClient(
+  resources: AsyncDisposableStack,
+  store: Store,
+  note: ServeNote | undefined,
+  links?: { listen: ServeNote["listen"] | undefined },
+): Promise<FarhandClient> {
+  const { startSource } = await import("./own-source.ts");
+  const url = note?.workerUrl ?? `ws://${defaultListen.host}:${defaultListen.port}`;
+  const options = {
+    store,
+    url,
+    resume: false,
+    dial: links !== undefined,
+    listen: links?.listen,
+    connectMs: redialMs,
+  };
+  const { token, fetch } = await startSource(resources, options).catch((cause: unknown) => {
+    if (!hasCode(cause, "conflict")) throw cause;
+    const message = `${cause.message} If that is another farhand command, start \`farhand serve\`, which all of them can share.`;
+    throw new FarhandError("conflict", message, { cause });
+  });
+  return new FarhandClient({ url: "http://this-process", token, fetch });
+}
+
+/** Beyond loopback, only where a `serve` was once told to listen. */
+function listenAddressFor(workerUrl: string, note: ServeNote | undefined): ServeNote["listen"] {
+  const { hostname, port } = new URL(workerUrl);
+  const loopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+  if (loopback && Number(port) !== note?.listen.port) {
+    return {
+      host: hostname === "localhost" ? defaultListen.host : hostname.replace(/[[\]]/g, ""),
+      port: Number(port || 80),
+    };
+  }
+  if (note) return note.listen;
+  const message = `The worker dials ${workerUrl}, and nothing listens there. Start \`farhand serve --listen HOST:PORT\`.`;
+  throw new FarhandError("worker_offline", message);
+}

@@ -1,0 +1,37 @@
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { z } from "zod";
+
+/** The data directory. */
+export const home = resolve(process.env.FARHAND_HOME || envPaths("farhand", { suffix: "" }).data);
+
+export const defaultListen = { host: "127.0.0.1", port: 7420 };
+
+const serveNoteSchema = z.object({
+  version: z.literal(1),
+  /** Where workers dial in, and the address that they were given. */
+  listen: z.object({ host: z.string(), port: z.int() }),
+  workerUrl: z.string(),
+  /** Present while `serve` runs, and after it was killed. */
+  api: z.object({ url: z.string(), token: z.string(), pid: z.int(), store: z.string() }).optional(),
+});
+
+/** What the latest `serve` left for the other commands. */
+export type ServeNote = z.infer<typeof serveNoteSchema>;
+
+const notePath = join(home, "serve.json");
+
+export async function readServeNote(): Promise<ServeNote | undefined> {
+  try {
+    return serveNoteSchema.parse(JSON.parse(await readFile(notePath, "utf8")));
+  } catch {
+    return undefined;
+  }
+}
+
+export async function writeServeNote(note: ServeNote): Promise<void> {
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  await writeFile(`${notePath}.new`, JSON.stringify(note), { mode: 0o600 });
+  await rename(`${notePath}.new`, notePath);
+}

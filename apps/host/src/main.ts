@@ -1,0 +1,135 @@
+import { createRequire } from "node:module";
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { ApprovalMode } from "@farhand/core";
+import { printError } from "./terminal/output.ts";
+
+/** The command line's grammar. Each command's code is loaded only when it runs. */
+
+const { version } = createRequire(import.meta.url)("../package.json") as { version: string };
+
+function port(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Expected a port, from 0 to 65535.");
+}
+
+function address(text: string): { host?: string; port: number } {
+  const [, host, number] = /^(?:\[?([^\s/]*?)\]?:)?(\d+)$/.exec(text) ?? [];
+  if (number === undefined)
+    throw new InvalidArgumentError("Expected HOST:PORT, such as 0.0.0.0:7420.");
+  return { host: host || undefined, port: port(number) };
+}
+
+const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+const json = () => new Option("--json", "print JSON");
+const approve = () =>
+  new Option(
+    "--approve <mode>",
+    "what needs approval: ask on the terminal, allow all, or allow none",
+  )
+    .choices(["ask", "all", "none"] satisfies ApprovalMode[])
+    .default("ask");
+
+const program = new Command("farhand")
+  .description("Agent chats that stay with you while their tools run on another machine.")
+  .version(version)
+  .addHelpText("after", "\nFARHAND_HOME names the data directory.");
+
+/** A command that works on a store: through the `serve` that has it, or else directly. */
+const onSource = (usage: string, description: string) =>
+  program
+    .command(usage)
+    .description(description)
+    .addOption(
+      new Option("--store <url>", "a SQLite file, mongodb://… or memory").env("FARHAND_STORE"),
+    );
+
+type Action = (...args: never[]) => Promise<void>;
+const lazy =
+  <Name extends string>(load: () => Promise<Record<Name, Action>>, name: Name) =>
+  async (...args: unknown[]) =>
+    (await load())[name](...(args as never[]));
+
+const turns = () => import("./commands/turns.ts");
+const chats = () => import("./commands/chats.ts");
+const workers = () => import("./commands/workers.ts");
+
+program
+  .command("demo")
+  .description("an offline tour: the real runtime, a scripted model")
+  .action(lazy(() => import("./demo/tour.ts"), "demo"));
+
+onSource("serve", "run the source: it owns the chats, and workers connect to it")
+  .option("--port <n>", "the API's port, on loopback (default: 7421, or any free one)", port)
+  .option("--listen <host:port>", "where workers dial in (default: 127.0.0.1:7420)", address)
+  .option("--tools <file>", "a module whose default export lists tools to run here")
+  .action(lazy(() => import("./commands/serve.ts"), "serve"));
+
+onSource("pair <name>", "print a join code for a new worker")
+  .option("--url <ws://host:port>", "the address at which the worker reaches this source")
+  .addOption(
+    new Option(
+      "--dial <ws://host:port>",
+      "or the address at which this source reaches it",
+    ).conflicts("url"),
+  )
+  .action(lazy(workers, "pair"));
+
+onSource("unpair <name>", "cut a worker off and forget its key").action(lazy(workers, "unpair"));
+
+program
+  .command("worker")
+  .description("run chats for a source")
+  .addOption(
+    new Option("--join <code>", "the code from `farhand pair`; needed once").env("FARHAND_JOIN"),
+  )
+  .option(
+    "--root <dir>",
+    "a directory that chats may work in; repeatable (default: this one)",
+    repeated,
+  )
+  .option("--listen <host:port>", "wait for the source to dial", address)
+  .option("--name <name>", "which pairing to use, if this machine has several")
+  .option("--env <name>", "a variable to pass on to the agent's shell; repeatable", repeated)
+  .option("--tools <file>", "a module whose default export lists function tools")
+  .action(lazy(() => import("./commands/worker.ts"), "worker"));
+
+onSource("workers", "list the paired workers").addOption(json()).action(lazy(workers, "list"));
+
+onSource("run <prompt>", "run one turn; - reads the prompt from standard input")
+  .option("--agent <file>", "an agent file, YAML or JSON (default: Copilot, model auto)")
+  .option(
+    "--worker <name>",
+    "where to run; . is this machine (default: here, or where the chat is)",
+  )
+  .option("--chat <id>", "continue this chat")
+  .option("--cwd <dir>", "a directory on the worker (default: its first root)")
+  .addOption(approve())
+  .addOption(json())
+  .action(lazy(turns, "run"));
+
+onSource("attach <id>", "follow a chat's running turn, and answer its approvals")
+  .addOption(approve())
+  .addOption(json())
+  .action(lazy(turns, "attach"));
+
+onSource("stop <id>", "stop a chat's running turn").action(lazy(turns, "stop"));
+onSource("chats", "list the chats").addOption(json()).action(lazy(chats, "list"));
+onSource("show <id>", "print a chat as a tree, or its events")
+  .addOption(json())
+  .action(lazy(chats, "show"));
+onSource("export <id>", "write a whole chat to standard output").action(lazy(chats, "exportChat"));
+onSource("import <file>", "add an exported chat; - reads standard input").action(
+  lazy(chats, "importChat"),
+);
+onSource("rm <id>", "stop a chat and delete it").action(lazy(chats, "remove"));
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") printError(error);
+  process.exit(error.code === "EPIPE" ? 141 : 1);
+});
+
+await program.parseAsync().catch((error: unknown) => {
+  printError(error);
+  process.exitCode = 1;
+});

@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import { join, resolve } from "node:path";
+import { FarhandError, type Store } from "@farhand/core";
+import { home } from "./home.ts";
+
+type Choice = { kind: "memory" | "mongo" | "sqlite"; location: string };
+
+function choose(option = join(home, "farhand.db")): Choice {
+  if (/^memory:?$/i.test(option)) return { kind: "memory", location: "" };
+  if (/^mongodb(\+srv)?:\/\//.test(option)) return { kind: "mongo", location: option };
+  const path = option.replace(/^(sqlite|file):(\/\/)?/i, "");
+  const scheme = /^([a-z][\w+.-]+):\/\//i.exec(path)?.[1];
+  if (scheme || path === "") {
+    const message = `There is no ${scheme ?? "such"} store. Use a SQLite file's path, mongodb://… or memory.`;
+    throw new FarhandError("invalid_input", message);
+  }
+  return { kind: "sqlite", location: resolve(path) };
+}
+
+/** Tells one `--store` from another, without holding its password. */
+export function storeFingerprint(option: string | undefined): string {
+  return createHash("sha256").update(choose(option).location).digest("hex");
+}
+
+export async function openStore(option: string | undefined): Promise<Store> {
+  const { kind, location } = choose(option);
+  switch (kind) {
+    case "memory":
+      return new (await import("@farhand/store-memory")).MemoryStore();
+    case "mongo":
+      return (await import("@farhand/store-mongo")).MongoStore.open(location);
+    case "sqlite":
+      return (await import("@farhand/store-sqlite")).SqliteStore.open(location);
+  }
+}

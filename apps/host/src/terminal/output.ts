@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import { styleText } from "node:util";
+
+/** Control characters other than tab and newline, and those that reorder text. */
+const active = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text from a model, a tool or a worker, made unable to move the cursor or hide anything. */
+export function inert(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(active, escape);
+}
+
+/** One line of JSON, equally safe to print. */
+export function jsonLine(value: unknown): string {
+  return `${JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029]/g, escape)}\n`;
+}
+
+function escape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** The start of `text`, inert and on one line. */
+export function excerpt(text: string, length = 100): string {
+  const line = inert(text.slice(0, length * 4).trim()).replace(/\s+/g, " ");
+  return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
+}
+
+/** Writes to standard output, and waits if its reader is slow. */
+export async function print(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+/** A line for the person, kept out of the output that they may be piping. */
+export function say(text: string, style: Parameters<typeof styleText>[0] = "dim"): void {
+  process.stderr.write(`${styleText(style, inert(text), { stream: process.stderr })}\n`);
+}
+
+export function printError(error: unknown): void {
+  say(`farhand: ${error instanceof Error ? error.message : String(error)}`, "red");
+}
+
+export function table(rows: string[][]): string {
+  const width = (column: number) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+  const widths = rows[0]?.map((_, column) => width(column)) ?? [];
+  const line = (row: string[]) =>
+    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+  return rows.map((row) => `${line(row).trimEnd()}\n`).join("");
+}

@@ -1,0 +1,62 @@
+import type { Json, SessionNode, ToolNode, TranscriptNode, Usage } from "@farhand/core";
+import { excerpt, inert } from "./output.ts";
+
+export function placeOf(worker: string | null): string {
+  return worker === null ? "the source" : `worker ${worker}`;
+}
+
+/** A call on one line: the tool, where it runs, and the gist of its input. */
+export function describeCall({
+  name,
+  worker,
+  input,
+}: Pick<ToolNode, "name" | "worker" | "input">): string {
+  const gist = excerpt(gistOf(input));
+  return `${excerpt(name)} on ${placeOf(worker)}${gist && `: ${gist}`}`;
+}
+
+function gistOf(input: Json): string {
+  if (typeof input !== "object" || input === null || Array.isArray(input))
+    return JSON.stringify(input);
+  const main = input.command ?? input.pattern ?? input.path ?? input.description;
+  if (typeof main === "string") return main;
+  return Object.keys(input).length > 0 ? JSON.stringify(input) : "";
+}
+
+export function describeUsage({ inputTokens, outputTokens }: Usage): string {
+  return inputTokens === undefined ? "" : ` (${inputTokens} tokens in, ${outputTokens ?? "?"} out)`;
+}
+
+export function* treeLines(session: SessionNode): Generator<string> {
+  const id = session.sessionId ? ` ${excerpt(session.sessionId)}` : "";
+  const cwd = session.cwd ? `, in ${excerpt(session.cwd, 500)}` : "";
+  yield `session${id} on ${placeOf(session.worker)}${cwd}`;
+  yield* branches(session.children, "");
+}
+
+function* branches(nodes: TranscriptNode[], indent: string): Generator<string> {
+  for (const [index, node] of nodes.entries()) {
+    const [fork, trunk] = index === nodes.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
+    const [first, ...rest] = inert(labelOf(node)).trimEnd().split("\n");
+    yield `${indent}${fork}${first}`;
+    for (const line of rest) yield `${indent}${trunk}  ${line}`.trimEnd();
+    if (node.type === "tool") yield* branches(node.children, indent + trunk);
+  }
+}
+
+function labelOf(node: TranscriptNode): string {
+  switch (node.type) {
+    case "message":
+      return `${node.role}${node.state === "complete" ? "" : " (cut off)"}: ${node.text}`;
+    case "tool": {
+      const { status = "running", output = "" } = node.result ?? {};
+      return `tool ${describeCall(node)}\n${status}${output && `: ${excerpt(output)}`}`;
+    }
+    case "notice":
+      return `${node.level}: ${node.text}`;
+    case "unknown":
+      return `event ${excerpt(node.kind)}`;
+    case "turn-end":
+      return `turn ${node.status}${describeUsage(node.usage)}${node.error ? `: ${node.error.message}` : ""}`;
+  }
+}

@@ -1,0 +1,71 @@
+import { type EventOf, type StreamEvent, unseenText } from "@farhand/core";
+import { excerpt, inert, print, say } from "./output.ts";
+import { describeCall } from "./tree.ts";
+
+/** Shows a turn as it runs: the assistant's words on standard output, and all else on standard error. */
+export class TurnPrinter {
+  /** How much of each message is on the screen. */
+  readonly #printed = new Map<string, number>();
+  readonly #calls = new Map<string, string>();
+  #midLine = false;
+
+  async show(event: StreamEvent): Promise<void> {
+    switch (event.type) {
+      case "message.delta":
+        // What has gone into a pipe cannot be taken back if the model's request is retried.
+        if (process.stdout.isTTY) await this.#text(event, event.offset);
+        return;
+      case "message.completed":
+        await this.#text(event, 0);
+        this.#printed.delete(event.messageId);
+        return this.#endLine();
+      case "message.discarded":
+        if (this.#printed.delete(event.messageId))
+          await this.#aside("(that answer broke off, and does not count)");
+        return;
+      case "tool.started":
+        this.#calls.set(event.callId, event.name);
+        return this.#aside(`${event.parentCallId ? "  " : ""}▸ ${describeCall(event)}`, "cyan");
+      case "tool.ended": {
+        const outcome = `  ${this.#calls.get(event.callId)} ${event.status}${event.output && `: ${excerpt(event.output)}`}`;
+        return this.#aside(outcome, event.status === "succeeded" ? "dim" : "yellow");
+      }
+      case "turn.queued":
+        return this.#aside("Queued behind the chat's running turn.");
+      case "turn.waiting":
+        return event.reason === "approval" ? undefined : this.#aside(`… ${event.detail}`, "yellow");
+      case "notice":
+        return this.#aside(event.text, event.level === "info" ? "dim" : "yellow");
+      case "turn.ended":
+        if (event.status === "completed") return this.#endLine();
+        return this.#aside(
+          `The turn ${event.status === "failed" ? "failed" : `was ${event.status}`}. ${event.error?.message ?? ""}`.trim(),
+          "red",
+        );
+      default:
+    }
+  }
+
+  async #text(
+    event: EventOf<"message.delta" | "message.completed">,
+    offset: number,
+  ): Promise<void> {
+    if (event.kind !== "text" || event.parentCallId !== undefined) return;
+    const printed = this.#printed.get(event.messageId) ?? 0;
+    const text = unseenText({ offset, text: event.text }, printed);
+    if (text === "") return;
+    this.#printed.set(event.messageId, printed + text.length);
+    this.#midLine = !text.endsWith("\n");
+    await print(inert(text));
+  }
+
+  async #endLine(): Promise<void> {
+    if (this.#midLine) await print("\n");
+    this.#midLine = false;
+  }
+
+  async #aside(text: string, style?: Parameters<typeof say>[1]): Promise<void> {
+    await this.#endLine();
+    say(text, style);
+  }
+}

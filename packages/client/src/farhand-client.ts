@@ -1,0 +1,176 @@
+import {
+  type ApprovalAnswer,
+  type ChatDetail,
+  type ChatEvent,
+  type ChatSettingsRequest,
+  type ChatSummary,
+  type ErrorInfo,
+  FarhandError,
+  type PairRequest,
+  type PromptRequest,
+  type StreamEvent,
+  type WorkerStatus,
+} from "@farhand/core";
+import { EventSourceParserStream } from "eventsource-parser/stream";
+
+export interface ClientOptions {
+  /** Where the API is served, without `/v1`. */
+  url: string;
+  token: string;
+  /** For an API in this process, pass its handler. */
+  fetch?: (request: Request) => Promise<Response>;
+}
+
+const chatPath = (id: string, rest = "") => `chats/${encodeURIComponent(id)}${rest}`;
+const workerPath = (name: string) => `workers/${encodeURIComponent(name)}`;
+
+/** Talks to a source's HTTP API. Errors are `FarhandError`s; `link_down` means that it was not reached. */
+export class FarhandClient {
+  readonly #options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+  }
+
+  async workers(): Promise<WorkerStatus[]> {
+    return (await this.#json<{ workers: WorkerStatus[] }>("GET", "workers")).workers;
+  }
+
+  /** Returns the join code. */
+  async pair(name: string, route: PairRequest = {}): Promise<string> {
+    return (await this.#json<{ code: string }>("PUT", workerPath(name), route)).code;
+  }
+
+  async unpair(name: string): Promise<void> {
+    await this.#json("DELETE", workerPath(name));
+  }
+
+  /** Most recently updated first, fetched by page. */
+  async *chats(): AsyncGenerator<ChatSummary> {
+    for (let query = ""; ;) {
+      const page = await this.#json<{ chats: ChatSummary[]; next?: string }>(
+        "GET",
+        `chats?limit=500${query}`,
+      );
+      yield* page.chats;
+      if (!page.next) return;
+      query = `&cursor=${encodeURIComponent(page.next)}`;
+    }
+  }
+
+  createChat(settings: ChatSettingsRequest): Promise<ChatDetail> {
+    return this.#json("POST", "chats", settings);
+  }
+
+  getChat(id: string): Promise<ChatDetail> {
+    return this.#json("GET", chatPath(id));
+  }
+
+  updateChat(id: string, settings: ChatSettingsRequest): Promise<ChatDetail> {
+    return this.#json("PATCH", chatPath(id), settings);
+  }
+
+  async removeChat(id: string): Promise<void> {
+    await this.#json("DELETE", chatPath(id));
+  }
+
+  /** The stored events after `after`, fetched by page. */
+  async *history(id: string, after = 0): AsyncGenerator<ChatEvent> {
+    while (true) {
+      const { events } = await this.#json<{ events: ChatEvent[] }>(
+        "GET",
+        chatPath(id, `/events?after=${after}&limit=1000`),
+      );
+      if (events.length === 0) return;
+      yield* events;
+      after += events.length;
+    }
+  }
+
+  /** The stored events after `after`, then all as they happen. Resolves once it is listening. */
+  async follow(
+    id: string,
+    after: number,
+    signal?: AbortSignal,
+  ): Promise<AsyncIterable<StreamEvent>> {
+    const response = await this.#request(chatPath(id, `/stream?after=${after}`), { signal });
+    const messages = bodyOf(response)
+      .pipeThrough(new TextDecoderStream(), { signal })
+      .pipeThrough(new EventSourceParserStream());
+    const lost = (cause?: unknown) => this.#unreachable(cause);
+    return (async function* () {
+      try {
+        for await (const { event, data } of messages) {
+          if (event === "error") throw toError(JSON.parse(data) as ErrorInfo);
+          yield JSON.parse(data) as StreamEvent;
+        }
+      } catch (error) {
+        throw error instanceof FarhandError || signal?.aborted ? error : lost(error);
+      }
+      throw lost();
+    })();
+  }
+
+  /** Resolves once the prompt is stored, with its turn's id and first event number. */
+  send(id: string, prompt: PromptRequest): Promise<{ id: string; seq: number }> {
+    return this.#json("POST", chatPath(id, "/turns"), prompt);
+  }
+
+  /** Resolves once the current turn has ended. */
+  async abort(id: string): Promise<void> {
+    await this.#json("POST", chatPath(id, "/abort"));
+  }
+
+  /** False if the request had been answered already. */
+  async answer(id: string, requestId: string, answer: ApprovalAnswer): Promise<boolean> {
+    const path = chatPath(id, `/approvals/${encodeURIComponent(requestId)}`);
+    return (await this.#json<{ counted: boolean }>("POST", path, answer)).counted;
+  }
+
+  async exportChat(id: string): Promise<ReadableStream<Uint8Array>> {
+    return bodyOf(await this.#request(chatPath(id, "/export"), {}));
+  }
+
+  /** Returns the chat's id. */
+  async importChat(body: ReadableStream<Uint8Array> | Blob): Promise<string> {
+    const response = await this.#request("imports", { method: "POST", body, duplex: "half" });
+    return ((await response.json()) as { id: string }).id;
+  }
+
+  async #json<T>(method: string, path: string, body?: object): Promise<T> {
+    const response = await this.#request(path, { method, body: body && JSON.stringify(body) });
+    return (await response.json()) as T;
+  }
+
+  async #request(path: string, init: RequestInit): Promise<Response> {
+    const { url, token, fetch: send = fetch } = this.#options;
+    const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+    const request = new Request(`${url.replace(/\/$/, "")}/v1/${path}`, {
+      ...init,
+      headers,
+      redirect: "error",
+    });
+    const response = await send(request).catch((cause: unknown) => {
+      throw init.signal?.aborted ? cause : this.#unreachable(cause);
+    });
+    if (response.ok) return response;
+    const body = (await response.json().catch(() => ({}))) as { error?: ErrorInfo };
+    throw toError(
+      body.error ?? { code: "protocol", message: `${url} answered with HTTP ${response.status}.` },
+    );
+  }
+
+  #unreachable(cause: unknown): FarhandError {
+    return new FarhandError("link_down", `The source at ${this.#options.url} cannot be reached.`, {
+      cause,
+    });
+  }
+}
+
+function bodyOf(response: Response): ReadableStream<Uint8Array<ArrayBuffer>> {
+  return (response.body ?? new Blob([]).stream()) as ReadableStream<Uint8Array<ArrayBuffer>>;
+}
+
+function toError({ code, message }: ErrorInfo): FarhandError {
+  return new FarhandError(code, message);
+}

@@ -1,0 +1,1 @@
+export { type ClientOptions, FarhandClient } from "./farhand-client.ts";

@@ -1,0 +1,216 @@
+import type { SdkFactory, SdkRuntime, SdkSession } from "@farhand/copilot-sdk";
+import { type Json, Wakeup } from "@farhand/core";
+import type {
+  CopilotSession,
+  SessionConfig,
+  SessionEvent,
+  SessionFsProvider,
+} from "@github/copilot-sdk";
+
+type ToolAnswer = Parameters<SdkSession["rpc"]["tools"]["handlePendingToolCall"]>[0]["result"];
+type Step = (play: Playback) => void | Promise<void>;
+
+/**
+ * Stands in for the Copilot SDK, with no runtime process and no model. Pass `factory` as the `sdk`
+ * of a `CopilotSdkChatClient`. Each prompt plays the queued steps, up to and including an `idle`.
+ */
+export class ScriptedSdk {
+  /** The id of every session that it creates. */
+  readonly sessionId: string;
+  /** Each session that was created or resumed, with the configuration it was given. */
+  readonly opened: { resumedId: string | undefined; config: SessionConfig }[] = [];
+  readonly prompts: string[] = [];
+  /** What the chat client answered to each `toolCall`: what a model would have been given. */
+  readonly toolResults: string[] = [];
+  readonly #steps: Step[] = [];
+  readonly #enqueued = new Wakeup();
+  #calls = 0;
+
+  constructor({ sessionId = "scripted-session" } = {}) {
+    this.sessionId = sessionId;
+  }
+
+  /** Streams text. The deltas in a row make one assistant message. */
+  delta(text: string): this {
+    return this.#enqueue((play) => play.stream(text));
+  }
+
+  /** Calls a source or function tool, and waits for the result that the chat really produces. */
+  toolCall(name: string, input: Json = {}): this {
+    const toolCallId = `call_${++this.#calls}`;
+    return this.#enqueue(async (play) => {
+      play.startCall(toolCallId, name, input);
+      const answer = await play.request({ toolCallId, toolName: name, arguments: input });
+      const output = typeof answer === "object" ? answer.textResultForLlm : (answer ?? "");
+      this.toolResults.push(output);
+      play.endCall(toolCallId, output, typeof answer === "string");
+    });
+  }
+
+  /** Starts a built-in shell call, which the next `toolResult` ends. */
+  shellCall(command: string, { shell = "bash" } = {}): this {
+    const toolCallId = `call_${++this.#calls}`;
+    return this.#enqueue((play) => play.startCall(toolCallId, shell, { command }));
+  }
+
+  /** Ends the latest call. A function runs when the step is played, and is given the chat's directory. */
+  toolResult(output: string | ((cwd: string) => string | Promise<string>)): this {
+    const toolCallId = `call_${this.#calls}`;
+    return this.#enqueue(async (play) => {
+      play.endCall(toolCallId, typeof output === "string" ? output : await output(play.cwd), true);
+    });
+  }
+
+  /** Any other event, as the SDK would send it. */
+  event(type: string, data: Json = {}): this {
+    return this.#enqueue((play) => play.emit(type, data));
+  }
+
+  /** Ends the turn. */
+  idle(): this {
+    return this.#enqueue((play) => play.finish({}));
+  }
+
+  readonly factory: SdkFactory = async ({ sessionFs }): Promise<SdkRuntime> => {
+    const exit = Promise.withResolvers<void>();
+    const log = `${sessionFs?.sessionStatePath}/events.jsonl`;
+    const open = async (config: SessionConfig, resumedId?: string) => {
+      this.opened.push({ resumedId, config });
+      const files = config.createSessionFsProvider?.({} as CopilotSession);
+      if (resumedId !== undefined && !(await files?.exists(log)))
+        throw new Error(`Session not found: ${resumedId}`);
+      return this.#session(resumedId ?? this.sessionId, () => new Playback(config, files, log));
+    };
+    return {
+      pid: undefined,
+      exited: exit.promise,
+      isSignedIn: async () => true,
+      createSession: (config) => open(config),
+      resumeSession: (id, config) => open(config, id),
+      save: async () => {},
+      ping: async () => {},
+      stop: async () => exit.resolve(),
+      kill: () => exit.resolve(),
+    };
+  };
+
+  #enqueue(step: Step): this {
+    this.#steps.push(step);
+    this.#enqueued.wake();
+    return this;
+  }
+
+  #session(sessionId: string, newPlayback: () => Playback): SdkSession {
+    let play: Playback | undefined;
+    return {
+      sessionId,
+      transcriptRecovery: undefined,
+      send: async ({ prompt }) => {
+        this.prompts.push(prompt);
+        void this.#play((play = newPlayback()), prompt);
+        return crypto.randomUUID();
+      },
+      abort: async () => play?.finish({ aborted: true }),
+      disconnect: async () => play?.over.abort(),
+      rpc: {
+        tools: {
+          handlePendingToolCall: async ({ requestId, result }) => ({
+            success: play?.answer(requestId, result) ?? false,
+          }),
+          listPendingRequests: async () => ({ items: [] }),
+        },
+        permissions: {
+          handlePendingPermissionRequest: async () => ({ success: false }),
+          pendingRequests: async () => ({ items: [] }),
+        },
+      },
+    };
+  }
+
+  async #play(play: Playback, prompt: string): Promise<void> {
+    const { signal } = play.over;
+    try {
+      play.emit("user.message", { content: prompt });
+      while (!signal.aborted) {
+        const step = this.#steps.shift();
+        await (step ? step(play) : this.#enqueued.wait(signal));
+      }
+    } catch (error) {
+      play.emit("session.error", { errorType: "query", message: String(error) });
+      await play.finish({});
+    }
+  }
+}
+
+/** One turn, as the SDK's events. Like the runtime, it logs them to the session's files. */
+class Playback {
+  readonly over = new AbortController();
+  readonly #config: SessionConfig;
+  readonly #save: (lines: string) => Promise<void> | undefined;
+  readonly #requests = new Map<string, (answer: ToolAnswer) => void>();
+  #lines = "";
+  #message?: { messageId: string; content: string };
+
+  constructor(config: SessionConfig, files: SessionFsProvider | undefined, log: string) {
+    this.#config = config;
+    this.#save = (lines) => files?.appendFile(log, lines);
+  }
+
+  get cwd(): string {
+    return this.#config.workingDirectory ?? ".";
+  }
+
+  emit(type: string, data: Json): void {
+    if (this.over.signal.aborted) return;
+    const event = {
+      type,
+      data,
+      id: crypto.randomUUID(),
+      parentId: null,
+      timestamp: new Date().toISOString(),
+    };
+    this.#lines += `${JSON.stringify(event)}\n`;
+    this.#config.onEvent?.(event as SessionEvent);
+  }
+
+  stream(deltaContent: string): void {
+    const message = (this.#message ??= { messageId: crypto.randomUUID(), content: "" });
+    message.content += deltaContent;
+    this.emit("assistant.message_delta", { messageId: message.messageId, deltaContent });
+  }
+
+  startCall(toolCallId: string, toolName: string, input: Json): void {
+    this.#completeMessage();
+    this.emit("tool.execution_start", { toolCallId, toolName, arguments: input });
+  }
+
+  endCall(toolCallId: string, content: string, success: boolean): void {
+    this.emit("tool.execution_complete", { toolCallId, success, result: { content } });
+  }
+
+  request(call: Record<string, Json>): Promise<ToolAnswer> {
+    const requestId = crypto.randomUUID();
+    return new Promise((resolve) => {
+      this.#requests.set(requestId, resolve);
+      this.emit("external_tool.requested", { ...call, requestId });
+    });
+  }
+
+  answer(requestId: string, answer: ToolAnswer): boolean {
+    this.emit("external_tool.completed", { requestId });
+    this.#requests.get(requestId)?.(answer);
+    return this.#requests.delete(requestId);
+  }
+
+  async finish(data: { aborted?: true }): Promise<void> {
+    if (!data.aborted) this.#completeMessage();
+    await this.#save(this.#lines);
+    this.emit("session.idle", data);
+    this.over.abort();
+  }
+
+  #completeMessage(): void {
+    if (this.#message) this.emit("assistant.message", this.#message);
+    this.#message = undefined;
+  }
+}

@@ -1,0 +1,96 @@
+import {
+  type AgentChat,
+  Chats,
+  type ChatSettings,
+  type ChatsOptions,
+  type NewChat,
+} from "@farhand/agent-chat";
+import { ChatClientOverTransport } from "@farhand/chat-listener";
+import {
+  type ChatClient,
+  FarhandError,
+  messageOf,
+  type PairRequest,
+  type WorkerStatus,
+} from "@farhand/core";
+import { currentSession } from "@farhand/toolsets";
+import { type ListenAddress, SourceEndpoint, type Timings } from "@farhand/transport";
+
+export interface SourceOptions extends Omit<ChatsOptions, "clientFor" | "toolsets"> {
+  /** Where workers dial in. Leave it out if the source dials all of them. */
+  listen?: ListenAddress;
+  /** The address to put in join codes, if workers cannot use the one it listens on. */
+  url?: string;
+  /** Whether to dial the workers that were paired with `dial`. Default true. */
+  dial?: boolean;
+  /** The back end for chats that name no worker. */
+  local?: ChatClient;
+  timings?: Partial<Timings>;
+}
+
+/** The side that owns chats. Closing it leaves `store` and `local` open: they are the caller's. */
+export interface Source extends AsyncDisposable {
+  /** The address in join codes. */
+  readonly url: string | undefined;
+  /** Every operation on chats: listing, reading by page, export, import and removal too. */
+  readonly chats: Chats;
+  createChat(settings: NewChat): Promise<AgentChat>;
+  openChat(id: string, settings?: ChatSettings): Promise<AgentChat>;
+  /** Returns a join code, good for one worker and 15 minutes. */
+  pair(name: string, route?: PairRequest): Promise<string>;
+  /** Cuts the worker off at once. Its running turns end as interrupted. */
+  unpair(name: string): Promise<void>;
+  workers(): Promise<WorkerStatus[]>;
+  /** Resolves once the worker is online. */
+  waitForWorker(name: string, signal?: AbortSignal): Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function createSource(options: SourceOptions): Promise<Source> {
+  const { store, local, clock, logger, timings } = options;
+  await using undo = new AsyncDisposableStack();
+  const endpoint = undo.use(new SourceEndpoint({ records: store, clock, logger, timings }));
+
+  const clientFor = (worker: string | null): ChatClient => {
+    if (worker !== null) return new ChatClientOverTransport(endpoint.peer(worker), { clock });
+    if (local) return local;
+    throw new FarhandError(
+      "unsupported",
+      "This source runs no chats itself. Name a worker, or give it a `local` back end.",
+    );
+  };
+  const chats = undo.use(
+    new Chats({ ...options, clientFor, toolsets: { "current-session": currentSession } }),
+  );
+  endpoint.onLink((worker, link) => {
+    chats.reconcile(worker, link.closed).catch((error: unknown) => {
+      if (link.closed.aborted) return;
+      logger?.warn("Could not check a worker's chats.", { worker, error: messageOf(error) });
+    });
+  });
+  const listening = options.listen && (await endpoint.listen(options.listen));
+  if (options.dial ?? true) await endpoint.dialAll();
+
+  const url = options.url ?? listening?.url;
+  const owned = undo.move();
+  return {
+    url,
+    chats,
+    createChat: (settings) => chats.create(settings),
+    openChat: (id, settings) => chats.open(id, settings),
+    async pair(name, route = {}) {
+      if ("dial" in route) return endpoint.pair(name, route);
+      const address = route.url ?? url;
+      if (address) return endpoint.pair(name, { url: address });
+      throw new FarhandError(
+        "invalid_input",
+        "This source does not listen for workers. Give it `listen`, or pair with `dial`.",
+      );
+    },
+    unpair: (name) => endpoint.unpair(name),
+    workers: () => endpoint.peers(),
+    waitForWorker: async (name, signal) => void (await clientFor(name).info(signal)),
+    close: () => owned.disposeAsync(),
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+}

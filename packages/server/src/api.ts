@@ -1,0 +1,67 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { Chats } from "@farhand/agent-chat";
+import {
+  FarhandError,
+  type PairRequest,
+  pairRequestSchema,
+  type WorkerStatus,
+} from "@farhand/core";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { chatRoutes } from "./chat-routes.ts";
+import { errorResponse, readBody } from "./responses.ts";
+
+/** What the API serves. A `Source` from `@farhand/kit` is one. */
+export interface ApiSource {
+  chats: Chats;
+  workers(): Promise<WorkerStatus[]>;
+  pair(name: string, route: PairRequest): Promise<string>;
+  unpair(name: string): Promise<void>;
+}
+
+const maxBodyBytes = 32 * 1024 * 1024;
+const digest = (text: string) => createHash("sha256").update(text).digest();
+
+/** The HTTP API, as a fetch handler. Every request must carry `token` as its bearer. */
+export function createApi(
+  source: ApiSource,
+  { token }: { token: string },
+): (request: Request) => Promise<Response> {
+  if (token.length < 16) {
+    throw new FarhandError("invalid_input", "The API's token must have at least 16 characters.");
+  }
+  const expected = digest(`Bearer ${token}`);
+  const refuseBody = () => {
+    throw new FarhandError("limit_exceeded", "The request's body is over 32 MiB.");
+  };
+  const app = new Hono()
+    .use(async (c, next) => {
+      if (timingSafeEqual(digest(c.req.header("authorization") ?? ""), expected)) return next();
+      throw new FarhandError(
+        "unauthorized",
+        "The request needs the API's token, as `Authorization: Bearer TOKEN`.",
+      );
+    })
+    // An import is a stream of any length, so it comes before the limit.
+    .post("/v1/imports", async (c) => {
+      const id = await source.chats.import(c.req.raw.body ?? new Blob([]).stream());
+      return c.json({ id }, 201);
+    })
+    .use(bodyLimit({ maxSize: maxBodyBytes, onError: refuseBody }))
+    .route("/v1/chats", chatRoutes(source.chats))
+    .get("/v1/workers", async (c) => c.json({ workers: await source.workers() }))
+    .put("/v1/workers/:name", async (c) =>
+      c.json({
+        code: await source.pair(c.req.param("name"), await readBody(c, pairRequestSchema)),
+      }),
+    )
+    .delete("/v1/workers/:name", async (c) => {
+      await source.unpair(c.req.param("name"));
+      return c.json({});
+    })
+    .notFound((c) =>
+      errorResponse(new FarhandError("not_found", `There is no ${c.req.method} ${c.req.path}.`), c),
+    )
+    .onError(errorResponse);
+  return async (request) => app.fetch(request);
+}

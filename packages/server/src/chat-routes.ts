@@ -1,0 +1,80 @@
+import type { Chats, ChatSettings } from "@farhand/agent-chat";
+import {
+  approvalAnswerSchema,
+  chatSettingsSchema,
+  FarhandError,
+  parseAgentDefinition,
+  parseOrThrow,
+  promptRequestSchema,
+} from "@farhand/core";
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { eventStream, readBody } from "./responses.ts";
+
+const querySchema = z.object({
+  after: z.coerce.number().int().nonnegative().default(0),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+  cursor: z.string().optional(),
+});
+
+const queryOf = (context: Context) => parseOrThrow(querySchema, context.req.query(), "The query");
+
+async function readSettings(context: Context): Promise<ChatSettings> {
+  const { agent, ...rest } = await readBody(context, chatSettingsSchema);
+  return { ...rest, agent: agent === undefined ? undefined : parseAgentDefinition(agent) };
+}
+
+export function chatRoutes(chats: Chats): Hono {
+  return new Hono()
+    .get("/", async (c) => c.json(await chats.list(queryOf(c))))
+    .post("/", async (c) => {
+      const { agent, ...settings } = await readSettings(c);
+      if (!agent) throw new FarhandError("invalid_input", "A new chat needs an agent.");
+      return c.json(await chats.get(await chats.add({ ...settings, agent })), 201);
+    })
+    .get("/:id", async (c) => c.json(await chats.get(c.req.param("id"))))
+    .patch("/:id", async (c) => {
+      const id = c.req.param("id");
+      return c.json(await chats.use(id, () => chats.get(id), await readSettings(c)));
+    })
+    .delete("/:id", async (c) => {
+      await chats.remove(c.req.param("id"));
+      return c.json({});
+    })
+    .get("/:id/events", async (c) =>
+      c.json({ events: await chats.readEvents(c.req.param("id"), queryOf(c)) }),
+    )
+    .get("/:id/stream", async (c) => {
+      const id = c.req.param("id");
+      const { after } = queryOf(c);
+      // Opened first, so that a failure is an HTTP error and the stream misses nothing.
+      await chats.use(id, () => {});
+      return eventStream(c, (signal, send) =>
+        chats.use(id, async (chat) => {
+          for await (const event of chat.events({ after, signal })) await send(event);
+        }),
+      );
+    })
+    .post("/:id/turns", async (c) => {
+      const { text, approve = "none" } = await readBody(c, promptRequestSchema);
+      const { id, seq } = await chats.use(c.req.param("id"), (chat) =>
+        chat.send(text, { approve }),
+      );
+      return c.json({ id, seq }, 201);
+    })
+    .post("/:id/abort", async (c) => {
+      await chats.use(c.req.param("id"), (chat) => chat.abort());
+      return c.json({});
+    })
+    .post("/:id/approvals/:requestId", async (c) => {
+      const { id, requestId } = c.req.param();
+      const answer = await readBody(c, approvalAnswerSchema);
+      return c.json({ counted: await chats.use(id, (chat) => chat.answer(requestId, answer)) });
+    })
+    .get("/:id/export", async (c) => {
+      const lines = ReadableStream.from(await chats.export(c.req.param("id")));
+      return c.body(lines.pipeThrough(new TextEncoderStream()), 200, {
+        "content-type": "application/x-ndjson",
+      });
+    });
+}

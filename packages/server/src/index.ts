@@ -1,0 +1,1 @@
+export { type ApiSource, createApi } from "./api.ts";

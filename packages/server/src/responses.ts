@@ -1,0 +1,67 @@
+import {
+  type ErrorCode,
+  FarhandError,
+  parseOrThrow,
+  type StreamEvent,
+  toErrorInfo,
+} from "@farhand/core";
+import type { Context } from "hono";
+import { streamSSE } from "hono/streaming";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { z } from "zod";
+
+const statuses: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
+  invalid_input: 400,
+  version_mismatch: 400,
+  unsupported: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  already_exists: 409,
+  conflict: 409,
+  fenced: 409,
+  limit_exceeded: 413,
+  closed: 503,
+  store_unavailable: 503,
+  worker_offline: 503,
+};
+
+export function errorResponse(error: unknown, context: Context): Response {
+  const info = toErrorInfo(error);
+  return context.json({ error: info }, statuses[info.code] ?? 500);
+}
+
+export async function readBody<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
+  const body: unknown = await context.req.json().catch((cause: unknown) => {
+    if (!(cause instanceof SyntaxError)) throw cause;
+    throw new FarhandError("invalid_input", "The request's body is not JSON.", { cause });
+  });
+  return parseOrThrow(schema, body, "The request");
+}
+
+/** Server-sent events, for as long as the reader stays. A failure is the stream's last message. */
+export function eventStream(
+  context: Context,
+  follow: (signal: AbortSignal, send: (event: StreamEvent) => Promise<void>) => Promise<void>,
+): Response {
+  return streamSSE(context, async (stream) => {
+    const gone = new AbortController();
+    stream.onAbort(() => gone.abort());
+    // Clients and proxies give up on a response that stays silent, as one waiting for a worker does.
+    const keepAlive = () => void stream.write(":\n\n");
+    const timer = setInterval(keepAlive, 20_000);
+    keepAlive();
+    try {
+      await follow(gone.signal, (event) =>
+        stream.writeSSE({
+          id: "seq" in event ? String(event.seq) : undefined,
+          data: JSON.stringify(event),
+        }),
+      );
+    } catch (error) {
+      await stream.writeSSE({ event: "error", data: JSON.stringify(toErrorInfo(error)) });
+    } finally {
+      clearInterval(timer);
+    }
+  });
+}
