@@ -29,6 +29,8 @@ export interface ModelRequest {
   headers: IncomingHttpHeaders;
   /** Every message, with its content as plain text. */
   messages: { role: string; text: string }[];
+  /** The same, without the system prompt and the reminders that the runtime sends as the user. */
+  conversation: { role: string; text: string }[];
   /** The last user message, with whatever the runtime put around it. */
   prompt: string;
   /** The results of the tools that were called since that message. */
@@ -104,11 +106,14 @@ function digest(body: ModelRequest["body"]) {
     role,
     text: Array.isArray(content) ? content.map(({ text }) => text).join("") : (content ?? ""),
   }));
-  const asked = messages.findLastIndex(({ role }) => role === "user");
-  const results = messages.slice(asked + 1).filter(({ role }) => role === "tool");
+  const reminder = /^<system_reminder>.*<\/system_reminder>\s*$/s;
+  const conversation = messages.filter(({ role, text }) => role !== "system" && !reminder.test(text));
+  const asked = conversation.findLastIndex(({ role }) => role === "user");
+  const results = conversation.slice(asked + 1).filter(({ role }) => role === "tool");
   return {
     messages,
-    prompt: messages[asked]?.text ?? "",
+    conversation,
+    prompt: conversation[asked]?.text ?? "",
     toolResults: results.map(({ text }) => text),
   };
 }

@@ -19,7 +19,7 @@ async function* typed(text: string): AsyncGenerator<string> {
 }
 
 /** The tour's model. Whatever it reports, it has read in the request that the runtime sent it. */
-export function script({ prompt, toolResults, messages }: ModelRequest): ModelReply {
+export function script({ prompt, toolResults, conversation }: ModelRequest): ModelReply {
   const [session = "", mark] = toolResults;
   if (prompt.endsWith(prompts.tools)) {
     if (toolResults.length === 0) return { toolCalls: [{ name: "get_current_session" }] };
@@ -40,7 +40,7 @@ export function script({ prompt, toolResults, messages }: ModelRequest): ModelRe
   if (prompt.endsWith(prompts.kill)) {
     return { toolCalls: [shell("echo started; sleep 60", "echo started; Start-Sleep 60")] };
   }
-  const earlier = messages.filter(({ role }) => role === "user").length - 1;
+  const earlier = conversation.filter(({ role }) => role === "user").length - 1;
   const told = (words: string) => (prompt.includes(words) ? "I was told" : "I was NOT told");
   return {
     text: typed(
