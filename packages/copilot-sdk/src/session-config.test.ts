@@ -1,0 +1,82 @@
+import { agentDefinitionSchema, defineTool, parseAgentDefinition } from "@farhand/core";
+import { expect, test } from "vitest";
+import { functionToolsFor, sessionConfigFor } from "./session-config.ts";
+
+const minimal = { kind: "prompt", name: "coder", model: { id: "m" } };
+const agent = (rest) => parseAgentDefinition({ ...minimal, ...rest });
+const configOf = (rest, sourceTools = [], functionTools = []) =>
+  sessionConfigFor({ definition: agent(rest), sourceTools, cwd: null }, functionTools);
+const tool = (name, needsApproval = false) =>
+  defineTool({ name, description: `Does ${name}.`, needsApproval, handler() {} });
+const builtins = (lists) => ({ kind: "github-cli-builtin-tools", ...lists });
+
+test("a bare agent uses the worker's sign-in and every built-in tool, and no hooks", () => {
+  expect(configOf({})).toMatchObject({
+    model: "m",
+    streaming: true,
+    provider: undefined,
+    systemMessage: undefined,
+    availableTools: undefined,
+    excludedTools: undefined,
+    enableFileHooks: false,
+    enableSessionStore: false,
+  });
+});
+
+test("instructions are added to the runtime's own", () => {
+  const { systemMessage } = configOf({ instructions: "One.", additionalInstructions: "Two." });
+  expect(systemMessage).toEqual({ mode: "append", content: "One.\n\nTwo." });
+});
+
+test("a connection becomes the session's provider", () => {
+  const endpoint = "https://models.test";
+  const same = { apiKey: "key", wireApi: "responses", wireModel: "w", headers: { a: "b" } };
+  const connection = { endpoint, providerType: "azure", apiVersion: "v1", ...same };
+  const tokens = { maxPromptTokens: 10, maxOutputTokens: 5 };
+  const options = { reasoningEffort: "high", ...tokens };
+  expect(configOf({ model: { id: "m", connection, options } })).toMatchObject({
+    reasoningEffort: "high",
+    provider: { type: "azure", baseUrl: endpoint, azure: { apiVersion: "v1" }, ...same, ...tokens },
+  });
+  const { provider } = configOf({ model: { id: "m", connection: { endpoint, apiKey: "" } } });
+  expect(provider).toEqual({ type: "openai", baseUrl: endpoint });
+});
+
+test("tools are declared with no handler, and the runtime asks only about the worker's own", () => {
+  const source = tool("lookup", true);
+  const { tools } = configOf({}, [source], [tool("deploy", true), tool("status")]);
+  expect(tools).toMatchObject([
+    {
+      name: "lookup",
+      description: "Does lookup.",
+      parameters: source.inputSchema,
+      skipPermission: true,
+    },
+    { name: "deploy", skipPermission: false },
+    { name: "status", skipPermission: true },
+  ]);
+  expect(tools.filter(({ handler }) => handler)).toEqual([]);
+});
+
+test("limiting the built-in tools leaves the chat's own", () => {
+  const only = (names) => configOf({ tools: [builtins({ "available-tools": names })] });
+  expect(only(["view"]).availableTools).toEqual(["builtin:view", "custom:*"]);
+  expect(only([]).availableTools).toEqual(["custom:*"]);
+  const { excludedTools } = configOf({ tools: [builtins({ "excluded-tools": ["bash"] })] });
+  expect(excludedTools).toEqual(["builtin:bash"]);
+});
+
+test("an exclusion in a second entry is never silently ignored", () => {
+  const tools = ["edit", "bash"].map((name) => builtins({ "excluded-tools": [name] }));
+  const refused = !agentDefinitionSchema.safeParse({ ...minimal, tools }).success;
+  expect(refused || configOf({ tools }).excludedTools.includes("builtin:bash")).toBe(true);
+});
+
+test("a chat gets only the function tools that its agent names", () => {
+  const definition = agent({ tools: [{ kind: "function", name: "deploy" }] });
+  const registered = [tool("status"), tool("deploy")];
+  expect([...functionToolsFor(definition, registered)]).toEqual([["deploy", registered[1]]]);
+  expect(() => functionToolsFor(definition, [tool("status")])).toThrow(
+    /deploy.*Registered: status/,
+  );
+});
