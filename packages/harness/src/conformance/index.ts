@@ -1,1 +1,2 @@
+export * from "./chat-client-suite.ts";
 export * from "./store-suite.ts";
