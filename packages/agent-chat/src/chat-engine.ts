@@ -39,7 +39,7 @@ export interface EngineOptions {
   clock: Clock;
   closed: AbortSignal;
   /** Runs a step after those that are already waiting. */
-  step: (work: () => Promise<void>) => Promise<void>;
+  step: (work: () => Promise<unknown>) => Promise<unknown>;
   onApproval: () => ApprovalHandler | undefined;
 }
 
@@ -47,12 +47,15 @@ export interface EngineOptions {
 interface Placement extends TurnSetup {
   session: ChatSession;
   usedAt: number;
+  /** The size of the live events since the last commit, which the worker still has to keep. */
+  unacknowledged: number;
 }
 
 /** How long a chat client has to confirm an abort, before the turn is ended without it. */
 const abortGraceMs = 5000;
 /** A worker closes a session after an hour without its source. Stay well clear of that. */
 const staleSessionMs = 30 * 60_000;
+const maxUnacknowledged = 1024 * 1024;
 
 /**
  * Runs one turn at a time between a chat's log and its chat client. Every method is a step, or
@@ -174,7 +177,7 @@ export class ChatEngine {
   #runningTurn(progress: TurnProgress, { tools, stored }: TurnSetup): RunningTurn {
     const inStep = (work: () => Promise<unknown>) =>
       void this.#options
-        .step(async () => void (this.#turn === turn && (await work())))
+        .step(async () => (this.#turn === turn ? work() : undefined))
         .catch(() => {});
     const turn: RunningTurn = new RunningTurn(progress, {
       tools,
@@ -203,7 +206,7 @@ export class ChatEngine {
       stored: { sessionId, filesAt, hasHistory },
       readFiles: (signal) => this.#log.readFiles(signal),
     });
-    this.#placement = { ...next, session, usedAt: this.#options.clock.now() };
+    this.#placement = { ...next, session, usedAt: this.#options.clock.now(), unacknowledged: 0 };
     // A step that fails closes the chat, and its readers are told why.
     this.#pump(this.#placement).catch(() => {});
     return session;
@@ -238,10 +241,15 @@ export class ChatEngine {
       }
     }
     // Live events alone are not worth a commit. After a restart the worker sends them again.
+    const durable = files.length > 0 || entries.some((entry) => !isLive(entry));
+    if (!durable) placement.unacknowledged += JSON.stringify(events).length;
     const worthCommitting = turn
-      ? files.length > 0 || entries.some((entry) => !isLive(entry))
+      ? durable || placement.unacknowledged > maxUnacknowledged
       : cursor.n !== this.#log.state.cursor?.n;
-    if (!worthCommitting) return void (await this.#log.append(entries));
+    if (!worthCommitting) {
+      await this.#log.append(entries);
+      return;
+    }
 
     const state: Appendix["state"] = files.length > 0 ? { cursor, filesAt: cursor } : { cursor };
     const last = entries.at(-1);
@@ -249,6 +257,7 @@ export class ChatEngine {
       state.notes = withNote(this.#log.state.notes, cutOffNote(turn.progress, last.error.message));
     }
     placement.usedAt = this.#options.clock.now();
+    placement.unacknowledged = 0;
     await this.#commit(turn, entries, { files, state });
     placement.session.ack(cursor);
   }

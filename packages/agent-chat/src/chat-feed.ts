@@ -95,12 +95,14 @@ export class ChatFeed {
     signal: AbortSignal | undefined,
     seen: ReadonlyMap<string, EventOf<"message.delta">>,
   ): AsyncGenerator<StreamEvent> {
+    let wait: EventOf<"turn.waiting"> | undefined;
     while (true) {
       while (after < this.#lastSeq) {
         const published = this.#lastSeq;
         for (const event of await this.#readPage(after, signal)) {
           if (event.seq > published) break;
           after = event.seq;
+          if (event.type === "turn.ended") wait = undefined;
           yield event;
         }
       }
@@ -112,7 +114,10 @@ export class ChatFeed {
           turnId,
           messageId,
         }));
-      const present = [...discarded, ...this.streaming, ...(this.#waiting ? [this.#waiting] : [])];
+      const present: StreamEvent[] = [...discarded, ...this.streaming];
+      if (this.#waiting) present.push(this.#waiting);
+      else if (wait)
+        present.push({ type: "turn.resumed", chatId: wait.chatId, turnId: wait.turnId });
       const reader: Reader = { events: present, characters: 0 };
       this.#readers.add(reader);
       try {
@@ -126,6 +131,8 @@ export class ChatFeed {
           for (const event of reader.events.splice(0)) {
             if (!isLive(event) && event.seq <= after) continue;
             if (!isLive(event)) after = event.seq;
+            if (event.type === "turn.waiting") wait = event;
+            if (event.type === "turn.resumed" || event.type === "turn.ended") wait = undefined;
             yield event;
           }
         }

@@ -79,6 +79,9 @@ export class RunningTurn {
     }
     if (event.type !== "notice") this.#clientWait = undefined;
     if (event.type === "turn.resumed") return [];
+    const printing =
+      event.type === "tool.output" ? this.progress.calls.get(event.callId) : undefined;
+    if (printing?.started.kind === "source") return [];
     return this.record(isLive(event) ? [event] : admit(this.progress, this.#host.tools, event));
   }
 

@@ -82,7 +82,7 @@ export function end(turn: TurnProgress, status: TurnStatus, error?: ErrorInfo): 
   const closings = [...turn.calls.values()]
     .filter((call) => !call.result)
     .map((call) =>
-      unapproved.has(call.started.callId)
+      unapproved.has(call.started.callId) && !call.dispatched
         ? interrupt(call, "The turn ended while this call waited for approval. It did not run.")
         : interrupt(call),
     );

@@ -15,15 +15,18 @@ export const startBundledRuntime: SdkFactory = async (options) => {
     await client.forceStop();
     throw new FarhandError("runtime_failed", "Farhand cannot supervise this version of the SDK.");
   }
+  const exited = new Promise<void>((resolve) => child.once("exit", () => resolve()));
+  // Until it is stopped, the client keeps a timer that would hold this process open.
+  void exited.then(() => client.forceStop()).catch(() => {});
   return {
     pid: child.pid,
-    exited: new Promise((resolve) => child.once("exit", () => resolve())),
+    exited,
     isSignedIn: async () => (await client.getAuthStatus()).isAuthenticated,
     createSession: (config) => client.createSession(config),
     resumeSession: (sessionId, config) => client.resumeSession(sessionId, config),
-    save: async (sessionId) => void (await client.rpc.sessions.save({ sessionId })),
-    ping: async () => void (await client.ping()),
-    stop: async () => void (await client.stop()),
+    save: (sessionId) => client.rpc.sessions.save({ sessionId }),
+    ping: () => client.ping(),
+    stop: () => client.stop(),
     kill: () => void child.kill("SIGKILL"),
   };
 };

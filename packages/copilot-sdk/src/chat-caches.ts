@@ -1,5 +1,6 @@
 import { readdir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import { sessionKeySchema } from "@farhand/core";
 
 /** One directory for each chat, holding the cache of its session and its spilled output. */
 export class ChatCaches {
@@ -14,8 +15,9 @@ export class ChatCaches {
     return { cache: join(home, "session"), spill: join(home, "output") };
   }
 
-  keys(): Promise<string[]> {
-    return readdir(this.#directory).catch(() => []);
+  async keys(): Promise<string[]> {
+    const names = await readdir(this.#directory).catch(() => []);
+    return names.filter((name) => sessionKeySchema.safeParse(name).success);
   }
 
   /** Records that the chat was in use at `now`. */
@@ -24,7 +26,8 @@ export class ChatCaches {
   }
 
   async lastUsed(key: string): Promise<number> {
-    return (await stat(join(this.#directory, key)).catch(() => undefined))?.mtimeMs ?? 0;
+    const stats = await stat(join(this.#directory, key)).catch(() => undefined);
+    return Math.floor(stats?.mtimeMs ?? 0);
   }
 
   remove(key: string): Promise<void> {

@@ -42,6 +42,7 @@ export class CopilotChatSession implements ChatSession {
   #request: OpenRequest;
   #loaded?: LoadedSession;
   #turn?: CopilotTurn;
+  #lastTurnId?: string;
   #closed?: Promise<void>;
 
   constructor(options: SessionOptions) {
@@ -59,7 +60,7 @@ export class CopilotChatSession implements ChatSession {
     if (this.#closed) return;
     const turn = this.#turn;
     if (command.type === "prompt") {
-      if (!turn) this.#startTurn(command);
+      if (!turn && command.turnId !== this.#lastTurnId) this.#startTurn(command);
     } else if (command.turnId === turn?.id) {
       if (command.type === "abort") void turn.abort();
       else turn.answer(command);
@@ -103,6 +104,7 @@ export class CopilotChatSession implements ChatSession {
       onFailure: (error) => this.#fail(turn, toErrorInfo(error, "runtime_failed")),
     });
     this.#turn = turn;
+    this.#lastTurnId = turn.id;
     onIdle(false);
     lifecycle
       .run(async () => turn.start(this.#loaded ?? (await this.#load(turn, false))))

@@ -157,7 +157,7 @@ export class CopilotSdkChatClient implements ChatClient, AsyncDisposable {
     this.#sweptAt = now;
     try {
       for (const key of await this.#caches.keys()) {
-        const old = now - (await this.#caches.lastUsed(key)) > cacheMs;
+        const old = now - (await this.#caches.lastUsed(key)) >= cacheMs;
         if (old && !this.#chats.has(key)) await this.forget(key, 0);
       }
     } catch (error) {

@@ -125,8 +125,8 @@ export class CopilotTurn {
         if (!fromSubagent) this.#noticeBackgroundWork();
         break;
       case "external_tool.requested": {
-        const { requestId, toolCallId, toolName: name } = event.data;
-        const callId = this.#adapter.callId(toolCallId, event.agentId);
+        const { requestId, toolName: name } = event.data;
+        const callId = this.#adapter.claim(event);
         const input = (event.data.arguments ?? {}) as Json;
         this.#take(requestId, { type: "tool", callId, name, input, fromSubagent });
         break;

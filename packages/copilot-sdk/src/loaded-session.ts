@@ -69,9 +69,9 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   });
   const reach = { cwd, spill: paths.spill, roots: [...(options.roots ?? [cwd]), paths.spill] };
   const provider = createSessionFs({ files: replica, roots: reach.roots });
-  const release = async () => {
+  const release = async (cleanAt?: string) => {
     await provider.close();
-    await replica.close(version());
+    await replica.close(cleanAt);
   };
 
   const config = {
@@ -111,7 +111,7 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
       replica.freeze();
       if (abort) await runtime.orKill(session.abort());
       await runtime.orKill(session.disconnect());
-      await release().catch(() => {});
+      await release(version()).catch(() => {});
     },
   };
 }

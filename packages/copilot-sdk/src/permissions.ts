@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { isAbsolute, sep } from "node:path";
 import type { ApprovalAnswer, ApprovalMode, ApprovalRequest } from "@farhand/core";
 import { isInsideRoots } from "@farhand/session-fs";
 import type { PermissionRequest } from "@github/copilot-sdk";
@@ -23,7 +23,9 @@ export async function decidePermission(
   { cwd, spill, roots }: Reach,
 ): Promise<PermissionDecision | undefined> {
   if (request.kind === "read" || request.kind === "write") {
-    const path = resolve(cwd, request.kind === "read" ? request.path : request.fileName);
+    const given = request.kind === "read" ? request.path : request.fileName;
+    // Not `resolve`, which would cancel a `..` that follows a symlink.
+    const path = isAbsolute(given) ? given : cwd + sep + given;
     // The shell reads these without asking, so a question would protect nothing.
     if (request.kind === "read" && (await isInsideRoots(path, [cwd, spill]))) {
       return { kind: "approve-once" };

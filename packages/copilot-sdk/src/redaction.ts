@@ -10,7 +10,9 @@ export class Redaction {
   constructor({ model: { connection } }: AgentDefinition) {
     this.#secrets = [connection?.apiKey ?? "", ...Object.values(connection?.headers ?? {})]
       .map((value) => value.replace(/^(Bearer|Basic) /i, ""))
-      .filter((value) => value.length >= shortestSecret);
+      .filter((value) => value.length >= shortestSecret)
+      .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
+      .sort((a, b) => b.length - a.length);
   }
 
   event(event: ClientEvent): ClientEvent {

@@ -29,10 +29,10 @@ export interface SdkRuntime {
   createSession(config: SessionConfig): Promise<SdkSession>;
   resumeSession(sessionId: string, config: ResumeSessionConfig): Promise<SdkSession>;
   /** Makes the runtime write out what it is holding back of a session's log. */
-  save(sessionId: string): Promise<void>;
+  save(sessionId: string): Promise<unknown>;
   /** Rejects if the runtime has gone. */
-  ping(): Promise<void>;
-  stop(): Promise<void>;
+  ping(): Promise<unknown>;
+  stop(): Promise<unknown>;
   kill(): void;
 }
 

@@ -20,8 +20,8 @@ const connectionSchema = z.strictObject({
       "expected a URL that starts with http:// or https://",
     )
     .refine(
-      (text) => !/^https?:\/\/[^/?#]*@/i.test(text),
-      "a password in the URL would be stored with the chat; use apiKey or headers",
+      (text) => !/^https?:\/\/[^/?#]*@|[?&][\w-]*(key|token|secret|sig|code)=(?!\$\{)/i.test(text),
+      "a secret in the URL would be stored with the chat; use apiKey, headers or ${NAME}",
     ),
   apiKey: z.string().optional(),
   /** The API that the endpoint speaks. Default `openai`. */
@@ -67,7 +67,13 @@ export const agentDefinitionSchema = z.strictObject({
   instructions: z.string().optional(),
   additionalInstructions: z.string().optional(),
   model: modelSchema,
-  tools: z.array(toolEntrySchema).default([]),
+  tools: z
+    .array(toolEntrySchema)
+    .refine(
+      (tools) => tools.filter(({ kind }) => kind === "github-cli-builtin-tools").length < 2,
+      "write github-cli-builtin-tools once, with both of its lists",
+    )
+    .default([]),
   metadata: z
     .record(z.string(), jsonSchema)
     .refine((metadata) => !("trust-profile" in metadata), {

@@ -1,6 +1,8 @@
 import type { AgentDefinition } from "./agent-definition.ts";
 
 const reference = /\$\{([A-Za-z_]\w*)\}/g;
+/** Such as `${KEY}`, `Bearer ${KEY}` or `${USER}:${KEY}`. */
+const onlyReferences = /^([a-z]{1,10} )?(\$\{[A-Za-z_]\w*\}\W?)+$/i;
 
 /** Stands in a stored definition for a key or a header that was written out in full. */
 export const withheld = "<withheld>";
@@ -28,7 +30,7 @@ function mapConnection(
 export function withoutSecrets(definition: AgentDefinition): AgentDefinition {
   return mapConnection(definition, (value, field) => {
     const secret = field === "apiKey" || field.startsWith("headers.");
-    return secret && value.search(reference) === -1 ? withheld : value;
+    return secret && !onlyReferences.test(value) ? withheld : value;
   });
 }
 

@@ -73,7 +73,7 @@ export function defineTool<Input = unknown, Context extends ToolContext = Source
         }
         return { status: "succeeded", output };
       } catch (error) {
-        return { status: "failed", output: messageOf(error) };
+        return { status: "failed", output: messageOf(error).slice(0, limits.toolResultLength) };
       }
     },
   };

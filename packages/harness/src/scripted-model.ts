@@ -107,7 +107,9 @@ function digest(body: ModelRequest["body"]) {
     text: Array.isArray(content) ? content.map(({ text }) => text).join("") : (content ?? ""),
   }));
   const reminder = /^<system_reminder>.*<\/system_reminder>\s*$/s;
-  const conversation = messages.filter(({ role, text }) => role !== "system" && !reminder.test(text));
+  const conversation = messages.filter(
+    ({ role, text }) => role !== "system" && !reminder.test(text),
+  );
   const asked = conversation.findLastIndex(({ role }) => role === "user");
   const results = conversation.slice(asked + 1).filter(({ role }) => role === "tool");
   return {

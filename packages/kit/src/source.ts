@@ -89,7 +89,9 @@ export async function createSource(options: SourceOptions): Promise<Source> {
     },
     unpair: (name) => endpoint.unpair(name),
     workers: () => endpoint.peers(),
-    waitForWorker: async (name, signal) => void (await clientFor(name).info(signal)),
+    async waitForWorker(name, signal) {
+      await clientFor(name).info(signal);
+    },
     close: () => owned.disposeAsync(),
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };

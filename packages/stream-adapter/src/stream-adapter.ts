@@ -1,10 +1,12 @@
 import type { ClientEvent, ErrorInfo, Json, ToolResult, TurnStatus } from "@farhand/core";
-import type { SessionEvent, ToolExecutionCompleteData } from "@github/copilot-sdk";
+import type {
+  ExternalToolRequestedEvent,
+  SessionEvent,
+  ToolExecutionCompleteData,
+} from "@github/copilot-sdk";
 import { isDropped } from "./event-kinds.ts";
+import { OpenCalls } from "./open-calls.ts";
 import { describeSessionError } from "./session-error.ts";
-
-/** How much of one call's output is shown while it runs. Its result is not affected. */
-const liveOutputLength = 256 * 1024;
 
 /** The SDK's schema has this kind, but its types leave it out. */
 interface RetryEvent {
@@ -27,11 +29,7 @@ export class StreamAdapter {
   readonly #completedReasoning = new Set<string>();
   /** The call that started each sub-agent, by agent id. */
   readonly #parents = new Map<string, string>();
-  /** Our id for each of the SDK's call ids, which some models reuse. */
-  readonly #callIds = new Map<string, string>();
-  readonly #usedCallIds = new Set<string>();
-  /** The calls without a result, and how much each has printed. */
-  readonly #openCalls = new Map<string, number>();
+  readonly #calls = new OpenCalls();
   #error?: ErrorInfo;
 
   constructor(turnId: string) {
@@ -39,10 +37,13 @@ export class StreamAdapter {
   }
 
   /** The `callId` that chat events use for one of the SDK's tool calls. */
-  callId(toolCallId: string, agentId = ""): string {
-    return (
-      this.#callIds.get(`${agentId}/${toolCallId}`) ?? this.#callIds.get(toolCallId) ?? toolCallId
-    );
+  callId(toolCallId: string, agentId?: string): string {
+    return this.#calls.idOf({ toolCallId, agentId });
+  }
+
+  /** The same, for the runtime's request to have a custom tool run. Call it once for each. */
+  claim({ data, agentId }: ExternalToolRequestedEvent): string {
+    return this.#calls.claim({ ...data, agentId }, data.toolName, (data.arguments ?? {}) as Json);
   }
 
   adapt(event: SessionEvent | RetryEvent): ClientEvent[] {
@@ -73,6 +74,13 @@ export class StreamAdapter {
         if (this.#completedReasoning.delete(messageId)) return [];
         return this.#complete({ messageId, kind: "reasoning", text, parentCallId });
       }
+      case "model.call_failure": {
+        // This comes before the pause, and the retry's own event only after it.
+        const status = event.data.statusCode ? ` with HTTP ${event.data.statusCode}` : "";
+        return [
+          { type: "turn.waiting", reason: "retry", detail: `The model's request failed${status}.` },
+        ];
+      }
       case "assistant.turn_retry": {
         const cause = event.data.reason?.replaceAll("_", " ") ?? "an error";
         const detail = `Asking the model again after: ${cause}.`;
@@ -91,16 +99,17 @@ export class StreamAdapter {
         return [{ type: "usage.reported", model, usage, parentCallId }];
       }
       case "tool.execution_start": {
-        const callId = this.#openCall(event.data.toolCallId, agentId);
         const input = (event.data.arguments ?? {}) as Json;
+        const callId = this.#calls.start({ ...event.data, agentId }, event.data.toolName, input);
         return [{ type: "tool.started", callId, name: event.data.toolName, input, parentCallId }];
       }
       case "tool.shell_output":
-        return this.#output(this.callId(event.data.toolCallId, agentId), event.data.text);
+        return this.#calls.output(this.callId(event.data.toolCallId, agentId), event.data.text);
       case "tool.execution_complete":
-        return this.#endCall(this.callId(event.data.toolCallId, agentId), resultOf(event.data));
+        return this.#calls.end(this.callId(event.data.toolCallId, agentId), resultOf(event.data));
       case "subagent.started": {
-        const callId = this.callId(event.data.toolCallId);
+        // The event's agent is the new one, so this finds the latest call with that id.
+        const callId = this.callId(event.data.toolCallId, agentId);
         if (agentId !== undefined) this.#parents.set(agentId, callId);
         return [{ type: "subagent.started", callId, name: event.data.agentName }];
       }
@@ -141,9 +150,9 @@ export class StreamAdapter {
 
   /** After a crash that the turn survives: closes every open call but those that go on. */
   interruptCalls(except: ReadonlySet<string>, output: string): ClientEvent[] {
-    return [...this.#openCalls.keys()]
+    return this.#calls.ids
       .filter((callId) => !except.has(callId))
-      .flatMap((callId) => this.#endCall(callId, { status: "interrupted", output }));
+      .flatMap((callId) => this.#calls.end(callId, { status: "interrupted", output }));
   }
 
   /** Ends the turn, keeping the text that was cut off. */
@@ -197,30 +206,6 @@ export class StreamAdapter {
 
   #messagesUnder(parentCallId?: string): OpenMessage[] {
     return [...this.#messages.values()].filter((open) => open.parentCallId === parentCallId);
-  }
-
-  #openCall(toolCallId: string, agentId = ""): string {
-    const fresh =
-      toolCallId !== "" && toolCallId.length <= 256 && !this.#usedCallIds.has(toolCallId);
-    const callId = fresh ? toolCallId : `${toolCallId.slice(0, 256)}#${this.#usedCallIds.size}`;
-    this.#usedCallIds.add(callId);
-    this.#callIds.set(`${agentId}/${toolCallId}`, callId).set(toolCallId, callId);
-    this.#openCalls.set(callId, 0);
-    return callId;
-  }
-
-  #output(callId: string, text: string): ClientEvent[] {
-    const printed = this.#openCalls.get(callId);
-    if (printed === undefined || printed > liveOutputLength) return [];
-    this.#openCalls.set(callId, printed + text.length);
-    const room = liveOutputLength - printed;
-    const shown =
-      text.length > room ? `${text.slice(0, room)}\n[more output is not shown]\n` : text;
-    return [{ type: "tool.output", callId, text: shown }];
-  }
-
-  #endCall(callId: string, result: ToolResult): ClientEvent[] {
-    return this.#openCalls.delete(callId) ? [{ type: "tool.ended", callId, ...result }] : [];
   }
 }
 

@@ -105,8 +105,10 @@ function answererFor(mode: ApprovalMode): Answerer {
 }
 
 function leaveOpen(id: string): Answerer {
-  return async ({ subject }) =>
-    void say(`Waiting for approval of: ${subject}\nAnswer it with: farhand attach ${id}`, "yellow");
+  return async ({ subject }) => {
+    say(`Waiting for approval of: ${subject}\nAnswer it with: farhand attach ${id}`, "yellow");
+    return undefined;
+  };
 }
 
 /** Prints one turn until it ends, and sets the exit code by how. Ctrl-C stops the turn. */

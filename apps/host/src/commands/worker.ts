@@ -42,7 +42,6 @@ export async function worker(options: WorkerOptions): Promise<void> {
     logger,
     onStatus(status) {
       if (status.online) void print(`Worker ${name} is online, working in ${roots.join(", ")}\n`);
-      else logger.warn(`Offline: ${status.error.message}`);
     },
   });
   if (running.url) await print(`Worker ${name} is waiting for its source on ${running.url}\n`);
