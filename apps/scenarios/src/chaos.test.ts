@@ -1,0 +1,129 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import type { ChatEvent, EventBody } from "@farhand/core";
+import { describe, expect, test } from "vitest";
+import { audit, type Violation } from "./chaos/audit.ts";
+import type { Sighting } from "./chaos/model.ts";
+import { type Plan, promptFor, textsOf } from "./chaos/plan.ts";
+import { shortfalls } from "./chaos/report.ts";
+import { faultsFor, schedule } from "./chaos/schedule.ts";
+import type { Testimony } from "./chaos/watched-chat.ts";
+
+test("a short run with every kind of fault passes", { timeout: 300_000 }, async ({ signal }) => {
+  const main = fileURLToPath(new URL("chaos/main.ts", import.meta.url));
+  const run = spawn(process.execPath, [main, "--seed=1", "--faults=60", "--chats=4"], { signal });
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(run.stdout),
+    text(run.stderr),
+    once(run, "close"),
+  ]);
+  expect(code, stdout + stderr).toBe(0);
+  expect(stdout).toContain("Faults: 60");
+  for (const { kind } of faultsFor("sqlite")) expect(stdout).toContain(` ${kind}\n`);
+});
+
+test("a seed decides the schedule", () => {
+  const kinds = (seed: number) => schedule(seed, 200, faultsFor("sqlite")).map(({ kind }) => kind);
+  expect(kinds(7)).toEqual(kinds(7));
+  expect(kinds(7)).not.toEqual(kinds(8));
+});
+
+describe("the audit", () => {
+  const token = "token0000001";
+  const plan: Plan = { id: "first", rounds: [{ words: 2, calls: [] }] };
+  const next: Plan = { ...plan, id: "second" };
+  const [said = ""] = textsOf(plan);
+
+  /** A completed turn with one call, and an aborted one whose request shows it in the history. */
+  function soundRun() {
+    const first: EventBody[] = [
+      { type: "turn.started", text: promptFor(plan), approve: "all" },
+      { type: "tool.started", callId: token, name: "a", input: {}, kind: "source", worker: null },
+      { type: "tool.ended", callId: token, status: "succeeded", output: `done ${token}` },
+      { type: "message.completed", messageId: "m", kind: "text", text: said },
+      { type: "turn.ended", status: "completed", text: said },
+    ];
+    const second: EventBody[] = [
+      { type: "turn.started", text: promptFor(next), approve: "all" },
+      { type: "turn.ended", status: "aborted", text: "" },
+    ];
+    const log = [...first, ...second].map((body, index): ChatEvent => {
+      const turnId = index < first.length ? "t1" : "t2";
+      return { ...body, chatId: "c", turnId, seq: index + 1, at: 0 };
+    });
+    const testimony: Testimony = {
+      chatId: "c",
+      accepted: [{ turnId: "t1", seq: 1, text: promptFor(plan) }],
+      seen: structuredClone(log.slice(0, 1)),
+      streamed: new Map([["m", said]]),
+      counted: [],
+    };
+    const request: Sighting = {
+      planId: next.id,
+      round: 0,
+      prompts: [plan.id, next.id],
+      whole: [plan.id],
+      done: [token],
+      unpaired: [],
+    };
+    const evidence = { chats: [{ testimony, log }], sightings: [request], ledger: [token] };
+    const edit = (seq: number, change: object) => Object.assign(log[seq - 1] ?? {}, change);
+    return { ...evidence, testimony, log, request, edit };
+  }
+
+  type Damage = (run: ReturnType<typeof soundRun>) => unknown;
+  const cases: Record<string, [Violation["verdict"], Damage]> = {
+    "an accepted prompt that is gone": [
+      "lost commits",
+      ({ testimony }) => testimony.accepted.push({ turnId: "t3", seq: 8, text: "x" }),
+    ],
+    "an event that changed after it was read": ["lost commits", ({ edit }) => edit(1, { at: 1 })],
+    "an event that was read twice": [
+      "lost commits",
+      ({ testimony: { seen } }) => seen.push(...seen),
+    ],
+    "a counted answer that is not stored": [
+      "lost commits",
+      ({ testimony }) => testimony.counted.push({ requestId: "r", approved: true }),
+    ],
+    "other text than the model's": ["lost commits", ({ edit }) => edit(5, { text: "other" })],
+    "other text than was streamed": [
+      "lost commits",
+      ({ testimony }) => testimony.streamed.set("m", said + said),
+    ],
+    "a turn missing from the history": ["lost commits", ({ request }) => request.whole.pop()],
+    "an unpaired call": ["lost commits", ({ request }) => request.unpaired.push(token)],
+    "a history from a stale cache": ["lost commits", ({ request }) => request.done.push("other")],
+    "a result with no effect": ["lost commits", ({ ledger }) => ledger.pop()],
+    "a call that ran twice": ["repeated tools", ({ ledger }) => ledger.push(token)],
+    "a denied call that ran": ["repeated tools", ({ edit }) => edit(3, { status: "denied" })],
+    "a prompt delivered twice": [
+      "repeated tools",
+      ({ sightings, request }) => sightings.push(request),
+    ],
+    "a prompt twice in a history": [
+      "repeated tools",
+      ({ request }) => request.prompts.push(plan.id),
+    ],
+    "a turn with no end": ["turns that never end", ({ log }) => log.pop()],
+    "a turn with two ends": ["turns that never end", ({ log }) => log.push(...log.slice(-1))],
+  };
+
+  test("finds nothing in a sound run", () => {
+    expect(audit(soundRun())).toEqual([]);
+  });
+
+  test.for(Object.entries(cases))("finds %s", ([, [verdict, damage]]) => {
+    const run = soundRun();
+    damage(run);
+    expect(audit(run).map((violation) => violation.verdict)).toEqual([verdict]);
+  });
+
+  test("wants completed turns in proportion to the faults", () => {
+    const faults = (length: number) => Array.from({ length }, () => "cut link");
+    expect(shortfalls({ faults: faults(10), evidence: soundRun() })).toEqual([]);
+    expect(shortfalls({ faults: faults(100), evidence: soundRun() })).toHaveLength(1);
+  });
+});

@@ -1,0 +1,37 @@
+import { setTimeout } from "node:timers/promises";
+import type { Fault, Target } from "./fault.ts";
+
+const landed = (request: Promise<unknown>) =>
+  request.then(
+    () => undefined,
+    () => "missed" as const,
+  );
+
+const move = ({ rig, chat }: Target, worker: string) =>
+  landed(rig.source.client.updateChat(chat.id, { worker }));
+
+export const chatFaults: Fault[] = [
+  {
+    kind: "abort",
+    weight: 55,
+    claims: [],
+    inject: ({ rig, chat }) => landed(rig.source.client.abort(chat.id)),
+  },
+  { kind: "move", weight: 40, claims: [], inject: (target) => move(target, target.other.name) },
+  {
+    kind: "move from an unreachable worker",
+    weight: 20,
+    claims: ["link"],
+    async inject(target) {
+      const { machine, other, random } = target;
+      if (random.chance(0.5)) machine.link.down();
+      else machine.link.blackHole();
+      const outcome = await move(target, other.name);
+      await setTimeout(random.between(300, 1500));
+      machine.link.heal();
+      // Back to a worker whose session and cache are now stale.
+      if (!outcome && random.chance(0.5)) await move(target, machine.name);
+      return outcome;
+    },
+  },
+];

@@ -1,0 +1,4 @@
+import { ledgerTools } from "./ledger-tools.ts";
+
+/** For `worker --tools`. */
+export default ledgerTools("function");

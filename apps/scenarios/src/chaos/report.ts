@@ -1,0 +1,57 @@
+import { type Evidence, isCompleted, turnsOf, verdicts, type Violation } from "./audit.ts";
+
+export interface Outcome {
+  /** The kind of each fault that landed. */
+  faults: string[];
+  evidence: Evidence;
+  violations: Violation[];
+  /** Why the run itself fell short. */
+  problems: string[];
+}
+
+const shownPerVerdict = 5;
+
+/** Zeros mean nothing if the faults let no work through. */
+export function shortfalls({ faults, evidence }: Pick<Outcome, "faults" | "evidence">): string[] {
+  const ran = new Set(evidence.ledger);
+  const worked = evidence.chats
+    .flatMap(({ log }) => turnsOf(log).filter(isCompleted))
+    .filter(({ events }) => events.some((e) => e.type === "tool.ended" && ran.has(e.callId)));
+  const needed = Math.max(1, Math.ceil(faults.length / 10));
+  if (worked.length >= needed) return [];
+  return [`Only ${worked.length} turns ran a tool and completed; this run needed ${needed}.`];
+}
+
+export function passed({ violations, problems }: Outcome): boolean {
+  return violations.length === 0 && problems.length === 0;
+}
+
+export function report({ faults, evidence, violations, problems }: Outcome): string {
+  const logs = evidence.chats.map(({ log }) => log);
+  const endings = logs.flatMap(turnsOf).map(({ ends: [end] }) => {
+    if (!end) return "open";
+    return end.status === "failed" ? `failed (${end.error?.code})` : end.status;
+  });
+  const results = logs.flat().flatMap((e) => (e.type === "tool.ended" ? e.status : []));
+  return [
+    ...tally("Faults", faults),
+    ...tally(`Turns, in ${logs.length} chats`, endings),
+    ...tally(`Tool calls, with ${evidence.ledger.length} runs in the ledger`, results),
+    "Verdicts",
+    ...verdicts.flatMap((verdict) => {
+      const found = violations.filter((violation) => violation.verdict === verdict);
+      const examples = found.slice(0, shownPerVerdict).map(({ detail }) => `         ${detail}`);
+      return [row(found.length, verdict), ...examples];
+    }),
+    ...problems,
+  ].join("\n");
+}
+
+const row = (count: number, label: string) => `${String(count).padStart(6)} ${label}`;
+
+function tally(title: string, items: string[]): string[] {
+  const rows = [...Map.groupBy(items, (item) => item)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([label, all]) => row(all.length, label));
+  return [`${title}: ${items.length}`, ...rows, ""];
+}

@@ -1,0 +1,155 @@
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { FarhandClient } from "@farhand/client";
+import { z } from "zod";
+import { Cluster, type Machine } from "../support/cluster.ts";
+import type { Farhand } from "../support/processes.ts";
+import { Ledger, runVariable } from "./ledger.ts";
+import { killProcess, markedProcesses } from "./marked-processes.ts";
+import { PlanFollower } from "./model.ts";
+import { type BreakableStore, startStore, type StoreKind } from "./store.ts";
+import { Switchboard } from "./switchboard.ts";
+import { until } from "./until.ts";
+
+/** One process of `serve`. */
+export interface Source {
+  process: Farhand;
+  home: string;
+  client: FarhandClient;
+  /** Where it listens for workers. */
+  port: number;
+  /** Aborts when another has been started in its place. */
+  replaced: AbortController;
+}
+
+const serveNoteSchema = z.object({
+  listen: z.object({ port: z.int() }),
+  api: z.object({ url: z.string(), token: z.string() }),
+});
+
+const moduleAt = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+
+/** All that a run breaks: a source, its store, and workers with their links. */
+export class Rig implements AsyncDisposable {
+  readonly cluster: Cluster;
+  readonly store: BreakableStore;
+  readonly ledger: Ledger;
+  readonly model: PlanFollower;
+  readonly switchboard = new Switchboard();
+  readonly machines: Machine[] = [];
+  /** Every source and worker process so far, with the name of its log. */
+  readonly #processes = new Map<Farhand, string>();
+  readonly #resources = new AsyncDisposableStack();
+  #source?: Source;
+
+  private constructor(cluster: Cluster, store: BreakableStore) {
+    this.cluster = cluster;
+    this.store = store;
+    this.ledger = new Ledger(cluster.directory);
+    this.model = new PlanFollower(this.ledger);
+    this.#resources.use(cluster);
+    this.#resources.use(store);
+    this.#resources.use(this.switchboard);
+    this.#resources.defer(() => this.killAll());
+  }
+
+  static async start(kind: StoreKind, workers: number): Promise<Rig> {
+    await using undo = new AsyncDisposableStack();
+    const cluster = await Cluster.start((request) => {
+      // Kept whole, the requests of a long run would take gigabytes.
+      cluster.model.requests.length = 0;
+      return rig.model.reply(request);
+    });
+    const store = await startStore(kind, cluster.directory).catch(async (error: unknown) => {
+      await cluster[Symbol.asyncDispose]();
+      throw error;
+    });
+    const rig: Rig = undo.use(new Rig(cluster, store));
+    await rig.#boot(workers);
+    undo.move();
+    return rig;
+  }
+
+  get directory(): string {
+    return this.cluster.directory;
+  }
+
+  /** The latest source. It may be dead or paused. */
+  get source(): Source {
+    if (!this.#source) throw new Error("No source has been started.");
+    return this.#source;
+  }
+
+  /** Starts a source on `home`, and sends workers and clients to it. */
+  async startSource(home: string): Promise<void> {
+    await mkdir(home, { recursive: true });
+    const addresses = ["--port", "0", "--listen", "127.0.0.1:0", "--store", this.store.url];
+    const args = ["serve", ...addresses, "--tools", moduleAt("source-tools.ts")];
+    const process = this.cluster.spawnIn(home, args, this.cluster.env);
+    this.#processes.set(process, "source");
+    await process.printed(/API at/);
+    const note: unknown = JSON.parse(await readFile(join(home, "serve.json"), "utf8"));
+    const { listen, api } = serveNoteSchema.parse(note);
+    const earlier = this.#source;
+    const client = new FarhandClient(api);
+    this.#source = { process, home, client, port: listen.port, replaced: new AbortController() };
+    this.switchboard.target = listen.port;
+    earlier?.replaced.abort();
+  }
+
+  async restart(machine: Machine): Promise<void> {
+    await machine.restart();
+    this.#processes.set(machine.process, machine.name);
+  }
+
+  /** Asks a process to stop, as an operator would. False if it is still running after 30 s. */
+  stop(process: Farhand): Promise<boolean> {
+    process.child.kill("SIGTERM");
+    return until(() => !process.running, 30_000);
+  }
+
+  /** Ends every process that descends from the run, paused ones too. */
+  async killAll(): Promise<void> {
+    await Promise.all([...this.#processes.keys()].map((process) => process.kill()));
+    await until(async () => {
+      const left = await markedProcesses(this.directory);
+      for (const { pid } of left) killProcess(pid);
+      return left.length === 0;
+    }, 10_000);
+  }
+
+  /** Saves the scratch directory from disposal, with the logs and `files` in it. Returns its path. */
+  async keep(files: Record<string, string>): Promise<string> {
+    await this.killAll();
+    const logs: Record<string, string> = {};
+    for (const [{ pid, stdout, stderr }, name] of this.#processes) {
+      logs[`${name}.log`] = `${logs[`${name}.log`] ?? ""}== process ${pid}\n${stdout}${stderr}`;
+    }
+    const kept = `${this.directory}-chaos`;
+    await rename(this.directory, kept);
+    await mkdir(join(kept, "logs"));
+    for (const [name, text] of Object.entries({ ...logs, ...files })) {
+      await writeFile(join(kept, "logs", name), text);
+    }
+    return kept;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#resources.disposeAsync();
+  }
+
+  async #boot(workers: number): Promise<void> {
+    const { cluster } = this;
+    cluster.env = { [runVariable]: this.directory };
+    await this.switchboard.listen(cluster.port);
+    await this.ledger.create();
+    await this.startSource(cluster.home);
+    const args = ["--env", runVariable, "--tools", moduleAt("function-tools.ts")];
+    for (let n = 1; n <= workers; n++) {
+      const machine = await cluster.addWorker(`worker${n}`, args, cluster.env);
+      this.machines.push(machine);
+      this.#processes.set(machine.process, machine.name);
+    }
+  }
+}

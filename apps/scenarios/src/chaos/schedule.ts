@@ -1,0 +1,26 @@
+import { chatFaults } from "./chat-faults.ts";
+import { diskFaults } from "./disk-faults.ts";
+import type { Fault } from "./fault.ts";
+import { linkFaults } from "./link-faults.ts";
+import { Random } from "./random.ts";
+import { sourceFaults } from "./source-faults.ts";
+import type { StoreKind } from "./store.ts";
+import { workerFaults } from "./worker-faults.ts";
+
+export function faultsFor(store: StoreKind): Fault[] {
+  return [...linkFaults, ...chatFaults, ...workerFaults, ...sourceFaults, ...diskFaults(store)];
+}
+
+/** `count` faults in a seeded order: one of each kind if there is room, and the rest by weight. */
+export function schedule(seed: number, count: number, faults: Fault[]): Fault[] {
+  const random = new Random(seed, "schedule");
+  // Each kind's copies are spaced by its weight, so that any prefix has the right mix.
+  const deck = faults.flatMap((fault) =>
+    Array.from({ length: count }, (_, copy) => ({ fault, rank: copy / fault.weight })),
+  );
+  const dealt = random
+    .shuffled(deck)
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, count);
+  return random.shuffled(dealt).map(({ fault }) => fault);
+}

@@ -1,0 +1,4 @@
+import { ledgerTools } from "./ledger-tools.ts";
+
+/** For `serve --tools`. */
+export default ledgerTools("source");

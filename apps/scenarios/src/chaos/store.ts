@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { setTimeout } from "node:timers/promises";
+import { startMongo } from "../support/mongod.ts";
+import { until } from "./until.ts";
+
+export type StoreKind = "sqlite" | "mongo";
+
+export interface BreakableStore extends AsyncDisposable {
+  /** For `--store`. */
+  url: string;
+  /** Takes no write for `ms`. With `crash`, a server is killed rather than frozen. */
+  outage(ms: number, crash: boolean): Promise<void>;
+  /** Whether some process holds a lock that would keep every other source out. */
+  isLocked(): boolean;
+}
+
+export async function startStore(kind: StoreKind, directory: string): Promise<BreakableStore> {
+  return kind === "sqlite" ? sqliteStore(join(directory, "store.db")) : mongoStore();
+}
+
+const sqliteBusy = 5;
+
+function sqliteStore(path: string): BreakableStore {
+  /** Closing the database frees the lock. */
+  function lock(database: DatabaseSync): boolean {
+    try {
+      database.exec("BEGIN IMMEDIATE");
+      return true;
+    } catch (error) {
+      if (((error as { errcode: number }).errcode & 0xff) === sqliteBusy) return false;
+      throw error;
+    }
+  }
+  return {
+    url: path,
+    async outage(ms) {
+      using database = new DatabaseSync(path);
+      if (!(await until(() => lock(database), 30_000))) {
+        throw new Error("The source never let go of the store's write lock.");
+      }
+      await setTimeout(ms);
+    },
+    isLocked() {
+      using database = new DatabaseSync(path);
+      return !lock(database);
+    },
+    async [Symbol.asyncDispose]() {},
+  };
+}
+
+async function mongoStore(): Promise<BreakableStore> {
+  const mongo = await startMongo();
+  return {
+    url: mongo.url(),
+    async outage(ms, crash) {
+      if (crash) await mongo.stop();
+      else mongo.freeze();
+      await setTimeout(ms);
+      await mongo.start();
+    },
+    isLocked: () => false,
+    [Symbol.asyncDispose]: () => mongo.close(),
+  };
+}
