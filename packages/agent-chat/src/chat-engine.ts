@@ -185,7 +185,14 @@ export class ChatEngine {
       onApproval: this.#options.onApproval,
       context: () => {
         const { worker, cwd, sessionId } = this.#log.state;
-        return { chatId: this.#log.id, definition: stored, worker, cwd, sessionId };
+        return {
+          chatId: this.#log.id,
+          definition: stored,
+          worker,
+          cwd,
+          sessionId,
+          approve: progress.approve,
+        };
       },
       answer: (requestId, given) => inStep(() => this.answer(requestId, given)),
       finishCall: ({ started: { callId } }, result) =>

@@ -26,7 +26,7 @@ import {
   wireVersion,
 } from "./wire.ts";
 
-/** The back end for each `model.provider`. */
+/** The back end for each `model.provider`. One that is not named goes to `github-copilot`. */
 export type Backends = Partial<Record<AgentDefinition["model"]["provider"], ChatClient>>;
 
 export interface ListenerOptions {
@@ -124,7 +124,7 @@ export class ChatClientListener implements AsyncDisposable {
       throw new FarhandError("session_lost", "The worker no longer has this chat's session.");
     }
     const { provider } = setup.definition.model;
-    const backend = this.#options.backends[provider];
+    const backend = this.#options.backends[provider] ?? this.#options.backends["github-copilot"];
     if (!backend)
       throw new FarhandError("unsupported", `The worker has no back end for ${provider}.`);
 
@@ -166,7 +166,7 @@ export class ChatClientListener implements AsyncDisposable {
   }
 
   async #answer(question: Question): Promise<Answer> {
-    const backends = Object.values(this.#options.backends);
+    const backends = [...new Set(Object.values(this.#options.backends))];
     switch (question.type) {
       case "info":
         return { type: "info", version: wireVersion, boot: this.#boot };

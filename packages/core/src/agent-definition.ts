@@ -1,28 +1,17 @@
 import { z } from "zod";
+import { endpointSchema, toolNameSchema, word } from "./definition-fields.ts";
+import { mcpEntrySchema } from "./mcp-entry.ts";
+import { presetFor } from "./model-presets.ts";
 import { FarhandError, parseOrThrow } from "./error.ts";
 import { jsonSchema } from "./json.ts";
 import { limits } from "./limits.ts";
 
-/** One of a few words, in any letter case. */
-const word = <const T extends readonly [string, ...string[]]>(...words: T) =>
-  z.string().trim().toLowerCase().pipe(z.enum(words));
-
-export const toolNameSchema = z
-  .string()
-  .regex(/^[\w-]{1,64}$/, "expected 1 to 64 letters, digits, '_' or '-'");
-
 const connectionSchema = z.strictObject({
-  endpoint: z
-    .string()
-    .trim()
-    .refine(
-      (text) => text.startsWith("${") || /^https?:\/\/./i.test(text),
-      "expected a URL that starts with http:// or https://",
-    )
-    .refine(
-      (text) => !/^https?:\/\/[^/?#]*@|[?&][\w-]*(key|token|secret|sig|code)=(?!\$\{)/i.test(text),
-      "a secret in the URL would be stored with the chat; use apiKey, headers or ${NAME}",
-    ),
+  /** `anonymous` sends no key, not even a preset's. */
+  kind: word("key", "anonymous").optional(),
+  endpoint: endpointSchema,
+  /** Who makes the requests. With `source`, the key never reaches the worker. Default `worker`. */
+  credentials: word("worker", "source").optional(),
   apiKey: z.string().optional(),
   /** The API that the endpoint speaks. Default `openai`. */
   providerType: word("openai", "azure", "anthropic").optional(),
@@ -34,22 +23,60 @@ const connectionSchema = z.strictObject({
   headers: z.record(z.string(), z.string()).optional(),
 });
 
-const modelSchema = z.strictObject({
-  id: z.string().trim().min(1),
-  provider: word("github-copilot").default("github-copilot"),
-  /** Left out, the worker's own Copilot sign-in is used. */
-  connection: connectionSchema.optional(),
-  options: z
-    .strictObject({
-      reasoningEffort: word("low", "medium", "high", "xhigh").optional(),
-      maxPromptTokens: z.int().positive().optional(),
-      maxOutputTokens: z.int().positive().optional(),
-    })
-    .optional(),
-});
+const modelSchema = z
+  .strictObject({
+    id: z.string().trim().min(1),
+    provider: word(
+      "github-copilot",
+      "openai",
+      "azure-openai",
+      "anthropic",
+      "ollama",
+      "github-models",
+    ).default("github-copilot"),
+    /** Left out, the worker's own Copilot sign-in is used. */
+    connection: connectionSchema.partial().optional(),
+    options: z
+      .strictObject({
+        reasoningEffort: word("low", "medium", "high", "xhigh").optional(),
+        maxPromptTokens: z.int().positive().optional(),
+        maxOutputTokens: z.int().positive().optional(),
+      })
+      .optional(),
+  })
+  .transform(
+    ({ connection: given, ...model }, context): typeof model & { connection?: ModelConnection } => {
+      const preset =
+        model.provider === "github-copilot"
+          ? undefined
+          : presetFor(model.provider, given?.endpoint);
+      if (!preset && !given) return model;
+      const { endpoint, apiKey, ...rest } = { ...preset, ...given };
+      if (endpoint !== undefined) {
+        const keyed = apiKey !== undefined && rest.kind !== "anonymous";
+        return { ...model, connection: { endpoint, ...(keyed && { apiKey }), ...rest } };
+      }
+      context.addIssue({
+        code: "custom",
+        path: ["connection", "endpoint"],
+        message: "expected the endpoint's URL",
+      });
+      return z.NEVER;
+    },
+  );
+
+/** The kinds of tool entry that stand for a set of tools on the source. */
+export const toolsetKinds = [
+  "current-session",
+  "agent-session",
+  "workspace-entity",
+  "workspace-gui",
+] as const;
+export type ToolsetKind = (typeof toolsetKinds)[number];
 
 const toolEntrySchema = z.discriminatedUnion("kind", [
-  z.strictObject({ kind: z.literal("current-session") }),
+  z.strictObject({ kind: z.enum(toolsetKinds) }),
+  mcpEntrySchema,
   z.strictObject({ kind: z.literal("function"), name: toolNameSchema }),
   z.strictObject({
     kind: z.literal("github-cli-builtin-tools"),

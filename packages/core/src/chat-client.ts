@@ -84,7 +84,17 @@ export const sessionRequestSchema = z.object({
 });
 export type SessionRequest = z.infer<typeof sessionRequestSchema>;
 
+/** A request to the model, for the source to make. The source chooses the host and adds the key. */
+export interface ModelCall {
+  /** What follows the connection's endpoint, such as `/chat/completions`. */
+  path: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
 export interface OpenRequest extends SessionRequest {
+  /** Given when the connection says `credentials: source`. Its definition then holds no key. */
+  callModel?: (call: ModelCall, signal: AbortSignal) => Promise<Response>;
   /** The session's committed files. A client calls it only when it has no current cache. */
   readFiles: (signal: AbortSignal) => AsyncIterable<FileChange>;
 }

@@ -15,6 +15,8 @@ export const toolResultSchema = z.object({
   /** `interrupted`: the call was cut off, and nobody knows how much of it took effect. */
   status: z.enum(["succeeded", "failed", "denied", "interrupted"]),
   output: z.string(),
+  /** For the model to look at. `data` is base64. */
+  images: z.array(z.object({ mimeType: z.string(), data: z.string() })).optional(),
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 

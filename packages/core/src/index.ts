@@ -21,3 +21,5 @@ export * from "./waiting.ts";
 export * from "./process.ts";
 export * from "./api.ts";
 export * from "./definition-secrets.ts";
+export { toolNameSchema } from "./definition-fields.ts";
+export * from "./mcp-entry.ts";

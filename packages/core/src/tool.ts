@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { type AgentDefinition, toolNameSchema } from "./agent-definition.ts";
-import type { ToolResult } from "./chat-event.ts";
+import type { AgentDefinition } from "./agent-definition.ts";
+import { toolNameSchema } from "./definition-fields.ts";
+import type { ApprovalMode, ToolResult } from "./chat-event.ts";
 import { FarhandError, messageOf, parseOrThrow } from "./error.ts";
 import { type Json, jsonSchema } from "./json.ts";
 import { limits } from "./limits.ts";
@@ -30,6 +31,8 @@ export interface SourceToolContext extends ToolContext {
   worker: string | null;
   cwd: string | null;
   sessionId: string | null;
+  /** What becomes of calls that need approval in this turn. */
+  approve: ApprovalMode;
 }
 
 export interface Tool<Context extends ToolContext = SourceToolContext> extends ToolSpec {
@@ -47,6 +50,25 @@ export interface ToolOptions<Input, Context> {
   needsApproval?: boolean;
   /** A string reaches the model as it is, any other value as JSON, and an error as its message. */
   handler: (input: Input, context: Context) => unknown;
+}
+
+/** Return one from a handler to choose the call's status, or to show the model images. */
+export class ToolOutcome {
+  readonly result: ToolResult;
+
+  constructor(result: ToolResult) {
+    this.result = result;
+  }
+}
+
+/** Bounds what goes back to the model. */
+export function limitResult(name: string, result: ToolResult): ToolResult {
+  const length = (result.images ?? []).reduce(
+    (sum, { data }) => sum + data.length,
+    result.output.length,
+  );
+  if (length <= limits.toolResultLength) return result;
+  return { status: "failed", output: `${name} ran, but its result is over 8 MiB and was dropped.` };
 }
 
 /** Makes a tool. It runs where it is registered: with a source or a chat, or with a worker. */
@@ -67,11 +89,9 @@ export function defineTool<Input = unknown, Context extends ToolContext = Source
         const parsed = await schema.safeParseAsync(input ?? {});
         if (!parsed.success) throw new Error(`Invalid input:\n${z.prettifyError(parsed.error)}`);
         const value = await handler(parsed.data as Input, context);
+        if (value instanceof ToolOutcome) return limitResult(name, value.result);
         const output = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-        if (output.length > limits.toolResultLength) {
-          throw new Error(`${name} ran, but its result is over 8 MiB and was dropped.`);
-        }
-        return { status: "succeeded", output };
+        return limitResult(name, { status: "succeeded", output });
       } catch (error) {
         return { status: "failed", output: messageOf(error).slice(0, limits.toolResultLength) };
       }
