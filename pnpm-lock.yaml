@@ -230,6 +230,9 @@ importers:
       '@farhand/kit':
         specifier: workspace:^
         version: link:../../packages/kit
+      '@farhand/mcp':
+        specifier: workspace:^
+        version: link:../../packages/mcp
       '@farhand/server':
         specifier: workspace:^
         version: link:../../packages/server
@@ -242,6 +245,9 @@ importers:
       '@farhand/store-sqlite':
         specifier: workspace:^
         version: link:../../packages/store-sqlite
+      '@farhand/topology':
+        specifier: workspace:^
+        version: link:../../packages/topology
       '@farhand/transport':
         specifier: workspace:^
         version: link:../../packages/transport
@@ -344,6 +350,9 @@ importers:
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
+      '@farhand/mcp':
+        specifier: workspace:^
+        version: link:../mcp
       '@farhand/topology':
         specifier: workspace:^
         version: link:../topology
@@ -377,12 +386,18 @@ importers:
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
+      '@farhand/mcp':
+        specifier: workspace:^
+        version: link:../mcp
       '@farhand/session-fs':
         specifier: workspace:^
         version: link:../session-fs
       '@farhand/stream-adapter':
         specifier: workspace:^
         version: link:../stream-adapter
+      '@farhand/topology':
+        specifier: workspace:^
+        version: link:../topology
       '@github/copilot-sdk':
         specifier: 1.0.34
         version: 1.0.34
@@ -422,7 +437,7 @@ importers:
     devDependencies:
       vitest:
         specifier: ^5.1.2
-        version: 5.1.2(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5)(yaml@2.9.1))
+        version: 5.1.2(@opentelemetry/api@1.9.1)(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5)(yaml@2.9.1))
 
   packages/kit:
     dependencies:
@@ -512,6 +527,9 @@ importers:
 
   packages/toolsets:
     dependencies:
+      '@farhand/agent-chat':
+        specifier: workspace:^
+        version: link:../agent-chat
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
@@ -2883,27 +2901,6 @@ snapshots:
       why-is-node-running: 3.2.1
     optionalDependencies:
       '@opentelemetry/api': 1.9.1
-      '@types/node': 24.19.5
-    transitivePeerDependencies:
-      - msw
-
-  vitest@5.1.2(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5)(yaml@2.9.1)):
-    dependencies:
-      '@types/chai': 5.2.3
-      '@vitest/mocker': 5.1.2(vite@8.4.6(@types/node@24.19.5)(yaml@2.9.1))
-      chai: 6.3.0
-      es-module-lexer: 2.3.2
-      expect-type: 1.4.0
-      magic-string: 1.5.4
-      obug: 3.0.0
-      picomatch: 4.0.7
-      std-env: 4.3.0
-      tinybench: 6.2.6
-      tinyexec: 1.6.0
-      tinyglobby: 0.2.17
-      vite: 8.4.6(@types/node@24.19.5)(yaml@2.9.1)
-      why-is-node-running: 3.2.1
-    optionalDependencies:
       '@types/node': 24.19.5
     transitivePeerDependencies:
       - msw
