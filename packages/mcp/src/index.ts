@@ -1,1 +1,3 @@
-export {};
+export { connectMcp, type McpOptions, type McpTools } from "./connect.ts";
+export type { McpPolicy } from "./policy.ts";
+export { parseMcpServers } from "./servers-file.ts";

@@ -1,0 +1,54 @@
+import type { ToolResult } from "@farhand/core";
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
+
+type Image = NonNullable<ToolResult["images"]>[number];
+
+/** A model's endpoint refuses the whole request if it holds an image of another kind. */
+const imageTypes = new Set(["image/png", "image/jpeg", "image/gif", "image/webp"]);
+
+/** What the model cannot take in is named, so that it knows that something was there. */
+export function toToolResult({ content, structuredContent, isError }: CallToolResult): ToolResult {
+  const parts = content.map(partOf);
+  const texts = parts.filter((part) => typeof part === "string");
+  const images = parts.filter((part) => typeof part !== "string");
+  if (structuredContent !== undefined) {
+    // Most servers repeat their structured content as text.
+    const json = JSON.stringify(structuredContent);
+    if (!texts.some((text) => compact(text) === json)) texts.push(json);
+  }
+  return {
+    status: isError ? "failed" : "succeeded",
+    output: texts.join("\n"),
+    ...(images.length > 0 && { images }),
+  };
+}
+
+function partOf(block: ContentBlock): string | Image {
+  switch (block.type) {
+    case "text":
+      return block.text;
+    case "image":
+    case "audio":
+      return binary(block.type, block.data, block.mimeType);
+    case "resource_link":
+      return `[resource ${block.uri}: ${[block.name, block.description].filter(Boolean).join(". ")}]`;
+    case "resource": {
+      const { resource } = block;
+      if ("text" in resource) return `[resource ${resource.uri}]\n${resource.text}`;
+      return binary(`resource ${resource.uri}`, resource.blob, resource.mimeType);
+    }
+  }
+}
+
+function binary(what: string, data: string, mimeType = "application/octet-stream"): string | Image {
+  if (imageTypes.has(mimeType)) return { mimeType, data };
+  return `[${what}: ${Buffer.byteLength(data, "base64")} bytes of ${mimeType}, not shown]`;
+}
+
+function compact(text: string): string | undefined {
+  try {
+    return JSON.stringify(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
