@@ -23,3 +23,4 @@ export * from "./api.ts";
 export * from "./definition-secrets.ts";
 export { toolNameSchema } from "./definition-fields.ts";
 export * from "./mcp-entry.ts";
+export * from "./trust-profile.ts";

@@ -1,0 +1,95 @@
+import {
+  FarhandError,
+  limits,
+  parseOrThrow,
+  type TrustPolicy,
+  type TrustProfile,
+  trustProfileSchema,
+  type TrustReference,
+  trustReferenceSchema,
+} from "@farhand/core";
+import { foldPolicies } from "./trust-fold.ts";
+import { covers } from "./trust-placement.ts";
+import { type Join, rulesFor } from "./trust-rules.ts";
+import { compileCallSchema } from "./trust-schema.ts";
+
+export type TrustLookup = (
+  name: string,
+) => TrustProfile | undefined | Promise<TrustProfile | undefined>;
+
+const maxProfiles = 200;
+const allowed = "allowed-mcp-tool-call-schemas";
+const restricted = "restricted-mcp-tool-call-schemas";
+
+/** What a profile says by itself, without its bases. */
+function ownPolicyOf(profile: TrustProfile, what: string): TrustPolicy {
+  for (const field of [allowed, restricted] as const) {
+    profile[field]?.forEach((schema, at) => compileCallSchema(schema, `${what}: ${field}[${at}]`));
+  }
+  return {
+    places: profile["hosting-workspaces-client-instances"],
+    defaultTarget: profile["default-execution-target"],
+    allow: profile[allowed] && rulesFor(profile[allowed]),
+    deny: profile[restricted],
+  };
+}
+
+/**
+ * Turns a profile, or its name, into a policy: the profile's own lists first, then each base in
+ * order. Every fault in a profile is thrown here, so that none waits for the first tool call.
+ * `lookup` is asked for each name once.
+ */
+export async function resolveTrust(
+  reference: TrustReference,
+  lookup: TrustLookup,
+): Promise<TrustPolicy> {
+  const resolved = new Map<string, TrustPolicy>();
+
+  async function resolveName(name: string, heirs: string[]): Promise<TrustPolicy> {
+    const known = resolved.get(name);
+    if (known) return known;
+    if (heirs.includes(name)) {
+      const cycle = [...heirs.slice(heirs.indexOf(name)), name].join(" -> ");
+      const message = `Trust profiles inherit in a cycle: ${cycle}. Remove one of these bases.`;
+      throw new FarhandError("invalid_input", message);
+    }
+    if (resolved.size + heirs.length >= maxProfiles) {
+      const message = `A trust profile draws on more than ${maxProfiles} profiles. Merge some.`;
+      throw new FarhandError("limit_exceeded", message);
+    }
+    const found = await lookup(name);
+    if (found === undefined) {
+      const role = heirs.length > 0 ? `, which ${heirs.at(-1)} has as a base` : "";
+      const message = `There is no trust profile named ${name}${role}. Add it, or correct the name.`;
+      throw new FarhandError("not_found", message);
+    }
+    const what = `Trust profile ${name}`;
+    const profile = parseOrThrow(trustProfileSchema, found, what);
+    const policy = await resolveProfile(profile, what, [...heirs, name]);
+    resolved.set(name, policy);
+    return policy;
+  }
+
+  async function resolveProfile(profile: TrustProfile, what: string, heirs: string[]) {
+    const own = ownPolicyOf(profile, what);
+    const steps: [Join, TrustPolicy][] = [["allOf", own]];
+    for (const base of profile["base-trust-profiles"] ?? []) {
+      const join = base["inheritance-mode"] === "permissive" ? "anyOf" : "allOf";
+      steps.push([join, await resolveName(base.profile, heirs)]);
+    }
+    const policy = foldPolicies(steps);
+    if (own.defaultTarget !== undefined && !covers(policy.places, own.defaultTarget)) {
+      const message = `${what} has ${own.defaultTarget} as its default-execution-target, but does not let a chat run there. Check hosting-workspaces-client-instances in it and its bases.`;
+      throw new FarhandError("invalid_input", message);
+    }
+    if (JSON.stringify(policy).length > limits.definitionLength) {
+      const message = `${what} is over 1 MiB with its bases. Shorten its schemas.`;
+      throw new FarhandError("limit_exceeded", message);
+    }
+    return policy;
+  }
+
+  const what = "The trust profile";
+  const parsed = parseOrThrow(trustReferenceSchema, reference, what);
+  return typeof parsed === "string" ? resolveName(parsed, []) : resolveProfile(parsed, what, []);
+}
