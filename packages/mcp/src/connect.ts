@@ -50,7 +50,9 @@ export async function connectMcp(
 ): Promise<McpTools> {
   const { policy = {}, cwd, env, signal, logger = silentLogger, clock = systemClock } = options;
   const servers: SupervisedServer[] = [];
-  const close = async () => void (await Promise.all(servers.map((server) => server.close())));
+  const close = async () => {
+    await Promise.all(servers.map((server) => server.close()));
+  };
   if (entries.length === 0) return { tools: [], close, [Symbol.asyncDispose]: close };
 
   refuseDuplicates(entries);

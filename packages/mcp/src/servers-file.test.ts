@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { parseMcpServers } from "./servers-file.ts";
+
+test.for(["mcpServers", "servers"])("reads %s", (key) => {
+  const servers = {
+    a: { command: "npx", args: ["${env:DIR}", "${MODE:-fast}"], env: { PORT: 80 }, timeout: 5 },
+    b: { type: "local", command: "b", tools: ["*"] },
+    c: { type: "http", url: "https://c.example", headers: { authorization: "Bearer ${KEY}" } },
+    d: { type: "sse", url: "https://d.example", disabled: true },
+  };
+  expect(parseMcpServers({ [key]: servers, inputs: [] }, "f", { DIR: "/d", KEY: "$&" })).toEqual({
+    a: { command: "npx", args: ["/d", "fast"], env: { PORT: "80" } },
+    b: { command: "b" },
+    c: { endpoint: "https://c.example", headers: { authorization: "Bearer $&" } },
+  });
+});
+
+test.for<[unknown, RegExp]>([
+  [{}, /servers.a: expected either command/],
+  [{ type: "http", command: "x" }, /expected either command/],
+  [{ type: "sse", url: "https://a.example" }, /sse transport is not supported/],
+  [{ url: "file:///a" }, /servers.a.url/],
+  [{ command: "x", tools: ["read"] }, /allowedTools/],
+  [{ command: "x", envFile: ".env" }, /envFile: not supported/],
+  [{ command: "x", args: ["${input:key}"] }, /server a, needs \$\{input:key}/],
+])("refuses %j", ([a, message]) => {
+  expect(() => parseMcpServers({ servers: { a } }, "f", {})).toThrow(message);
+});
+
+test("refuses a file with no servers in it", () => {
+  expect(() => parseMcpServers({ a: { command: "x" } }, "mcp.json")).toThrow(
+    /mcp.json is not valid. expected mcpServers or servers/,
+  );
+});
