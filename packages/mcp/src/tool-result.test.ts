@@ -32,3 +32,10 @@ test.for([
   const result = toToolResult({ content: [{ type: "text", text }], structuredContent: { n: 1 } });
   expect(result).toEqual({ status: "succeeded", output });
 });
+
+test("structured content that only wraps the text is left out", () => {
+  const content = [{ type: "text" as const, text: "Hello." }];
+  for (const result of ["Hello.", content]) {
+    expect(toToolResult({ content, structuredContent: { result } }).output).toBe("Hello.");
+  }
+});

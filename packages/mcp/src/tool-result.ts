@@ -11,10 +11,8 @@ export function toToolResult({ content, structuredContent, isError }: CallToolRe
   const parts = content.map(partOf);
   const texts = parts.filter((part) => typeof part === "string");
   const images = parts.filter((part) => typeof part !== "string");
-  if (structuredContent !== undefined) {
-    // Most servers repeat their structured content as text.
-    const json = JSON.stringify(structuredContent);
-    if (!texts.some((text) => compact(text) === json)) texts.push(json);
+  if (structuredContent !== undefined && !repeats(structuredContent, content)) {
+    texts.push(JSON.stringify(structuredContent));
   }
   return {
     status: isError ? "failed" : "succeeded",
@@ -43,6 +41,19 @@ function partOf(block: ContentBlock): string | Image {
 function binary(what: string, data: string, mimeType = "application/octet-stream"): string | Image {
   if (imageTypes.has(mimeType)) return { mimeType, data };
   return `[${what}: ${Buffer.byteLength(data, "base64")} bytes of ${mimeType}, not shown]`;
+}
+
+/** Most servers send both forms, and many merely wrap the one in a field: `{"result": text}`. */
+function repeats(structured: unknown, content: ContentBlock[]): boolean {
+  const fields = typeof structured === "object" ? Object.values(structured ?? {}) : [];
+  const forms = [structured, ...(fields.length === 1 ? fields : [])].map((form) =>
+    JSON.stringify(form),
+  );
+  const texts = content.flatMap((block) => (block.type === "text" ? block.text : []));
+  return [
+    JSON.stringify(content),
+    ...texts.flatMap((text) => [JSON.stringify(text), compact(text)]),
+  ].some((form) => form !== undefined && forms.includes(form));
 }
 
 function compact(text: string): string | undefined {
