@@ -533,9 +533,16 @@ importers:
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
+      rfc6902:
+        specifier: ^5.4.0
+        version: 5.4.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+    devDependencies:
+      '@farhand/store-memory':
+        specifier: workspace:^
+        version: link:../store-memory
 
   packages/topology:
     dependencies:
@@ -1728,6 +1735,9 @@ packages:
     resolution: {integrity: sha512-Xf0nWe6RseziFMu+Ap9biiUbmplq6S9/p+7w7YXP/JBHhrUDDUhwa+vANyubuqfZWTveU//DYVGsDG7RKL/vEw==}
     engines: {node: '>=0.10.0'}
 
+  rfc6902@5.4.0:
+    resolution: {integrity: sha512-GT16EIVrrcGvyDkey5Fqa36lzx4X+VF0IwGIRkSW5WVKZYQyDTYTC4wfuCr7nDfs5vzUpiIxtIpSTJY1aZMBZQ==}
+
   rolldown@1.6.0:
     resolution: {integrity: sha512-H0C5vEUKNnSf+RE2ZAx4VHMOX8taWVXwTaQTXVvluKxJyew/IBeyK+WzAIobk4CkV7RGkxb43SVnggpsk4O3MQ==}
     engines: {node: ^20.19.0 || >=22.12.0}
@@ -2775,6 +2785,8 @@ snapshots:
   pure-rand@8.4.2: {}
 
   require-from-string@2.0.2: {}
+
+  rfc6902@5.4.0: {}
 
   rolldown@1.6.0:
     dependencies:

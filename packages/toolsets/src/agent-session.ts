@@ -1,0 +1,193 @@
+import type { Chats } from "@farhand/agent-chat";
+import { type Clock, defineTool, FarhandError, type StreamEvent, type Tool } from "@farhand/core";
+import { z } from "zod";
+import type { ChatTrees, Member } from "./chat-trees.ts";
+import type { ChildChats } from "./child-chats.ts";
+import type { CompletionNotices } from "./completion-notices.ts";
+import { within } from "./deadline.ts";
+import { previewTypes, readPreviews } from "./event-previews.ts";
+import { toolsetLimits } from "./limits.ts";
+import { reportOf, sessionStatuses, summaryOf } from "./session-report.ts";
+import { findChat, untilIdle } from "./stored-chats.ts";
+
+const session_id = z.string().describe('A descendant\'s id, or "." for this session.');
+const descendantId = z.string().describe("A descendant's id.");
+const promptText = z.string().regex(/\S/, "expected some text");
+
+/** The tools behind `kind: agent-session`. */
+export function agentSessionTools(parts: {
+  chats: Chats;
+  clock: Clock;
+  trees: ChatTrees;
+  children: ChildChats;
+  notices: CompletionNotices;
+}): Tool[] {
+  const { chats, clock, trees, children, notices } = parts;
+
+  async function descendant(callerId: string, id: string, action: string): Promise<Member> {
+    const member = await trees.reach(callerId, id);
+    if (member.id !== callerId) return member;
+    throw new FarhandError("invalid_input", `A session cannot ${action} itself. Name a child.`);
+  }
+
+  return [
+    defineTool({
+      name: "agent_session_create",
+      description:
+        "Starts a child session: a stored chat with a context of its own, which runs beside this one, perhaps on another worker. It knows only what you send it.",
+      input: z.object({
+        definition: z
+          .string()
+          .max(64)
+          .optional()
+          .describe("The name of a registered agent. Default: your own."),
+        worker: z
+          .string()
+          .min(1)
+          .max(200)
+          .optional()
+          .describe('A worker\'s name, or "." for the source. Default: where you run.'),
+        initial_message: promptText.optional(),
+      }),
+      async handler({ definition, worker, initial_message: message }, context) {
+        const place = worker === "." ? null : worker;
+        const id = await children.create(context, { definition, worker: place, message });
+        return summaryOf(await chats.get(id), await trees.reach(context.chatId, id));
+      },
+    }),
+    defineTool({
+      name: "agent_session_list",
+      description: "Lists this session's own children, oldest first.",
+      input: z.object({ status: z.enum(sessionStatuses).optional() }),
+      async handler({ status }, { chatId }) {
+        const sessions = [];
+        for (const member of await trees.descendants(chatId)) {
+          const chat = member.ancestors.at(-1) === chatId && (await findChat(chats, member.id));
+          if (chat) sessions.push(summaryOf(chat, member));
+        }
+        return { sessions: sessions.filter((session) => !status || session.status === status) };
+      },
+    }),
+    defineTool({
+      name: "agent_session_get",
+      description:
+        "Describes a session: its status, what it waits for, the calls that it is running, and its last answer.",
+      input: z.object({ session_id }),
+      handler: async (input, { chatId, signal }) =>
+        reportOf(chats, await trees.reach(chatId, input.session_id), signal),
+    }),
+    defineTool({
+      name: "agent_session_send",
+      description: "Sends a message to a session, and returns without waiting for the answer.",
+      input: z.object({
+        session_id,
+        text: promptText,
+        immediacy: z
+          .enum(["immediate", "queue"])
+          .default("queue")
+          .describe("If a turn is running: steer it, or wait behind it."),
+      }),
+      async handler({ session_id: id, text, immediacy }, context) {
+        const target = await trees.reach(context.chatId, id);
+        return {
+          session_id: target.id,
+          ...(await children.send(context, target, text, immediacy)),
+        };
+      },
+    }),
+    defineTool({
+      name: "agent_session_stop",
+      description: "Interrupts a session's turn. Messages that are queued behind it then run.",
+      input: z.object({
+        session_id,
+        dispose: z
+          .boolean()
+          .default(false)
+          .describe(
+            "Also end its queue and its descendants, and free their places for new children. Their events stay readable.",
+          ),
+      }),
+      async handler({ session_id: id, dispose }, { chatId, signal }) {
+        const stopped = dispose
+          ? await children.dispose(await descendant(chatId, id, "dispose"), signal)
+          : await children.interrupt(await trees.reach(chatId, id), signal);
+        const target = await trees.reach(chatId, id);
+        const note = `It has been told to stop, and has not yet.${dispose ? " Dispose of it again once it has." : ""}`;
+        return { ...summaryOf(await chats.get(target.id), target), ...(!stopped && { note }) };
+      },
+    }),
+    defineTool({
+      name: "agent_session_read_events",
+      description: "Reads a session's history as short previews, oldest first.",
+      input: z.object({
+        session_id,
+        after_timestamp: z
+          .string()
+          .optional()
+          .describe("An ISO time, or the next_cursor of the page before."),
+        event_types: z.array(z.enum(previewTypes)).optional(),
+        search: z.string().max(1000).optional().describe("Text to find, in any letter case."),
+        limit: z.int().min(1).max(200).default(20),
+      }),
+      async handler(input, { chatId, signal }) {
+        const { after_timestamp: after, event_types: types, search, limit } = input;
+        const { id } = await trees.reach(chatId, input.session_id);
+        return readPreviews(chats, id, { after, types, search, limit }, signal);
+      },
+    }),
+    defineTool({
+      name: "agent_session_wait",
+      description:
+        "Waits for a child, and returns its status and last answer. If the wait times out or is interrupted, the child runs on, and it is safe to wait again.",
+      input: z.object({
+        session_id: descendantId,
+        timeout_seconds: z.number().min(0).max(300).default(30),
+        wait_for_idle: z
+          .boolean()
+          .default(true)
+          .describe(
+            "If false, also return when one turn ends, or is held up by an approval or an offline worker.",
+          ),
+      }),
+      async handler({ session_id: id, timeout_seconds, wait_for_idle }, { chatId, signal }) {
+        const target = await descendant(chatId, id, "wait for");
+        const done = await within(clock, timeout_seconds * 1000, signal, (until) =>
+          untilIdle(parts, id, until, wait_for_idle ? undefined : needsAttention),
+        );
+        const report = await reportOf(chats, target, signal);
+        return { ...report, timed_out: !done && report.is_busy };
+      },
+    }),
+    defineTool({
+      name: "agent_session_on_complete",
+      description:
+        "Has a message queued on this session once a child is idle, or at once if it is now. You can then end your turn instead of waiting.",
+      input: z.object({
+        session_id: descendantId,
+        message: promptText.max(toolsetLimits.noticeLength),
+      }),
+      async handler({ session_id: id, message }, context) {
+        await descendant(context.chatId, id, "wait for");
+        await notices.add(context, id, message);
+        return { session_id: id, registered: true };
+      },
+    }),
+    defineTool({
+      name: "agent_session_acquire",
+      description:
+        "Reattaches a child: takes up a turn that a restart left open, and makes a disposed session usable again.",
+      input: z.object({ session_id }),
+      async handler({ session_id: id }, { chatId, signal }) {
+        const target = await trees.reach(chatId, id);
+        // A chat that is being disposed must not undo that itself.
+        if (target.id !== chatId) await children.acquire(target);
+        return reportOf(chats, await trees.reach(chatId, id), signal);
+      },
+    }),
+  ];
+}
+
+function needsAttention(event: StreamEvent): boolean {
+  if (event.type !== "turn.waiting") return event.type === "turn.ended";
+  return event.reason === "approval" || event.reason === "worker";
+}

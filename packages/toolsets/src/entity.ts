@@ -1,0 +1,74 @@
+import { FarhandError, type Json, parseOrThrow } from "@farhand/core";
+import { z } from "zod";
+import { toolsetLimits } from "./limits.ts";
+
+export const entityIdSchema = z.guid().toLowerCase();
+
+export const entityNameSchema = z
+  .string()
+  .max(512)
+  .regex(/^[^/]+(\/[^/]+)*$/, "expected a path such as projects/site, with no empty part");
+
+/** The fields that Farhand gives a meaning. All others are the writer's own. */
+const knownFieldsSchema = z.object({
+  name: entityNameSchema.optional(),
+  title: z.string().optional(),
+  "entity-types": z.array(z.string().min(1).max(100)).max(20).optional(),
+});
+export type EntityData = z.infer<typeof knownFieldsSchema> & { [key: string]: Json | undefined };
+
+export const entitySchema = z.object({
+  entityId: z.string(),
+  /** New with each change, and never used again, even if the entity is deleted and added anew. */
+  concurrencyTag: z.string(),
+  modifiedTime: z.string(),
+  /** Shared by the entities that one update changed, as are `comment` and `chatId`. */
+  changeId: z.string(),
+  comment: z.string(),
+  chatId: z.string().nullable(),
+  data: z.custom<EntityData>((data) => knownFieldsSchema.safeParse(data).success),
+});
+export type Entity = z.infer<typeof entitySchema>;
+
+/** Code that walks or copies objects can mistake these keys for a way to a prototype. */
+export const reservedKeys: ReadonlySet<string> = new Set(["__proto__", "constructor", "prototype"]);
+
+export function bytesOf(value: Json): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
+
+/** Throws unless `value` is small and shallow enough for an entity, and has no reserved key. */
+export function checkBounds(value: Json): void {
+  checkNesting(value, toolsetLimits.entityDepth);
+  if (bytesOf(value) <= toolsetLimits.entityBytes) return;
+  const message = `An entity holds at most ${toolsetLimits.entityBytes / 1024} KiB of JSON.`;
+  throw new FarhandError("limit_exceeded", message);
+}
+
+export function toEntityData(value: Json): EntityData {
+  checkBounds(value);
+  parseOrThrow(knownFieldsSchema, value, "The entity's data");
+  return value as EntityData;
+}
+
+export function titleOf({ entityId, data }: Entity): string {
+  return (data.title || data.name || entityId).slice(0, toolsetLimits.titleLength).toWellFormed();
+}
+
+export function noSuchEntity(id: string): FarhandError {
+  return new FarhandError("not_found", `There is no entity ${id}.`);
+}
+
+function checkNesting(value: Json | undefined, levels: number): void {
+  if (typeof value !== "object" || value === null) return;
+  if (levels === 0) {
+    const message = `An entity is nested at most ${toolsetLimits.entityDepth} deep.`;
+    throw new FarhandError("limit_exceeded", message);
+  }
+  for (const [key, item] of Object.entries(value)) {
+    if (reservedKeys.has(key)) {
+      throw new FarhandError("invalid_input", `The key ${key} is reserved. Choose another.`);
+    }
+    checkNesting(item, levels - 1);
+  }
+}

@@ -1,0 +1,103 @@
+import type { Chats } from "@farhand/agent-chat";
+import { type ChatEvent, FarhandError } from "@farhand/core";
+import { toolsetLimits } from "./limits.ts";
+import { eventsOf } from "./stored-chats.ts";
+
+export const previewTypes = [
+  "user",
+  "assistant",
+  "tool_call",
+  "tool_result",
+  "diagnostic",
+] as const;
+type PreviewType = (typeof previewTypes)[number];
+
+export interface PreviewQuery {
+  /** An ISO time, or a `next_cursor`. Events share a millisecond, so a time cannot end a page. */
+  after?: string;
+  types?: PreviewType[];
+  search?: string;
+  limit: number;
+}
+
+/** Cuts `text` to `length`, of which the last character is then an ellipsis. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  // A slice would keep the whole of a large text in memory; this makes a copy.
+  return Buffer.from(`${text.slice(0, length - 1)}…`).toString();
+}
+
+/** Undefined for an event that means nothing to another agent. */
+export function previewOf(event: ChatEvent, entry = entryOf(event)) {
+  return (
+    entry && {
+      type: entry.type,
+      timestamp: new Date(event.at).toISOString(),
+      preview: clip(entry.text, toolsetLimits.previewLength),
+      ...("callId" in event && { call_id: event.callId }),
+    }
+  );
+}
+
+/** The first matches, oldest first. `total_matching` counts them with all the later ones. */
+export async function readPreviews(
+  chats: Chats,
+  id: string,
+  { after, types, search, limit }: PreviewQuery,
+  signal: AbortSignal,
+) {
+  const { seq, time } = startOf(after);
+  const wanted = search?.toLowerCase();
+  const events: ReturnType<typeof previewOf>[] = [];
+  let total = 0;
+  let lastShown = seq;
+  const range = { after: seq, last: (await chats.get(id)).lastSeq };
+  for await (const event of eventsOf(chats, id, range, signal)) {
+    const entry = event.at > time ? entryOf(event) : undefined;
+    if (!entry || (types?.length && !types.includes(entry.type))) continue;
+    if (wanted && !entry.text.toLowerCase().includes(wanted)) continue;
+    if (++total > limit) continue;
+    events.push(previewOf(event, entry));
+    lastShown = event.seq;
+  }
+  const next_cursor = total > limit ? `event:${lastShown}` : null;
+  return { events, total_matching: total, next_cursor };
+}
+
+function startOf(after: string | undefined): { seq: number; time: number } {
+  const cursor = /^event:(\d{1,15})$/.exec(after ?? "event:0");
+  if (cursor) return { seq: Number(cursor[1]), time: -Infinity };
+  const time = /^\d{4}-\d\d-\d\d/.test(after ?? "") ? Date.parse(after ?? "") : Number.NaN;
+  if (!Number.isNaN(time)) return { seq: 0, time };
+  throw new FarhandError("invalid_input", "after_timestamp must be an ISO time or a next_cursor.");
+}
+
+function entryOf(event: ChatEvent): { type: PreviewType; text: string } | undefined {
+  const diagnostic = (text: string) => ({ type: "diagnostic", text }) as const;
+  switch (event.type) {
+    case "turn.started":
+      return { type: "user", text: event.text };
+    case "message.completed":
+      return event.kind === "text" ? { type: "assistant", text: event.text } : undefined;
+    case "tool.started":
+      return { type: "tool_call", text: `${event.name} ${JSON.stringify(event.input)}` };
+    case "tool.ended": {
+      const { status, output } = event;
+      return {
+        type: "tool_result",
+        text: status === "succeeded" ? output : `${status}: ${output}`,
+      };
+    }
+    case "notice":
+      return diagnostic(`${event.level}: ${event.text}`);
+    case "approval.requested":
+      return diagnostic(`Approval requested: ${event.subject}`);
+    case "approval.answered":
+      return diagnostic(event.approved ? "Approved." : `Denied. ${event.feedback ?? ""}`.trim());
+    case "turn.ended":
+      if (event.status === "completed") return undefined;
+      return diagnostic(`The turn ended as ${event.status}. ${event.error?.message ?? ""}`.trim());
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Chats } from "@farhand/agent-chat";
+import type { ChatSummary, EventOf } from "@farhand/core";
+import type { Member } from "./chat-trees.ts";
+import { clip, previewOf } from "./event-previews.ts";
+import { toolsetLimits } from "./limits.ts";
+import { eventsOf } from "./stored-chats.ts";
+
+export const sessionStatuses = ["running", "idle", "stopped", "error"] as const;
+
+const statusOf: Record<ChatSummary["status"], (typeof sessionStatuses)[number]> = {
+  running: "running",
+  new: "idle",
+  completed: "idle",
+  aborted: "stopped",
+  failed: "error",
+  interrupted: "error",
+};
+
+const runningPreviews = 10;
+/** How many events are read at a time, going back through a log. */
+const stepBack = 16;
+
+/** What the model is told of a chat, without reading its log. */
+export function summaryOf(chat: ChatSummary, { state }: Member) {
+  const isBusy = chat.status === "running";
+  return {
+    session_id: chat.id,
+    status: state === "disposed" && !isBusy ? "stopped" : statusOf[chat.status],
+    is_busy: isBusy,
+    waiting_for: chat.waiting ?? null,
+    queued: chat.queued,
+    disposed: state === "disposed",
+    title: chat.title,
+    definition: chat.agent,
+    worker: chat.worker ?? ".",
+    created_at: new Date(chat.createdAt).toISOString(),
+  };
+}
+
+/** The summary, with the calls that are running and the way that the last turn ended. */
+export async function reportOf(chats: Chats, member: Member, signal: AbortSignal) {
+  const chat = await chats.get(member.id);
+  const ended = await lastEnd(chats, chat, signal);
+  return {
+    ...summaryOf(chat, member),
+    running: await runningCalls(chats, chat, signal),
+    last_turn: ended && {
+      status: ended.status,
+      text: clip(ended.text, toolsetLimits.resultLength),
+      ...(ended.text.length > toolsetLimits.resultLength && { truncated: true }),
+      ...(ended.error && { error: clip(ended.error.message, toolsetLimits.previewLength) }),
+    },
+  };
+}
+
+async function runningCalls(chats: Chats, { id, turn, lastSeq }: ChatSummary, signal: AbortSignal) {
+  if (!turn) return [];
+  const open = new Map<string, ReturnType<typeof previewOf>>();
+  for await (const event of eventsOf(chats, id, { after: turn.seq, last: lastSeq }, signal)) {
+    if (event.type === "tool.started") open.set(event.callId, previewOf(event));
+    else if (event.type === "tool.ended") open.delete(event.callId);
+  }
+  return [...open.values()].slice(-runningPreviews);
+}
+
+async function lastEnd(
+  chats: Chats,
+  { id, turn, lastSeq }: ChatSummary,
+  signal: AbortSignal,
+): Promise<EventOf<"turn.ended"> | null> {
+  for (let last = turn?.seq ?? lastSeq; last > 0; last -= stepBack) {
+    let found: EventOf<"turn.ended"> | undefined;
+    const range = { after: Math.max(0, last - stepBack), last };
+    for await (const event of eventsOf(chats, id, range, signal)) {
+      if (event.type === "turn.ended") found = event;
+    }
+    if (found) return found;
+  }
+  return null;
+}
