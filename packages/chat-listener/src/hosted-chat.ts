@@ -10,6 +10,7 @@ import {
 } from "@farhand/core";
 import type { Channel } from "@farhand/transport";
 import { FileTransfer } from "./file-transfer.ts";
+import { ModelCalls } from "./model-calls.ts";
 import type { Outbox } from "./outbox.ts";
 import { encode, type ToSource, type ToWorker } from "./wire.ts";
 
@@ -19,6 +20,7 @@ export class HostedChat {
   readonly #session: ChatSession;
   readonly #outbox: Outbox;
   readonly #files = new FileTransfer((message) => this.#send(message));
+  readonly #model = new ModelCalls((message) => this.#send(message));
   readonly #changed = new Wakeup();
   readonly #pumping: Promise<void>;
   /** The ids of this turn's commands. Those of an earlier turn are never sent again. */
@@ -33,7 +35,11 @@ export class HostedChat {
     this.#start = request.cursor;
     this.#epoch = request.epoch;
     this.#outbox = outbox;
-    this.#session = client.open({ ...request, readFiles: (signal) => this.#files.read(signal) });
+    this.#session = client.open({
+      ...request,
+      readFiles: (signal) => this.#files.read(signal),
+      callModel: (call, signal) => this.#model.call(call, signal),
+    });
     this.#pumping = this.#pump();
   }
 
@@ -60,6 +66,7 @@ export class HostedChat {
     this.#channel = channel;
     this.#ack(acked);
     this.#files.request();
+    this.#model.requestAgain();
     this.#feed(channel, cursor.n).catch((error: unknown) => {
       if (this.#channel === channel) this.#dismiss(error);
     });
@@ -80,6 +87,8 @@ export class HostedChat {
       case "files":
       case "files.end":
         return this.#files.receive(message);
+      case "model.part":
+        return this.#model.receive(message.call, message.part);
       case "open":
         throw new FarhandError("protocol", "A chat channel was opened twice.");
     }

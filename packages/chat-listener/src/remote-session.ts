@@ -13,6 +13,7 @@ import {
   toErrorInfo,
 } from "@farhand/core";
 import type { Channel, Peer } from "@farhand/transport";
+import { ModelResponses } from "./model-responses.ts";
 import { decode, encode, services, toSourceSchema, type ToWorker } from "./wire.ts";
 
 /** The source's end of one chat's channel. It opens a new channel whenever the last one is cut. */
@@ -23,6 +24,7 @@ export class RemoteSession implements ChatSession {
   readonly #closed = new AbortController();
   /** Sent again on each new channel, until the worker says that it has them. */
   readonly #unconfirmed = new Map<string, Command>();
+  readonly #model: ModelResponses;
   #channel?: Channel;
   #transfer?: AbortController;
   #received: Cursor;
@@ -32,6 +34,7 @@ export class RemoteSession implements ChatSession {
     this.#peer = peer;
     this.#request = request;
     this.#clock = clock;
+    this.#model = new ModelResponses(request.callModel);
     this.#received = request.cursor;
     this.#acked = request.cursor.n;
   }
@@ -48,6 +51,7 @@ export class RemoteSession implements ChatSession {
 
   async close(): Promise<void> {
     this.#closed.abort();
+    this.#model.dropAll();
     this.#channel?.close();
   }
 
@@ -81,7 +85,7 @@ export class RemoteSession implements ChatSession {
 
   async *#converse(channel: Channel): AsyncGenerator<Batch> {
     this.#channel = channel;
-    const { readFiles: _, ...request } = this.#request;
+    const { readFiles: _files, callModel: _model, ...request } = this.#request;
     this.#send({
       type: "open",
       request: { ...request, cursor: this.#received },
@@ -102,6 +106,12 @@ export class RemoteSession implements ChatSession {
           case "files.wanted":
             void this.#sendFiles(channel, message);
             break;
+          case "model.call":
+            this.#model.serve(channel, message);
+            break;
+          case "model.done":
+            this.#model.drop(message.call);
+            break;
           case "error":
             throw new FarhandError(message.error.code, message.error.message);
         }
@@ -119,6 +129,7 @@ export class RemoteSession implements ChatSession {
     }
     for (const event of events) {
       if (event.type !== "turn.ended") continue;
+      this.#model.dropAll();
       for (const [id, { turnId }] of this.#unconfirmed) {
         if (turnId === event.turnId) this.#unconfirmed.delete(id);
       }

@@ -20,14 +20,24 @@ export const services = { chat: "chat", control: "chats" } as const;
 const message = <const T extends string, S extends z.ZodRawShape>(type: T, shape: S) =>
   z.object({ type: z.literal(type), ...shape });
 const count = z.int().nonnegative();
+const headers = z.record(z.string(), z.string());
 const files = z.array(fileChangeSchema);
 export const failureSchema = message("error", { error: errorInfoSchema });
+
+/** A model's response travels as its head, chunks of its body in base64, and its end. */
+const responsePartSchema = z.discriminatedUnion("type", [
+  message("head", { status: z.int().min(200).max(599), headers }),
+  message("chunk", { data: z.string() }),
+  message("end", { error: errorInfoSchema.optional() }),
+]);
+export type ResponsePart = z.infer<typeof responsePartSchema>;
 
 export const toWorkerSchema = z.discriminatedUnion("type", [
   /** Always first. `request.cursor` is the last batch received; `acked`, the last one committed. */
   message("open", { request: sessionRequestSchema, acked: count }),
   message("command", { command: commandSchema }),
   message("ack", { n: count }),
+  message("model.part", { call: count, part: responsePartSchema }),
   message("files", { transfer: count, files }),
   message("files.end", { transfer: count, error: errorInfoSchema.optional() }),
 ]);
@@ -39,6 +49,14 @@ export const toSourceSchema = z.discriminatedUnion("type", [
   message("applied", { id: z.string() }),
   /** Asks for the stored files, less the first `skip` changes, which came before a cut. */
   message("files.wanted", { transfer: count, skip: count }),
+  /** Asks the source to call the model, or after a cut for the parts beyond the first `skip`. */
+  message("model.call", {
+    call: count,
+    skip: count,
+    request: z.object({ path: z.string(), headers, body: z.string() }),
+  }),
+  /** No more of that response is wanted. */
+  message("model.done", { call: count }),
   failureSchema,
 ]);
 export type ToSource = z.infer<typeof toSourceSchema>;

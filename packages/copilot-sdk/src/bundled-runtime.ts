@@ -8,6 +8,8 @@ export const startBundledRuntime: SdkFactory = async (options) => {
   const { CopilotClient, RuntimeConnection } = await import("@github/copilot-sdk");
   const client = new CopilotClient({ ...options, connection: RuntimeConnection.forStdio() });
   await client.start();
+  // Asked for a session after its runtime has died, the SDK would start another, unsupervised.
+  client.start = () => Promise.reject(new Error("The runtime has died."));
 
   // The SDK has no event for the death of its runtime. Its version is pinned for this field.
   const child: unknown = Reflect.get(client, "cliProcess");

@@ -7,6 +7,7 @@ import {
   type Command,
   type Cursor,
   type ErrorInfo,
+  hasCode,
   messageOf,
   type OpenRequest,
   type Serial,
@@ -18,7 +19,7 @@ import { Redaction } from "./redaction.ts";
 
 export interface SessionOptions extends Pick<
   LoadOptions,
-  "paths" | "roots" | "tools" | "supervisor"
+  "paths" | "owner" | "supervisor" | "routes"
 > {
   request: OpenRequest;
   /** Orders every load and unload of this chat, also those of an earlier session of it. */
@@ -33,6 +34,17 @@ const runtimeDied: ErrorInfo = {
   code: "runtime_failed",
   message: "The Copilot runtime died during the turn. Send a prompt to go on.",
 };
+
+function diskFailed(error: unknown): ErrorInfo {
+  const message = `The disk of the machine that runs the chat failed: ${messageOf(error)}. Nothing that was committed is lost.`;
+  return { code: "runtime_failed", message };
+}
+
+function describeFailure(error: unknown): ErrorInfo {
+  return error instanceof Error && "syscall" in error
+    ? diskFailed(error)
+    : toErrorInfo(error, "runtime_failed");
+}
 
 /** One chat on the Copilot runtime. It is loaded by a prompt, and may be unloaded between turns. */
 export class CopilotChatSession implements ChatSession {
@@ -63,7 +75,8 @@ export class CopilotChatSession implements ChatSession {
       if (!turn && command.turnId !== this.#lastTurnId) this.#startTurn(command);
     } else if (command.turnId === turn?.id) {
       if (command.type === "abort") void turn.abort();
-      else turn.answer(command);
+      else if (command.type === "steer") turn.steer(command);
+      else turn.requests.answer(command);
     }
   }
 
@@ -101,14 +114,14 @@ export class CopilotChatSession implements ChatSession {
       prompt,
       clock,
       emit: (events) => this.#emit(events),
-      onFailure: (error) => this.#fail(turn, toErrorInfo(error, "runtime_failed")),
+      onFailure: (error) => this.#fail(turn, describeFailure(error)),
     });
     this.#turn = turn;
     this.#lastTurnId = turn.id;
     onIdle(false);
     lifecycle
-      .run(async () => turn.start(this.#loaded ?? (await this.#load(turn, false))))
-      .catch((error: unknown) => turn.end("failed", toErrorInfo(error, "runtime_failed")));
+      .run(async () => turn.start(this.#loaded ?? (await this.#loadForPrompt(turn))))
+      .catch((error: unknown) => turn.end("failed", describeFailure(error)));
   }
 
   #emit(events: ClientEvent[]): void {
@@ -125,6 +138,14 @@ export class CopilotChatSession implements ChatSession {
     this.#request = { ...this.#request, stored: { ...this.#request.stored, ...stored } };
   }
 
+  /** Until the prompt is sent, a runtime that dies costs nothing but another try. */
+  #loadForPrompt(turn: CopilotTurn): Promise<LoadedSession> {
+    return this.#load(turn, false).catch((error: unknown) => {
+      if (!hasCode(error, "session_lost")) throw error;
+      return this.#load(turn, false);
+    });
+  }
+
   async #load(turn: CopilotTurn, continuePendingWork: boolean): Promise<LoadedSession> {
     const loaded = await loadSession({
       ...this.#options,
@@ -134,10 +155,8 @@ export class CopilotChatSession implements ChatSession {
       continuePendingWork,
       signal: turn.ended,
       onEvent: (event) => this.#turn?.handle(event),
-      onDiskFailure: (error) => {
-        const message = `The disk of the machine that runs the chat failed: ${messageOf(error)}. Nothing that was committed is lost.`;
-        this.#fail(this.#turn, { code: "runtime_failed", message });
-      },
+      onPlanChange: () => this.#turn?.readPlan(),
+      onDiskFailure: (error) => this.#fail(this.#turn, diskFailed(error)),
     });
     const { session, resumed, reach, runtime } = loaded;
     this.#loaded = loaded;
@@ -184,7 +203,9 @@ export class CopilotChatSession implements ChatSession {
 
   async #continue(turn: CopilotTurn): Promise<boolean> {
     try {
-      return turn.canOutliveRuntime && (await turn.continueOn(await this.#load(turn, true)));
+      return (
+        turn.requests.canOutliveRuntime && (await turn.continueOn(await this.#load(turn, true)))
+      );
     } catch {
       return false;
     }

@@ -20,18 +20,12 @@ import { CopilotChatSession } from "./copilot-chat-session.ts";
 import { runtimeEnvironment } from "./environment.ts";
 import { RuntimeSupervisor } from "./runtime-supervisor.ts";
 import type { SdkFactory } from "./sdk.ts";
-import type { FunctionTool } from "./session-config.ts";
+import type { OwnerSettings } from "./loaded-session.ts";
+import { ModelRoutes } from "./model-routes.ts";
 
-export interface CopilotSdkOptions {
+export interface CopilotSdkOptions extends OwnerSettings {
   /** Where caches of session state are kept. Nothing committed is lost if it is deleted. */
   directory: string;
-  /**
-   * The directories that chats may work in and file tools may reach; the first is the default.
-   * Without it, a chat may choose any directory, and its file tools reach only that one.
-   */
-  roots?: string[];
-  /** The tools that an agent may ask for with `kind: function`. */
-  tools?: FunctionTool[];
   /** Variables for the runtime and its shell, beyond the few that are inherited. */
   env?: Record<string, string | undefined>;
   /** How long a chat with nothing to do stays in the runtime's memory. Default 5 minutes. */
@@ -54,6 +48,9 @@ export class CopilotSdkChatClient implements ChatClient, AsyncDisposable {
   readonly #logger: Logger;
   readonly #boot = crypto.randomUUID();
   readonly #supervisor: RuntimeSupervisor;
+  /** A request handler takes all of a runtime's traffic, so the chats that need one get their own. */
+  readonly #relayingSupervisor: RuntimeSupervisor;
+  readonly #routes = new ModelRoutes();
   readonly #caches: ChatCaches;
   readonly #chats = new Map<string, { lifecycle: Serial; session?: CopilotChatSession }>();
   /** The loaded sessions with nothing to do, oldest first, each with its timer's cancel. */
@@ -68,7 +65,12 @@ export class CopilotSdkChatClient implements ChatClient, AsyncDisposable {
     this.#caches = new ChatCaches(resolve(options.directory, "chats"));
     const directory = join(resolve(options.directory), "runtimes");
     const environment = runtimeEnvironment(process.env, options.env);
-    this.#supervisor = new RuntimeSupervisor({ directory, environment, sdk, clock, logger });
+    const shared = { directory, environment, sdk, clock, logger };
+    this.#supervisor = new RuntimeSupervisor(shared);
+    this.#relayingSupervisor = new RuntimeSupervisor({
+      ...shared,
+      requestHandler: () => this.#routes.handler(),
+    });
   }
 
   /** Starts the runtime now, so that the first chat does not wait for it. */
@@ -86,13 +88,14 @@ export class CopilotSdkChatClient implements ChatClient, AsyncDisposable {
     const earlier = this.#chats.get(key);
     void earlier?.session?.close();
     const lifecycle = earlier?.lifecycle ?? new Serial();
+    const relayed = request.setup.definition.model.connection?.credentials === "source";
     const session: CopilotChatSession = new CopilotChatSession({
       request,
       lifecycle,
       paths: this.#caches.pathsOf(key),
-      roots: this.#options.roots,
-      tools: this.#options.tools ?? [],
-      supervisor: this.#supervisor,
+      owner: this.#options,
+      routes: this.#routes,
+      supervisor: relayed ? this.#relayingSupervisor : this.#supervisor,
       clock: this.#clock,
       onIdle: (idle) => this.#setIdle(session, idle),
       onClose: () => {
@@ -126,7 +129,7 @@ export class CopilotSdkChatClient implements ChatClient, AsyncDisposable {
   async close(): Promise<void> {
     this.#sweptAt = Infinity;
     await Promise.all([...this.#chats.values()].map(async ({ session }) => session?.close()));
-    await this.#supervisor.close();
+    await Promise.all([this.#supervisor.close(), this.#relayingSupervisor.close()]);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,22 +1,12 @@
-type Environment = Record<string, string | undefined>;
-
-/** What a shell needs in order to work, and the runtime to reach its model. No credentials. */
-const allowed = new Set(
-  `PATH HOME USER LOGNAME SHELL TERM LANG LANGUAGE TZ TMPDIR
-   XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_RUNTIME_DIR
-   DBUS_SESSION_BUS_ADDRESS
-   HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
-   COPILOT_HOME COPILOT_OFFLINE COPILOT_GH_HOST GH_HOST GH_CONFIG_DIR
-   SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT TEMP TMP USERNAME USERPROFILE HOMEDRIVE HOMEPATH
-   APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PSMODULEPATH`.split(/\s+/),
-);
+import { allowedEnvironment, type Environment } from "@farhand/core";
 
 /** The runtime's environment: the allowed part of `inherited`, then all of `extra`. */
 export function runtimeEnvironment(inherited: Environment, extra: Environment = {}): Environment {
-  const kept = Object.entries(inherited).filter(
-    ([name]) => allowed.has(name.toUpperCase()) || name.startsWith("LC_"),
-  );
   // The runtime signs in with any of these, but hides only the first from its shell.
   const token = inherited.COPILOT_GITHUB_TOKEN || inherited.GH_TOKEN || inherited.GITHUB_TOKEN;
-  return { ...Object.fromEntries(kept), ...(token && { COPILOT_GITHUB_TOKEN: token }), ...extra };
+  return {
+    ...allowedEnvironment(inherited),
+    ...(token && { COPILOT_GITHUB_TOKEN: token }),
+    ...extra,
+  };
 }

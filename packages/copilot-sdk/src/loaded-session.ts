@@ -5,9 +5,13 @@ import {
   FarhandError,
   messageOf,
   type OpenRequest,
+  type TrustPolicy,
 } from "@farhand/core";
+import { connectMcp, type McpPolicy } from "@farhand/mcp";
 import { createSessionFs, Replica } from "@farhand/session-fs";
-import type { SessionEvent } from "@github/copilot-sdk";
+import { mcpServersOf, narrowTrust } from "@farhand/topology";
+import type { SessionEvent, SessionFsProvider } from "@github/copilot-sdk";
+import type { ModelRoutes } from "./model-routes.ts";
 import type { Reach } from "./permissions.ts";
 import type { Redaction } from "./redaction.ts";
 import type { RuntimeSupervisor, Supervised } from "./runtime-supervisor.ts";
@@ -15,13 +19,30 @@ import type { SdkSession } from "./sdk.ts";
 import { type FunctionTool, functionToolsFor, sessionConfigFor } from "./session-config.ts";
 import { resolveWorkingDirectory } from "./working-directory.ts";
 
+/** What the owner of this machine gives chats, and allows them. */
+export interface OwnerSettings {
+  /**
+   * The directories that chats may work in and file tools may reach; the first is the default.
+   * Without it, a chat may choose any directory, and its file tools reach only that one.
+   */
+  roots?: string[];
+  /** The tools that an agent may ask for with `kind: function`. */
+  tools?: FunctionTool[];
+  /** The MCP servers that an agent may name or start. By default it may start none. */
+  mcp?: McpPolicy;
+  /** Applies to every chat, on top of its own profile. */
+  trust?: TrustPolicy;
+}
+
 /** A chat while it is in the runtime's memory. */
 export interface LoadedSession {
   runtime: Supervised;
   session: SdkSession;
   resumed: boolean;
   reach: Reach;
-  functionTools: Map<string, FunctionTool>;
+  /** The function and MCP tools that run here. */
+  tools: Map<string, FunctionTool>;
+  files: SessionFsProvider;
   /** Stops whatever runs, and leaves a cache that the next load can reuse. Never throws. */
   unload(options: { abort: boolean }): Promise<void>;
 }
@@ -30,23 +51,24 @@ export interface LoadOptions {
   request: OpenRequest;
   output: BatchQueue;
   paths: { cache: string; spill: string };
-  roots: string[] | undefined;
-  tools: readonly FunctionTool[];
+  owner: OwnerSettings;
+  routes: ModelRoutes;
   supervisor: RuntimeSupervisor;
   redaction: Redaction;
   /** Whether calls that were waiting for an answer go on waiting, or count as interrupted. */
   continuePendingWork: boolean;
   signal: AbortSignal;
   onEvent: (event: SessionEvent) => void;
+  onPlanChange: () => void;
   onDiskFailure: (error: unknown) => void;
 }
 
 /** Brings a chat into the runtime: from its cache, from the store, or new. */
 export async function loadSession(options: LoadOptions): Promise<LoadedSession> {
-  const { request, output, paths, redaction, signal } = options;
+  const { request, paths, owner, signal } = options;
   const { setup, stored } = request;
-  const functionTools = functionToolsFor(setup.definition, options.tools);
-  const cwd = await resolveWorkingDirectory(setup.cwd, options.roots);
+  const functionTools = functionToolsFor(setup.definition, owner.tools ?? []);
+  const cwd = await resolveWorkingDirectory(setup.cwd, owner.roots);
   const runtime = await options.supervisor.runtime();
   if (!setup.definition.model.connection && !(await runtime.sdk.isSignedIn())) {
     throw new FarhandError(
@@ -55,35 +77,32 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     );
   }
 
-  const version = () => nameOf(output.filesAt ?? stored.filesAt);
-  await mkdir(paths.spill, { recursive: true, mode: 0o700 });
-  const replica = await Replica.open({
-    directory: paths.cache,
-    version: version() ?? null,
-    async *load() {
-      await output.filesCommitted(signal);
-      yield* request.readFiles(signal);
-    },
-    onChanges: (changes) => output.pushFiles(changes),
-    onFailure: options.onDiskFailure,
-  });
-  const reach = { cwd, spill: paths.spill, roots: [...(options.roots ?? [cwd]), paths.spill] };
-  const provider = createSessionFs({ files: replica, roots: reach.roots });
-  const release = async (cleanAt?: string) => {
-    await provider.close();
-    await replica.close(cleanAt);
-  };
+  await using undo = new AsyncDisposableStack();
+  const servers = mcpServersOf(setup.definition, "worker");
+  const mcp = undo.use(
+    await connectMcp(servers, { policy: owner.mcp, cwd, env: runtime.shellEnvironment, signal }),
+  );
+  const tools = new Map([...functionTools, ...mcp.tools.map((tool) => [tool.name, tool] as const)]);
+  const reach = { cwd, spill: paths.spill, roots: [...(owner.roots ?? [cwd]), paths.spill] };
+  const { replica, files, version } = await openFiles(options, reach, undo);
 
+  const base = sessionConfigFor(
+    { ...setup, trust: narrowTrust(setup.trust, owner.trust) },
+    tools.values(),
+  );
+  if (base.provider && setup.definition.model.connection?.credentials === "source") {
+    if (!request.callModel)
+      throw new FarhandError("unsupported", "This source does not make model requests.");
+    base.provider.baseUrl = undo.use(
+      options.routes.add(base.provider.baseUrl, request.callModel),
+    ).endpoint;
+  }
   const config = {
-    ...sessionConfigFor(setup, functionTools.values()),
+    ...base,
     workingDirectory: cwd,
     largeOutput: { outputDirectory: paths.spill },
     onEvent: options.onEvent,
-    createSessionFsProvider: () => ({
-      ...provider,
-      appendFile: (path: string, text: string, mode?: number) =>
-        provider.appendFile(path, redaction.log(text), mode),
-    }),
+    createSessionFsProvider: () => files,
   };
   // A session has no log until its first message, and until then there is nothing to resume.
   const resumed = stored.hasHistory || Boolean(replica.size("events.jsonl"));
@@ -93,27 +112,61 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     return runtime.sdk.resumeSession(stored.sessionId ?? "", { ...config, continuePendingWork });
   };
   const session = await open().catch(async (cause: unknown) => {
-    replica.freeze();
-    await release();
+    if (!(await runtime.isAlive()))
+      throw new FarhandError("session_lost", "The Copilot runtime died.", { cause });
     const failure = resumed ? "resume the chat's stored session" : "start a session";
     const message = `The Copilot runtime could not ${failure}: ${messageOf(cause)}`;
     throw new FarhandError(resumed ? "resume_failed" : "runtime_failed", message, { cause });
   });
 
+  const owned = undo.move();
   return {
     runtime,
     session,
     resumed,
     reach,
-    functionTools,
+    tools,
+    files,
     async unload({ abort }) {
       // Disconnecting logs a shutdown record. Leaving it out keeps the cache equal to the store.
       replica.freeze();
       if (abort) await runtime.orKill(session.abort());
       await runtime.orKill(session.disconnect());
-      await release(version()).catch(() => {});
+      await replica.close(version());
+      await owned.disposeAsync().catch(() => {});
     },
   };
+}
+
+/** The session's files. If `undo` closes them, the cache is not marked clean, and is rebuilt next time. */
+async function openFiles(options: LoadOptions, { roots }: Reach, undo: AsyncDisposableStack) {
+  const { request, output, paths, redaction, signal } = options;
+  const version = () => nameOf(output.filesAt ?? request.stored.filesAt);
+  await mkdir(paths.spill, { recursive: true, mode: 0o700 });
+  const replica = await Replica.open({
+    directory: paths.cache,
+    version: version() ?? null,
+    async *load() {
+      await output.filesCommitted(signal);
+      yield* request.readFiles(signal);
+    },
+    onChanges(changes) {
+      const paths = changes.flatMap((change) =>
+        change.op === "rename" ? [change.path, change.to] : change.path,
+      );
+      if (paths.includes("plan.md")) options.onPlanChange();
+      return output.pushFiles(changes);
+    },
+    onFailure: options.onDiskFailure,
+  });
+  undo.defer(() => replica.close());
+  const provider = createSessionFs({ files: replica, roots });
+  undo.defer(() => provider.close());
+  const files: SessionFsProvider = {
+    ...provider,
+    appendFile: (path, text, mode) => provider.appendFile(path, redaction.log(text), mode),
+  };
+  return { replica, files, version };
 }
 
 function nameOf(cursor: Cursor | null): string | undefined {

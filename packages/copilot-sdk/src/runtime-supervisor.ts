@@ -4,12 +4,14 @@ import { join } from "node:path";
 import {
   abortable,
   type Clock,
+  type Environment,
   FarhandError,
   isProcessGone,
   type Logger,
   messageOf,
 } from "@farhand/core";
 import { sessionFsConfig } from "@farhand/session-fs";
+import type { CopilotRequestHandler } from "@github/copilot-sdk";
 import { killMarked, markVariable } from "./orphans.ts";
 import type { SdkFactory, SdkRuntime } from "./sdk.ts";
 
@@ -19,8 +21,10 @@ const stuckMs = 20_000;
 export interface SupervisorOptions {
   /** Holds one directory for each live runtime, named for its mark. */
   directory: string;
-  environment: Record<string, string | undefined>;
+  environment: Environment;
   sdk: SdkFactory;
+  /** Takes all of this runtime's model requests. */
+  requestHandler?: () => Promise<CopilotRequestHandler>;
   clock: Clock;
   logger: Logger;
 }
@@ -28,6 +32,8 @@ export interface SupervisorOptions {
 /** A runtime, and the way to hear of its end. */
 export interface Supervised {
   sdk: SdkRuntime;
+  /** For other processes of its chats. It has the mark, so they are ended with the runtime. */
+  shellEnvironment: Environment;
   /** Aborts once the runtime has exited and its shell commands have been ended. */
   gone: AbortSignal;
   isAlive(): Promise<boolean>;
@@ -72,8 +78,10 @@ export class RuntimeSupervisor {
     const mark = `${process.pid}-${crypto.randomUUID()}`;
     const home = join(directory, mark);
     await mkdir(home);
+    const env = { ...environment, [markVariable]: mark };
     const sdk = await this.#options.sdk({
-      env: { ...environment, [markVariable]: mark },
+      env,
+      requestHandler: await this.#options.requestHandler?.(),
       workingDirectory: home,
       sessionFs: sessionFsConfig(home),
     });
@@ -93,12 +101,14 @@ export class RuntimeSupervisor {
         .catch(() => {})
         .finally(cancel);
     };
+    // A runtime that cannot answer is no use, and waiting for its end lets the next one start.
     const isAlive = () =>
       abortable(sdk.ping(), gone.signal).then(
         () => true,
-        () => false,
+        () => (sdk.kill(), cleaned.then(() => false)),
       );
-    return { sdk, gone: gone.signal, isAlive, orKill, cleaned };
+    const shellEnvironment = { ...env, COPILOT_GITHUB_TOKEN: undefined };
+    return { sdk, shellEnvironment, gone: gone.signal, isAlive, orKill, cleaned };
   }
 
   async #cleanUp(mark: string): Promise<void> {

@@ -1,6 +1,7 @@
 import type {
   CopilotClientOptions,
   CopilotSession,
+  MessageOptions,
   ResumeSessionConfig,
   SessionConfig,
 } from "@github/copilot-sdk";
@@ -12,9 +13,11 @@ export interface SdkSession extends Pick<
   CopilotSession,
   "sessionId" | "transcriptRecovery" | "abort" | "disconnect"
 > {
-  send(message: { prompt: string; displayPrompt?: string }): Promise<string>;
+  send(message: MessageOptions): Promise<string>;
   readonly rpc: {
     tools: Pick<Rpc["tools"], "handlePendingToolCall" | "listPendingRequests">;
+    plan: Pick<Rpc["plan"], "read" | "readSqlTodos">;
+    history: Pick<Rpc["history"], "compact" | "abortManualCompaction">;
     permissions: Pick<Rpc["permissions"], "handlePendingPermissionRequest" | "pendingRequests">;
   };
 }

@@ -1,12 +1,15 @@
 import {
   type AgentDefinition,
   FarhandError,
+  type Json,
+  type TrustPolicy,
   type SessionRequest,
   type Tool,
   type ToolContext,
   type ToolSpec,
 } from "@farhand/core";
-import type { ProviderConfig, SessionConfig } from "@github/copilot-sdk";
+import { compileTrust } from "@farhand/topology";
+import type { ProviderConfig, SessionConfig, SessionHooks } from "@github/copilot-sdk";
 
 export type FunctionTool = Tool<ToolContext>;
 
@@ -29,7 +32,7 @@ export function functionToolsFor(
 
 /** All of a session's configuration that follows from what the source sent. */
 export function sessionConfigFor(
-  { definition, sourceTools }: SessionRequest["setup"],
+  { definition, sourceTools, trust }: SessionRequest["setup"],
   functionTools: Iterable<FunctionTool>,
 ): SessionConfig {
   const { model, instructions, additionalInstructions } = definition;
@@ -51,12 +54,24 @@ export function sessionConfigFor(
       ...sourceTools.map((tool) => declare(tool, false)),
       ...[...functionTools].map((tool) => declare(tool, tool.needsApproval)),
     ],
+    hooks: trust && { onPreToolUse: enforce(trust) },
     // A repository's hooks would run commands that nobody approved.
     enableFileHooks: false,
     // One chat's content must not become searchable from another.
     enableSessionStore: false,
     // Requests are answered from their events, by id, which also works on a restarted runtime.
     onPermissionRequest: () => ({ kind: "no-result" }),
+  };
+}
+
+/** The hook sees every call, also a sub-agent's and those that never ask for permission. */
+function enforce(trust: TrustPolicy): SessionHooks["onPreToolUse"] {
+  const denialOf = compileTrust(trust);
+  return ({ toolName, toolArgs }) => {
+    const reason = denialOf({ toolName, input: (toolArgs ?? {}) as Json });
+    return reason === undefined
+      ? undefined
+      : { permissionDecision: "deny", permissionDecisionReason: reason };
   };
 }
 

@@ -4,6 +4,7 @@ import { mcpEntrySchema } from "./mcp-entry.ts";
 import { presetFor } from "./model-presets.ts";
 import { FarhandError, parseOrThrow } from "./error.ts";
 import { jsonSchema } from "./json.ts";
+import { trustReferenceSchema } from "./trust-profile.ts";
 import { limits } from "./limits.ts";
 
 const connectionSchema = z.strictObject({
@@ -102,11 +103,8 @@ export const agentDefinitionSchema = z.strictObject({
     )
     .default([]),
   metadata: z
-    .record(z.string(), jsonSchema)
-    .refine((metadata) => !("trust-profile" in metadata), {
-      path: ["trust-profile"],
-      error: "this release cannot enforce a trust profile; use approvals and excluded-tools",
-    })
+    .object({ "trust-profile": trustReferenceSchema.optional() })
+    .catchall(jsonSchema)
     .optional(),
 });
 

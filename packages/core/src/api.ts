@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { AgentDefinition } from "./agent-definition.ts";
-import { approvalModeSchema, type EventOf, type TurnStatus } from "./chat-event.ts";
+import type { EventOf, TurnStatus } from "./chat-event.ts";
+import { approvalModeSchema, promptSchema } from "./prompt.ts";
 
 /** The HTTP API's requests and answers, shared by its server and its client. */
 
@@ -12,9 +13,13 @@ export const chatSettingsSchema = z.strictObject({
   origin: z.string().optional(),
   /** Values for the agent's `${NAME}` references. They stay in the source's memory. */
   variables: z.record(z.string(), z.string()).optional(),
+  /** Changes the id of the agent's model. */
+  model: z.string().optional(),
   /** Null for the source itself. On an existing chat, another value moves the chat. */
   worker: z.string().nullable().optional(),
   cwd: z.string().max(4096).optional(),
+  /** If the chat runs on the source: its default directory, and where a relative `cwd` starts. */
+  sourceCwd: z.string().max(4096).optional(),
 });
 export type ChatSettingsRequest = z.infer<typeof chatSettingsSchema>;
 
@@ -22,8 +27,25 @@ export const promptRequestSchema = z.strictObject({
   text: z.string(),
   /** Default `none`. With `ask`, each question waits for an answer, however long that takes. */
   approve: approvalModeSchema.optional(),
+  ...promptSchema.pick({ questions: true, outputSchema: true, compact: true }).shape,
+  attachments: z
+    .array(z.strictObject({ name: z.string(), mimeType: z.string(), data: z.base64() }))
+    .optional(),
+  /** Gives the text to the running turn, if there is one, instead of queueing it. */
+  steer: z.boolean().optional(),
 });
 export type PromptRequest = z.infer<typeof promptRequestSchema>;
+
+export const queueEditSchema = z.strictObject({
+  text: z.string().optional(),
+  first: z.boolean().optional(),
+});
+export type QueueEdit = z.infer<typeof queueEditSchema>;
+
+export interface QueuedPrompt {
+  id: string;
+  text: string;
+}
 
 export const pairRequestSchema = z.union([
   z.strictObject({ dial: z.string() }),
@@ -36,6 +58,9 @@ export interface ChatSummary {
   /** The start of its first prompt. */
   title: string;
   agent: string;
+  /** The chat that started this one, and how many such steps lead to it. */
+  parentId: string | null;
+  depth: number;
   worker: string | null;
   cwd: string | null;
   /** `running` while a turn is open; otherwise how the last one ended. */
@@ -45,6 +70,8 @@ export interface ChatSummary {
   /** The open turn, and the number of its first event. */
   turn: { id: string; seq: number } | null;
   queued: number;
+  /** A program gave it tools of its own, and it should not run until opened with them. */
+  needsTools: boolean;
   lastSeq: number;
   createdAt: number;
   updatedAt: number;

@@ -1,12 +1,9 @@
 import { z } from "zod";
 import { agentDefinitionSchema } from "./agent-definition.ts";
-import {
-  approvalAnswerSchema,
-  approvalModeSchema,
-  type ClientEvent,
-  toolResultSchema,
-} from "./chat-event.ts";
+import { approvalAnswerSchema, type ClientEvent, toolResultSchema } from "./chat-event.ts";
 import type { FileChange } from "./file-change.ts";
+import { attachmentSchema, grantSchema, promptSchema } from "./prompt.ts";
+import { trustPolicySchema } from "./trust-profile.ts";
 import { toolSpecSchema } from "./tool.ts";
 
 /** A place in the stream of batches that a chat client yields for one chat. */
@@ -34,11 +31,15 @@ export const commandSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("prompt"),
     ...addressed,
-    text: z.string(),
-    approve: approvalModeSchema,
+    ...promptSchema.shape,
+    /** `data` is base64. */
+    attachments: z.array(attachmentSchema.extend({ data: z.string() })).optional(),
+    /** What needs no question, whatever `approve` says. */
+    grants: z.array(grantSchema).optional(),
     /** What the model must know and its history does not say, such as a move or a crash. */
     notes: z.array(z.string()),
   }),
+  z.object({ type: z.literal("steer"), ...addressed, steerId: z.string(), text: z.string() }),
   z.object({ type: z.literal("abort"), ...addressed }),
   z.object({
     type: z.literal("tool.result"),
@@ -71,6 +72,8 @@ export const sessionRequestSchema = z.object({
     definition: agentDefinitionSchema,
     /** The tools that run on the source. */
     sourceTools: z.array(toolSpecSchema),
+    /** The client must refuse every call that this denies. */
+    trust: trustPolicySchema.optional(),
     cwd: z.string().nullable(),
   }),
   stored: z.object({
@@ -86,7 +89,7 @@ export type SessionRequest = z.infer<typeof sessionRequestSchema>;
 
 /** A request to the model, for the source to make. The source chooses the host and adds the key. */
 export interface ModelCall {
-  /** What follows the connection's endpoint, such as `/chat/completions`. */
+  /** The path and query, such as `/v1/chat/completions`. */
   path: string;
   headers: Record<string, string>;
   body: string;

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { agentDefinitionSchema } from "./agent-definition.ts";
 import { errorInfoSchema } from "./error.ts";
 import { jsonSchema } from "./json.ts";
+import { grantSchema, promptSchema } from "./prompt.ts";
+import { trustPolicySchema } from "./trust-profile.ts";
 
 const id = z.string().min(1).max(512);
 const count = z.int().nonnegative();
@@ -34,12 +36,10 @@ const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
-/** What becomes of a call that needs approval: a question, a yes, or a no. */
-export const approvalModeSchema = z.enum(["ask", "all", "none"]);
-export type ApprovalMode = z.infer<typeof approvalModeSchema>;
-
 export const approvalAnswerSchema = z.object({
   approved: z.boolean(),
+  /** With an approval: do not ask again in this chat about the same kind and subject. */
+  always: z.boolean().optional(),
   /** With a denial: what the model is told. */
   feedback: z.string().max(65_536).optional(),
 });
@@ -56,6 +56,18 @@ const approvalRequestSchema = z.object({
   detail: z.string().optional(),
 });
 export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
+
+const questionSchema = z.object({
+  callId: id,
+  question: z.string(),
+  choices: z.array(z.string()),
+  /** Whether a reply that is not one of the choices will do. */
+  allowFreeform: z.boolean(),
+});
+export type Question = z.infer<typeof questionSchema>;
+
+const todoSchema = z.object({ id: z.string(), title: z.string(), status: z.string() });
+export type Todo = z.infer<typeof todoSchema>;
 
 const turnStatusSchema = z.enum(["completed", "aborted", "failed", "interrupted"]);
 export type TurnStatus = z.infer<typeof turnStatusSchema>;
@@ -76,7 +88,7 @@ const liveBodies = [
   event("message.discarded", { messageId: id }),
   event("tool.output", { callId: id, text: z.string() }),
   event("turn.waiting", {
-    reason: z.enum(["worker", "approval", "retry", "store", "background"]),
+    reason: z.enum(["worker", "approval", "question", "retry", "store", "background"]),
     detail: z.string(),
   }),
   event("turn.resumed", {}),
@@ -97,6 +109,11 @@ const reportedBodies = [
   event("tool.requested", { callId: id }),
   event("tool.ended", { callId: id, ...toolResultSchema.shape }),
   event("approval.requested", approvalRequestSchema.shape),
+  /** The model has been given the message of a `turn.steered`. */
+  event("steer.taken", { steerId: id }),
+  /** Null when the plan has been deleted. */
+  event("plan.changed", { text: z.string().nullable() }),
+  event("todos.changed", { todos: z.array(todoSchema) }),
   event("subagent.started", { callId: id, name: z.string() }),
   event("subagent.ended", { callId: id, error: z.string().optional() }),
   /** One request to the model. `model` is the one that answered. */
@@ -127,27 +144,43 @@ export const clientEventSchema = z.discriminatedUnion("type", [
 ]);
 export type ClientEvent = z.infer<typeof clientEventSchema>;
 
-const prompt = { text: z.string(), approve: approvalModeSchema };
-
 const eventBodySchema = z.discriminatedUnion("type", [
   ...reportedBodies,
   /** `origin` says where the definition was read from, such as the path of an agent file. */
   event("chat.defined", { definition: agentDefinitionSchema, origin: z.string().optional() }),
   /** A null `worker` is the source itself; a null `cwd` is the worker's first root. */
   event("chat.placed", { worker: z.string().nullable(), cwd: z.string().nullable() }),
-  event("turn.queued", prompt),
-  event("turn.started", prompt),
+  /** The chat is another's child, and has at most `trust`. */
+  event("chat.adopted", { parentId: id, depth: count, trust: trustPolicySchema.optional() }),
+  /** Repeated for a turn that is queued already, it edits the prompt. `first` jumps the queue. */
+  event("turn.queued", { ...promptSchema.shape, first: z.literal(true).optional() }),
+  event("turn.started", promptSchema.shape),
+  /** If the turn ends before the model has taken it, it is queued, with `steerId` as its turn's id. */
+  event("turn.steered", { steerId: id, text: z.string() }),
   event("turn.aborting", {}),
   /** `text` is the turn's last assistant message. */
-  turnEnded.extend({ text: z.string() }),
+  turnEnded.extend({
+    text: z.string(),
+    /** `text` as JSON, checked against the prompt's `outputSchema`. */
+    output: jsonSchema.optional(),
+    /** The turn was taken off the queue. Another may be running. */
+    unstarted: z.literal(true).optional(),
+  }),
   toolStarted.extend({
-    kind: z.enum(["source", "function", "builtin"]),
+    kind: z.enum(["source", "function", "mcp", "builtin"]),
     /** The worker that runs it; null for the source. */
     worker: z.string().nullable(),
   }),
   /** A source tool's handler is about to start, and will never be started again. */
   event("tool.dispatched", { callId: id }),
-  event("approval.answered", { requestId: id, ...approvalAnswerSchema.shape }),
+  /** `grant` is what an `always` answer covers from now on. */
+  event("approval.answered", {
+    requestId: id,
+    ...approvalAnswerSchema.shape,
+    grant: grantSchema.optional(),
+  }),
+  /** The model asks the user. The reply is the result of the call. */
+  event("question.asked", questionSchema.shape),
 ]);
 export type EventBody = z.infer<typeof eventBodySchema>;
 export type LiveBody = z.infer<(typeof liveBodies)[number]>;

@@ -7,45 +7,89 @@ const onlyReferences = /^([a-z]{1,10} )?(\$\{[A-Za-z_]\w*\}\W?)+$/i;
 /** Stands in a stored definition for a key or a header that was written out in full. */
 export const withheld = "<withheld>";
 
-function mapConnection(
-  definition: AgentDefinition,
-  change: (value: string, field: string) => string,
-): AgentDefinition {
-  if (!definition.model.connection) return definition;
-  const connection = { ...definition.model.connection };
-  for (const field of ["endpoint", "apiKey", "wireModel", "apiVersion"] as const) {
-    const value = connection[field];
-    if (value) connection[field] = change(value, field);
-  }
-  connection.headers &&= Object.fromEntries(
-    Object.entries(connection.headers).map(([name, value]) => [
-      name,
-      change(value, `headers.${name}`),
-    ]),
-  );
-  return { ...definition, model: { ...definition.model, connection } };
+type Change = (value: string, field: string, secret: boolean) => string;
+
+const secretFields = new Set(["apiKey", "headers", "env"]);
+
+/** Applies `change` to every string in a connection, also those in its lists and maps. */
+function mapConnection<T extends object>(connection: T, path: string, change: Change): T {
+  const map = (value: unknown, field: string, secret: boolean): unknown => {
+    if (typeof value === "string") return value && change(value, field, secret);
+    if (Array.isArray(value)) return value.map((item) => map(item, field, secret));
+    if (typeof value !== "object" || value === null) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([name, item]) => [
+        name,
+        map(item, `${field}.${name}`, secret || secretFields.has(name)),
+      ]),
+    );
+  };
+  return map(connection, path, false) as T;
 }
 
-/** The definition as it is stored: references stay, and literal keys and headers do not. */
+/** Instructions are left alone: `${…}` is common in the code that they quote. */
+function mapSettings(definition: AgentDefinition, change: Change): AgentDefinition {
+  const model = { ...definition.model, id: change(definition.model.id, "model.id", false) };
+  if (model.connection)
+    model.connection = mapConnection(model.connection, "model.connection", change);
+  const tools = definition.tools.map((entry, index) =>
+    entry.kind === "mcp" && entry.connection
+      ? {
+          ...entry,
+          connection: mapConnection(entry.connection, `tools[${index}].connection`, change),
+        }
+      : entry,
+  );
+  return { ...definition, model, tools };
+}
+
+/** The definition as it is stored: references stay, and literal keys, headers and variables do not. */
 export function withoutSecrets(definition: AgentDefinition): AgentDefinition {
-  return mapConnection(definition, (value, field) => {
-    const secret = field === "apiKey" || field.startsWith("headers.");
-    return secret && !onlyReferences.test(value) ? withheld : value;
-  });
+  return mapSettings(definition, (value, _, secret) =>
+    secret && !onlyReferences.test(value) ? withheld : value,
+  );
 }
 
 /** Whether a stored definition needs its original in order to be used. */
-export function hasWithheld({ model: { connection } }: AgentDefinition): boolean {
-  return [connection?.apiKey, ...Object.values(connection?.headers ?? {})].includes(withheld);
+export function hasWithheld(definition: AgentDefinition): boolean {
+  let found = false;
+  mapSettings(definition, (value) => ((found ||= value === withheld), value));
+  return found;
 }
 
-/** Replaces each `${NAME}` in the model's connection. */
+/**
+ * Puts back what was withheld, from the definition as its file now has it. A secret goes only into
+ * a connection that is otherwise unchanged, so never to another endpoint or command.
+ */
+export function restoreSecrets(
+  stored: AgentDefinition,
+  original: AgentDefinition,
+): AgentDefinition {
+  const connectionsOf = ({ model, tools }: AgentDefinition) => [
+    model.connection,
+    ...tools.map((entry) => (entry.kind === "mcp" ? entry.connection : undefined)),
+  ];
+  const forms = connectionsOf(withoutSecrets(original)).map((connection) =>
+    JSON.stringify(connection),
+  );
+  const restore = <T>(connection: T) =>
+    (connectionsOf(original)[forms.indexOf(JSON.stringify(connection))] ?? connection) as T;
+  return {
+    ...stored,
+    model: { ...stored.model, connection: restore(stored.model.connection) },
+    tools: stored.tools.map((entry) =>
+      entry.kind === "mcp" ? { ...entry, connection: restore(entry.connection) } : entry,
+    ),
+  };
+}
+
+/** Replaces each `${NAME}` in the model's id and in every connection. */
 export function fillVariables(
   definition: AgentDefinition,
   valueOf: (name: string, field: string) => string,
 ): AgentDefinition {
-  return mapConnection(definition, (value, field) =>
-    value.replace(reference, (_, name: string) => valueOf(name, `model.connection.${field}`)),
+  return mapSettings(definition, (value, field) =>
+    value.replace(reference, (_, name: string) => valueOf(name, field)),
   );
 }
 

@@ -34,6 +34,8 @@ export const errorCodes = [
   "model_auth",
   "model_rate_limit",
   "model_failed",
+  /** The model's answer does not fit the schema that it was given. */
+  "invalid_output",
   "internal",
 ] as const;
 

@@ -24,3 +24,5 @@ export * from "./definition-secrets.ts";
 export { toolNameSchema } from "./definition-fields.ts";
 export * from "./mcp-entry.ts";
 export * from "./trust-profile.ts";
+export * from "./environment.ts";
+export * from "./prompt.ts";

@@ -5,6 +5,9 @@ export const limits = {
   definitionLength: 1 * MiB,
   promptLength: 4 * MiB,
   toolResultLength: 8 * MiB,
+  /** All the attachments of one prompt. */
+  attachmentBytes: 20 * MiB,
+  attachments: 20,
   queuedPrompts: 100,
   jsonDepth: 200,
   /** One message on a channel, before compression. */

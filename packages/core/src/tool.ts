@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { AgentDefinition } from "./agent-definition.ts";
 import { toolNameSchema } from "./definition-fields.ts";
-import type { ApprovalMode, ToolResult } from "./chat-event.ts";
+import type { ToolResult } from "./chat-event.ts";
+import type { ApprovalMode } from "./prompt.ts";
 import { FarhandError, messageOf, parseOrThrow } from "./error.ts";
 import { type Json, jsonSchema } from "./json.ts";
 import { limits } from "./limits.ts";

@@ -4,17 +4,21 @@ import type {
   EventOf,
   StreamEvent,
   ToolResult,
+  Todo,
   TurnStatus,
   Usage,
 } from "./chat-event.ts";
 import type { ErrorInfo } from "./error.ts";
 import type { Json } from "./json.ts";
+import type { Attachment } from "./prompt.ts";
 
 export interface MessageNode {
   type: "message";
   role: "user" | "assistant" | "reasoning";
   text: string;
+  /** A user's message is `partial` if it steered a turn that was lost before the model had it. */
   state: "streaming" | "complete" | "partial";
+  attachments?: Attachment[];
 }
 
 export interface ToolNode {
@@ -51,6 +55,8 @@ export interface TurnEndNode {
   status: TurnStatus;
   error?: ErrorInfo;
   usage: Usage;
+  /** The model that gave the turn's last answer, by its own account. */
+  model?: string;
 }
 
 export type TranscriptNode = MessageNode | ToolNode | NoticeNode | UnknownNode | TurnEndNode;
@@ -62,6 +68,8 @@ export interface SessionNode {
   worker: string | null;
   cwd: string | null;
   usage: Usage;
+  plan?: string;
+  todos?: Todo[];
   children: TranscriptNode[];
 }
 
@@ -80,7 +88,9 @@ export class Transcript {
   readonly #calls = new Map<string, ToolNode>();
   readonly #approvals = new Map<string, ToolNode["approvals"][number]>();
   readonly #streaming = new Map<string, { node: MessageNode; siblings: TranscriptNode[] }>();
+  readonly #steers = new Map<string, string>();
   #turnUsage: Usage = {};
+  #turnModel?: string;
 
   apply(event: StreamEvent): void {
     const siblings = this.#siblingsOf(event);
@@ -93,7 +103,23 @@ export class Transcript {
         Object.assign(this.session, { sessionId: event.sessionId, cwd: event.cwd });
         break;
       case "turn.started":
-        siblings.push({ type: "message", role: "user", text: event.text, state: "complete" });
+        if (!event.compact) siblings.push(userNode(event, "complete"));
+        break;
+      case "turn.steered":
+        this.#steers.set(event.steerId, event.text);
+        break;
+      case "steer.taken":
+        siblings.push(userNode({ text: this.#steers.get(event.steerId) ?? "" }, "complete"));
+        this.#steers.delete(event.steerId);
+        break;
+      case "turn.queued":
+        this.#steers.delete(event.turnId ?? "");
+        break;
+      case "plan.changed":
+        this.session.plan = event.text ?? undefined;
+        break;
+      case "todos.changed":
+        this.session.todos = event.todos;
         break;
       case "message.delta":
         this.#stream(event, siblings);
@@ -142,6 +168,7 @@ export class Transcript {
       case "usage.reported":
         addUsage(this.#turnUsage, event.usage);
         addUsage(this.session.usage, event.usage);
+        if (event.parentCallId === undefined) this.#turnModel = event.model;
         break;
       case "notice":
         siblings.push({ type: "notice", level: event.level, text: event.text });
@@ -150,10 +177,11 @@ export class Transcript {
         siblings.push({ type: "unknown", kind: event.kind, data: event.data });
         break;
       case "turn.ended":
-        this.#endTurn(event);
+        if (!event.unstarted) this.#endTurn(event);
         break;
       case "chat.defined":
-      case "turn.queued":
+      case "chat.adopted":
+      case "question.asked":
       case "turn.aborting":
       case "turn.waiting":
       case "turn.resumed":
@@ -187,8 +215,18 @@ export class Transcript {
 
   #endTurn({ status, error }: EventOf<"turn.ended">): void {
     for (const messageId of this.#streaming.keys()) this.#dropStreaming(messageId);
-    this.session.children.push({ type: "turn-end", status, error, usage: this.#turnUsage });
+    const { children } = this.session;
+    for (const text of this.#steers.values()) children.push(userNode({ text }, "partial"));
+    children.push({
+      type: "turn-end",
+      status,
+      error,
+      usage: this.#turnUsage,
+      model: this.#turnModel,
+    });
     this.#turnUsage = {};
+    this.#turnModel = undefined;
+    this.#steers.clear();
     this.#calls.clear();
     this.#approvals.clear();
   }
@@ -203,6 +241,13 @@ export function foldTranscript(events: Iterable<StreamEvent>): SessionNode {
 /** What a delta adds to a message of which `seen` characters are known. Nothing, after a gap. */
 export function unseenText(delta: { offset: number; text: string }, seen: number): string {
   return delta.offset > seen ? "" : delta.text.slice(seen - delta.offset);
+}
+
+function userNode(
+  { text, attachments }: Pick<MessageNode, "text" | "attachments">,
+  state: MessageNode["state"],
+): MessageNode {
+  return { type: "message", role: "user", text, state, ...(attachments && { attachments }) };
 }
 
 function messageNode(

@@ -8,6 +8,9 @@ import type {
 } from "@github/copilot-sdk";
 
 type ToolAnswer = Parameters<SdkSession["rpc"]["tools"]["handlePendingToolCall"]>[0]["result"];
+const unscripted = () =>
+  Promise.reject(new Error("A scripted SDK session has no plan or compaction."));
+
 type Step = (play: Playback) => void | Promise<void>;
 
 /**
@@ -119,6 +122,8 @@ export class ScriptedSdk {
           }),
           listPendingRequests: async () => ({ items: [] }),
         },
+        plan: { read: unscripted, readSqlTodos: unscripted },
+        history: { compact: unscripted, abortManualCompaction: unscripted },
         permissions: {
           handlePendingPermissionRequest: async () => ({ success: false }),
           pendingRequests: async () => ({ items: [] }),

@@ -87,8 +87,11 @@ export class StreamAdapter {
         return [...this.#discard(parentCallId), { type: "turn.waiting", reason: "retry", detail }];
       }
       case "assistant.usage": {
-        const { model, inputTokens, outputTokens, reasoningTokens } = event.data;
-        const { cacheReadTokens, cacheWriteTokens } = event.data;
+        const { inputTokens, outputTokens, reasoningTokens } = event.data;
+        const model = event.data.responseModel ?? event.data.model;
+        // The runtime gives these as 0 when the model said nothing of them.
+        const cacheReadTokens = event.data.cacheReadTokens || undefined;
+        const cacheWriteTokens = event.data.cacheWriteTokens || undefined;
         const usage = {
           inputTokens,
           outputTokens,

@@ -1,4 +1,11 @@
-import { type AgentDefinition, type EventOf, FarhandError } from "@farhand/core";
+import {
+  type AgentDefinition,
+  type EventOf,
+  FarhandError,
+  type McpEntry,
+  type ToolsetKind,
+  toolsetKinds,
+} from "@farhand/core";
 
 /** `local`: the chat client runs in the source's process. `remote-chat-client`: on a worker. */
 export type Topology = "local" | "remote-chat-client";
@@ -7,19 +14,21 @@ export function topologyOf(worker: string | null): Topology {
   return worker === null ? "local" : "remote-chat-client";
 }
 
-/** The kinds of tool entry that stand for a set of tools on the source. */
-export type ToolsetKind = "current-session";
-
 export function sourceToolsetsOf(definition: AgentDefinition): ToolsetKind[] {
-  const kinds = definition.tools.flatMap(({ kind }) => (kind === "current-session" ? kind : []));
-  return [...new Set(kinds)];
+  return toolsetKinds.filter((kind) => definition.tools.some((entry) => entry.kind === kind));
+}
+
+export function mcpServersOf(definition: AgentDefinition, side: McpEntry["runsOn"]): McpEntry[] {
+  return definition.tools
+    .filter((entry) => entry.kind === "mcp")
+    .filter(({ runsOn }) => runsOn === side);
 }
 
 export type ToolPlace = Pick<EventOf<"tool.started">, "kind" | "worker">;
 
 /**
- * Decides where each tool of a chat runs. Source tools run on the source. Function tools and
- * every other name, which can only be built in, run beside the chat client.
+ * Decides where each tool of a chat runs. Source tools run on the source. Function tools, the
+ * worker's MCP tools and every other name, which can only be built in, run beside the chat client.
  */
 export function placeTools(
   definition: AgentDefinition,
@@ -38,5 +47,9 @@ export function placeTools(
   for (const entry of definition.tools) {
     if (entry.kind === "function") place(entry.name, { kind: "function", worker });
   }
-  return (name) => places.get(name) ?? { kind: "builtin", worker };
+  const servers = mcpServersOf(definition, "worker");
+  return (name) => {
+    const fromServer = servers.some(({ serverName }) => name.startsWith(`${serverName}-`));
+    return places.get(name) ?? { kind: fromServer ? "mcp" : "builtin", worker };
+  };
 }

@@ -1,0 +1,182 @@
+import {
+  type ClientEvent,
+  type Command,
+  type Grant,
+  isGranted,
+  type Json,
+  type ToolResult,
+} from "@farhand/core";
+import type { StreamAdapter } from "@farhand/stream-adapter";
+import type { PermissionRequest, SessionEvent } from "@github/copilot-sdk";
+import type { LoadedSession } from "./loaded-session.ts";
+import {
+  decidePermission,
+  decisionFor,
+  describePermission,
+  type PermissionDecision,
+} from "./permissions.ts";
+import type { PromptCommand } from "./prompt-message.ts";
+
+/** Something that the runtime has asked, and waits for. It is kept until the turn ends. */
+type Request = {
+  callId: string | undefined;
+  fromSubagent: boolean;
+  /** Whether it is in the runtime's log and has been passed to whoever answers it. */
+  passedOn?: boolean;
+  /** Whether the runtime has taken the answer. */
+  completed?: boolean;
+} & (
+  | { type: "tool"; callId: string; name: string; input: Json; answer?: ToolResult }
+  | { type: "permission"; permission: PermissionRequest; answer?: PermissionDecision }
+);
+
+export interface RequestsOptions {
+  chatId: string;
+  prompt: PromptCommand;
+  adapter: StreamAdapter;
+  ended: AbortSignal;
+  emit: (events: ClientEvent[]) => void;
+  /** The session that the turn is on now, if any. */
+  loaded: () => LoadedSession | undefined;
+  /** Runs `work` on that session, and deals with its failure. */
+  call: (work: (loaded: LoadedSession) => Promise<unknown>) => Promise<void>;
+}
+
+/** The runtime's requests in one turn, for permission or for a tool, with their answers. */
+export class TurnRequests {
+  readonly #options: RequestsOptions;
+  readonly #requests = new Map<string, Request>();
+  readonly #grants: Grant[];
+
+  constructor(options: RequestsOptions) {
+    this.#options = options;
+    this.#grants = [...(options.prompt.grants ?? [])];
+  }
+
+  /** Whether the log is known to reach the present, with the turn at rest on a request. */
+  get canOutliveRuntime(): boolean {
+    const open = [...this.#requests.values()].filter((request) => !request.completed);
+    return open.some(({ passedOn }) => passedOn) && !open.some(({ fromSubagent }) => fromSubagent);
+  }
+
+  /** Keeps the requests that a restarted runtime still has. Returns their calls, unless it has one that we lack. */
+  async match({ session }: LoadedSession): Promise<Set<string> | undefined> {
+    const { tools, permissions } = session.rpc;
+    const lists = await Promise.all([tools.listPendingRequests(), permissions.pendingRequests()]);
+    const ids = new Set(lists.flatMap(({ items }) => items.map(({ requestId }) => requestId)));
+    if (ids.size === 0 || ![...ids].every((id) => this.#requests.has(id))) return undefined;
+    for (const id of this.#requests.keys()) if (!ids.has(id)) this.#requests.delete(id);
+    return new Set([...this.#requests.values()].map(({ callId }) => callId ?? ""));
+  }
+
+  /** Gives a restarted runtime the answers that there are so far. */
+  resume(): void {
+    for (const [id, request] of this.#requests) {
+      request.completed = false;
+      void this.#pursue(id, request);
+    }
+  }
+
+  handle(event: SessionEvent): void {
+    const { adapter } = this.#options;
+    const fromSubagent = event.agentId !== undefined;
+    if (event.type === "external_tool.requested") {
+      const { requestId, toolName: name } = event.data;
+      const input = (event.data.arguments ?? {}) as Json;
+      this.#take(requestId, {
+        type: "tool",
+        callId: adapter.claim(event),
+        name,
+        input,
+        fromSubagent,
+      });
+    } else if (event.type === "permission.requested" && !event.data.resolvedByHook) {
+      const { requestId, permissionRequest: permission } = event.data;
+      const callId = permission.toolCallId && adapter.callId(permission.toolCallId, event.agentId);
+      this.#take(requestId, { type: "permission", callId, permission, fromSubagent });
+    } else if (event.type === "external_tool.completed" || event.type === "permission.completed") {
+      const request = this.#requests.get(event.data.requestId);
+      if (request) request.completed = true;
+    }
+  }
+
+  answer(command: Extract<Command, { type: "tool.result" | "approval.answer" }>): void {
+    for (const [id, request] of this.#requests) {
+      if (request.answer || !request.passedOn) continue;
+      if (request.type === "tool" && command.type === "tool.result") {
+        if (request.callId !== command.callId) continue;
+        request.answer = command.result;
+      } else if (request.type === "permission" && command.type === "approval.answer") {
+        if (id !== command.requestId) continue;
+        const { approved, always } = command.answer;
+        if (approved && always) this.#grants.push(describePermission(request.permission));
+        request.answer = decisionFor(command.answer);
+      }
+      if (request.answer) void this.#pursue(id, request);
+    }
+  }
+
+  #take(id: string, request: Request): void {
+    if (this.#requests.has(id)) return;
+    this.#requests.set(id, request);
+    void this.#pursue(id, request);
+  }
+
+  /** Does the next thing that a request needs. Safe to call again on a restarted runtime. */
+  #pursue(id: string, request: Request): Promise<void> {
+    return this.#options.call(async (loaded) => {
+      if (request.type === "permission" && !request.passedOn) {
+        const granted = isGranted(this.#grants, describePermission(request.permission));
+        const mode = granted ? "all" : this.#options.prompt.approve;
+        request.answer ??= await decidePermission(request.permission, mode, loaded.reach);
+      }
+      if (request.answer) return deliver(loaded, id, request);
+      if (request.passedOn) return;
+      // The runtime writes its log late. Nothing may act on a call that a crash could erase.
+      await loaded.runtime.sdk.save(loaded.session.sessionId);
+      if (this.#options.loaded() !== loaded) return;
+      request.passedOn = true;
+      await this.#passOn(id, request, loaded);
+    });
+  }
+
+  async #passOn(id: string, request: Request, { tools }: LoadedSession): Promise<void> {
+    const { chatId, prompt, emit, ended } = this.#options;
+    if (request.type === "permission") {
+      const description = describePermission(request.permission);
+      return emit([
+        { type: "approval.requested", requestId: id, callId: request.callId, ...description },
+      ]);
+    }
+    const { callId, name, input } = request;
+    const tool = tools.get(name);
+    if (!tool) return emit([{ type: "tool.requested", callId }]);
+    request.answer = await tool.call(input, {
+      chatId,
+      turnId: prompt.turnId,
+      callId,
+      signal: ended,
+    });
+    await this.#pursue(id, request);
+  }
+}
+
+async function deliver({ session }: LoadedSession, requestId: string, request: Request) {
+  if (request.type === "permission" && request.answer) {
+    const result = request.answer;
+    await session.rpc.permissions.handlePendingPermissionRequest({ requestId, result });
+  } else if (request.type === "tool" && request.answer) {
+    await session.rpc.tools.handlePendingToolCall({
+      requestId,
+      result: toSdkResult(request.answer),
+    });
+  }
+}
+
+function toSdkResult({ status, output, images }: ToolResult) {
+  if (status === "succeeded" && !images) return output;
+  const binaryResultsForLlm = images?.map((image) => ({ type: "image" as const, ...image }));
+  const result = { textResultForLlm: output, binaryResultsForLlm };
+  if (status === "succeeded") return { ...result, resultType: "success" };
+  return { ...result, resultType: status === "denied" ? "denied" : "failure", error: output };
+}

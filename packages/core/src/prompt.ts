@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { jsonSchema } from "./json.ts";
+
+/** What becomes of a call that needs approval: a question, a yes, or a no. */
+export const approvalModeSchema = z.enum(["ask", "all", "none"]);
+export type ApprovalMode = z.infer<typeof approvalModeSchema>;
+
+export const attachmentSchema = z.object({
+  id: z.uuid(),
+  name: z.string().min(1).max(255),
+  mimeType: z.string().max(255),
+  size: z.int().nonnegative(),
+});
+/** A file that came with a prompt. Its bytes are kept beside the log. */
+export type Attachment = z.infer<typeof attachmentSchema>;
+
+/** What a turn is asked to do. */
+export const promptSchema = z.object({
+  text: z.string(),
+  approve: approvalModeSchema,
+  /** Whether somebody will answer the model's `ask_user` questions. */
+  questions: z.boolean().optional(),
+  attachments: z.array(attachmentSchema).optional(),
+  /** A JSON Schema that the turn's last message must fit. */
+  outputSchema: z.record(z.string(), jsonSchema).optional(),
+  /** The turn summarises the chat so far, with `text` as a hint, and does nothing else. */
+  compact: z.literal(true).optional(),
+});
+export type Prompt = z.infer<typeof promptSchema>;
+
+/** Something that the user has approved for the rest of the chat: one command, path, URL or tool. */
+export const grantSchema = z.object({ kind: z.string(), subject: z.string() });
+export type Grant = z.infer<typeof grantSchema>;
+
+export function isGranted(grants: readonly Grant[], { kind, subject }: Grant): boolean {
+  return grants.some((grant) => grant.kind === kind && grant.subject === subject);
+}
