@@ -1,56 +1,45 @@
 import {
-  type AgentDefinition,
-  type AgentDefinitionInput,
+  abortable,
   type ApprovalAnswer,
-  type ApprovalMode,
   type ApprovalRequest,
+  type Attachment,
   type ChatRecord,
   type EventOf,
   FarhandError,
+  type FileChange,
   hasCode,
-  limits,
   parseAgentDefinition,
+  parseOrThrow,
+  type Prompt,
+  type Question,
+  type QueuedPrompt,
+  type QueueEdit,
   Serial,
   type SessionNode,
   type StreamEvent,
-  toErrorInfo,
-  type Tool,
   Transcript,
-  withoutSecrets,
 } from "@farhand/core";
 import { type Topology, topologyOf } from "@farhand/topology";
-import { ChatEngine, sourceStopped, type TurnSetup } from "./chat-engine.ts";
+import type { z } from "zod";
+import { ChatConfig } from "./chat-config.ts";
+import { ChatEngine, sourceStopped } from "./chat-engine.ts";
 import { type ChatHost, reach } from "./chat-host.ts";
 import { ChatLog, type Entry } from "./chat-log.ts";
-import { type ChatSecrets, resolveDefinition, specsOf, toolsFor } from "./chat-setup.ts";
+import {
+  askedCwd,
+  type ChatSettings,
+  checkText,
+  makePrompt,
+  type SendOptions,
+} from "./chat-options.ts";
+import type { ChatSecrets } from "./chat-setup.ts";
 import { type ChatState, isActive } from "./chat-state.ts";
 import { movedNote, withNote } from "./model-notes.ts";
-import type { ApprovalHandler, Wait } from "./running-turn.ts";
+import type { Wait } from "./running-turn.ts";
+import { toOutputSchema } from "./structured-output.ts";
+import { TurnQueue } from "./turn-queue.ts";
 import { Turn } from "./turn.ts";
-
-/** What is left out stays as it is. */
-export interface ChatSettings {
-  /** On an existing chat, it takes effect with the next turn. */
-  agent?: AgentDefinitionInput;
-  /** Where `agent` was read from; see the source's `reloadAgent`. */
-  origin?: string;
-  /** Values for the agent's `${NAME}` references, ahead of the environment's. Never stored. */
-  variables?: Record<string, string>;
-  /** Null for the source itself. Naming another moves the chat, and interrupts a running turn. */
-  worker?: string | null;
-  /** A path on the worker. Default: its first root. */
-  cwd?: string;
-  /** Tools for this chat alone. They are code, so pass them each time that it is opened. */
-  tools?: readonly Tool[];
-  onApproval?: ApprovalHandler;
-}
-
-export interface SendOptions {
-  /** Default: `ask` if there is an `onApproval`, and otherwise `none`. */
-  approve?: ApprovalMode;
-  /** Accepts the prompt even if the worker is offline, to run when it is back. */
-  waitForWorker?: boolean;
-}
+import type { UserHandlers } from "./user-handlers.ts";
 
 /** How long a new prompt waits for a store that is away, before it is refused. */
 const acceptMs = 10_000;
@@ -59,39 +48,48 @@ const acceptMs = 10_000;
 export class AgentChat implements AsyncDisposable {
   readonly id: string;
   readonly #host: ChatHost;
-  readonly #secrets: ChatSecrets;
   readonly #log: ChatLog;
+  readonly #config: ChatConfig;
   readonly #engine: ChatEngine;
+  readonly #queue: TurnQueue;
+  readonly #fallback: () => UserHandlers;
   readonly #steps = new Serial();
   readonly #closed = new AbortController();
   #closing?: Promise<void>;
-  #defined?: EventOf<"chat.defined">;
-  #ownTools: readonly Tool[] = [];
-  #onApproval?: ApprovalHandler;
+  #handlers: UserHandlers = {};
   #storeWait?: Wait;
-  /** Set while the first queued prompt waits for its worker. */
-  #reaching?: AbortController;
 
-  /** `record` is the one that came with the lease. Call `update` next, which takes up open work. */
-  constructor(record: ChatRecord, state: ChatState, host: ChatHost, secrets: ChatSecrets) {
+  /**
+   * `record` is the one that came with the lease, and `fallback` gives the handlers for a chat that
+   * has none of its own. Call `update` next, which takes up open work.
+   */
+  constructor(
+    record: ChatRecord,
+    state: ChatState,
+    host: ChatHost,
+    secrets: ChatSecrets,
+    fallback: () => UserHandlers,
+  ) {
     const { store, clock } = host;
     const closed = this.#closed.signal;
-    this.id = record.id;
-    this.#host = host;
-    this.#secrets = secrets;
-    this.#onApproval = host.onApproval;
+    const step = (work: () => Promise<unknown>) => this.#step(work);
     const onOutage = (error?: FarhandError) => {
       this.#storeWait = error && { reason: "store", detail: error.message };
       this.#showWait();
     };
-    this.#log = new ChatLog(record, state, { store, clock, closed, onOutage });
-    this.#engine = new ChatEngine({
-      log: this.#log,
+    this.id = record.id;
+    this.#host = host;
+    this.#fallback = fallback;
+    const log = (this.#log = new ChatLog(record, state, { store, clock, closed, onOutage }));
+    const config = (this.#config = new ChatConfig(log, host, secrets, closed));
+    const engine = (this.#engine = new ChatEngine({
+      log,
       clock,
       closed,
-      step: (work) => this.#step(work),
-      onApproval: () => this.#onApproval,
-    });
+      step,
+      handlers: () => this.handlers,
+    }));
+    this.#queue = new TurnQueue({ log, host, config, engine, closed, step });
   }
 
   get worker(): string | null {
@@ -122,6 +120,21 @@ export class AgentChat implements AsyncDisposable {
     return [...(this.#engine.turn?.progress.unanswered.values() ?? [])];
   }
 
+  get pendingQuestions(): Question[] {
+    return [...(this.#engine.turn?.progress.questions.values() ?? [])];
+  }
+
+  /** The chat's own handlers, or else its parent's, or else the source's. */
+  get handlers(): UserHandlers {
+    const { onApproval, onQuestion } = this.#fallback();
+    return { onApproval, onQuestion, ...this.#handlers };
+  }
+
+  /** Whether a program gave it tools of its own, and has not passed them since it was opened. */
+  get needsTools(): boolean {
+    return this.#log.state.hasOwnTools && this.#config.ownTools.length === 0;
+  }
+
   /** Aborts when the chat closes: by `close`, or because another source has taken it. */
   get closed(): AbortSignal {
     return this.#closed.signal;
@@ -129,33 +142,8 @@ export class AgentChat implements AsyncDisposable {
 
   /** Resolves once the prompt is stored. It starts now, or after the turns ahead of it. */
   async send(text: string, options: SendOptions = {}): Promise<Turn> {
-    if (text.trim() === "") throw new FarhandError("invalid_input", "The prompt is empty.");
-    if (text.length > limits.promptLength) {
-      throw new FarhandError(
-        "limit_exceeded",
-        "The prompt is over 4 MiB. Put the text in a file on the worker.",
-      );
-    }
-    const prompt = { text, approve: options.approve ?? (this.#onApproval ? "ask" : "none") };
-    const turnId = crypto.randomUUID();
-    return this.#step(async () => {
-      if (this.#log.state.queue.length >= limits.queuedPrompts) {
-        throw new FarhandError(
-          "limit_exceeded",
-          `The chat already has ${limits.queuedPrompts} prompts waiting.`,
-        );
-      }
-      const seq = this.#log.lastSeq + 1;
-      if (this.busy || options.waitForWorker) {
-        await this.#log.append([{ type: "turn.queued", turnId, ...prompt }], {
-          signal: AbortSignal.timeout(acceptMs),
-        });
-      } else {
-        const setup = await this.#setUp(await reach(this.#host, this.worker, this.closed));
-        await this.#engine.start(turnId, prompt, setup, AbortSignal.timeout(acceptMs));
-      }
-      return new Turn(turnId, seq, this.#log.feed);
-    });
+    const { prompt, files } = makePrompt(text, options, this.handlers);
+    return this.#request(() => this.#accept(prompt, files, options));
   }
 
   /** Sends a prompt and waits for its turn to end. */
@@ -163,17 +151,72 @@ export class AgentChat implements AsyncDisposable {
     return (await this.send(text, options)).ended();
   }
 
+  /** Runs a turn whose answer must fit `schema`, and returns it. Throws unless the turn completes. */
+  async extract<T>(text: string, schema: z.ZodType<T>, options?: SendOptions): Promise<T> {
+    const { status, error, output } = await this.run(text, {
+      ...options,
+      outputSchema: toOutputSchema(schema),
+    });
+    if (status === "completed")
+      return parseOrThrow(schema, output, "The model's answer", "invalid_output");
+    throw new FarhandError(error?.code ?? "closed", error?.message ?? `The turn was ${status}.`);
+  }
+
+  /**
+   * Gives `text` to the running turn, and returns that turn. It is a `send` instead if none is
+   * running, or if that turn approves more freely than `options.approve`.
+   */
+  async steer(
+    text: string,
+    options: Pick<SendOptions, "approve" | "questions" | "waitForWorker"> = {},
+  ): Promise<Turn> {
+    return this.#request(async () => {
+      const { turn } = this;
+      const { approve = this.#engine.turn?.progress.prompt.approve } = options;
+      const { prompt } = makePrompt(text, { ...options, approve }, this.handlers);
+      return turn && (await this.#engine.steer(prompt)) ? turn : this.#accept(prompt, [], options);
+    });
+  }
+
+  /** A turn that summarises the chat so far, to free the model's context. The log keeps everything. */
+  compact(hint = ""): Promise<Turn> {
+    return this.send(hint, { compact: true });
+  }
+
+  queue(): Promise<QueuedPrompt[]> {
+    return this.#queue.list();
+  }
+
+  /** Changes a queued prompt's text, or moves it to the front. Throws `not_found` once it has started. */
+  async editQueued(turnId: string, edit: QueueEdit): Promise<void> {
+    if (edit.text !== undefined) checkText(edit.text);
+    await this.#request(() => this.#queue.edit(turnId, edit));
+  }
+
+  /** Its turn ends as aborted. */
+  removeQueued(turnId: string): Promise<void> {
+    return this.#request(() => this.#queue.withdraw(turnId));
+  }
+
   /** False if the request has been answered already, or is no longer open. */
   answer(requestId: string, answer: ApprovalAnswer): Promise<boolean> {
-    return this.#step(() => this.#engine.answer(requestId, answer));
+    return this.#request(() => this.#engine.answer(requestId, answer));
+  }
+
+  /** Answers one of `pendingQuestions`. False if it has been answered already, or is no longer open. */
+  async reply(callId: string, text: string): Promise<boolean> {
+    checkText(text);
+    return this.#request(() => this.#engine.reply(callId, text));
   }
 
   /** Stops the current turn, and resolves once it has ended. Prompts behind it then run. */
   async abort(): Promise<void> {
-    const turn = await this.#step(async () => {
+    // The worker can be stopped even while that cannot be written down.
+    if (this.#storeWait) this.#engine.turn?.sendAbort();
+    const turn = await this.#request(async () => {
       const { turn } = this;
       if (this.#log.state.turn) await this.#engine.abort();
-      else if (turn) await this.#endQueued("aborted");
+      else if (turn) await this.#queue.withdraw(turn.id);
       return turn;
     });
     await turn?.ended();
@@ -194,26 +237,35 @@ export class AgentChat implements AsyncDisposable {
     return transcript.session;
   }
 
-  /** Changes the chat's agent, tools, handler or place. */
+  readAttachment(attachment: Attachment): Promise<Uint8Array> {
+    return this.#log.readAttachment(attachment);
+  }
+
+  /** Changes the chat's agent, model, tools, handlers or place. */
   async update(settings: ChatSettings): Promise<void> {
     const given = settings.agent === undefined ? undefined : parseAgentDefinition(settings.agent);
-    const { worker = this.worker, tools = this.#ownTools } = settings;
-    if (worker !== this.worker) await reach(this.#host, worker, this.closed);
-    await this.#step(async () => {
+    const { worker: target, onApproval, onQuestion } = settings;
+    if (target !== undefined && target !== this.worker)
+      await reach(this.#host, target, this.closed);
+    await this.#request(async () => {
       const { state } = this.#log;
-      toolsFor(given ?? (await this.#definition()).definition, worker, tools, this.#host);
-      this.#ownTools = tools;
-      this.#onApproval = settings.onApproval ?? this.#onApproval;
-      this.#secrets.variables = { ...this.#secrets.variables, ...settings.variables };
-      if (given) await this.#redefine(given, settings.origin);
-      if (tools.length > 0 !== state.hasOwnTools && settings.tools) {
-        await this.#log.append([], { state: { hasOwnTools: tools.length > 0 } });
-      }
-      if (
-        worker !== state.worker ||
-        ![undefined, state.askedCwd, state.cwd].includes(settings.cwd)
-      ) {
-        await this.#move(worker, settings.cwd ?? null);
+      const { worker = state.worker, tools = this.#config.ownTools } = settings;
+      await this.#config.check(given, worker, tools);
+      this.#config.ownTools = tools;
+      this.#config.addVariables(settings.variables);
+      this.#handlers = {
+        ...this.#handlers,
+        ...(onApproval && { onApproval }),
+        ...(onQuestion && { onQuestion }),
+      };
+      if (given) await this.#config.redefine(given, settings.origin);
+      if (settings.model !== undefined) await this.#config.setModel(settings.model);
+      const hasOwnTools = tools.length > 0;
+      if (settings.tools && hasOwnTools !== state.hasOwnTools)
+        await this.#log.append([], { state: { hasOwnTools } });
+      const cwd = askedCwd(settings, worker, worker !== state.worker);
+      if (worker !== state.worker || ![undefined, state.askedCwd, state.cwd].includes(cwd)) {
+        await this.#move(worker, cwd ?? null);
       }
       if (this.#log.state.turn && !this.#engine.turn) await this.#resume();
       this.#engine.turn?.ask();
@@ -230,14 +282,32 @@ export class AgentChat implements AsyncDisposable {
   }
 
   #close(reason: unknown): Promise<void> {
-    this.#closed.abort(reason);
-    this.#reaching?.abort();
-    return (this.#closing ??= this.#steps.run(async () => {
+    this.#closing ??= this.#steps.run(async () => {
       // If the store is away, the lease lapses and the next owner ends what must be ended.
       await this.#engine.close().catch(() => {});
       this.#log.feed.close(reason);
-      await this.#host.store.releaseLease(this.id, this.#log.epoch).catch(() => {});
-    }));
+      await Promise.allSettled([
+        this.#config.close(),
+        this.#host.store.releaseLease(this.id, this.#log.epoch),
+      ]);
+    });
+    this.#closed.abort(reason);
+    return this.#closing;
+  }
+
+  /** A caller's step. If an outage of the store holds it up, the caller is told, and it is not begun after that. */
+  async #request<T>(work: () => Promise<T>): Promise<T> {
+    const refused = new AbortController();
+    const check = () => {
+      if (this.#storeWait)
+        refused.abort(new FarhandError("store_unavailable", this.#storeWait.detail));
+      else cancel = this.#host.clock.after(acceptMs, check);
+    };
+    let cancel = this.#host.clock.after(acceptMs, check);
+    const step = this.#step(async () => {
+      return refused.signal.aborted ? undefined : work();
+    });
+    return (await abortable(step, refused.signal).finally(() => cancel())) as T;
   }
 
   /** Every change to the chat is a step, and they run one at a time. */
@@ -248,15 +318,11 @@ export class AgentChat implements AsyncDisposable {
         return await work();
       } catch (error) {
         // What is in memory may now differ from the store, which is the truth.
-        if (
-          hasCode(error, "fenced", "conflict", "store_unavailable", "internal") ||
-          !(error instanceof FarhandError)
-        ) {
-          void this.#close(error);
-        }
+        const unsure = hasCode(error, "fenced", "conflict", "store_unavailable", "internal");
+        if (unsure || !(error instanceof FarhandError)) void this.#close(error);
         throw error;
       } finally {
-        this.#startQueued();
+        this.#queue.advance();
         this.#showWait();
       }
     });
@@ -264,51 +330,36 @@ export class AgentChat implements AsyncDisposable {
 
   #showWait(): void {
     const turnId = this.turn?.id;
-    if (turnId === undefined) return;
-    const wait = this.#storeWait ?? this.#engine.wait;
-    const address = { chatId: this.id, turnId };
-    if (wait)
-      this.#log.feed.publish({
-        type: "turn.waiting",
-        ...address,
-        reason: wait.reason,
-        detail: wait.detail,
-      });
-    else if (!this.#reaching) this.#log.feed.publish({ type: "turn.resumed", ...address });
+    const wait = this.#storeWait ?? this.#queue.wait ?? this.#engine.wait;
+    const address = { chatId: this.id, turnId: turnId ?? "" };
+    this.#log.feed.publish(
+      turnId !== undefined && wait
+        ? { type: "turn.waiting", ...address, reason: wait.reason, detail: wait.detail }
+        : { type: "turn.resumed", ...address },
+    );
   }
 
-  async #setUp(
-    { client, info }: Pick<TurnSetup, "client" | "info">,
-    resolved?: AgentDefinition,
-  ): Promise<TurnSetup> {
-    const defined = await this.#definition();
-    const definition = resolved ?? (await resolveDefinition(defined, this.#secrets, this.#host));
-    const tools = toolsFor(definition, this.worker, this.#ownTools, this.#host);
-    return {
-      client,
-      info,
-      tools,
-      stored: defined.definition,
-      setup: { definition, sourceTools: specsOf(tools) },
-    };
-  }
-
-  async #definition(): Promise<EventOf<"chat.defined">> {
-    const { definitionSeq } = this.#log.state;
-    if (this.#defined?.seq !== definitionSeq)
-      this.#defined = await this.#log.eventAt(definitionSeq, "chat.defined");
-    return this.#defined;
-  }
-
-  async #redefine(given: AgentDefinition, origin: string | undefined): Promise<void> {
-    const definition = withoutSecrets(given);
-    const before = await this.#definition();
-    if (
-      JSON.stringify([definition, origin]) !== JSON.stringify([before.definition, before.origin])
-    ) {
-      await this.#log.append([{ type: "chat.defined", definition, origin }]);
+  async #accept(
+    prompt: Prompt,
+    files: FileChange[],
+    { id = crypto.randomUUID(), waitForWorker }: SendOptions,
+  ): Promise<Turn> {
+    const { recent, queue, hasHistory } = this.#log.state;
+    const repeated = [...recent, ...queue].find((turn) => turn.id === id);
+    if (repeated) return new Turn(id, repeated.seq, this.#log.feed);
+    if (prompt.compact && !hasHistory)
+      throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
+    const turn = new Turn(id, this.#log.lastSeq + 1, this.#log.feed);
+    if (this.busy || waitForWorker) {
+      await this.#queue.add(id, prompt, { files, signal: AbortSignal.timeout(acceptMs) });
+    } else {
+      const setup = {
+        ...(await reach(this.#host, this.worker, this.closed)),
+        ...(await this.#config.resolve()),
+      };
+      await this.#engine.start(id, prompt, setup, { files, signal: AbortSignal.timeout(acceptMs) });
     }
-    this.#secrets.definition = given;
+    return turn;
   }
 
   async #move(worker: string | null, cwd: string | null): Promise<void> {
@@ -320,7 +371,7 @@ export class AgentChat implements AsyncDisposable {
       ? [placed, { type: "notice", level: "warning", text }]
       : [placed];
     const notes = leftBehind ? withNote(state.notes, text) : state.notes;
-    this.#stopReaching();
+    this.#queue.stopWaiting();
     await this.#engine.giveUp(
       "interrupted",
       { code: "fenced", message: "The chat was moved." },
@@ -332,67 +383,10 @@ export class AgentChat implements AsyncDisposable {
   async #resume(): Promise<void> {
     const { worker, cursor } = this.#log.state;
     if (worker === null || !cursor) return this.#engine.giveUp("interrupted", sourceStopped);
-    // The worker still has the secrets of a running turn, so their absence here must not end it.
-    const defined = await this.#definition();
-    const definition = await resolveDefinition(defined, this.#secrets, this.#host).catch(
-      () => defined.definition,
-    );
-    const info = { boot: cursor.boot, reattach: true };
-    await this.#engine.resume(
-      await this.#setUp({ client: this.#host.clientFor(worker), info }, definition),
-    );
-  }
-
-  #startQueued(): void {
-    const {
-      turn,
-      queue: [next],
-      worker,
-    } = this.#log.state;
-    if (turn || !next || this.#reaching || this.closed.aborted) return;
-    const { signal } = (this.#reaching = new AbortController());
-    const cancel = this.#host.clock.after(100, () => {
-      const detail = `Worker ${worker} is offline.`;
-      this.#log.feed.publish({
-        type: "turn.waiting",
-        chatId: this.id,
-        turnId: next.id,
-        reason: "worker",
-        detail,
-      });
-    });
-    const reached = Promise.try(async () => {
-      const client = this.#host.clientFor(worker);
-      return { client, info: await client.info(signal) };
-    }).finally(cancel);
-    const start = async () => {
-      if (signal.aborted) return;
-      this.#reaching = undefined;
-      const setup = await reached.then((found) => this.#setUp(found)).catch(toErrorInfo);
-      if ("code" in setup) return this.#endQueued("failed", setup);
-      const { text, approve } = await this.#log.eventAt(next.seq, "turn.queued");
-      await this.#engine.start(next.id, { text, approve }, setup);
+    const reached = {
+      client: this.#host.clientFor(worker),
+      info: { boot: cursor.boot, reattach: true },
     };
-    void Promise.allSettled([reached]).then(() => this.#step(start).catch(() => {}));
-  }
-
-  #stopReaching(): void {
-    this.#reaching?.abort();
-    this.#reaching = undefined;
-  }
-
-  /** Ends the first queued turn without its prompt ever reaching the model. */
-  async #endQueued(
-    status: "aborted" | "failed",
-    error?: EventOf<"turn.ended">["error"],
-  ): Promise<void> {
-    const [next] = this.#log.state.queue;
-    if (!next) return;
-    this.#stopReaching();
-    const { text, approve, turnId } = await this.#log.eventAt(next.seq, "turn.queued");
-    await this.#log.append([
-      { type: "turn.started", turnId, text, approve },
-      { type: "turn.ended", turnId, status, text: "", error },
-    ]);
+    await this.#engine.resume({ ...reached, ...(await this.#config.resolveForResume()) });
   }
 }

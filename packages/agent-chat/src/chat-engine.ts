@@ -1,6 +1,8 @@
 import {
   type ApprovalAnswer,
-  type ApprovalMode,
+  type Prompt,
+  type FileChange,
+  type Attachment,
   type Batch,
   type ChatClient,
   type ChatEvent,
@@ -10,28 +12,27 @@ import {
   type Cursor,
   type ErrorInfo,
   type EventBody,
-  type EventOf,
   FarhandError,
   hasCode,
   isLive,
-  type SessionRequest,
+  limits,
   toErrorInfo,
   type TurnStatus,
 } from "@farhand/core";
 import type { Appendix, ChatLog, Entry } from "./chat-log.ts";
-import type { ChatTools } from "./chat-setup.ts";
+import { resultOfReply } from "./ask-user.ts";
+import { touchesAttachments } from "./attachments.ts";
+import type { ResolvedConfig } from "./chat-config.ts";
+import type { UserHandlers } from "./user-handlers.ts";
 import { cutOffNote, withNote } from "./model-notes.ts";
-import { type ApprovalHandler, RunningTurn, type Wait } from "./running-turn.ts";
+import { RunningTurn, type Wait } from "./running-turn.ts";
 import { TurnProgress } from "./turn-progress.ts";
 import { answer, end, interrupt } from "./turn-rules.ts";
 
 /** All that a turn needs from outside the log, gathered before it starts. */
-export interface TurnSetup {
+export interface TurnSetup extends ResolvedConfig {
   client: ChatClient;
   info: ClientInfo;
-  setup: Omit<SessionRequest["setup"], "cwd">;
-  tools: ChatTools;
-  stored: EventOf<"chat.defined">["definition"];
 }
 
 export interface EngineOptions {
@@ -40,7 +41,7 @@ export interface EngineOptions {
   closed: AbortSignal;
   /** Runs a step after those that are already waiting. */
   step: (work: () => Promise<unknown>) => Promise<unknown>;
-  onApproval: () => ApprovalHandler | undefined;
+  handlers: () => UserHandlers;
 }
 
 /** A session, with what it was opened on. */
@@ -55,6 +56,7 @@ interface Placement extends TurnSetup {
 const abortGraceMs = 5000;
 /** A worker closes a session after an hour without its source. Stay well clear of that. */
 const staleSessionMs = 30 * 60_000;
+const freedom = { none: 0, ask: 1, all: 2 };
 const maxUnacknowledged = 1024 * 1024;
 
 /**
@@ -84,9 +86,9 @@ export class ChatEngine {
 
   async start(
     turnId: string,
-    prompt: { text: string; approve: ApprovalMode },
+    prompt: Prompt,
     next: TurnSetup,
-    signal?: AbortSignal,
+    { files, signal }: { files?: FileChange[]; signal?: AbortSignal } = {},
   ): Promise<void> {
     const current = this.#placement;
     const reusable =
@@ -98,10 +100,15 @@ export class ChatEngine {
     // The boot id is committed before the prompt leaves, so no other boot can ever be sent it.
     const cursor = { placement: this.#log.state.placement + 1, boot: next.info.boot, n: 0 };
     const state = reusable ? undefined : { cursor, placement: cursor.placement };
-    const turn = this.#runningTurn(new TurnProgress(turnId), next);
-    await this.#log.append(turn.record([{ type: "turn.started", ...prompt }]), { state, signal });
+    const turn = this.#runningTurn(new TurnProgress(turnId, this.#log.state.grants), next);
+    await this.#log.append(turn.record([{ type: "turn.started", ...prompt }]), {
+      state,
+      files,
+      signal,
+    });
     this.#turn = turn;
-    turn.begin(reusable ? current.session : this.#openSession(next, cursor));
+    if (reusable) current.callModel = next.callModel;
+    await this.#begin(turn, reusable ? current.session : this.#openSession(next, cursor));
   }
 
   /** Takes up the turn that the log says is open, after a restart of the source. */
@@ -112,7 +119,7 @@ export class ChatEngine {
     );
     await this.#log.append(turn.record(cutOff.map((call) => interrupt(call))));
     const { cursor } = this.#log.state;
-    if (cursor) turn.begin(this.#openSession(next, cursor));
+    if (cursor) await this.#begin(turn, this.#openSession(next, cursor));
     if (turn.progress.aborting) this.#startAbortGrace(turn);
   }
 
@@ -123,9 +130,35 @@ export class ChatEngine {
     return true;
   }
 
+  async reply(callId: string, text: string): Promise<boolean> {
+    const turn = this.#turn;
+    const question = turn?.progress.questions.get(callId);
+    if (!turn || !question || turn.progress.aborting) return false;
+    await this.#commit(
+      turn,
+      turn.record([{ type: "tool.ended", callId, ...resultOfReply(question, text) }]),
+    );
+    return true;
+  }
+
+  /** False if no turn is running that could take it. */
+  async steer({ text, approve }: Prompt): Promise<boolean> {
+    const turn = this.#turn;
+    if (!turn || turn.progress.aborting || turn.progress.prompt.compact) return false;
+    // Steering acts with the turn's approvals, so they must be no freer than its own.
+    if (freedom[turn.progress.prompt.approve] > freedom[approve]) return false;
+    if (turn.progress.steers.size >= limits.queuedPrompts) return false;
+    await this.#commit(
+      turn,
+      turn.record([{ type: "turn.steered", steerId: crypto.randomUUID(), text }]),
+    );
+    return true;
+  }
+
   async abort(): Promise<void> {
     const turn = this.#turn;
     if (!turn || turn.progress.aborting) return;
+    turn.sendAbort();
     await this.#commit(turn, turn.record([{ type: "turn.aborting" }]));
     this.#startAbortGrace(turn);
   }
@@ -181,8 +214,7 @@ export class ChatEngine {
         .catch(() => {});
     const turn: RunningTurn = new RunningTurn(progress, {
       tools,
-      notes: this.#log.state.notes,
-      onApproval: this.#options.onApproval,
+      handlers: this.#options.handlers,
       context: () => {
         const { worker, cwd, sessionId } = this.#log.state;
         return {
@@ -191,14 +223,30 @@ export class ChatEngine {
           worker,
           cwd,
           sessionId,
-          approve: progress.approve,
+          approve: progress.prompt.approve,
         };
       },
       answer: (requestId, given) => inStep(() => this.answer(requestId, given)),
-      finishCall: ({ started: { callId } }, result) =>
-        inStep(() => this.#commit(turn, turn.record([{ type: "tool.ended", callId, ...result }]))),
+      finishCall: (callId, result) =>
+        inStep(async () => {
+          if (progress.calls.get(callId)?.result) return;
+          await this.#commit(turn, turn.record([{ type: "tool.ended", callId, ...result }]));
+        }),
     });
     return turn;
+  }
+
+  async #begin(turn: RunningTurn, session: ChatSession): Promise<void> {
+    const withData = async (attachment: Attachment) => {
+      const data = Buffer.from(await this.#log.readAttachment(attachment)).toString("base64");
+      return { ...attachment, data };
+    };
+    const { attachments } = turn.progress.prompt;
+    const { notes } = this.#log.state;
+    turn.begin(session, {
+      notes,
+      attachments: attachments && (await Promise.all(attachments.map(withData))),
+    });
   }
 
   #openSession(next: TurnSetup, cursor: Cursor): ChatSession {
@@ -212,6 +260,13 @@ export class ChatEngine {
       setup: { ...next.setup, cwd },
       stored: { sessionId, filesAt, hasHistory },
       readFiles: (signal) => this.#log.readFiles(signal),
+      // Between turns, a worker has no use for the source's key.
+      callModel:
+        next.callModel &&
+        (async (call, signal) => {
+          const relay = this.#turn && this.#placement?.callModel;
+          return relay ? relay(call, signal) : new Response("No turn is running.", { status: 403 });
+        }),
     });
     this.#placement = { ...next, session, usedAt: this.#options.clock.now(), unacknowledged: 0 };
     // A step that fails closes the chat, and its readers are told why.
@@ -239,6 +294,12 @@ export class ChatEngine {
 
   async #ingest(placement: Placement, { events, files, cursor }: Batch): Promise<void> {
     const turn = this.#turn;
+    if (files.some(touchesAttachments)) {
+      throw new FarhandError(
+        "forbidden",
+        "The chat client tried to change the chat's attachments.",
+      );
+    }
     const entries: Entry[] = [];
     for (const event of events) {
       if (event.type === "turn.waiting" && event.reason === "worker") this.#workerWait = event;
@@ -303,7 +364,7 @@ export class ChatEngine {
 
   async #readProgress(): Promise<TurnProgress> {
     const { id = "", seq = Infinity } = this.#log.state.turn ?? {};
-    const progress = new TurnProgress(id);
+    const progress = new TurnProgress(id, this.#log.state.grants);
     for await (const event of this.#log.eventsFrom(seq))
       if (event.turnId === id) progress.apply(event);
     return progress;

@@ -49,16 +49,15 @@ export class ChatFeed {
     } else {
       this.#lastSeq = event.seq;
       if (event.type === "message.completed") this.#streaming.delete(event.messageId);
-      if (event.type === "turn.ended") {
+      if (endsOpenTurn(event)) {
         this.#streaming.clear();
         this.#waiting = undefined;
       }
     }
     for (const reader of this.#readers) {
       reader.events.push(event);
-      reader.characters += (
-        "text" in event ? event.text : "output" in event ? event.output : ""
-      ).length;
+      reader.characters +=
+        "text" in event ? (event.text?.length ?? 0) : "output" in event ? event.output.length : 0;
       if (reader.events.length > backlog.events || reader.characters > backlog.characters) {
         this.#readers.delete(reader);
       }
@@ -85,7 +84,7 @@ export class ChatFeed {
         continue;
       }
       if ("messageId" in event) seen.delete(event.messageId);
-      if (event.type === "turn.ended") seen.clear();
+      if (endsOpenTurn(event)) seen.clear();
       yield event;
     }
   }
@@ -102,7 +101,7 @@ export class ChatFeed {
         for (const event of await this.#readPage(after, signal)) {
           if (event.seq > published) break;
           after = event.seq;
-          if (event.type === "turn.ended") wait = undefined;
+          if (endsOpenTurn(event)) wait = undefined;
           yield event;
         }
       }
@@ -132,7 +131,7 @@ export class ChatFeed {
             if (!isLive(event) && event.seq <= after) continue;
             if (!isLive(event)) after = event.seq;
             if (event.type === "turn.waiting") wait = event;
-            if (event.type === "turn.resumed" || event.type === "turn.ended") wait = undefined;
+            if (event.type === "turn.resumed" || endsOpenTurn(event)) wait = undefined;
             yield event;
           }
         }
@@ -164,4 +163,8 @@ export class ChatFeed {
         return true;
     }
   }
+}
+
+function endsOpenTurn(event: StreamEvent): boolean {
+  return event.type === "turn.ended" && !event.unstarted;
 }

@@ -7,15 +7,13 @@ import {
   type Store,
 } from "@farhand/core";
 import type { SetupSources } from "./chat-setup.ts";
-import type { ApprovalHandler } from "./running-turn.ts";
+import type { UserHandlers } from "./user-handlers.ts";
 
-/** What all the chats of one source share. */
-export interface ChatHost extends SetupSources {
+/** What all the chats of one source share. Its handlers serve the chats that have none. */
+export interface ChatHost extends SetupSources, UserHandlers {
   store: Store;
   /** The chat client on a worker, or for null the source's own. May throw if there is none. */
   clientFor: (worker: string | null) => ChatClient;
-  /** Answers approvals for chats that have no handler of their own. */
-  onApproval?: ApprovalHandler;
   /** How long a new chat, a prompt or a move waits for its worker before it is refused. */
   connectMs: number;
   clock: Clock;

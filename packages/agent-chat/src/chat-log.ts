@@ -1,4 +1,5 @@
 import {
+  type Attachment,
   backoffMs,
   type ChatEvent,
   type ChatRecord,
@@ -14,6 +15,7 @@ import {
   type Store,
   type StreamEvent,
 } from "@farhand/core";
+import { attachmentPath, isSourcePath } from "./attachments.ts";
 import { ChatFeed } from "./chat-feed.ts";
 import { advance, type ChatState, isActive } from "./chat-state.ts";
 
@@ -101,9 +103,7 @@ export class ChatLog {
     seq: number,
     type: T,
   ): Promise<Extract<ChatEvent, { type: T }>> {
-    const [event] = await this.#read(seq - 1, 1);
-    if (event?.type === type) return event as Extract<ChatEvent, { type: T }>;
-    throw new FarhandError("internal", `Chat ${this.id} is damaged: event ${seq} is not ${type}.`);
+    return expectEvent(await this.#read(seq - 1, 1), type);
   }
 
   async *eventsFrom(seq: number): AsyncGenerator<ChatEvent> {
@@ -114,11 +114,21 @@ export class ChatLog {
     }
   }
 
+  readAttachment(attachment: Attachment): Promise<Uint8Array> {
+    const { store } = this.#options;
+    return this.#patiently(() =>
+      store.readFile(this.id, attachmentPath(attachment), 0, attachment.size),
+    );
+  }
+
   readFiles(signal: AbortSignal): AsyncIterable<FileChange> {
     const { store } = this.#options;
     return readStoredFiles(
       {
-        listFiles: (...args) => this.#patiently(() => store.listFiles(...args), signal),
+        listFiles: async (id) => {
+          const entries = await this.#patiently(() => store.listFiles(id), signal);
+          return entries.filter(({ path }) => !isSourcePath(path));
+        },
         readFile: (...args) => this.#patiently(() => store.readFile(...args), signal),
       },
       this.id,
@@ -157,4 +167,13 @@ export class ChatLog {
       }
     }
   }
+}
+
+/** The event that a chat's state points at. */
+export function expectEvent<T extends ChatEvent["type"]>(
+  [event]: ChatEvent[],
+  type: T,
+): Extract<ChatEvent, { type: T }> {
+  if (event?.type === type) return event as Extract<ChatEvent, { type: T }>;
+  throw new FarhandError("internal", `The chat is damaged: its log lacks a ${type} event.`);
 }

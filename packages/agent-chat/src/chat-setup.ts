@@ -5,9 +5,21 @@ import {
   hasWithheld,
   parseAgentDefinition,
   type SessionRequest,
+  restoreSecrets,
   type Tool,
+  type ToolsetKind,
+  type TrustPolicy,
 } from "@farhand/core";
-import { placeTools, sourceToolsetsOf, type ToolPlace, type ToolsetKind } from "@farhand/topology";
+import type { McpPolicy } from "@farhand/mcp";
+import {
+  compileTrust,
+  placeTools,
+  sourceToolsetsOf,
+  type ToolPlace,
+  type TrustCheck,
+  type TrustLookup,
+} from "@farhand/topology";
+import { askUser, offersAskUser } from "./ask-user.ts";
 
 /** What a source knows of a chat and never stores. */
 export interface ChatSecrets {
@@ -21,6 +33,10 @@ export interface SetupSources {
   toolsets?: Partial<Record<ToolsetKind, readonly Tool[]>>;
   /** Tools for every chat. */
   tools?: readonly Tool[];
+  /** Finds the trust profiles that definitions name. */
+  trustProfiles?: TrustLookup;
+  /** The MCP servers that run on the source. By default a definition may start any. */
+  mcp?: McpPolicy;
   /** Where `${NAME}` is looked up. Default: this process's environment. */
   env?: Record<string, string | undefined>;
   /** Reads an agent again from its `origin`, for a key that was written in it and so not stored. */
@@ -30,6 +46,7 @@ export interface SetupSources {
 export interface ChatTools {
   onSource: Map<string, Tool>;
   placeOf: (name: string) => ToolPlace;
+  denialOf: TrustCheck;
 }
 
 export function toolsFor(
@@ -37,6 +54,7 @@ export function toolsFor(
   worker: string | null,
   own: readonly Tool[],
   { toolsets, tools = [] }: SetupSources,
+  trust?: TrustPolicy,
 ): ChatTools {
   const fromToolsets = sourceToolsetsOf(definition).flatMap((kind) => {
     const toolset = toolsets?.[kind];
@@ -44,7 +62,10 @@ export function toolsFor(
     return toolset;
   });
   const all = [...fromToolsets, ...tools, ...own];
+  if (offersAskUser(definition) && !all.some(({ name }) => name === askUser.name))
+    all.push(askUser);
   return {
+    denialOf: compileTrust(trust),
     onSource: new Map(all.map((tool) => [tool.name, tool])),
     placeOf: placeTools(
       definition,
@@ -71,14 +92,12 @@ export async function resolveDefinition(
   let definition = secrets.definition ?? stored;
   if (hasWithheld(definition)) {
     const original = origin ? await reloadAgent?.(origin).catch(() => undefined) : undefined;
-    const connection = original?.model.connection;
-    // A key goes only to the endpoint that it was written beside.
-    if (!connection || connection.endpoint !== stored.model.connection?.endpoint) {
+    if (original) definition = restoreSecrets(stored, original);
+    if (hasWithheld(definition)) {
       const lost = origin ? `, and ${origin} no longer has it` : "";
       const message = `This chat's agent had a key or header written out in full, which is never stored${lost}. Pass the agent again, or write it as \${NAME}.`;
       throw new FarhandError("invalid_input", message);
     }
-    definition = { ...stored, model: { ...stored.model, connection } };
   }
   const filled = fillVariables(definition, (name, field) => {
     const value = secrets.variables?.[name] ?? env[name];

@@ -4,6 +4,7 @@ import {
   type ChatSummary,
   cursorSchema,
   FarhandError,
+  grantSchema,
 } from "@farhand/core";
 import { z } from "zod";
 
@@ -23,7 +24,14 @@ const chatStateSchema = z.object({
   sessionId: z.string().nullable(),
   hasHistory: z.boolean(),
   turn: turnRef.nullable(),
+  /** Whether the open turn only summarises, so that the model is told nothing in it. */
+  compacting: z.boolean(),
   queue: z.array(turnRef),
+  /** The latest turns, each with its first event, so that a prompt sent twice is stored once. */
+  recent: z.array(turnRef),
+  grants: z.array(grantSchema),
+  /** `seq` is that of `chat.adopted`. */
+  parent: z.object({ id: z.string(), depth: z.int(), seq: z.int() }).nullable(),
   lastStatus: z.enum(["new", "completed", "aborted", "failed", "interrupted"]),
   // These do not.
   key: z.string(),
@@ -38,6 +46,10 @@ const chatStateSchema = z.object({
 });
 export type ChatState = z.infer<typeof chatStateSchema>;
 
+const recentTurns = 32;
+/** Past these, the oldest grants are forgotten, and asked about again. */
+const kept = { grants: 200, subjectLength: 4096 };
+
 export function initialState(chatId: string): ChatState {
   return {
     title: "",
@@ -49,7 +61,11 @@ export function initialState(chatId: string): ChatState {
     sessionId: null,
     hasHistory: false,
     turn: null,
+    compacting: false,
     queue: [],
+    recent: [],
+    grants: [],
+    parent: null,
     lastStatus: "new",
     key: `${chatId}.${crypto.randomUUID().slice(0, 8)}`,
     placement: 0,
@@ -75,6 +91,11 @@ export function noSuchChat(id: string): FarhandError {
 
 export function advance(state: ChatState, event: ChatEvent): ChatState {
   const ref = { id: event.turnId ?? "", seq: event.seq };
+  const others = (refs: ChatState["queue"]) => refs.filter(({ id }) => id !== ref.id);
+  const recent = () =>
+    state.recent.some(({ id }) => id === ref.id)
+      ? state.recent
+      : [...state.recent, ref].slice(-recentTurns);
   switch (event.type) {
     case "chat.defined":
       return { ...state, agent: event.definition.name, definitionSeq: event.seq };
@@ -82,16 +103,34 @@ export function advance(state: ChatState, event: ChatEvent): ChatState {
       return { ...state, worker: event.worker, askedCwd: event.cwd, cwd: event.cwd };
     case "session.opened":
       return { ...state, sessionId: event.sessionId, cwd: event.cwd };
-    case "turn.queued":
-      return { ...state, queue: [...state.queue, ref] };
+    case "chat.adopted":
+      return { ...state, parent: { id: event.parentId, depth: event.depth, seq: event.seq } };
+    case "approval.answered":
+      if (!event.grant || event.grant.subject.length > kept.subjectLength) return state;
+      return { ...state, grants: [...state.grants, event.grant].slice(-kept.grants) };
+    case "turn.queued": {
+      const place = event.first ? 0 : state.queue.findIndex(({ id }) => id === ref.id);
+      const queue = others(state.queue);
+      return {
+        ...state,
+        queue: queue.toSpliced(place === -1 ? queue.length : place, 0, ref),
+        recent: recent(),
+      };
+    }
     case "turn.started": {
-      const title = state.title || titleOf(event.text);
-      return { ...state, title, turn: ref, queue: state.queue.filter(({ id }) => id !== ref.id) };
+      const started = { turn: ref, compacting: event.compact === true, recent: recent() };
+      return {
+        ...state,
+        ...started,
+        title: state.title || titleOf(event.text),
+        queue: others(state.queue),
+      };
     }
     case "turn.ended": {
-      const queue = state.queue.filter(({ id }) => id !== ref.id);
-      const ended = { ...state, turn: null, queue, lastStatus: event.status };
-      return event.status === "completed" ? { ...ended, hasHistory: true, notes: [] } : ended;
+      if (event.unstarted) return { ...state, queue: others(state.queue) };
+      const ended = { ...state, turn: null, lastStatus: event.status };
+      const told = event.status === "completed" && !state.compacting;
+      return told ? { ...ended, hasHistory: true, notes: [] } : ended;
     }
     default:
       return state;
@@ -102,14 +141,16 @@ export function isActive({ turn, queue }: ChatState): boolean {
   return turn !== null || queue.length > 0;
 }
 
-export function summarize(record: ChatRecord, state: ChatState): ChatSummary {
+export function summarize(record: ChatRecord, state: ChatState): Omit<ChatSummary, "needsTools"> {
   const { id, lastSeq, createdAt, updatedAt } = record;
-  const { title, agent, worker, cwd, turn, queue } = state;
+  const { title, agent, worker, cwd, turn, queue, parent } = state;
   const status = isActive(state) ? "running" : state.lastStatus;
   return {
     id,
     title,
     agent,
+    parentId: parent?.id ?? null,
+    depth: parent?.depth ?? 0,
     worker,
     cwd,
     status,

@@ -1,6 +1,5 @@
 import { setMaxListeners } from "node:events";
 import {
-  type AgentDefinitionInput,
   type ChatDetail,
   type ChatEvent,
   type ChatRecord,
@@ -9,25 +8,19 @@ import {
   FarhandError,
   hasCode,
   messageOf,
-  parseAgentDefinition,
   silentLogger,
   sleep,
   systemClock,
-  withoutSecrets,
 } from "@farhand/core";
-import { AgentChat, type ChatSettings } from "./agent-chat.ts";
+import { AgentChat } from "./agent-chat.ts";
 import { exportChat, importChat } from "./chat-export.ts";
-import { type ChatHost, reach } from "./chat-host.ts";
-import { ChatLog, type Entry } from "./chat-log.ts";
-import { type ChatSecrets, resolveDefinition, toolsFor } from "./chat-setup.ts";
-import {
-  chatIdOfKey,
-  type ChatState,
-  initialState,
-  noSuchChat,
-  stateOf,
-  summarize,
-} from "./chat-state.ts";
+import type { ChatHost } from "./chat-host.ts";
+import { expectEvent } from "./chat-log.ts";
+import { trustOf } from "./chat-config.ts";
+import type { ChatSettings } from "./chat-options.ts";
+import { type NewChat, type Parentage, storeNewChat } from "./new-chat.ts";
+import type { ChatSecrets } from "./chat-setup.ts";
+import { chatIdOfKey, type ChatState, noSuchChat, stateOf, summarize } from "./chat-state.ts";
 import { leaseMs, Leases } from "./leases.ts";
 
 type Defaulted = "clock" | "logger" | "connectMs";
@@ -37,8 +30,6 @@ export interface ChatsOptions
   /** Whether to take up turns that a stopped source left open in this store. Default true. */
   resume?: boolean;
 }
-
-export type NewChat = ChatSettings & { agent: AgentDefinitionInput };
 
 interface OpenChat {
   chat: Promise<AgentChat>;
@@ -76,41 +67,46 @@ export class Chats implements AsyncDisposable {
     ]);
   }
 
-  /** Checks the agent and reaches its worker first, so that a mistake leaves no empty chat behind. */
   async create(settings: NewChat): Promise<AgentChat> {
-    const { tools, onApproval } = settings;
-    return this.open(await this.add(settings), { tools, onApproval });
+    const { tools, onApproval, onQuestion } = settings;
+    return this.open(await this.add(settings), { tools, onApproval, onQuestion });
   }
 
   /** Like `create`, but returns only the id, and leaves the chat closed. */
-  async add(settings: NewChat): Promise<string> {
-    const { store, clock } = this.#host;
-    const { worker = null, cwd = null, origin, variables, tools = [] } = settings;
-    const given = parseAgentDefinition(settings.agent);
-    const defined = { definition: withoutSecrets(given), origin };
-    const secrets = { definition: given, variables };
-    toolsFor(given, worker, tools, this.#host);
-    await resolveDefinition(defined, secrets, this.#host);
-    const closed = this.#closed.signal;
-    await reach(this.#host, worker, closed);
+  add(settings: NewChat): Promise<string> {
+    return this.#add(settings);
+  }
 
-    const record = await store.createChat(newChatId(), null);
-    const log = new ChatLog(record, initialState(record.id), {
-      store,
-      clock,
-      closed,
-      onOutage: () => {},
-    });
-    const entries: Entry[] = [
-      { type: "chat.defined", ...defined },
-      { type: "chat.placed", worker, cwd },
-    ];
-    await log.append(entries, {
-      state: { hasOwnTools: tools.length > 0 },
-      signal: AbortSignal.abort(),
-    });
-    Object.assign(this.#secretsOf(record.id), secrets);
-    return record.id;
+  /** A chat with at most its parent's trust. By default it has the parent's agent and place too. */
+  async addChild(
+    parentId: string,
+    { agent, worker }: Pick<ChatSettings, "agent" | "worker"> = {},
+  ): Promise<string> {
+    const { state } = await this.#read(parentId);
+    const { definition, origin } = await this.#eventAt(
+      parentId,
+      state.definitionSeq,
+      "chat.defined",
+    );
+    const adopted =
+      state.parent && (await this.#eventAt(parentId, state.parent.seq, "chat.adopted"));
+    const trust = await trustOf(this.#host, definition, adopted?.trust);
+    // A worker could otherwise get itself a shell on the source.
+    if (worker === null && state.worker !== null) {
+      throw new FarhandError("forbidden", "A chat on a worker cannot start a child on the source.");
+    }
+    const secrets = this.#secretsOf(parentId);
+    const own = agent
+      ? { agent }
+      : { agent: secrets.definition ?? definition, origin, variables: secrets.variables };
+    const parent = {
+      parentId,
+      depth: (adopted?.depth ?? 0) + 1,
+      trust,
+      worker: state.worker,
+      cwd: state.cwd,
+    };
+    return this.#add({ ...own, worker }, parent);
   }
 
   /** Every caller gets the same object, which stays open until one of them closes it. */
@@ -147,9 +143,8 @@ export class Chats implements AsyncDisposable {
 
   async get(id: string): Promise<ChatDetail> {
     const { record, state } = await this.#read(id);
-    const [defined] = await this.readEvents(id, { after: state.definitionSeq - 1, limit: 1 });
-    if (defined?.type !== "chat.defined") throw noSuchChat(id);
-    return { ...this.#summarize(record, state), definition: defined.definition };
+    const { definition } = await this.#eventAt(id, state.definitionSeq, "chat.defined");
+    return { ...this.#summarize(record, state), definition };
   }
 
   /** One page of the log, without opening the chat. Only an empty page is the last. */
@@ -210,6 +205,16 @@ export class Chats implements AsyncDisposable {
     return this.close();
   }
 
+  async #add(settings: NewChat, parent?: Parentage): Promise<string> {
+    const { id, secrets } = await storeNewChat(this.#host, settings, this.#closed.signal, parent);
+    Object.assign(this.#secretsOf(id), secrets);
+    return id;
+  }
+
+  async #eventAt<T extends ChatEvent["type"]>(id: string, seq: number, type: T) {
+    return expectEvent(await this.readEvents(id, { after: seq - 1, limit: 1 }), type);
+  }
+
   async #read(id: string): Promise<{ record: ChatRecord; state: ChatState }> {
     const record = await this.#host.store.getChat(id);
     const state = stateOf(record);
@@ -218,7 +223,12 @@ export class Chats implements AsyncDisposable {
   }
 
   #summarize(record: ChatRecord, state: ChatState): ChatSummary {
-    return { ...summarize(record, state), waiting: this.#open.get(record.id)?.waiting };
+    const chat = this.#open.get(record.id);
+    return {
+      ...summarize(record, state),
+      waiting: chat?.waiting,
+      needsTools: chat?.needsTools ?? state.hasOwnTools,
+    };
   }
 
   async #enter(id: string, settings?: ChatSettings): Promise<{ entry: OpenChat; chat: AgentChat }> {
@@ -263,7 +273,8 @@ export class Chats implements AsyncDisposable {
     const record = await this.#leases.acquire((await this.#read(id)).record);
     const state = stateOf(record);
     if (!state) throw noSuchChat(id);
-    const chat = new AgentChat(record, state, this.#host, this.#secretsOf(id));
+    const handlers = () => this.#open.get(state.parent?.id ?? "")?.handlers ?? this.#host;
+    const chat = new AgentChat(record, state, this.#host, this.#secretsOf(id), handlers);
     this.#open.set(id, chat);
     try {
       await chat.update(settings);
@@ -325,12 +336,4 @@ export class Chats implements AsyncDisposable {
     if (!this.#closed.signal.aborted)
       this.#host.logger.warn(`Could not ${what}.`, { error: messageOf(error) });
   }
-}
-
-/** Short enough to type, and 60 random bits. */
-function newChatId(): string {
-  const alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
-  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => alphabet[byte % 32]).join(
-    "",
-  );
 }

@@ -1,4 +1,7 @@
-export type { AgentChat, ChatSettings, SendOptions } from "./agent-chat.ts";
-export { Chats, type ChatsOptions, type NewChat } from "./chats.ts";
-export type { ApprovalHandler } from "./running-turn.ts";
+export type { AgentChat } from "./agent-chat.ts";
+export type { NewAttachment } from "./attachments.ts";
+export type { ChatSettings, SendOptions } from "./chat-options.ts";
+export { Chats, type ChatsOptions } from "./chats.ts";
+export type { NewChat } from "./new-chat.ts";
 export type { Turn } from "./turn.ts";
+export type { ApprovalHandler, QuestionHandler } from "./user-handlers.ts";

@@ -19,7 +19,8 @@ export function cutOffNote(turn: TurnProgress, reason: string): string {
   return [
     `An earlier turn was cut off. ${reason}`,
     "Your history may lack some of it, and steps that were never reported may have run. Check before you repeat anything.",
-    `Its prompt was: ${quote(turn.prompt, 20_000)}`,
+    `Its prompt was: ${quote(turn.prompt.text, 20_000)}`,
+    ...[...turn.steers.values()].map((text) => `The user had added: ${quote(text, 5000)}`),
     ...(calls.length > 0 ? ["Its last reported tool calls were:", ...calls] : []),
     ...(turn.lastText ? [`You had said: ${quote(turn.lastText, 2000)}`] : []),
   ].join("\n");

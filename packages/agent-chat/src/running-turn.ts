@@ -1,6 +1,9 @@
 import {
   type ApprovalAnswer,
+  approvalAnswerSchema,
   type ApprovalRequest,
+  type Command,
+  type Question,
   type ChatSession,
   type ClientEvent,
   type EventBody,
@@ -13,26 +16,18 @@ import {
 import type { Entry } from "./chat-log.ts";
 import type { ChatTools } from "./chat-setup.ts";
 import type { Call, TurnProgress } from "./turn-progress.ts";
+import { Asking, type UserHandlers } from "./user-handlers.ts";
+import { resultOfReply } from "./ask-user.ts";
 import { admit } from "./turn-rules.ts";
-
-export type ApprovalHandler = (
-  request: ApprovalRequest,
-  context: {
-    chatId: string;
-    turnId: string;
-    /** Aborts when the answer is no longer needed. */ signal: AbortSignal;
-  },
-) => boolean | ApprovalAnswer | Promise<boolean | ApprovalAnswer>;
 
 export type Wait = Pick<EventOf<"turn.waiting">, "reason" | "detail">;
 
 export interface TurnHost {
   tools: ChatTools;
-  notes: string[];
   context: () => Omit<SourceToolContext, "turnId" | "callId" | "signal">;
-  onApproval: () => ApprovalHandler | undefined;
+  handlers: () => UserHandlers;
   answer: (requestId: string, answer: ApprovalAnswer) => void;
-  finishCall: (call: Call, result: ToolResult) => void;
+  finishCall: (callId: string, result: ToolResult) => void;
 }
 
 /** Acts on a turn's committed events: commands to the chat client, source tools, and questions. */
@@ -40,34 +35,68 @@ export class RunningTurn {
   readonly progress: TurnProgress;
   readonly #host: TurnHost;
   readonly #stopped = new AbortController();
-  /** The questions that a handler has been given. */
-  readonly #asked = new Map<string, AbortController>();
+  readonly #approvals: Asking<ApprovalRequest, boolean | ApprovalAnswer>;
+  readonly #questions: Asking<Question, string>;
   #session?: ChatSession;
   #clientWait?: Wait;
 
   constructor(progress: TurnProgress, host: TurnHost) {
     this.progress = progress;
     this.#host = host;
+    const ids = { chatId: host.context().chatId, turnId: progress.id };
+    this.#approvals = new Asking(ids, (requestId, given) => {
+      const answer =
+        typeof given === "boolean"
+          ? { approved: given }
+          : approvalAnswerSchema.safeParse(given).data;
+      host.answer(
+        requestId,
+        answer ?? { approved: false, feedback: "The user could not be asked." },
+      );
+    });
+    this.#questions = new Asking(ids, (callId, reply) => {
+      const question = progress.questions.get(callId);
+      // A program's handler is not held to the choices: the model can make sense of any reply.
+      const result =
+        question &&
+        reply !== undefined &&
+        resultOfReply({ ...question, allowFreeform: true }, reply);
+      host.finishCall(
+        callId,
+        result || { status: "failed", output: "The user could not be asked." },
+      );
+    });
   }
 
   /** What the turn waits for, apart from its worker and its store. */
   get wait(): Wait | undefined {
-    const [question] = this.progress.unanswered.values();
-    if (!question) return this.#clientWait;
-    return {
-      reason: "approval",
-      detail: `Waiting for approval: ${question.subject.slice(0, 200)}`,
-    };
+    const [approval] = this.progress.unanswered.values();
+    const [question] = this.progress.questions.values();
+    if (approval)
+      return {
+        reason: "approval",
+        detail: `Waiting for approval: ${approval.subject.slice(0, 200)}`,
+      };
+    if (question)
+      return {
+        reason: "question",
+        detail: `Waiting for an answer: ${question.question.slice(0, 200)}`,
+      };
+    return this.#clientWait;
   }
 
   /** Sends all that the chat client needs so far. It applies each command once, however often sent. */
-  begin(session: ChatSession): void {
+  begin(
+    session: ChatSession,
+    { notes, attachments }: Pick<Extract<Command, { type: "prompt" }>, "notes" | "attachments">,
+  ): void {
     this.#session = session;
-    const { id: turnId, prompt: text, approve, calls, approvals, aborting } = this.progress;
-    session.send({ type: "prompt", id: turnId, turnId, text, approve, notes: this.#host.notes });
+    const { id: turnId, prompt, grants, calls, approvals, steers, aborting } = this.progress;
+    session.send({ type: "prompt", id: turnId, turnId, ...prompt, notes, attachments, grants });
+    for (const [steerId, text] of steers) this.#sendSteer(steerId, text);
     for (const call of calls.values()) this.#sendResult(call);
     for (const requestId of approvals.keys()) this.#sendAnswer(requestId);
-    if (aborting) this.#sendAbort();
+    if (aborting) this.sendAbort();
     this.ask();
   }
 
@@ -87,7 +116,7 @@ export class RunningTurn {
 
   record(bodies: (EventBody | LiveBody)[]): Entry[] {
     for (const body of bodies) if (!isLive(body)) this.progress.apply(body);
-    return bodies.map((body) => ({ ...body, turnId: this.progress.id }));
+    return bodies.map((body) => ({ turnId: this.progress.id, ...body }));
   }
 
   /** Call it once for each event, when it has been committed. */
@@ -96,35 +125,28 @@ export class RunningTurn {
     if (event.type === "tool.dispatched" && call && !call.result) void this.#run(call);
     else if (event.type === "tool.ended" && call) this.#sendResult(call);
     else if (event.type === "approval.answered") this.#sendAnswer(event.requestId);
-    else if (event.type === "turn.aborting") this.#sendAbort();
+    else if (event.type === "turn.steered") this.#sendSteer(event.steerId, event.text);
+    else if (event.type === "turn.aborting") this.sendAbort();
   }
 
-  /** Puts each open question to the chat's handler, and withdraws those that have been settled. */
+  /** Puts what is open to the chat's handlers, and withdraws what has been settled. */
   ask(): void {
-    const { unanswered, id: turnId } = this.progress;
-    for (const [id, asked] of this.#asked) {
-      if (!unanswered.has(id) && this.#asked.delete(id)) asked.abort();
-    }
-    const handler = this.#host.onApproval();
-    if (!handler || this.#stopped.signal.aborted) return;
-    for (const [id, request] of unanswered) {
-      if (this.#asked.has(id)) continue;
-      const asked = new AbortController();
-      this.#asked.set(id, asked);
-      const { chatId } = this.#host.context();
-      void Promise.try(handler, request, { chatId, turnId, signal: asked.signal })
-        .catch(() => ({ approved: false, feedback: "The user could not be asked." }))
-        .then((given) => {
-          const answer = typeof given === "object" ? given : { approved: given };
-          if (!asked.signal.aborted) this.#host.answer(id, answer);
-        });
-    }
+    if (this.#stopped.signal.aborted) return;
+    const { onApproval, onQuestion } = this.#host.handlers();
+    this.#approvals.update(this.progress.unanswered, onApproval);
+    this.#questions.update(this.progress.questions, onQuestion);
   }
 
   /** Tells running tools and open questions that they are no longer wanted. */
   stop(): void {
     this.#stopped.abort();
-    for (const asked of this.#asked.values()) asked.abort();
+    this.#approvals.update(new Map());
+    this.#questions.update(new Map());
+  }
+
+  sendAbort(): void {
+    this.stop();
+    this.#session?.send({ type: "abort", ...this.#address("abort") });
   }
 
   async #run(call: Call): Promise<void> {
@@ -135,7 +157,7 @@ export class RunningTurn {
     // A tool that fails because it was told to stop was interrupted, as the turn's end will say.
     if (signal.aborted && result?.status !== "succeeded") return;
     this.#host.finishCall(
-      call,
+      callId,
       result ?? { status: "failed", output: `${name} is no longer there.` },
     );
   }
@@ -161,9 +183,8 @@ export class RunningTurn {
     });
   }
 
-  #sendAbort(): void {
-    this.stop();
-    this.#session?.send({ type: "abort", ...this.#address("abort") });
+  #sendSteer(steerId: string, text: string): void {
+    this.#session?.send({ type: "steer", ...this.#address(`steer/${steerId}`), steerId, text });
   }
 
   #address(what: string) {

@@ -1,8 +1,11 @@
 import {
   type ApprovalAnswer,
-  type ApprovalMode,
   type ApprovalRequest,
   type EventBody,
+  type Grant,
+  type Prompt,
+  promptSchema,
+  type Question,
   type ToolResult,
 } from "@farhand/core";
 
@@ -27,22 +30,37 @@ export class TurnProgress {
   readonly calls = new Map<string, Call>();
   readonly approvals = new Map<string, Approval>();
   readonly unanswered = new Map<string, ApprovalRequest>();
-  prompt = "";
-  approve: ApprovalMode = "none";
+  /** The model's open questions, by call. */
+  readonly questions = new Map<string, Question>();
+  /** The steering messages that the model has not been given, by id. */
+  readonly steers = new Map<string, string>();
+  readonly grants: Grant[];
+  prompt: Prompt = { text: "", approve: "none" };
   aborting = false;
   lastText = "";
 
-  constructor(id: string) {
+  constructor(id: string, grants: readonly Grant[] = []) {
     this.id = id;
+    this.grants = [...grants];
   }
 
   apply(event: EventBody): void {
     const call = "callId" in event ? this.calls.get(event.callId ?? "") : undefined;
     switch (event.type) {
       case "turn.started":
-        this.prompt = event.text;
-        this.approve = event.approve;
+        this.prompt = promptSchema.parse(event);
         break;
+      case "turn.steered":
+        this.steers.set(event.steerId, event.text);
+        break;
+      case "steer.taken":
+        this.steers.delete(event.steerId);
+        break;
+      case "question.asked": {
+        const { callId, question, choices, allowFreeform } = event;
+        this.questions.set(callId, { callId, question, choices, allowFreeform });
+        break;
+      }
       case "turn.aborting":
         this.aborting = true;
         break;
@@ -60,6 +78,7 @@ export class TurnProgress {
         break;
       case "tool.ended":
         if (call) call.result = { status: event.status, output: event.output };
+        this.questions.delete(event.callId);
         for (const [id, { callId }] of this.unanswered) {
           if (callId === event.callId) this.unanswered.delete(id);
         }
@@ -74,7 +93,9 @@ export class TurnProgress {
       }
       case "approval.answered": {
         const approval = this.approvals.get(event.requestId);
-        if (approval) approval.answer = { approved: event.approved, feedback: event.feedback };
+        const { approved, always, feedback, grant } = event;
+        if (approval) approval.answer = { approved, always, feedback };
+        if (grant) this.grants.push(grant);
         this.unanswered.delete(event.requestId);
         break;
       }

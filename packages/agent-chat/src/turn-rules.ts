@@ -4,9 +4,13 @@ import {
   type ErrorInfo,
   type EventBody,
   interruptedOutput,
+  isGranted,
   type LiveBody,
+  toErrorInfo,
   type TurnStatus,
 } from "@farhand/core";
+import { askUser, questionIn } from "./ask-user.ts";
+import { checkOutput } from "./structured-output.ts";
 import type { ChatTools } from "./chat-setup.ts";
 import type { Call, TurnProgress } from "./turn-progress.ts";
 
@@ -15,6 +19,7 @@ import type { Call, TurnProgress } from "./turn-progress.ts";
  * it go into one commit, so a restart never finds the one without the other.
  */
 
+const sourceToolKind = "source-tool";
 const nobodyToAsk = "This call needs approval, and there was nobody to ask.";
 
 /** The log's version of what a chat client reports. The client may be on a worker, so it is checked. */
@@ -38,11 +43,17 @@ export function admit(
     case "approval.requested": {
       const { requestId } = event;
       if (onSource || turn.approvals.has(requestId)) return [];
-      if (turn.approve === "ask") return [event];
-      return [event, { type: "approval.answered", requestId, approved: turn.approve === "all" }];
+      if (turn.prompt.approve === "ask") return [event];
+      return [
+        event,
+        { type: "approval.answered", requestId, approved: turn.prompt.approve === "all" },
+      ];
     }
+    case "steer.taken":
+      return turn.steers.has(event.steerId) ? [event] : [];
     case "turn.ended":
-      return event.turnId === turn.id ? end(turn, event.status, event.error) : [];
+      if (event.turnId !== turn.id) return [];
+      return [...queueSteers(turn), ...end(turn, event.status, event.error)];
     default:
       return [event];
   }
@@ -55,17 +66,33 @@ function request(turn: TurnProgress, tools: ChatTools, call: Call): EventBody[] 
     const output = `This chat has no tool named ${name} on its source.`;
     return [{ type: "tool.ended", callId, status: "failed", output }];
   }
-  if (!tool.needsApproval || turn.approve === "all") return [{ type: "tool.dispatched", callId }];
-  if (turn.approve === "none") {
+  const denial = tools.denialOf({ toolName: name, input });
+  if (denial !== undefined)
+    return [{ type: "tool.ended", callId, status: "denied", output: denial }];
+  const asked = tool === askUser && turn.prompt.questions ? questionIn(callId, input) : undefined;
+  if (asked) return [{ type: "question.asked", ...asked }];
+  const question = { kind: "tool", subject: name, detail: JSON.stringify(input) };
+  if (
+    !tool.needsApproval ||
+    turn.prompt.approve === "all" ||
+    isGranted(turn.grants, { kind: sourceToolKind, subject: name })
+  ) {
+    return [{ type: "tool.dispatched", callId }];
+  }
+  if (turn.prompt.approve === "none") {
     return [{ type: "tool.ended", callId, status: "denied", output: nobodyToAsk }];
   }
-  const question = { kind: "tool", subject: name, detail: JSON.stringify(input) };
   return [{ type: "approval.requested", requestId: crypto.randomUUID(), callId, ...question }];
 }
 
 export function answer(turn: TurnProgress, requestId: string, given: ApprovalAnswer): EventBody[] {
-  const answered: EventBody = { type: "approval.answered", requestId, ...given };
-  const callId = turn.approvals.get(requestId)?.guards?.started.callId;
+  const { request: asked, guards } = turn.approvals.get(requestId) ?? {};
+  // A worker's question must not win a grant that would open one of the source's own tools.
+  const kind = guards ? sourceToolKind : asked?.kind === sourceToolKind ? undefined : asked?.kind;
+  const grant =
+    given.approved && given.always && asked && kind ? { kind, subject: asked.subject } : undefined;
+  const answered: EventBody = { type: "approval.answered", requestId, ...given, grant };
+  const callId = guards?.started.callId;
   if (callId === undefined) return [answered];
   if (given.approved) return [answered, { type: "tool.dispatched", callId }];
   const output = `The user denied this call. ${given.feedback ?? ""}`.trim();
@@ -86,5 +113,26 @@ export function end(turn: TurnProgress, status: TurnStatus, error?: ErrorInfo): 
         ? interrupt(call, "The turn ended while this call waited for approval. It did not run.")
         : interrupt(call),
     );
-  return [...closings, { type: "turn.ended", status, text: turn.lastText, error }];
+  const ended = { type: "turn.ended", status, text: turn.lastText, error } as const;
+  const { outputSchema } = turn.prompt;
+  if (!outputSchema || status !== "completed") return [...closings, ended];
+  try {
+    return [...closings, { ...ended, output: checkOutput(outputSchema, turn.lastText) }];
+  } catch (invalid) {
+    return [...closings, { ...ended, status: "failed", error: toErrorInfo(invalid) }];
+  }
+}
+
+/** What came too late to steer the turn runs next, as turns of its own, in the order it was sent. */
+function queueSteers({ steers, prompt: { approve, questions } }: TurnProgress): EventBody[] {
+  return [...steers]
+    .reverse()
+    .map(([turnId, text]) => ({
+      type: "turn.queued",
+      turnId,
+      text,
+      approve,
+      questions,
+      first: true,
+    }));
 }

@@ -8,6 +8,8 @@ import {
   FarhandError,
   type PairRequest,
   type PromptRequest,
+  type QueuedPrompt,
+  type QueueEdit,
   type StreamEvent,
   type WorkerStatus,
 } from "@farhand/core";
@@ -125,6 +127,24 @@ export class FarhandClient {
   async answer(id: string, requestId: string, answer: ApprovalAnswer): Promise<boolean> {
     const path = chatPath(id, `/approvals/${encodeURIComponent(requestId)}`);
     return (await this.#json<{ counted: boolean }>("POST", path, answer)).counted;
+  }
+
+  /** Answers the model's question. False if it had been answered already. */
+  async reply(id: string, callId: string, text: string): Promise<boolean> {
+    const path = chatPath(id, `/questions/${encodeURIComponent(callId)}`);
+    return (await this.#json<{ counted: boolean }>("POST", path, { text })).counted;
+  }
+
+  async queue(id: string): Promise<QueuedPrompt[]> {
+    return (await this.#json<{ queue: QueuedPrompt[] }>("GET", chatPath(id, "/queue"))).queue;
+  }
+
+  async editQueued(id: string, turnId: string, edit: QueueEdit): Promise<void> {
+    await this.#json("PATCH", chatPath(id, `/queue/${encodeURIComponent(turnId)}`), edit);
+  }
+
+  async removeQueued(id: string, turnId: string): Promise<void> {
+    await this.#json("DELETE", chatPath(id, `/queue/${encodeURIComponent(turnId)}`));
   }
 
   async exportChat(id: string): Promise<ReadableStream<Uint8Array>> {

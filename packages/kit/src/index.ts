@@ -2,11 +2,12 @@ export type {
   AgentChat,
   ApprovalHandler,
   ChatSettings,
+  QuestionHandler,
   NewChat,
   SendOptions,
   Turn,
 } from "@farhand/agent-chat";
-export { defineTool, FarhandError } from "@farhand/core";
+export { defineTool, FarhandError, ToolOutcome } from "@farhand/core";
 export { lockFile } from "./lock-file.ts";
 export { createSource, type Source, type SourceOptions } from "./source.ts";
 export { createWorker, type Worker, type WorkerOptions } from "./worker.ts";

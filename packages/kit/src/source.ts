@@ -13,10 +13,13 @@ import {
   type PairRequest,
   type WorkerStatus,
 } from "@farhand/core";
-import { currentSession } from "@farhand/toolsets";
+import { createToolsets, type Toolsets, type ToolsetsOptions } from "@farhand/toolsets";
 import { type ListenAddress, SourceEndpoint, type Timings } from "@farhand/transport";
 
-export interface SourceOptions extends Omit<ChatsOptions, "clientFor" | "toolsets"> {
+export interface SourceOptions
+  extends
+    Omit<ChatsOptions, "clientFor" | "toolsets">,
+    Pick<ToolsetsOptions, "agents" | "shortcuts" | "childLimits"> {
   /** Where workers dial in. Leave it out if the source dials all of them. */
   listen?: ListenAddress;
   /** The address to put in join codes, if workers cannot use the one it listens on. */
@@ -29,7 +32,7 @@ export interface SourceOptions extends Omit<ChatsOptions, "clientFor" | "toolset
 }
 
 /** The side that owns chats. Closing it leaves `store` and `local` open: they are the caller's. */
-export interface Source extends AsyncDisposable {
+export interface Source extends AsyncDisposable, Pick<Toolsets, "entities" | "layout"> {
   /** The address in join codes. */
   readonly url: string | undefined;
   /** Every operation on chats: listing, reading by page, export, import and removal too. */
@@ -59,9 +62,15 @@ export async function createSource(options: SourceOptions): Promise<Source> {
       "This source runs no chats itself. Name a worker, or give it a `local` back end.",
     );
   };
-  const chats = undo.use(
-    new Chats({ ...options, clientFor, toolsets: { "current-session": currentSession } }),
-  );
+  // The chats need the tools, and the tools need the chats.
+  const toolsets = {};
+  const chats = undo.use(new Chats({ ...options, clientFor, toolsets }));
+  const {
+    entities,
+    layout,
+    toolsets: made,
+  } = undo.use(createToolsets({ ...options, chats, records: store }));
+  Object.assign(toolsets, made);
   endpoint.onLink((worker, link) => {
     chats.reconcile(worker, link.closed).catch((error: unknown) => {
       if (link.closed.aborted) return;
@@ -76,6 +85,8 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   return {
     url,
     chats,
+    entities,
+    layout,
     createChat: (settings) => chats.create(settings),
     openChat: (id, settings) => chats.open(id, settings),
     async pair(name, route = {}) {

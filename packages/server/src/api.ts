@@ -19,7 +19,7 @@ export interface ApiSource {
   unpair(name: string): Promise<void>;
 }
 
-const maxBodyBytes = 32 * 1024 * 1024;
+const maxBodyBytes = 48 * 1024 * 1024;
 const digest = (text: string) => createHash("sha256").update(text).digest();
 
 /** The HTTP API, as a fetch handler. Every request must carry `token` as its bearer. */
@@ -32,7 +32,7 @@ export function createApi(
   }
   const expected = digest(`Bearer ${token}`);
   const refuseBody = () => {
-    throw new FarhandError("limit_exceeded", "The request's body is over 32 MiB.");
+    throw new FarhandError("limit_exceeded", "The request's body is over 48 MiB.");
   };
   const app = new Hono()
     .use(async (c, next) => {

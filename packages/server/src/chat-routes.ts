@@ -6,6 +6,7 @@ import {
   parseAgentDefinition,
   parseOrThrow,
   promptRequestSchema,
+  queueEditSchema,
 } from "@farhand/core";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
@@ -56,11 +57,44 @@ export function chatRoutes(chats: Chats): Hono {
       );
     })
     .post("/:id/turns", async (c) => {
-      const { text, approve = "none" } = await readBody(c, promptRequestSchema);
+      const {
+        text,
+        steer,
+        approve = steer ? undefined : "none",
+        questions = false,
+        ...rest
+      } = await readBody(c, promptRequestSchema);
+      if (steer && (rest.attachments ?? rest.outputSchema ?? rest.compact)) {
+        throw new FarhandError("invalid_input", "A steering message is text alone.");
+      }
+      const attachments = rest.attachments?.map((file) => ({
+        ...file,
+        data: Buffer.from(file.data, "base64"),
+      }));
+      const options = { ...rest, approve, questions, attachments };
       const { id, seq } = await chats.use(c.req.param("id"), (chat) =>
-        chat.send(text, { approve }),
+        steer ? chat.steer(text, options) : chat.send(text, options),
       );
       return c.json({ id, seq }, 201);
+    })
+    .get("/:id/queue", async (c) =>
+      c.json({ queue: await chats.use(c.req.param("id"), (chat) => chat.queue()) }),
+    )
+    .patch("/:id/queue/:turnId", async (c) => {
+      const { id, turnId } = c.req.param();
+      const edit = await readBody(c, queueEditSchema);
+      await chats.use(id, (chat) => chat.editQueued(turnId, edit));
+      return c.json({});
+    })
+    .delete("/:id/queue/:turnId", async (c) => {
+      const { id, turnId } = c.req.param();
+      await chats.use(id, (chat) => chat.removeQueued(turnId));
+      return c.json({});
+    })
+    .post("/:id/questions/:callId", async (c) => {
+      const { id, callId } = c.req.param();
+      const { text } = await readBody(c, z.strictObject({ text: z.string() }));
+      return c.json({ counted: await chats.use(id, (chat) => chat.reply(callId, text)) });
     })
     .post("/:id/abort", async (c) => {
       await chats.use(c.req.param("id"), (chat) => chat.abort());

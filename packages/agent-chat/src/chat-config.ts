@@ -1,0 +1,195 @@
+import {
+  type AgentDefinition,
+  allowedEnvironment,
+  type EventOf,
+  FarhandError,
+  type OpenRequest,
+  type Tool,
+  type TrustPolicy,
+  withoutSecrets,
+} from "@farhand/core";
+import { connectMcp, type McpTools } from "@farhand/mcp";
+import { checkPlacement, mcpServersOf, narrowTrust, resolveTrust } from "@farhand/topology";
+import type { ChatHost } from "./chat-host.ts";
+import type { ChatLog } from "./chat-log.ts";
+import {
+  type ChatSecrets,
+  type ChatTools,
+  resolveDefinition,
+  specsOf,
+  toolsFor,
+} from "./chat-setup.ts";
+import { callModel, withoutCredentials } from "./model-relay.ts";
+
+/** A chat's settings, resolved for one turn. */
+export interface ResolvedConfig {
+  /** What the chat client is sent. */
+  setup: Omit<OpenRequest["setup"], "cwd">;
+  tools: ChatTools;
+  stored: AgentDefinition;
+  /** Set with `credentials: source`. */
+  callModel?: OpenRequest["callModel"];
+}
+
+/** A definition's own trust profile, and no more than `inherited`. */
+export async function trustOf(
+  host: ChatHost,
+  definition: AgentDefinition,
+  inherited?: TrustPolicy,
+): Promise<TrustPolicy | undefined> {
+  const reference = definition.metadata?.["trust-profile"];
+  const own =
+    reference === undefined
+      ? undefined
+      : await resolveTrust(reference, host.trustProfiles ?? (() => undefined));
+  return narrowTrust(inherited, own);
+}
+
+/** An open chat's definition, secrets, tools and trust, and its MCP servers on the source. */
+export class ChatConfig {
+  readonly #log: ChatLog;
+  readonly #host: ChatHost;
+  readonly #secrets: ChatSecrets;
+  readonly #closed: AbortSignal;
+  #defined?: EventOf<"chat.defined">;
+  #adopted?: EventOf<"chat.adopted">;
+  #mcp?: { entries: string; servers: McpTools };
+  ownTools: readonly Tool[] = [];
+
+  constructor(log: ChatLog, host: ChatHost, secrets: ChatSecrets, closed: AbortSignal) {
+    this.#log = log;
+    this.#host = host;
+    this.#secrets = secrets;
+    this.#closed = closed;
+  }
+
+  async defined(): Promise<EventOf<"chat.defined">> {
+    const { definitionSeq } = this.#log.state;
+    if (this.#defined?.seq !== definitionSeq)
+      this.#defined = await this.#log.eventAt(definitionSeq, "chat.defined");
+    return this.#defined;
+  }
+
+  /** Profiles are looked up anew each time, so that a change to one holds from the next turn. */
+  async trust(definition?: AgentDefinition): Promise<TrustPolicy | undefined> {
+    const { parent } = this.#log.state;
+    if (parent) this.#adopted ??= await this.#log.eventAt(parent.seq, "chat.adopted");
+    return trustOf(
+      this.#host,
+      definition ?? (await this.defined()).definition,
+      this.#adopted?.trust,
+    );
+  }
+
+  /** Throws if the chat could not run with these. */
+  async check(
+    given: AgentDefinition | undefined,
+    worker: string | null,
+    tools: readonly Tool[],
+  ): Promise<void> {
+    const definition = given ?? (await this.defined()).definition;
+    toolsFor(definition, worker, tools, this.#host);
+    if (given || worker !== this.#log.state.worker)
+      checkPlacement(await this.trust(definition), worker);
+  }
+
+  addVariables(variables: ChatSecrets["variables"]): void {
+    this.#secrets.variables = { ...this.#secrets.variables, ...variables };
+  }
+
+  async redefine(given: AgentDefinition, origin: string | undefined): Promise<void> {
+    const definition = withoutSecrets(given);
+    const before = await this.defined();
+    if (
+      JSON.stringify([definition, origin]) !== JSON.stringify([before.definition, before.origin])
+    ) {
+      await this.#log.append([{ type: "chat.defined", definition, origin }]);
+    }
+    this.#secrets.definition = given;
+  }
+
+  async setModel(id: string): Promise<void> {
+    if (id.trim() === "") throw new FarhandError("invalid_input", "The model's id is empty.");
+    const { definition: stored, origin } = await this.defined();
+    const definition = this.#secrets.definition ?? stored;
+    await this.redefine({ ...definition, model: { ...definition.model, id: id.trim() } }, origin);
+  }
+
+  async resolve(): Promise<ResolvedConfig> {
+    const definition = await resolveDefinition(await this.defined(), this.#secrets, this.#host);
+    const trust = await this.trust();
+    checkPlacement(trust, this.#log.state.worker);
+    return this.#assemble(definition, trust, await this.#connect(definition));
+  }
+
+  /**
+   * For a turn that is running already. Its worker has all that it needs, so what cannot be had
+   * here any more, such as a secret or an MCP server, must not end it.
+   */
+  async resolveForResume(): Promise<ResolvedConfig> {
+    const defined = await this.defined();
+    const definition = await resolveDefinition(defined, this.#secrets, this.#host).catch(
+      () => defined.definition,
+    );
+    const trust = await this.trust().catch(() =>
+      resolveTrust({ "allowed-mcp-tool-call-schemas": [] }, () => undefined),
+    );
+    return this.#assemble(definition, trust, await this.#connect(definition).catch(() => []));
+  }
+
+  async close(): Promise<void> {
+    const servers = this.#mcp?.servers;
+    this.#mcp = undefined;
+    await servers?.close();
+  }
+
+  async #assemble(
+    resolved: AgentDefinition,
+    trust: TrustPolicy | undefined,
+    mcpTools: readonly Tool[],
+  ): Promise<ResolvedConfig> {
+    const tools = toolsFor(
+      resolved,
+      this.#log.state.worker,
+      [...this.ownTools, ...mcpTools],
+      this.#host,
+      trust,
+    );
+    const { connection } = resolved.model;
+    const relayed =
+      connection?.credentials === "source" && URL.canParse(connection.endpoint)
+        ? connection
+        : undefined;
+    // The worker gets no secret that is for the source's use.
+    const definition = {
+      ...resolved,
+      model: relayed
+        ? { ...resolved.model, connection: withoutCredentials(relayed) }
+        : resolved.model,
+      tools: resolved.tools.filter((entry) => entry.kind !== "mcp" || entry.runsOn === "worker"),
+    };
+    return {
+      setup: { definition, sourceTools: specsOf(tools), trust },
+      tools,
+      stored: (await this.defined()).definition,
+      callModel: relayed && ((call, signal) => callModel(relayed, call, signal)),
+    };
+  }
+
+  /** The servers stay up between turns, for as long as their entries stay the same. */
+  async #connect(definition: AgentDefinition): Promise<readonly Tool[]> {
+    const wanted = mcpServersOf(definition, "source");
+    const entries = JSON.stringify(wanted);
+    if (this.#mcp?.entries !== entries) {
+      await this.close();
+      const { mcp, logger, clock } = this.#host;
+      const policy = { trusted: true, ...mcp };
+      const env = allowedEnvironment(process.env);
+      this.#mcp = {
+        entries,
+        servers: await connectMcp(wanted, { policy, env, signal: this.#closed, logger, clock }),
+      };
+    }
+    return this.#mcp.servers.tools;
+  }
+}

@@ -1,0 +1,82 @@
+import {
+  type AgentDefinition,
+  type AgentDefinitionInput,
+  type EventOf,
+  parseAgentDefinition,
+  withoutSecrets,
+} from "@farhand/core";
+import { checkPlacement, defaultTarget } from "@farhand/topology";
+import { trustOf } from "./chat-config.ts";
+import { type ChatHost, reach } from "./chat-host.ts";
+import { ChatLog, type Entry } from "./chat-log.ts";
+import { askedCwd, type ChatSettings } from "./chat-options.ts";
+import { type ChatSecrets, resolveDefinition, toolsFor } from "./chat-setup.ts";
+import { initialState } from "./chat-state.ts";
+
+export type NewChat = ChatSettings & { agent: AgentDefinitionInput };
+
+/** What a child takes from its parent. It starts in `cwd` if it runs on the same `worker`. */
+export interface Parentage extends Pick<EventOf<"chat.adopted">, "parentId" | "depth" | "trust"> {
+  worker: string | null;
+  cwd: string | null;
+}
+
+/** Checks the agent and reaches its worker first, so that a mistake leaves no empty chat behind. */
+export async function storeNewChat(
+  host: ChatHost,
+  settings: NewChat,
+  closed: AbortSignal,
+  parent?: Parentage,
+): Promise<{ id: string; secrets: ChatSecrets }> {
+  const { store, clock } = host;
+  const { origin, variables, tools = [] } = settings;
+  const given = withModel(parseAgentDefinition(settings.agent), settings.model);
+  const defined = { definition: withoutSecrets(given), origin };
+  const secrets = { definition: given, variables };
+  const trust = await trustOf(host, given, parent?.trust);
+  const [worker = null] = [settings.worker, parent?.worker, defaultTarget(trust)].filter(
+    (name) => name !== undefined,
+  );
+  const cwd = askedCwd(settings, worker, true) ?? (worker === parent?.worker ? parent.cwd : null);
+  checkPlacement(trust, worker);
+  toolsFor(given, worker, tools, host);
+  await resolveDefinition(defined, secrets, host);
+  await reach(host, worker, closed);
+
+  const entries: Entry[] = [
+    { type: "chat.defined", ...defined },
+    { type: "chat.placed", worker, cwd },
+  ];
+  if (parent)
+    entries.push({
+      type: "chat.adopted",
+      parentId: parent.parentId,
+      depth: parent.depth,
+      trust: parent.trust,
+    });
+  const record = await store.createChat(newChatId(), null);
+  const log = new ChatLog(record, initialState(record.id), {
+    store,
+    clock,
+    closed,
+    onOutage: () => {},
+  });
+  // The signal is spent already: a store that is away is an error here, not a wait.
+  await log.append(entries, {
+    state: { hasOwnTools: tools.length > 0 },
+    signal: AbortSignal.abort(),
+  });
+  return { id: record.id, secrets };
+}
+
+function withModel(definition: AgentDefinition, id = definition.model.id): AgentDefinition {
+  return parseAgentDefinition({ ...definition, model: { ...definition.model, id } });
+}
+
+/** Short enough to type, and 60 random bits. */
+function newChatId(): string {
+  const alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
+  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => alphabet[byte % 32]).join(
+    "",
+  );
+}
