@@ -260,6 +260,9 @@ importers:
       env-paths:
         specifier: ^4.0.0
         version: 4.0.0
+      hono:
+        specifier: ^5.0.7
+        version: 5.0.7
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1

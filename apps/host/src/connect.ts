@@ -1,7 +1,9 @@
+import { setTimeout } from "node:timers/promises";
 import { FarhandClient } from "@farhand/client";
 import { FarhandError, hasCode, isProcessGone, type Store } from "@farhand/core";
 import { defaultListen, readServeNote, type ServeNote } from "./home.ts";
 import { openStore, storeFingerprint } from "./stores.ts";
+import { say } from "./terminal/output.ts";
 
 export interface StoreOption {
   store?: string;
@@ -14,7 +16,7 @@ export interface Connection extends AsyncDisposable {
 }
 
 /** A worker that lost its source redials within about three seconds. */
-export const redialMs = 8000;
+const redialMs = 8000;
 
 /**
  * The `serve` that runs on this data directory, or else a source in this process. Either way the
@@ -47,6 +49,13 @@ export async function connect(
   const names = (await linkTo?.(client)) ?? [];
   const linked = (await client.workers()).filter(({ name }) => names.includes(name));
   if (linked.length > 0) {
+    const { lockWorkers } = await import("./own-source.ts");
+    resources.use(
+      lockWorkers(
+        store,
+        "Another farhand command is linked to the workers. Start `farhand serve`, which all commands can share.",
+      ),
+    );
     const url = linked.find((worker) => worker.url)?.url;
     client = await ownClient(resources, opened, note, {
       listen: url ? listenAddressFor(url, note) : undefined,
@@ -72,11 +81,7 @@ async function ownClient(
     listen: links?.listen,
     connectMs: redialMs,
   };
-  const { token, fetch } = await startSource(resources, options).catch((cause: unknown) => {
-    if (!hasCode(cause, "conflict")) throw cause;
-    const message = `${cause.message} If that is another farhand command, start \`farhand serve\`, which all of them can share.`;
-    throw new FarhandError("conflict", message, { cause });
-  });
+  const { token, fetch } = await startSource(resources, options);
   return new FarhandClient({ url: "http://this-process", token, fetch });
 }
 
@@ -93,4 +98,36 @@ function listenAddressFor(workerUrl: string, note: ServeNote | undefined): Serve
   if (note) return note.listen;
   const message = `The worker dials ${workerUrl}, and nothing listens there. Start \`farhand serve --listen HOST:PORT\`.`;
   throw new FarhandError("worker_offline", message);
+}
+
+/**
+ * For a command that works without its workers, but better with them. With no `serve`, it gives
+ * those that `pick` names a moment to find this process.
+ */
+export async function connectToReachable(
+  options: StoreOption,
+  pick: (client: FarhandClient) => Promise<string[]>,
+): Promise<Connection> {
+  let names: string[] = [];
+  const source = await connect(options, async (client) => (names = await pick(client))).catch(
+    (error: unknown) => {
+      if (!hasCode(error, "conflict", "worker_offline")) throw error;
+      say(`No worker can reach this command. ${error.message}`, "yellow");
+      names = [];
+      return connect(options);
+    },
+  );
+  const anyAway = async () =>
+    (await source.client.workers()).some(({ name, online }) => names.includes(name) && !online);
+  const deadline = Date.now() + redialMs / 2;
+  while (names.length > 0 && Date.now() < deadline && (await anyAway())) await setTimeout(50);
+  return source;
+}
+
+/** Picks the worker of a chat. */
+export function workerOf(id: string) {
+  return async (client: FarhandClient): Promise<string[]> => {
+    const { worker } = await client.getChat(id);
+    return worker === null ? [] : [worker];
+  };
 }

@@ -62,6 +62,7 @@ onSource("serve", "run the source: it owns the chats, and workers connect to it"
   .option("--port <n>", "the API's port, on loopback (default: 7421, or any free one)", port)
   .option("--listen <host:port>", "where workers dial in (default: 127.0.0.1:7420)", address)
   .option("--tools <file>", "a module whose default export lists tools to run here")
+  .option("--mcp <file>", "MCP servers that agents may name, to run here")
   .action(lazy(() => import("./commands/serve.ts"), "serve"));
 
 onSource("pair <name>", "print a join code for a new worker")
@@ -91,6 +92,13 @@ program
   .option("--name <name>", "which pairing to use, if this machine has several")
   .option("--env <name>", "a variable to pass on to the agent's shell; repeatable", repeated)
   .option("--tools <file>", "a module whose default export lists function tools")
+  .option("--mcp <file>", "MCP servers that agents may name")
+  .option(
+    "--allow-mcp <command>",
+    "a command, with its arguments, that agents may start as an MCP server; repeatable",
+    repeated,
+  )
+  .option("--trust <file>", "a trust profile that narrows every chat here")
   .action(lazy(() => import("./commands/worker.ts"), "worker"));
 
 onSource("workers", "list the paired workers").addOption(json()).action(lazy(workers, "list"));
@@ -103,14 +111,30 @@ onSource("run <prompt>", "run one turn; - reads the prompt from standard input")
   )
   .option("--chat <id>", "continue this chat")
   .option("--cwd <dir>", "a directory on the worker (default: its first root)")
+  .option("--model <id>", "use this model, from this turn on")
+  .option("--attach <file>", "an image or a file from this machine; repeatable", repeated)
+  .option("--schema <file>", "a JSON Schema that the answer must fit")
   .addOption(approve())
   .addOption(json())
-  .action(lazy(turns, "run"));
+  .action(lazy(() => import("./commands/run.ts"), "run"));
 
 onSource("attach <id>", "follow a chat's running turn, and answer its approvals")
   .addOption(approve())
   .addOption(json())
   .action(lazy(turns, "attach"));
+
+onSource("steer <id> <text>", "tell a chat's running turn something").action(lazy(turns, "steer"));
+
+onSource("queue <id> [turn]", "list a chat's waiting prompts, or change one")
+  .option("--edit <text>", "replace its text")
+  .option("--first", "move it to the front")
+  .addOption(new Option("--remove", "take it out").conflicts(["edit", "first"]))
+  .addOption(json())
+  .action(lazy(turns, "queue"));
+
+onSource("compact <id> [hint]", "summarise a chat, to free the model's context")
+  .addOption(json())
+  .action(lazy(turns, "compact"));
 
 onSource("stop <id>", "stop a chat's running turn").action(lazy(turns, "stop"));
 onSource("chats", "list the chats").addOption(json()).action(lazy(chats, "list"));

@@ -2,10 +2,11 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
 import type { Store } from "@farhand/core";
-import { createSource, type SourceOptions } from "@farhand/kit";
+import { createSource, lockFile, type SourceOptions } from "@farhand/kit";
 import { createApi } from "@farhand/server";
-import { readAgentFile } from "./agent-file.ts";
+import { readAgentFile, registeredAgent, registeredTrustProfile } from "./user-files.ts";
 import { home } from "./home.ts";
+import { storeFingerprint } from "./stores.ts";
 
 /** A source in this process, and its API. All that it opens is closed with `resources`. */
 export async function startSource(
@@ -13,11 +14,26 @@ export async function startSource(
   options: Partial<SourceOptions> & { store: Store },
 ) {
   const local = resources.use(
-    new CopilotSdkChatClient({ directory: join(home, "local"), logger: options.logger }),
+    new CopilotSdkChatClient({
+      directory: join(home, "local"),
+      logger: options.logger,
+      mcp: { ...options.mcp, trusted: true },
+    }),
   );
   const source = resources.use(
-    await createSource({ local, reloadAgent: readAgentFile, ...options }),
+    await createSource({
+      local,
+      reloadAgent: readAgentFile,
+      agents: registeredAgent,
+      trustProfiles: registeredTrustProfile,
+      ...options,
+    }),
   );
   const token = randomBytes(32).toString("base64url");
   return { source, token, fetch: createApi(source, { token }) };
+}
+
+/** Two sources on one store would take their workers' links from each other. */
+export function lockWorkers(store: string | undefined, message: string): Disposable {
+  return lockFile(join(home, `source-${storeFingerprint(store).slice(0, 8)}.lock`), message);
 }

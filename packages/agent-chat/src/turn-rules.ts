@@ -125,14 +125,12 @@ export function end(turn: TurnProgress, status: TurnStatus, error?: ErrorInfo): 
 
 /** What came too late to steer the turn runs next, as turns of its own, in the order it was sent. */
 function queueSteers({ steers, prompt: { approve, questions } }: TurnProgress): EventBody[] {
-  return [...steers]
-    .reverse()
-    .map(([turnId, text]) => ({
-      type: "turn.queued",
-      turnId,
-      text,
-      approve,
-      questions,
-      first: true,
-    }));
+  return [...steers].reverse().map(([turnId, text]) => ({
+    type: "turn.queued",
+    turnId,
+    text,
+    approve,
+    questions,
+    first: true,
+  }));
 }

@@ -2,7 +2,7 @@ import { open } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type ChatSummary, FarhandError, messageOf, Transcript } from "@farhand/core";
-import { connect, type StoreOption } from "../connect.ts";
+import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
 import { excerpt, jsonLine, print, say, table } from "../terminal/output.ts";
 import { treeLines } from "../terminal/tree.ts";
 
@@ -74,7 +74,9 @@ export async function importChat(path: string, options: Options): Promise<void> 
 }
 
 export async function remove(id: string, options: Options): Promise<void> {
-  await using source = await connect(options);
+  await using source = await connectToReachable(options, async (client) =>
+    (await client.getChat(id)).status === "running" ? workerOf(id)(client) : [],
+  );
   await source.client.removeChat(id);
   say(`Chat ${id} is deleted.`);
 }

@@ -8,17 +8,19 @@ import { lockFile } from "@farhand/kit";
 import { getRequestListener } from "@hono/node-server";
 import type { StoreOption } from "../connect.ts";
 import { defaultListen, home, writeServeNote } from "../home.ts";
-import { startSource } from "../own-source.ts";
+import { lockWorkers, startSource } from "../own-source.ts";
 import { stopRequested } from "../signals.ts";
 import { openStore, storeFingerprint } from "../stores.ts";
 import { terminalLogger } from "../terminal/logger.ts";
 import { print } from "../terminal/output.ts";
 import { importTools } from "../tools-module.ts";
+import { readMcpFile } from "../user-files.ts";
 
 interface ServeOptions extends StoreOption {
   port?: number;
   listen?: { host?: string; port: number };
   tools?: string;
+  mcp?: string;
 }
 
 const defaultApiPort = 7421;
@@ -29,12 +31,19 @@ export async function serve(options: ServeOptions): Promise<void> {
   resources.use(
     lockFile(join(home, "serve.lock"), `Another \`farhand serve\` is running on ${home}.`),
   );
+  resources.use(
+    lockWorkers(
+      options.store,
+      "Another farhand command is linked to the workers. Let it end first.",
+    ),
+  );
   const host = options.listen?.host ?? defaultListen.host;
   const port = options.listen?.port ?? defaultListen.port;
   const everywhere = ["0.0.0.0", "::"].includes(host);
 
   const { source, token, fetch } = await startSource(resources, {
     tools: await importTools(options.tools),
+    mcp: { servers: await readMcpFile(options.mcp) },
     store: resources.use(await openStore(options.store)),
     listen: { host, port },
     url: everywhere && port !== 0 ? `ws://${hostname()}:${port}` : undefined,

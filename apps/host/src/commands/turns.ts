@@ -1,84 +1,42 @@
-import { resolve } from "node:path";
-import { text as readText } from "node:stream/consumers";
-import type { FarhandClient } from "@farhand/client";
-import {
-  type AgentDefinition,
-  type ApprovalMode,
-  type ChatDetail,
-  FarhandError,
-  hasCode,
-  type StreamEvent,
-  variablesOf,
-} from "@farhand/core";
-import { defaultAgent, readAgentFile } from "../agent-file.ts";
-import { connect, type StoreOption } from "../connect.ts";
-import { type Answerer, askOnTerminal, canAsk, OpenQuestions } from "../terminal/approvals.ts";
-import { jsonLine, print, printError, say } from "../terminal/output.ts";
-import { TurnPrinter } from "../terminal/turn-printer.ts";
+import { type ApprovalMode, FarhandError } from "@farhand/core";
+import { connect, type StoreOption, workerOf } from "../connect.ts";
+import { excerpt, jsonLine, print, say, table } from "../terminal/output.ts";
+import { watchTurn } from "../watch-turn.ts";
+import { valuesFor } from "./run.ts";
 
-interface WatchOptions extends StoreOption {
-  approve: ApprovalMode;
-  json?: boolean;
-}
+type Options = StoreOption & { json?: boolean };
 
-interface RunOptions extends WatchOptions {
-  agent?: string;
-  worker?: string;
-  chat?: string;
-  cwd?: string;
-}
-
-export async function run(prompt: string, options: RunOptions): Promise<void> {
-  const text = prompt === "-" ? await readText(process.stdin) : prompt;
-  if (text.trim() === "") throw new FarhandError("invalid_input", "The prompt is empty.");
-  const origin = options.agent && resolve(options.agent);
-  const agent = origin ? await readAgentFile(origin) : undefined;
-  const worker = options.worker === "." ? null : options.worker;
-  await using source = await connect(options, async (client) => {
-    const current = options.chat && (await client.getChat(options.chat)).worker;
-    return [worker === undefined ? current : worker].filter((name) => typeof name === "string");
-  });
-  const { client } = source;
-
-  const before = options.chat === undefined ? undefined : await client.getChat(options.chat);
-  // On this machine, a directory is where the user is, not where `serve` was started.
-  const here = (worker === undefined ? (before?.worker ?? null) : worker) === null;
-  const staying = before?.worker === null && options.cwd === undefined;
-  const cwd = here && !staying ? resolve(options.cwd ?? ".") : options.cwd;
-  const settings = { origin, worker, cwd, variables: valuesFor(agent ?? before?.definition) };
-  const chat = before
-    ? await client.updateChat(before.id, { ...settings, agent })
-    : await client.createChat({ ...settings, agent: agent ?? defaultAgent });
-
-  const approve = options.approve === "ask" && !canAsk ? "none" : options.approve;
-  // An earlier turn's question holds ours up. With a `serve`, its own asker may still be there.
-  const answerer =
-    source.standalone || approve === "ask" ? answererFor(approve) : leaveOpen(chat.id);
-  await watch(
-    client,
-    before ?? chat,
-    answerer,
-    options,
-    async () => (await client.send(chat.id, { text, approve })).id,
+function noTurn(id: string): FarhandError {
+  return new FarhandError(
+    "not_found",
+    `Chat ${id} has no turn running. \`farhand show ${id}\` prints it.`,
   );
-  if (!options.json) say(`Continue with: farhand run --chat ${chat.id} PROMPT`);
 }
 
-export async function attach(id: string, options: WatchOptions): Promise<void> {
+export async function attach(
+  id: string,
+  { approve, json, ...options }: Options & { approve: ApprovalMode },
+): Promise<void> {
   await using source = await connect(options, workerOf(id));
   const chat = await source.client.getChat(id);
   const { turn } = chat;
-  if (!turn)
-    throw new FarhandError(
-      "not_found",
-      `Chat ${id} has no turn running. \`farhand show ${id}\` prints it.`,
-    );
-  const answerer =
-    options.approve === "ask" && !canAsk ? leaveOpen(id) : answererFor(options.approve);
-  await watch(source.client, chat, answerer, options, async () => turn.id);
+  if (!turn) throw noTurn(id);
+  await watchTurn({ client: source.client, chat, approve, json, start: async () => turn.id });
 }
 
-export async function stop(id: string, options: StoreOption): Promise<void> {
+export async function steer(id: string, text: string, options: Options): Promise<void> {
+  await using source = await connect(options, workerOf(id));
+  const { turn } = await source.client.getChat(id);
+  if (!turn) throw noTurn(id);
+  const steered = await source.client.send(id, { text, steer: true });
+  say(
+    steered.id === turn.id
+      ? "The running turn will be told."
+      : "It came too late to steer, and runs as the next turn.",
+  );
+}
+
+export async function stop(id: string, options: Options): Promise<void> {
   await using source = await connect(options, workerOf(id));
   const { status } = await source.client.getChat(id);
   await source.client.abort(id);
@@ -87,75 +45,60 @@ export async function stop(id: string, options: StoreOption): Promise<void> {
   );
 }
 
-const workerOf = (id: string) => async (client: FarhandClient) => {
-  const { worker } = await client.getChat(id);
-  return worker === null ? [] : [worker];
-};
-
-/** This shell's values, so that an agent works the same with a `serve` as without. */
-function valuesFor(definition: AgentDefinition | undefined): Record<string, string> {
-  const names = definition ? variablesOf(definition) : [];
-  return Object.fromEntries(
-    names.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]])),
-  );
-}
-
-function answererFor(mode: ApprovalMode): Answerer {
-  return mode === "ask" ? askOnTerminal : async () => ({ approved: mode === "all" });
-}
-
-function leaveOpen(id: string): Answerer {
-  return async ({ subject }) => {
-    say(`Waiting for approval of: ${subject}\nAnswer it with: farhand attach ${id}`, "yellow");
-    return undefined;
-  };
-}
-
-/** Prints one turn until it ends, and sets the exit code by how. Ctrl-C stops the turn. */
-async function watch(
-  client: FarhandClient,
-  chat: ChatDetail,
-  answerer: Answerer,
-  { json }: WatchOptions,
-  start: () => Promise<string>,
+export async function compact(
+  id: string,
+  hint: string | undefined,
+  options: Options,
 ): Promise<void> {
-  using cleanup = new DisposableStack();
-  const leaving = cleanup.adopt(new AbortController(), (controller) => controller.abort());
-  const questions = cleanup.use(
-    new OpenQuestions(answerer, (id, answer) => client.answer(chat.id, id, answer)),
-  );
-  const events = await client.follow(
-    chat.id,
-    chat.turn ? chat.turn.seq - 1 : chat.lastSeq,
-    leaving.signal,
-  );
-  const turnId = await start();
+  await using source = await connect(options, workerOf(id));
+  const { client } = source;
+  const chat = await client.updateChat(id, {
+    variables: valuesFor((await client.getChat(id)).definition),
+  });
+  const start = async () => (await client.send(id, { text: hint ?? "", compact: true })).id;
+  await watchTurn({ client, chat, approve: "ask", json: options.json, start });
+}
 
-  let running = false;
-  const interrupt = () => {
-    if (running) client.abort(chat.id).catch(printError);
-    else leaving.abort(new FarhandError("closed", `The prompt stays queued in chat ${chat.id}.`));
-  };
-  process.once("SIGINT", interrupt);
-  cleanup.defer(() => process.off("SIGINT", interrupt));
+interface QueueOptions extends Options {
+  edit?: string;
+  first?: boolean;
+  remove?: boolean;
+}
 
-  const printer = new TurnPrinter();
-  const show = (event: StreamEvent) => (json ? print(jsonLine(event)) : printer.show(event));
-  try {
-    for await (const event of events) {
-      const ours = event.turnId === turnId;
-      running ||= ours && event.type === "turn.started";
-      if (ours || event.turnId === undefined || event.type === "turn.waiting") await show(event);
-      questions.follow(event);
-      if (!("seq" in event) || event.seq >= chat.lastSeq) questions.ask();
-      if (ours && event.type === "turn.ended") {
-        process.exitCode = event.status === "completed" ? 0 : 1;
-        return;
-      }
-    }
-  } catch (cause) {
-    if (!hasCode(cause, "link_down")) throw cause;
-    const message = `\`farhand serve\` has gone. A turn on a worker goes on; \`farhand attach ${chat.id}\` picks it up.`;
-    throw new FarhandError("link_down", message, { cause });
+/** `turn` is a queued turn's id, or enough of its start to tell it from the others. */
+export async function queue(
+  id: string,
+  turn: string | undefined,
+  options: QueueOptions,
+): Promise<void> {
+  const { edit: text, first, remove } = options;
+  if ((turn !== undefined) !== Boolean(text !== undefined || first || remove)) {
+    throw new FarhandError(
+      "invalid_input",
+      "To change the queue, name a turn and give --edit, --first or --remove.",
+    );
   }
+  await using source = await connect(options);
+  const { client } = source;
+  if (turn !== undefined) {
+    const [found, other] = (await client.queue(id)).filter((queued) => queued.id.startsWith(turn));
+    if (!found || other)
+      throw new FarhandError(
+        "not_found",
+        `${other ? "More than one" : "No"} queued turn starts with ${turn}.`,
+      );
+    await (remove
+      ? client.removeQueued(id, found.id)
+      : client.editQueued(id, found.id, { text, first }));
+  }
+  const prompts = await client.queue(id);
+  if (options.json) await print(jsonLine(prompts));
+  else if (prompts.length === 0) say("The queue is empty.");
+  else
+    await print(
+      table([
+        ["TURN", "PROMPT"],
+        ...prompts.map((queued) => [queued.id.slice(0, 8), excerpt(queued.text)]),
+      ]),
+    );
 }

@@ -4,12 +4,14 @@ import { join, resolve } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
 import { FarhandError } from "@farhand/core";
 import { createWorker } from "@farhand/kit";
+import { resolveTrust } from "@farhand/topology";
 import { parseJoinCode } from "@farhand/transport";
 import { home } from "../home.ts";
 import { stopRequested } from "../signals.ts";
 import { terminalLogger as logger } from "../terminal/logger.ts";
 import { print } from "../terminal/output.ts";
 import { importTools } from "../tools-module.ts";
+import { readMcpFile, readTrustFile, registeredTrustProfile } from "../user-files.ts";
 
 interface WorkerOptions {
   join?: string;
@@ -18,6 +20,9 @@ interface WorkerOptions {
   name?: string;
   env?: string[];
   tools?: string;
+  mcp?: string;
+  allowMcp?: string[];
+  trust?: string;
 }
 
 const pairings = join(home, "workers");
@@ -32,8 +37,22 @@ export async function worker(options: WorkerOptions): Promise<void> {
     (options.env ?? []).map((variable) => [variable, valueOf(variable)]),
   );
   const tools = await importTools(options.tools);
+  const allowCommands = options.allowMcp?.map(wordsOf);
+  const mcp = { servers: await readMcpFile(options.mcp), allowCommands };
+  const trust =
+    options.trust === undefined
+      ? undefined
+      : await resolveTrust(await readTrustFile(options.trust), registeredTrustProfile);
 
-  await using copilot = new CopilotSdkChatClient({ directory, roots, tools, env, logger });
+  await using copilot = new CopilotSdkChatClient({
+    directory,
+    roots,
+    tools,
+    env,
+    mcp,
+    trust,
+    logger,
+  });
   await using running = await createWorker({
     directory,
     join: options.join,
@@ -71,6 +90,13 @@ async function checkRoot(root: string): Promise<string> {
   const path = resolve(root);
   if ((await stat(path).catch(() => undefined))?.isDirectory()) return path;
   throw new FarhandError("not_found", `The root ${path} does not exist, or is not a directory.`);
+}
+
+/** Splits at white space, but not within quotes. No shell is involved. */
+function wordsOf(command: string): string[] {
+  return Array.from(command.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g), ([, ...forms]) =>
+    forms.join(""),
+  );
 }
 
 function valueOf(variable: string): string {

@@ -1,7 +1,6 @@
-import { setTimeout } from "node:timers/promises";
 import type { FarhandClient } from "@farhand/client";
-import { hasCode, type WorkerStatus } from "@farhand/core";
-import { connect, redialMs, type StoreOption } from "../connect.ts";
+import type { WorkerStatus } from "@farhand/core";
+import { connect, connectToReachable, type StoreOption } from "../connect.ts";
 import { jsonLine, print, say, table } from "../terminal/output.ts";
 
 export async function pair(
@@ -16,7 +15,7 @@ export async function pair(
 }
 
 export async function unpair(name: string, options: StoreOption): Promise<void> {
-  await using source = await connect(options);
+  await using source = await connectToReachable(options, async () => [name]);
   await source.client.unpair(name);
   say(`Worker ${name} is unpaired.`);
 }
@@ -24,20 +23,8 @@ export async function unpair(name: string, options: StoreOption): Promise<void> 
 export async function list(options: StoreOption & { json?: boolean }): Promise<void> {
   const everyone = async (client: FarhandClient) =>
     (await client.workers()).map(({ name }) => name);
-  let listening = true;
-  await using source = await connect(options, everyone).catch((error: unknown) => {
-    if (!hasCode(error, "conflict", "worker_offline")) throw error;
-    say(`No worker can reach this command. ${error.message}`, "yellow");
-    listening = false;
-    return connect(options);
-  });
-  let workers = await source.client.workers();
-  // With no `serve`, a worker shows as online only once it has found this process.
-  const deadline = Date.now() + (source.standalone && listening ? redialMs / 2 : 0);
-  while (Date.now() < deadline && workers.some(({ online }) => !online)) {
-    await setTimeout(50);
-    workers = await source.client.workers();
-  }
+  await using source = await connectToReachable(options, everyone);
+  const workers = await source.client.workers();
   if (options.json) await print(jsonLine(workers));
   else if (workers.length === 0) say("No workers yet. Add one with `farhand pair NAME`.");
   else await print(table([["NAME", "STATE", "LINK"], ...workers.map(row)]));

@@ -1,4 +1,4 @@
-import type { Json, SessionNode, ToolNode, TranscriptNode, Usage } from "@farhand/core";
+import type { Json, SessionNode, Todo, ToolNode, TranscriptNode, Usage } from "@farhand/core";
 import { excerpt, inert } from "./output.ts";
 
 export function placeOf(worker: string | null): string {
@@ -27,11 +27,17 @@ export function describeUsage({ inputTokens, outputTokens }: Usage): string {
   return inputTokens === undefined ? "" : ` (${inputTokens} tokens in, ${outputTokens ?? "?"} out)`;
 }
 
+export function describeTodo({ status, title }: Todo): string {
+  return `[${excerpt(status)}] ${excerpt(title)}`;
+}
+
 export function* treeLines(session: SessionNode): Generator<string> {
   const id = session.sessionId ? ` ${excerpt(session.sessionId)}` : "";
   const cwd = session.cwd ? `, in ${excerpt(session.cwd, 500)}` : "";
-  yield `session${id} on ${placeOf(session.worker)}${cwd}`;
+  yield `session${id} on ${placeOf(session.worker)}${cwd}${describeUsage(session.usage)}`;
   yield* branches(session.children, "");
+  if (session.plan) yield `\nPlan:\n${inert(session.plan).trimEnd()}`;
+  if (session.todos?.length) yield `\nTodos:\n${session.todos.map(describeTodo).join("\n")}`;
 }
 
 function* branches(nodes: TranscriptNode[], indent: string): Generator<string> {
@@ -46,8 +52,10 @@ function* branches(nodes: TranscriptNode[], indent: string): Generator<string> {
 
 function labelOf(node: TranscriptNode): string {
   switch (node.type) {
-    case "message":
-      return `${node.role}${node.state === "complete" ? "" : " (cut off)"}: ${node.text}`;
+    case "message": {
+      const attached = node.attachments?.map(({ name }) => `\nattached: ${name}`).join("") ?? "";
+      return `${node.role}${node.state === "complete" ? "" : " (cut off)"}: ${node.text}${attached}`;
+    }
     case "tool": {
       const { status = "running", output = "" } = node.result ?? {};
       return `tool ${describeCall(node)}\n${status}${output && `: ${excerpt(output)}`}`;
@@ -57,6 +65,6 @@ function labelOf(node: TranscriptNode): string {
     case "unknown":
       return `event ${excerpt(node.kind)}`;
     case "turn-end":
-      return `turn ${node.status}${describeUsage(node.usage)}${node.error ? `: ${node.error.message}` : ""}`;
+      return `turn ${node.status}${node.model ? ` by ${node.model}` : ""}${describeUsage(node.usage)}${node.error ? `: ${node.error.message}` : ""}`;
   }
 }

@@ -1,6 +1,6 @@
 import { type EventOf, type StreamEvent, unseenText } from "@farhand/core";
 import { excerpt, inert, print, say } from "./output.ts";
-import { describeCall } from "./tree.ts";
+import { describeCall, describeTodo } from "./tree.ts";
 
 /** Shows a turn as it runs: the assistant's words on standard output, and all else on standard error. */
 export class TurnPrinter {
@@ -30,10 +30,24 @@ export class TurnPrinter {
         const outcome = `  ${this.#calls.get(event.callId)} ${event.status}${event.output && `: ${excerpt(event.output)}`}`;
         return this.#aside(outcome, event.status === "succeeded" ? "dim" : "yellow");
       }
+      case "tool.output":
+        // A pipe or a log gets the result's first line only.
+        return process.stderr.isTTY
+          ? this.#aside(event.text.trimEnd().replace(/^/gm, "  │ "))
+          : undefined;
+      case "steer.taken":
+        return this.#aside("The model has your message.");
+      case "plan.changed":
+        return this.#aside(
+          event.text === null ? "The plan was deleted." : `Plan: ${excerpt(event.text)}`,
+        );
+      case "todos.changed":
+        return this.#aside(event.todos.map(describeTodo).join("\n") || "No todos.");
       case "turn.queued":
         return this.#aside("Queued behind the chat's running turn.");
       case "turn.waiting":
-        return event.reason === "approval" ? undefined : this.#aside(`… ${event.detail}`, "yellow");
+        if (event.reason === "approval" || event.reason === "question") return;
+        return this.#aside(`… ${event.detail}`, "yellow");
       case "notice":
         return this.#aside(event.text, event.level === "info" ? "dim" : "yellow");
       case "turn.ended":
@@ -50,7 +64,12 @@ export class TurnPrinter {
     event: EventOf<"message.delta" | "message.completed">,
     offset: number,
   ): Promise<void> {
-    if (event.kind !== "text" || event.parentCallId !== undefined) return;
+    if (event.parentCallId !== undefined) return;
+    if (event.kind === "reasoning") {
+      return event.type === "message.completed"
+        ? this.#aside(`Thinking: ${excerpt(event.text, 300)}`)
+        : undefined;
+    }
     const printed = this.#printed.get(event.messageId) ?? 0;
     const text = unseenText({ offset, text: event.text }, printed);
     if (text === "") return;

@@ -1,23 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
-import {
-  type AgentDefinition,
-  FarhandError,
-  limits,
-  messageOf,
-  parseAgentDefinition,
-} from "@farhand/core";
-
-export const defaultAgent = parseAgentDefinition({
-  kind: "prompt",
-  name: "copilot",
-  model: { id: "auto" },
-  tools: [{ kind: "current-session" }],
-});
+import { FarhandError, limits, messageOf } from "@farhand/core";
 
 /** Reads YAML, or JSON with comments. No error quotes the file, which may hold a key. */
-export async function readAgentFile(path: string): Promise<AgentDefinition> {
-  const what = `The agent file ${path}`;
+export async function readDataFile(path: string, what: string): Promise<unknown> {
   const invalid = (fault: string) => new FarhandError("invalid_input", `${what} ${fault}`);
   const unreadable = (error: NodeJS.ErrnoException) => {
     throw invalid(error.code === "ENOENT" ? "does not exist." : `cannot be read: ${error.message}`);
@@ -35,9 +21,8 @@ export async function readAgentFile(path: string): Promise<AgentDefinition> {
   const value = await parse(text).catch((error: unknown) => {
     throw invalid(`cannot be parsed: ${messageOf(error)}`);
   });
-  if (value === null || value === undefined)
-    throw invalid("is empty. It needs kind, name and model.");
-  return parseAgentDefinition(value, what);
+  if (value === null || value === undefined) throw invalid("is empty.");
+  return value;
 }
 
 function at(text: string, offset: number, fault: string): Error {

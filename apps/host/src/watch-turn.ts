@@ -1,0 +1,86 @@
+import type { FarhandClient } from "@farhand/client";
+import { type ApprovalMode, type ChatDetail, FarhandError, hasCode } from "@farhand/core";
+import { askApproval, askQuestion, canAsk } from "./terminal/asking.ts";
+import { type Asked, OpenQuestions } from "./terminal/open-questions.ts";
+import { jsonLine, print, printError, say } from "./terminal/output.ts";
+import { TurnPrinter } from "./terminal/turn-printer.ts";
+
+export interface Watch {
+  client: FarhandClient;
+  /** As it was before the turn began. */
+  chat: ChatDetail;
+  /** What this command does with an approval that reaches it. `ask` with no terminal leaves it open. */
+  approve: ApprovalMode;
+  json: boolean | undefined;
+  /** Called once the chat is being listened to. Returns the id of the turn to print. */
+  start: () => Promise<string>;
+}
+
+/** Prints one turn until it ends, and sets the exit code by how. Ctrl-C stops the turn. */
+export async function watchTurn(watch: Watch): Promise<void> {
+  const { client, chat, json } = watch;
+  using cleanup = new DisposableStack();
+  const leaving = cleanup.adopt(new AbortController(), (controller) => controller.abort());
+  const on = (signal: NodeJS.Signals, listener: () => void) => {
+    process.once(signal, listener);
+    cleanup.defer(() => process.off(signal, listener));
+  };
+  const questions = cleanup.use(new OpenQuestions((asked, settled) => put(watch, asked, settled)));
+  const events = await client.follow(
+    chat.id,
+    chat.turn ? chat.turn.seq - 1 : chat.lastSeq,
+    leaving.signal,
+  );
+  const turnId = await watch.start();
+
+  let running = false;
+  const leave = (message: string) => leaving.abort(new FarhandError("closed", message));
+  on("SIGINT", () => {
+    if (running) client.abort(chat.id).catch(printError);
+    else leave(`The prompt stays queued. See \`farhand queue ${chat.id}\`.`);
+  });
+  for (const signal of ["SIGTERM", "SIGHUP"] as const)
+    on(signal, () => leave(`Left chat ${chat.id}.`));
+
+  const printer = new TurnPrinter();
+  try {
+    for await (const event of events) {
+      const ours = event.turnId === turnId;
+      running ||= ours && event.type === "turn.started";
+      if (ours || event.turnId === undefined || event.type === "turn.waiting") {
+        await (json ? print(jsonLine(event)) : printer.show(event));
+      }
+      questions.follow(event);
+      if (!("seq" in event) || event.seq >= chat.lastSeq) questions.ask();
+      if (ours && event.type === "turn.ended") {
+        process.exitCode = event.status === "completed" ? 0 : 1;
+        return;
+      }
+    }
+  } catch (cause) {
+    if (!hasCode(cause, "link_down")) throw cause;
+    const message = `\`farhand serve\` has gone. A turn on a worker goes on; \`farhand attach ${chat.id}\` picks it up.`;
+    throw new FarhandError("link_down", message, { cause });
+  }
+}
+
+async function put(
+  { client, chat: { id }, approve }: Watch,
+  asked: Asked,
+  settled: AbortSignal,
+): Promise<void> {
+  if (asked.type === "approval.requested" && (canAsk || approve !== "ask")) {
+    const answer =
+      approve === "ask" ? await askApproval(asked, settled) : { approved: approve === "all" };
+    if (answer && !settled.aborted) await client.answer(id, asked.requestId, answer);
+  } else if (asked.type === "question.asked" && canAsk) {
+    const reply = await askQuestion(asked, settled);
+    if (reply && !settled.aborted) await client.reply(id, asked.callId, reply);
+  } else {
+    const what =
+      asked.type === "question.asked"
+        ? `an answer to: ${asked.question}`
+        : `approval of: ${asked.subject}`;
+    say(`Waiting for ${what}\nOn a terminal, answer with: farhand attach ${id}`, "yellow");
+  }
+}
