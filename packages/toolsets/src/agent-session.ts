@@ -46,7 +46,7 @@ export function agentSessionTools(parts: {
           .min(1)
           .max(200)
           .optional()
-          .describe('A worker\'s name, or "." for the source. Default: where you run.'),
+          .describe("A worker's name. Default: where you run."),
         initial_message: promptText.optional(),
       }),
       async handler({ definition, worker, initial_message: message }, context) {
@@ -146,7 +146,7 @@ export function agentSessionTools(parts: {
           .boolean()
           .default(true)
           .describe(
-            "If false, also return when one turn ends, or is held up by an approval or an offline worker.",
+            "If false, also return when one turn ends, or is held up by an approval, a question or an offline worker.",
           ),
       }),
       async handler({ session_id: id, timeout_seconds, wait_for_idle }, { chatId, signal }) {
@@ -189,5 +189,5 @@ export function agentSessionTools(parts: {
 
 function needsAttention(event: StreamEvent): boolean {
   if (event.type !== "turn.waiting") return event.type === "turn.ended";
-  return event.reason === "approval" || event.reason === "worker";
+  return ["approval", "question", "worker"].includes(event.reason);
 }

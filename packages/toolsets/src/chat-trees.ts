@@ -177,7 +177,6 @@ export class ChatTrees {
   async #ancestorsOf(id: string): Promise<string[]> {
     const ancestors: string[] = [];
     let chat = await this.#chats.get(id);
-    // @ts-ignore PENDING
     let parentId: string | null = chat.parentId;
     // Imported chats could name each other as parents.
     while (parentId && !ancestors.includes(parentId)) {
@@ -185,7 +184,6 @@ export class ChatTrees {
       if (!parent) return [...((await this.#recalled(chat.id)) ?? [parentId]), ...ancestors];
       ancestors.unshift(parentId);
       chat = parent;
-      // @ts-ignore PENDING
       parentId = parent.parentId;
     }
     return ancestors;

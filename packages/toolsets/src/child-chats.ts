@@ -2,7 +2,6 @@ import type { AgentChat, Chats } from "@farhand/agent-chat";
 import {
   abortable,
   type AgentDefinitionInput,
-  type ApprovalMode,
   type Clock,
   FarhandError,
   hasCode,
@@ -12,6 +11,7 @@ import {
 } from "@farhand/core";
 import type { ChatTrees, Member } from "./chat-trees.ts";
 import { within } from "./deadline.ts";
+import { useChat } from "./stored-chats.ts";
 
 /** Finds a definition that the owner registered. `name` is safe to use as a file's name. */
 export type AgentRegistry = (
@@ -20,8 +20,6 @@ export type AgentRegistry = (
 
 /** A turn cannot end while its worker is away, so a stop waits only this long for that. */
 const stopMs = 10_000;
-
-const freedom: Record<ApprovalMode, number> = { none: 0, ask: 1, all: 2 };
 
 /** What a chat does to its descendants. Every prompt has the approval mode of the turn that sent it. */
 export class ChildChats {
@@ -46,13 +44,12 @@ export class ChildChats {
     const agent = definition === undefined ? undefined : await this.#registered(definition);
     const id = await this.#trees.add(chatId, async () => {
       signal.throwIfAborted();
-      // @ts-ignore PENDING
       return this.#chats.addChild(chatId, { agent, worker });
     });
     if (message === undefined) return id;
     try {
       signal.throwIfAborted();
-      await this.#chats.use(id, (chat) => chat.send(message, { approve, waitForWorker: true }));
+      await this.prompt(id, (chat) => chat.send(message, { approve, waitForWorker: true }));
       return id;
     } catch (cause) {
       const text = `Session ${id} was created, but its first message was not sent. ${messageOf(cause)}`;
@@ -66,23 +63,28 @@ export class ChildChats {
     target: Member,
     text: string,
     immediacy: "immediate" | "queue",
-  ): Promise<{ delivery: "immediate" | "queued"; note?: string }> {
-    if (target.state !== "live") {
-      const message = `Session ${target.id} was disposed. Call agent_session_acquire first.`;
-      throw new FarhandError("closed", message);
-    }
-    return this.#chats.use(target.id, async (chat) => {
-      const steering = immediacy === "immediate" && chat.busy;
-      if (steering && freedom[await this.#modeOf(chat)] <= freedom[approve]) {
-        // @ts-ignore PENDING
-        await chat.steer(text, { approve });
-        return { delivery: "immediate" };
-      }
-      const delivery = chat.busy ? "queued" : "immediate";
-      await chat.send(text, { approve, waitForWorker: true });
-      const note =
-        "The running turn has a freer approval mode than yours, so this waits behind it.";
-      return { delivery, ...(steering && { note }) };
+  ): Promise<{ delivery: "immediate" | "queued" }> {
+    if (target.state !== "live") throw disposed(target.id);
+    return this.prompt(target.id, async (chat) => {
+      const ahead = chat.turn?.id;
+      const options = { approve, waitForWorker: true };
+      const turn = await (immediacy === "queue"
+        ? chat.send(text, options)
+        : chat.steer(text, options));
+      return { delivery: ahead === undefined || ahead === turn.id ? "immediate" : "queued" };
+    });
+  }
+
+  /**
+   * Runs `send` on the chat. A disposal marks a chat and then drains it, and this sends and then
+   * looks for the mark, so when the two race, one of them ends the turn.
+   */
+  prompt<T>(id: string, send: (chat: AgentChat) => Promise<T>): Promise<T> {
+    return useChat(this.#chats, id, async (chat) => {
+      const sent = await send(chat);
+      if ((await this.#trees.reach(id, ".")).state === "live") return sent;
+      void drain(chat).catch(() => {});
+      throw disposed(id);
     });
   }
 
@@ -99,16 +101,14 @@ export class ChildChats {
    */
   async dispose(target: Member, signal: AbortSignal): Promise<boolean> {
     const ids = await this.#trees.advance(target, "live", "stopping");
-    const drain = (id: string, until: AbortSignal) =>
+    const stop = (id: string, until: AbortSignal) =>
       this.#chats
-        .use(id, async (chat) => {
-          while (chat.busy) await abortable(chat.abort(), until);
-        })
+        .use(id, (chat) => abortable(drain(chat), until))
         .catch((error: unknown) => {
           if (!hasCode(error, "not_found")) throw error;
         });
     const stopped = await within(this.#clock, stopMs, signal, (until) =>
-      Promise.all(ids.map((id) => drain(id, until))),
+      Promise.all(ids.map((id) => stop(id, until))),
     );
     if (stopped) await this.#trees.advance(target, "stopping", "disposed");
     return stopped;
@@ -116,7 +116,7 @@ export class ChildChats {
 
   /** Opens the chat in this source, which takes up its turn, and undoes its disposal. */
   async acquire(target: Member): Promise<void> {
-    await this.#chats.use(target.id, () => this.#trees.revive(target));
+    await useChat(this.#chats, target.id, () => this.#trees.revive(target));
   }
 
   async #registered(name: string): Promise<AgentDefinitionInput> {
@@ -125,10 +125,19 @@ export class ChildChats {
     const message = `No agent is registered as ${JSON.stringify(name)}. Leave out the definition to use your own.`;
     throw new FarhandError("not_found", message);
   }
+}
 
-  async #modeOf({ id, turn }: AgentChat): Promise<ApprovalMode> {
-    if (!turn) return "none";
-    const [first] = await this.#chats.readEvents(id, { after: turn.seq - 1, limit: 1 });
-    return first?.type === "turn.started" || first?.type === "turn.queued" ? first.approve : "all";
+/** The queue goes first, or each of its prompts would start as the turn ahead of it ends. */
+async function drain(chat: AgentChat): Promise<void> {
+  for (const { id } of await chat.queue()) {
+    await chat.removeQueued(id).catch((error: unknown) => {
+      if (!hasCode(error, "not_found")) throw error;
+    });
   }
+  while (chat.busy) await chat.abort();
+}
+
+function disposed(id: string): FarhandError {
+  const message = `Session ${id} was disposed. Call agent_session_acquire first.`;
+  return new FarhandError("closed", message);
 }

@@ -12,6 +12,7 @@ import {
 } from "@farhand/core";
 import { z } from "zod";
 import type { ChatTrees } from "./chat-trees.ts";
+import type { ChildChats } from "./child-chats.ts";
 import { toolsetLimits } from "./limits.ts";
 import { findChat, untilIdle } from "./stored-chats.ts";
 import type { RecordHost } from "./stored-value.ts";
@@ -30,6 +31,7 @@ type Notice = z.infer<typeof noticeSchema>;
 interface NoticeHost extends RecordHost {
   chats: Chats;
   trees: ChatTrees;
+  children: ChildChats;
   logger: Logger;
   closed: AbortSignal;
 }
@@ -102,7 +104,7 @@ export class CompletionNotices {
   }
 
   async #deliver(key: string, { recipientId, approve, childId, message }: Notice): Promise<void> {
-    const { chats, records, closed } = this.#host;
+    const { children, records, closed } = this.#host;
     const text = await untilIdle(this.#host, childId, closed).then(
       () => message,
       (error: unknown) => {
@@ -115,7 +117,7 @@ export class CompletionNotices {
     if (!record) return;
     if (await this.#isWanted(recipientId)) {
       const options = { id: key, approve, waitForWorker: true };
-      await chats.use(recipientId, (chat) => chat.send(text, options));
+      await children.prompt(recipientId, (chat) => chat.send(text, options));
     }
     await records.deleteRecord(collection, key, record.version);
   }

@@ -76,6 +76,7 @@ function entryOf(event: ChatEvent): { type: PreviewType; text: string } | undefi
   const diagnostic = (text: string) => ({ type: "diagnostic", text }) as const;
   switch (event.type) {
     case "turn.started":
+    case "turn.steered":
       return { type: "user", text: event.text };
     case "message.completed":
       return event.kind === "text" ? { type: "assistant", text: event.text } : undefined;
@@ -92,6 +93,8 @@ function entryOf(event: ChatEvent): { type: PreviewType; text: string } | undefi
       return diagnostic(`${event.level}: ${event.text}`);
     case "approval.requested":
       return diagnostic(`Approval requested: ${event.subject}`);
+    case "question.asked":
+      return diagnostic(`Question for the user: ${event.question}`);
     case "approval.answered":
       return diagnostic(event.approved ? "Approved." : `Denied. ${event.feedback ?? ""}`.trim());
     case "turn.ended":

@@ -72,7 +72,7 @@ async function lastEnd(
     let found: EventOf<"turn.ended"> | undefined;
     const range = { after: Math.max(0, last - stepBack), last };
     for await (const event of eventsOf(chats, id, range, signal)) {
-      if (event.type === "turn.ended") found = event;
+      if (event.type === "turn.ended" && !event.unstarted) found = event;
     }
     if (found) return found;
   }

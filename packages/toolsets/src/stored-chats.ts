@@ -3,6 +3,7 @@ import {
   type ChatDetail,
   type ChatEvent,
   type Clock,
+  FarhandError,
   hasCode,
   sleep,
   type StreamEvent,
@@ -17,6 +18,17 @@ export function findChat(chats: Chats, id: string): Promise<ChatDetail | undefin
     if (!hasCode(error, "not_found")) throw error;
     return undefined;
   });
+}
+
+/** `chats.use`, but a `conflict` for a chat that would run without the tools that a program gave it. */
+export async function useChat<T>(
+  chats: Chats,
+  id: string,
+  work: (chat: AgentChat) => Promise<T>,
+): Promise<T> {
+  if (!(await chats.get(id)).needsTools) return chats.use(id, work);
+  const message = `Session ${id} has tools of its own, and waits for the program that has them to open it.`;
+  throw new FarhandError("conflict", message);
 }
 
 /** The events numbered from `after + 1` to `last`, with one page in memory at a time. */
@@ -66,7 +78,7 @@ export async function untilIdle(
     }
     after = lastSeq;
     try {
-      return await chats.use(id, follow);
+      return await useChat(chats, id, follow);
     } catch (error) {
       if (!hasCode(error, "conflict", "closed", "fenced", "store_unavailable")) throw error;
     }

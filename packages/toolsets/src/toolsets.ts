@@ -63,7 +63,7 @@ export function createToolsets(options: ToolsetsOptions): Toolsets {
   const layout = new Layout(host, entities, changes);
   const trees = new ChatTrees(host, chats, options.childLimits);
   const children = new ChildChats({ chats, trees, clock, agents });
-  const notices = new CompletionNotices({ ...host, trees });
+  const notices = new CompletionNotices({ ...host, trees, children });
   const shortcuts = { ...builtInShortcuts(children), ...options.shortcuts };
 
   async function repeat(what: string, everyMs: number, work: () => Promise<void>): Promise<void> {
