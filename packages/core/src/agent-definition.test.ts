@@ -44,7 +44,7 @@ test.for([
   ["an executable", connected({ endpoint: "https://models.test", cliPath: "sh" }), "cliPath"],
   ["an unknown kind of tool", { tools: [{ kind: "other" }] }, "tools[0].kind"],
   ["a tool name with a space", { tools: [{ kind: "function", name: "a b" }] }, "tools[0].name"],
-  ["a trust profile", { metadata: { "trust-profile": "strict" } }, "cannot enforce"],
+  ["a trust profile with mounts", { metadata: { "trust-profile": { mounts: [] } } }, "mounts"],
   ["metadata nested too deep", { metadata: { deep } }, "metadata.deep"],
 ])("%s is refused by name", ([, change, named]) => {
   expect(() => parseAgentDefinition({ ...minimal, ...change })).toThrow(
@@ -64,4 +64,20 @@ test("an oversize definition is refused, under the name that the caller gives", 
   expect(() => parseAgentDefinition(agent, "coder.yaml")).toThrow(
     refusal("limit_exceeded", "coder.yaml"),
   );
+});
+
+test("a preset fills in its connection, and keeps its key from any other endpoint", () => {
+  const connectionOf = (model) => parseAgentDefinition({ ...minimal, model: { id: "m", ...model } }).model.connection;
+  const elsewhere = { endpoint: "https://gateway.test/v1" };
+
+  expect(connectionOf({ provider: "Anthropic" })).toEqual({
+    endpoint: "https://api.anthropic.com",
+    apiKey: "${ANTHROPIC_API_KEY}",
+    providerType: "anthropic",
+  });
+  expect(connectionOf({ provider: "github-models" }).endpoint).toBe("https://models.github.ai/inference");
+  expect(connectionOf({ provider: "ollama" }).apiKey).toBeUndefined();
+  expect(connectionOf({ provider: "openai", connection: elsewhere }).apiKey).toBeUndefined();
+  expect(connectionOf({ provider: "openai", connection: { kind: "anonymous" } }).apiKey).toBeUndefined();
+  expect(() => connectionOf({ provider: "azure-openai" })).toThrow(/connection\.endpoint/);
 });

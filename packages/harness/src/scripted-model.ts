@@ -43,6 +43,10 @@ export interface ModelReply {
   /** Each piece is one delta. If the iterable throws, the connection is cut there. */
   text?: string | Iterable<string> | AsyncIterable<string>;
   reasoning?: string;
+  /** The model that it claims to be. Default: the one asked for. */
+  model?: string;
+  /** False leaves the token counts out. */
+  usage?: false;
   toolCalls?: { name: string; input?: Json; id?: string }[];
   /** Answers with this HTTP error instead. */
   error?: { status: number; message: string };
@@ -132,7 +136,8 @@ async function respond(
   nextCallId: () => string,
 ): Promise<void> {
   if (reply.error) return refuse(response, reply.error.status, reply.error.message);
-  const { model, stream } = request.body;
+  const { stream } = request.body;
+  const { model = request.body.model } = reply;
   const head = { id: `chatcmpl-${crypto.randomUUID()}`, created: 0, model };
   const tool_calls = reply.toolCalls?.map(({ id, name, input = {} }, index) => ({
     index,
@@ -143,7 +148,7 @@ async function respond(
   const finish_reason = tool_calls ? "tool_calls" : "stop";
   const pieces = typeof reply.text === "string" ? [reply.text] : (reply.text ?? []);
   // One token for each message read and each piece written.
-  const usage = (written: number) => ({
+  const usage = (written: number) => reply.usage === false ? undefined : ({
     prompt_tokens: request.messages.length,
     completion_tokens: written,
     total_tokens: request.messages.length + written,

@@ -1,11 +1,15 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
 import type { StreamEvent } from "@farhand/core";
-import { agentFor, type PairOptions, startPair, startScriptedModel } from "@farhand/harness";
-import type { ChatSettings, Turn } from "@farhand/kit";
+import { agentFor, offlineEnvironment, type PairOptions, startPair, startScriptedModel } from "@farhand/harness";
+import { type ChatSettings, createWorker, type Turn } from "@farhand/kit";
 
 /** A scripted model, and a source and a worker in this process, on the real runtime. */
 export async function startRemote(options?: PairOptions) {
   const model = await startScriptedModel();
   const pair = await startPair(options);
+  const others = new AsyncDisposableStack();
   return {
     ...pair,
     model,
@@ -15,7 +19,19 @@ export async function startRemote(options?: PairOptions) {
         ...settings,
         agent: settings?.agent ?? agentFor(model.url),
       }),
+    /** Another worker, with an empty disk. Returns its root. */
+    async addWorker(name: string): Promise<string> {
+      const directory = join(pair.root, "..", name);
+      const root = `${directory}-root`;
+      await mkdir(root);
+      const env = offlineEnvironment(directory);
+      const copilot = others.use(new CopilotSdkChatClient({ ...options?.copilot, directory, roots: [root], env }));
+      others.use(await createWorker({ directory, join: await pair.source.pair(name), backends: { "github-copilot": copilot } }));
+      await pair.source.waitForWorker(name);
+      return root;
+    },
     async [Symbol.asyncDispose]() {
+      await others.disposeAsync();
       await pair.close();
       await model.close();
     },
