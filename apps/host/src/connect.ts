@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { FarhandClient } from "@farhand/client";
-import { FarhandError, hasCode, isProcessGone, type Store } from "@farhand/core";
+import { abortable, FarhandError, hasCode, isProcessGone, type Store } from "@farhand/core";
 import { defaultListen, readServeNote, type ServeNote } from "./home.ts";
 import { openStore, storeFingerprint } from "./stores.ts";
 import { say } from "./terminal/output.ts";
@@ -36,10 +36,16 @@ export async function connect(
   ) {
     const client = new FarhandClient(api);
     // The process id may have been reused since `serve` was killed.
-    const answers = await client.workers().then(
+    const probe = client.workers().then(
       () => true,
       (error) => !hasCode(error, "link_down", "unauthorized", "protocol"),
     );
+    const answers = await abortable(probe, AbortSignal.timeout(15_000)).catch(() => {
+      throw new FarhandError(
+        "link_down",
+        `\`farhand serve\` (process ${api.pid}) does not answer. It may be suspended.`,
+      );
+    });
     if (answers) return { client, standalone: false, async [Symbol.asyncDispose]() {} };
   }
 

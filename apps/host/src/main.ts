@@ -147,8 +147,12 @@ onSource("import <file>", "add an exported chat; - reads standard input").action
 );
 onSource("rm <id>", "stop a chat and delete it").action(lazy(chats, "remove"));
 
+// The terminal may have been closed, and there is still cleaning up to do.
+process.stderr.on("error", () => {});
+
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EIO") return;
   if (error.code !== "EPIPE") printError(error);
   process.exit(error.code === "EPIPE" ? 141 : 1);
 });

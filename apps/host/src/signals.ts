@@ -1,6 +1,9 @@
 /** Resolves at the first request to stop. A second one ends the process at once, as usual. */
-export function stopRequested(): Promise<void> {
-  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export function stopRequested(
+  signals: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"],
+): Promise<void> {
+  // A terminal that closes sends two, and the second must not cut the clean-up short.
+  process.on("SIGHUP", () => {});
   return new Promise((resolve) => {
     const stop = () => {
       for (const signal of signals) process.off(signal, stop);

@@ -1,5 +1,6 @@
 import type { FarhandClient } from "@farhand/client";
 import { type ApprovalMode, type ChatDetail, FarhandError, hasCode } from "@farhand/core";
+import { stopRequested } from "./signals.ts";
 import { askApproval, askQuestion, canAsk } from "./terminal/asking.ts";
 import { type Asked, OpenQuestions } from "./terminal/open-questions.ts";
 import { jsonLine, print, printError, say } from "./terminal/output.ts";
@@ -21,10 +22,6 @@ export async function watchTurn(watch: Watch): Promise<void> {
   const { client, chat, json } = watch;
   using cleanup = new DisposableStack();
   const leaving = cleanup.adopt(new AbortController(), (controller) => controller.abort());
-  const on = (signal: NodeJS.Signals, listener: () => void) => {
-    process.once(signal, listener);
-    cleanup.defer(() => process.off(signal, listener));
-  };
   const questions = cleanup.use(new OpenQuestions((asked, settled) => put(watch, asked, settled)));
   const events = await client.follow(
     chat.id,
@@ -33,20 +30,22 @@ export async function watchTurn(watch: Watch): Promise<void> {
   );
   const turnId = await watch.start();
 
-  let running = false;
-  const leave = (message: string) => leaving.abort(new FarhandError("closed", message));
-  on("SIGINT", () => {
-    if (running) client.abort(chat.id).catch(printError);
-    else leave(`The prompt stays queued. See \`farhand queue ${chat.id}\`.`);
-  });
-  for (const signal of ["SIGTERM", "SIGHUP"] as const)
-    on(signal, () => leave(`Left chat ${chat.id}.`));
+  const interrupt = () => {
+    const abortInstead = (error: unknown) =>
+      hasCode(error, "not_found") ? client.abort(chat.id) : Promise.reject(error);
+    client.removeQueued(chat.id, turnId).catch(abortInstead).catch(printError);
+  };
+  process.once("SIGINT", interrupt);
+  cleanup.defer(() => process.off("SIGINT", interrupt));
+  // Leaving by the usual way out ends a turn that runs in this process, with its commands.
+  void stopRequested(["SIGTERM", "SIGHUP"]).then(() =>
+    leaving.abort(new FarhandError("closed", `Left chat ${chat.id}.`)),
+  );
 
   const printer = new TurnPrinter();
   try {
     for await (const event of events) {
       const ours = event.turnId === turnId;
-      running ||= ours && event.type === "turn.started";
       if (ours || event.turnId === undefined || event.type === "turn.waiting") {
         await (json ? print(jsonLine(event)) : printer.show(event));
       }

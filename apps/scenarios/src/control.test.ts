@@ -19,7 +19,8 @@ beforeAll(async () => {
 afterAll(() => remote[Symbol.asyncDispose]());
 
 const echoPrompt = ({ prompt }) => `Heard: ${prompt.split("\n").at(-1)}`;
-const outline = async (chat) => (await chat.transcript()).children.map((node) => node.text ?? node.name ?? node.status);
+const outline = async (chat) =>
+  (await chat.transcript()).children.map((node) => node.text ?? node.name ?? node.status);
 async function reopen(chat, settings) {
   await chat.close();
   remote.link.cut();
@@ -29,7 +30,11 @@ async function reopen(chat, settings) {
 describe("steering", () => {
   test("reaches the model during a command, once, across a cut", async () => {
     const chat = await remote.newChat();
-    model.enqueue(bash(`echo waiting; until [ -e ${chat.id} ]; do sleep 0.05; done`), echoPrompt, "Finished.");
+    model.enqueue(
+      bash(`echo waiting; until [ -e ${chat.id} ]; do sleep 0.05; done`),
+      echoPrompt,
+      "Finished.",
+    );
     const turn = await chat.send("Wait.", { approve: "all" });
     await eventOf(turn, { type: "tool.output" });
 
@@ -54,13 +59,21 @@ describe("steering", () => {
     gate.resolve();
 
     await expect.poll(() => chat.busy).toBe(false);
-    expect((await outline(chat)).filter((text) => text !== "completed")).toEqual(["Count.", "One", "In French.", "Heard: In French."]);
+    expect((await outline(chat)).filter((text) => text !== "completed")).toEqual([
+      "Count.",
+      "One",
+      "In French.",
+      "Heard: In French.",
+    ]);
   });
 
   test("that arrives after the worker has finished runs as the next turn", async () => {
     const chat = await remote.newChat();
     const answered = Promise.withResolvers();
-    model.enqueue(() => (remote.link.down(), remote.link.cut(), answered.resolve(), "Done."), echoPrompt);
+    model.enqueue(
+      () => (remote.link.down(), remote.link.cut(), answered.resolve(), "Done."),
+      echoPrompt,
+    );
     const turn = await chat.send("Go.");
     await answered.promise;
     await setTimeout(500);
@@ -70,7 +83,12 @@ describe("steering", () => {
 
     await turn.ended();
     await expect.poll(() => chat.busy).toBe(false);
-    expect((await outline(chat)).filter((text) => text !== "completed")).toEqual(["Go.", "Done.", "One more thing.", "Heard: One more thing."]);
+    expect((await outline(chat)).filter((text) => text !== "completed")).toEqual([
+      "Go.",
+      "Done.",
+      "One more thing.",
+      "Heard: One more thing.",
+    ]);
   });
 });
 
@@ -86,10 +104,15 @@ test("the queue can be edited, and survives a restart, an abort and a move", asy
 
   expect(await b.ended()).toMatchObject({ status: "aborted", unstarted: true });
   chat = await reopen(chat);
-  expect(await chat.queue()).toEqual([{ id: c.id, text: "C" }, { id: a.id, text: "A, edited" }]);
+  expect(await chat.queue()).toEqual([
+    { id: c.id, text: "C" },
+    { id: a.id, text: "A, edited" },
+  ]);
   await chat.abort();
   await eventOf(chat.turn, { type: "message.delta" });
-  await expect(chat.editQueued(c.id, { text: "Too late" })).rejects.toMatchObject({ code: "not_found" });
+  await expect(chat.editQueued(c.id, { text: "Too late" })).rejects.toMatchObject({
+    code: "not_found",
+  });
   await chat.update({ worker: "other" });
   expect(await chat.turn.ended()).toMatchObject({ turnId: a.id, text: "Heard: A, edited" });
   expect(await outline(chat)).not.toContain("B");
@@ -107,15 +130,28 @@ describe("approvals", () => {
     const asked = [];
     const chat = await remote.newChat({ onApproval: (request) => (asked.push(request), true) });
     const path = join(remote.root, "diffed.txt");
-    model.enqueue(call("create", { path, file_text: "old\n" }), call("edit", { path, old_str: "old", new_str: "new" }), "Done.");
+    model.enqueue(
+      call("create", { path, file_text: "old\n" }),
+      call("edit", { path, old_str: "old", new_str: "new" }),
+      "Done.",
+    );
     await chat.run("Go.");
-    expect(asked.at(-1)).toMatchObject({ kind: "write", subject: path, detail: expect.stringMatching(/-old\n\+new/) });
+    expect(asked.at(-1)).toMatchObject({
+      kind: "write",
+      subject: path,
+      detail: expect.stringMatching(/-old\n\+new/),
+    });
     expect(await readFile(path, "utf8")).toBe("new\n");
   });
 
   test("given for always hold in the turn and after a move, and for nothing else", async () => {
     const asked = [];
-    const guarded = defineTool({ name: "guarded", description: "Guarded.", needsApproval: true, handler: () => "ran" });
+    const guarded = defineTool({
+      name: "guarded",
+      description: "Guarded.",
+      needsApproval: true,
+      handler: () => "ran",
+    });
     const onApproval = ({ subject }) => (asked.push(subject), { approved: true, always: true });
     let chat = await remote.newChat({ onApproval, tools: [guarded] });
     const both = [bash("touch granted"), call("guarded")];
@@ -133,19 +169,32 @@ describe("approvals", () => {
 });
 
 describe("a question from the model", () => {
-  const ask = call("ask_user", { question: "Which?", choices: ["Red", "Blue"], allow_freeform: false });
+  const ask = call("ask_user", {
+    question: "Which?",
+    choices: ["Red", "Blue"],
+    allow_freeform: false,
+  });
 
   test("stays open across a restart and a cut, and takes one reply", async () => {
     let chat = await remote.newChat();
     model.enqueue(ask, echoResult);
-    await eventOf(await chat.send("Go.", { questions: true }), { type: "turn.waiting", reason: "question" });
+    await eventOf(await chat.send("Go.", { questions: true }), {
+      type: "turn.waiting",
+      reason: "question",
+    });
 
     chat = await reopen(chat);
-    const { turn, pendingQuestions: [{ callId, question }] } = chat;
+    const {
+      turn,
+      pendingQuestions: [{ callId, question }],
+    } = chat;
 
     expect(question).toBe("Which?");
     await expect(chat.reply(callId, "Green")).rejects.toThrow(/one of: Red, Blue/);
-    expect(await Promise.all([chat.reply(callId, "Blue"), chat.reply(callId, "Red")])).toEqual([true, false]);
+    expect(await Promise.all([chat.reply(callId, "Blue"), chat.reply(callId, "Red")])).toEqual([
+      true,
+      false,
+    ]);
     expect((await turn.ended()).text).toBe("Result: User selected: Blue");
   });
 
@@ -164,17 +213,32 @@ test("sub-agents that run at once each stay under their own call", async () => {
     name: "meet",
     description: "Returns once both have called it.",
     input: z.object({ who: z.string() }),
-    handler: ({ who }) => (seen.push(who) === 2 && (remote.link.cut(), both.resolve()), both.promise.then(() => who)),
+    handler: ({ who }) => (
+      seen.push(who) === 2 && (remote.link.cut(), both.resolve()),
+      both.promise.then(() => who)
+    ),
   });
   const chat = await remote.newChat({ tools: [meet] });
-  const task = (name) => ({ name: "task", input: { name, agent_type: "general-purpose", description: name, prompt: name } });
-  const child = ({ prompt, toolResults }) => toolResults.length ? `I am ${toolResults[0]}.` : call("meet", { who: prompt.includes("left") ? "left" : "right" });
+  const task = (name) => ({
+    name: "task",
+    input: { name, agent_type: "general-purpose", description: name, prompt: name },
+  });
+  const child = ({ prompt, toolResults }) =>
+    toolResults.length
+      ? `I am ${toolResults[0]}.`
+      : call("meet", { who: prompt.includes("left") ? "left" : "right" });
   model.enqueue({ toolCalls: [task("left"), task("right")] }, child, child, child, child, "Done.");
 
   await chat.run("Go.");
 
-  const work = (who) => ({ input: { name: who }, children: [{ name: "meet", input: { who } }, { text: `I am ${who}.` }] });
-  expect((await chat.transcript()).children.slice(1, 3)).toMatchObject([work("left"), work("right")]);
+  const work = (who) => ({
+    input: { name: who },
+    children: [{ name: "meet", input: { who } }, { text: `I am ${who}.` }],
+  });
+  expect((await chat.transcript()).children.slice(1, 3)).toMatchObject([
+    work("left"),
+    work("right"),
+  ]);
 });
 
 describe("a background shell", () => {
@@ -182,7 +246,11 @@ describe("a background shell", () => {
 
   test("keeps the turn open, visibly, and wakes the model when it ends", async () => {
     const chat = await remote.newChat();
-    model.enqueue(background(`until [ -e ${chat.id} ]; do sleep 0.05; done`), "Started.", "It ended.");
+    model.enqueue(
+      background(`until [ -e ${chat.id} ]; do sleep 0.05; done`),
+      "Started.",
+      "It ended.",
+    );
     const turn = await chat.send("Go.", { approve: "all" });
     await eventOf(turn, { type: "turn.waiting", reason: "background" });
 
@@ -215,7 +283,8 @@ test("a command's live output is bounded", async () => {
 });
 
 test("attachments reach the model and the shell, and follow the chat to another worker", async () => {
-  const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+  const png =
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
   const attachments = [
     { name: "dot.png", mimeType: "image/png", data: Buffer.from(png, "base64") },
     { name: "..\\..\\my notes.txt", mimeType: "text/plain", data: Buffer.from("Buy milk.") },
@@ -226,19 +295,29 @@ test("attachments reach the model and the shell, and follow the chat to another 
   expect((await chat.run("Look.", { attachments, approve: "all" })).text).toContain("Buy milk.");
 
   await chat.update({ worker: "other" });
-  model.enqueue(({ conversation }) => call("view", { path: /\* (\S+notes\.txt)/.exec(conversation[0].text)[1] }), echoResult);
+  model.enqueue(
+    ({ conversation }) =>
+      call("view", { path: /\* (\S+notes\.txt)/.exec(conversation[0].text)[1] }),
+    echoResult,
+  );
 
   expect((await chat.run("Again.")).text).toContain("Buy milk.");
   expect(JSON.stringify(model.requests.at(-1).body)).toContain(`data:image/png;base64,${png}`);
   const [, notes] = (await chat.transcript()).children[0].attachments;
   expect(Buffer.from(await chat.readAttachment(notes)).toString()).toBe("Buy milk.");
   const tooMuch = [{ name: "big", mimeType: "x/y", data: new Uint8Array(21 * 2 ** 20) }];
-  await expect(chat.send("Look.", { attachments: tooMuch })).rejects.toMatchObject({ code: "limit_exceeded" });
+  await expect(chat.send("Look.", { attachments: tooMuch })).rejects.toMatchObject({
+    code: "limit_exceeded",
+  });
 });
 
 test("usage adds up, with absent kept apart from zero, and names the model that answered", async () => {
   const chat = await remote.newChat();
-  model.enqueue({ text: [], ...bash("ls") }, { text: ["a", "b"], model: "scripted-2027" }, { text: "c", usage: false });
+  model.enqueue(
+    { text: [], ...bash("ls") },
+    { text: ["a", "b"], model: "scripted-2027" },
+    { text: "c", usage: false },
+  );
   await chat.run("Counted.");
   await chat.run("Not counted.");
 
@@ -266,7 +345,11 @@ test("a change of model holds from the next turn, keeps the history, and survive
 test("compaction replaces the model's history with a summary, also after a move, and the log keeps all", async () => {
   const chat = await remote.newChat();
   await expect(chat.compact()).rejects.toThrow(/nothing to summarise/);
-  model.enqueue("A long answer.", () => (remote.link.cut(), "<overview>We talked.</overview>"), "Next.");
+  model.enqueue(
+    "A long answer.",
+    () => (remote.link.cut(), "<overview>We talked.</overview>"),
+    "Next.",
+  );
   await chat.run("One.");
 
   expect((await (await chat.compact("Keep the names.")).ended()).status).toBe("completed");
@@ -277,46 +360,85 @@ test("compaction replaces the model's history with a summary, also after a move,
   const history = JSON.stringify(model.requests.at(-1).conversation);
   expect(history).toContain("We talked.");
   expect(history).not.toContain("A long answer.");
-  expect(await outline(chat)).toEqual(expect.arrayContaining(["A long answer.", expect.stringMatching(/summarised/)]));
+  expect(await outline(chat)).toEqual(
+    expect.arrayContaining(["A long answer.", expect.stringMatching(/summarised/)]),
+  );
 });
 
 test("the plan and the todos are in the transcript, and go on after a move", async () => {
   const chat = await remote.newChat();
   const path = `${sessionStatePath}/plan.md`;
   const sql = (query) => call("sql", { description: "Todos", query });
-  model.enqueue(call("create", { path, file_text: "1. Start" }), sql("INSERT INTO todos (id, title) VALUES ('a', 'Start')"), "Planned.");
+  model.enqueue(
+    call("create", { path, file_text: "1. Start" }),
+    sql("INSERT INTO todos (id, title) VALUES ('a', 'Start')"),
+    "Planned.",
+  );
   await chat.run("Plan.");
-  expect(await chat.transcript()).toMatchObject({ plan: "1. Start", todos: [{ title: "Start", status: "pending" }] });
+  expect(await chat.transcript()).toMatchObject({
+    plan: "1. Start",
+    todos: [{ title: "Start", status: "pending" }],
+  });
 
   await chat.update({ worker: "other" });
-  model.enqueue(call("edit", { path, old_str: "Start", new_str: "Finish" }), sql("UPDATE todos SET status = 'done'"), "Done.");
+  model.enqueue(
+    call("edit", { path, old_str: "Start", new_str: "Finish" }),
+    sql("UPDATE todos SET status = 'done'"),
+    "Done.",
+  );
   await chat.run("Do it.");
 
-  expect(await chat.transcript()).toMatchObject({ plan: "1. Finish", todos: [{ title: "Start", status: "done" }] });
+  expect(await chat.transcript()).toMatchObject({
+    plan: "1. Finish",
+    todos: [{ title: "Start", status: "done" }],
+  });
 });
 
 test("structured output is asked for, and checked", async () => {
   const chat = await remote.newChat();
   const schema = z.object({ count: z.int(), unit: z.enum(["cats", "dogs"]) });
-  model.enqueue(() => (remote.link.cut(), '{"count":3,"unit":"cats"}'), '{"count":"3"}', "Three cats.", "Plain.");
+  model.enqueue(
+    () => (remote.link.cut(), '{"count":3,"unit":"cats"}'),
+    '{"count":"3"}',
+    "Three cats.",
+    "Plain.",
+  );
 
   expect(await chat.extract("How many?", schema)).toEqual({ count: 3, unit: "cats" });
 
-  expect(model.requests.at(-1).body.response_format.json_schema.schema.required).toEqual(["count", "unit"]);
-  await expect(chat.extract("Again.", schema)).rejects.toMatchObject({ code: "invalid_output", message: expect.stringMatching(/count/) });
+  expect(model.requests.at(-1).body.response_format.json_schema.schema.required).toEqual([
+    "count",
+    "unit",
+  ]);
+  await expect(chat.extract("Again.", schema)).rejects.toMatchObject({
+    code: "invalid_output",
+    message: expect.stringMatching(/count/),
+  });
   await expect(chat.extract("Again.", schema)).rejects.toThrow(/not JSON/);
   await chat.run("In words.");
   expect(model.requests.at(-1).body.response_format).toBeUndefined();
 });
 
 test("a preset and variables are resolved on the source, and stored as references", async () => {
-  const agent = agentFor("", { model: { id: "${MODEL}", provider: "ollama", connection: { endpoint: "${URL}", apiKey: "${KEY}" } } });
-  const chat = await remote.newChat({ agent, variables: { MODEL: "tiny", URL: model.url, KEY: "the-key" } });
+  const agent = agentFor("", {
+    model: {
+      id: "${MODEL}",
+      provider: "ollama",
+      connection: { endpoint: "${URL}", apiKey: "${KEY}" },
+    },
+  });
+  const chat = await remote.newChat({
+    agent,
+    variables: { MODEL: "tiny", URL: model.url, KEY: "the-key" },
+  });
   model.enqueue(({ body, headers }) => `${body.model} ${headers.authorization}`);
 
   expect((await chat.run("Go.")).text).toBe("tiny Bearer the-key");
 
-  expect((await remote.source.chats.get(chat.id)).definition.model).toMatchObject({ id: "${MODEL}", connection: { apiKey: "${KEY}" } });
+  expect((await remote.source.chats.get(chat.id)).definition.model).toMatchObject({
+    id: "${MODEL}",
+    connection: { apiKey: "${KEY}" },
+  });
 });
 
 test("a directory is a path on the worker, and the source leaves it as it was typed", async () => {

@@ -15,8 +15,14 @@ let remote, model;
 beforeAll(async () => {
   const sdk = async (options) => {
     const runtime = await startBundledRuntime(options);
-    const noting = (open) => (...args) => (configs.push(args.at(-1)), open(...args));
-    return { ...runtime, createSession: noting(runtime.createSession), resumeSession: noting(runtime.resumeSession) };
+    const noting =
+      (open) =>
+      (...args) => (configs.push(args.at(-1)), open(...args));
+    return {
+      ...runtime,
+      createSession: noting(runtime.createSession),
+      resumeSession: noting(runtime.resumeSession),
+    };
   };
   remote = await startRemote({ copilot: { sdk } });
   ({ model } = remote);
@@ -24,7 +30,13 @@ beforeAll(async () => {
 afterAll(() => remote[Symbol.asyncDispose]());
 
 function newChat(connection = {}, worker = "worker") {
-  const all = { endpoint: model.url, apiKey: key, headers: { "X-Team": "the-team-token" }, credentials: "source", ...connection };
+  const all = {
+    endpoint: model.url,
+    apiKey: key,
+    headers: { "X-Team": "the-team-token" },
+    credentials: "source",
+    ...connection,
+  };
   return remote.newChat({ worker, agent: agentFor("", { model: { id: "m", connection: all } }) });
 }
 
@@ -46,15 +58,18 @@ test("an answer streams on across cuts, from one request, and the chat can move"
   const chat = await newChat();
   const gates = [Promise.withResolvers(), Promise.withResolvers()];
   const before = model.requests.length;
-  model.enqueue({
-    text: (async function* () {
-      for (const [index, gate] of gates.entries()) {
- yield `part ${index} `;
- await gate.promise;
-}
-      yield "end";
-    })(),
-  }, "Moved.");
+  model.enqueue(
+    {
+      text: (async function* () {
+        for (const [index, gate] of gates.entries()) {
+          yield `part ${index} `;
+          await gate.promise;
+        }
+        yield "end";
+      })(),
+    },
+    "Moved.",
+  );
 
   let streamed = "";
   for await (const event of await chat.send("Go.")) {
@@ -80,7 +95,11 @@ test("after a restart of the source the request is retried, and its text is not 
   const reopened = await remote.source.openChat(chat.id);
 
   await reopened.turn.ended();
-  expect((await reopened.transcript()).children).toMatchObject([{ role: "user" }, { text: "Whole." }, { status: "completed" }]);
+  expect((await reopened.transcript()).children).toMatchObject([
+    { role: "user" },
+    { text: "Whole." },
+    { status: "completed" },
+  ]);
 });
 
 test("an abort hangs up on the model, and an error that quotes the key does not carry it", async () => {
@@ -104,24 +123,45 @@ test.for([
 });
 
 test("a worker cannot aim the key at another host or path, and is sent neither it nor the endpoint", async () => {
-  const paths = ["//127.0.0.1:1/v1/chat/completions", "/v1/../admin/chat/completions", "/v1/files", "/v1/chat/completions?x=1", "@127.0.0.1:1/v1/chat/completions"];
+  const paths = [
+    "//127.0.0.1:1/v1/chat/completions",
+    "/v1/../admin/chat/completions",
+    "/v1/files",
+    "/v1/chat/completions?x=1",
+    "@127.0.0.1:1/v1/chat/completions",
+  ];
   const outcome = Promise.withResolvers();
   const backend = {
     held: async () => [],
     forget: async () => {},
     open(request) {
       const batches = new BatchQueue(request.cursor, systemClock);
-      const statusOf = async (path) => (await request.callModel({ path, headers: {}, body: "{}" }, new AbortController().signal)).status;
-      const send = () => void Promise.all(paths.map(statusOf)).then((statuses) => outcome.resolve({ statuses, request }));
-      return { send, ack() {}, close: async () => batches.end(), [Symbol.asyncIterator]: () => batches[Symbol.asyncIterator]() };
+      const statusOf = async (path) =>
+        (await request.callModel({ path, headers: {}, body: "{}" }, new AbortController().signal))
+          .status;
+      const send = () =>
+        void Promise.all(paths.map(statusOf)).then((statuses) =>
+          outcome.resolve({ statuses, request }),
+        );
+      return {
+        send,
+        ack() {},
+        close: async () => batches.end(),
+        [Symbol.asyncIterator]: () => batches[Symbol.asyncIterator](),
+      };
     },
   };
   const code = await remote.source.pair("curious");
-  await using _worker = await createWorker({ directory: join(remote.root, "../curious"), join: code, backends: { "github-copilot": backend } });
+  await using _worker = await createWorker({
+    directory: join(remote.root, "../curious"),
+    join: code,
+    backends: { "github-copilot": backend },
+  });
 
   await (await newChat({}, "curious")).send("Go.");
 
   const { statuses, request } = await outcome.promise;
   expect(statuses).toEqual(paths.map(() => 403));
-  for (const secret of [key, "team-token", new URL(model.url).host]) expect(JSON.stringify(request)).not.toContain(secret);
+  for (const secret of [key, "team-token", new URL(model.url).host])
+    expect(JSON.stringify(request)).not.toContain(secret);
 });

@@ -166,6 +166,45 @@ describe.for(["remote-chat-client", "local"])("a %s chat", (topology) => {
     expect(await readFile(join(root, "inside.txt"), "utf8")).toBe("in");
   });
 
+  test("asks, once, before a read-only command follows a symlink out of the roots", async () => {
+    const cwd = join(root, `links-${topology}`);
+    await mkdir(join(cwd, "sub"), { recursive: true });
+    await writeFile(join(root, "../private.txt"), "top-secret");
+    await writeFile(join(cwd, "own.txt"), "our own");
+    await symlink(join(root, "../private.txt"), join(cwd, "sub/the link"));
+    await symlink(join(root, ".."), join(cwd, "up"));
+    const sly = [
+      "cat up/private.txt",
+      "cat 'sub/the link'",
+      "cat sub/t*",
+      "cd sub && cat the\\ link",
+      "grep -R secret sub",
+      'cat "u"p/private.txt',
+    ];
+    const chat = await newChat({ cwd });
+    model.enqueue(...[...sly, "cat own.txt | wc -c; cat *.txt"].map(bash), "Done.");
+
+    await chat.run("Go.");
+
+    const results = model.requests.at(-1).toolResults;
+    expect(results.join()).not.toContain("top-secret");
+    expect(results.at(-1)).toContain("our own");
+    const asked = [];
+    await chat.update({ onApproval: ({ subject }) => (asked.push(subject), true) });
+    model.enqueue(bash("cp up/private.txt copy; cat copy"), echoResult);
+    expect((await chat.run("Go.")).text).toContain("top-secret");
+    expect(asked).toEqual(["cp up/private.txt copy; cat copy"]);
+  });
+
+  test("tells the model of a prompt whose turn failed before it could start", async () => {
+    const chat = await newChat({ cwd: "mistyped" });
+    await chat.run("Paint it blue.");
+    await chat.update({ cwd: "." });
+    model.enqueue("Painting.");
+    await chat.run("Try again.");
+    expect(model.requests.at(-1).prompt).toContain("Paint it blue.");
+  });
+
   test("does not double text that the model abandoned", async () => {
     const chat = await newChat();
     const seen = Promise.withResolvers();

@@ -1,6 +1,7 @@
 import {
   abortable,
   type ApprovalAnswer,
+  approvalAnswerSchema,
   type ApprovalRequest,
   type Attachment,
   type ChatRecord,
@@ -199,8 +200,9 @@ export class AgentChat implements AsyncDisposable {
   }
 
   /** False if the request has been answered already, or is no longer open. */
-  answer(requestId: string, answer: ApprovalAnswer): Promise<boolean> {
-    return this.#request(() => this.#engine.answer(requestId, answer));
+  async answer(requestId: string, answer: ApprovalAnswer): Promise<boolean> {
+    const checked = parseOrThrow(approvalAnswerSchema, answer, "The answer");
+    return this.#request(() => this.#engine.answer(requestId, checked));
   }
 
   /** Answers one of `pendingQuestions`. False if it has been answered already, or is no longer open. */
@@ -364,6 +366,12 @@ export class AgentChat implements AsyncDisposable {
 
   async #move(worker: string | null, cwd: string | null): Promise<void> {
     const { state } = this.#log;
+    if (state.turn && worker === state.worker) {
+      throw new FarhandError(
+        "invalid_input",
+        "The chat's directory cannot change while a turn is running.",
+      );
+    }
     const placed: Entry = { type: "chat.placed", worker, cwd };
     const leftBehind = worker !== state.worker && state.sessionId !== null;
     const text = movedNote(state.worker, worker);

@@ -10,6 +10,7 @@ import {
   type ClientInfo,
   type Clock,
   type Cursor,
+  type ErrorCode,
   type ErrorInfo,
   type EventBody,
   FarhandError,
@@ -57,6 +58,13 @@ const abortGraceMs = 5000;
 /** A worker closes a session after an hour without its source. Stay well clear of that. */
 const staleSessionMs = 30 * 60_000;
 const freedom = { none: 0, ask: 1, all: 2 };
+/** After any other failure, the session may lack the turn, or its prompt. */
+const inModelHistory = new Set<ErrorCode>([
+  "model_auth",
+  "model_rate_limit",
+  "model_failed",
+  "invalid_output",
+]);
 const maxUnacknowledged = 1024 * 1024;
 
 /**
@@ -321,7 +329,7 @@ export class ChatEngine {
 
     const state: Appendix["state"] = files.length > 0 ? { cursor, filesAt: cursor } : { cursor };
     const last = entries.at(-1);
-    if (turn && last?.type === "turn.ended" && last.error?.code === "runtime_failed") {
+    if (turn && last?.type === "turn.ended" && last.error && !inModelHistory.has(last.error.code)) {
       state.notes = withNote(this.#log.state.notes, cutOffNote(turn.progress, last.error.message));
     }
     placement.usedAt = this.#options.clock.now();

@@ -49,6 +49,7 @@ export class Chats implements AsyncDisposable {
   readonly #leases: Leases;
   readonly #opening = new Map<string, OpenChat>();
   readonly #open = new Map<string, AgentChat>();
+  readonly #removing = new Set<string>();
   readonly #secrets = new Map<string, ChatSecrets>();
   readonly #closed = new AbortController();
   readonly #upkeep: Promise<unknown>;
@@ -154,6 +155,9 @@ export class Chats implements AsyncDisposable {
 
   /** Stops the chat and deletes it. A worker that is away drops its part when it next connects. */
   async remove(id: string): Promise<void> {
+    using removing = new DisposableStack();
+    this.#removing.add(id);
+    removing.defer(() => this.#removing.delete(id));
     await (await this.#opening.get(id)?.chat.catch(() => undefined))?.close();
     const { record, state } = await this.#read(id);
     await this.#host.store.deleteChat(id, (await this.#leases.acquire(record)).lease.epoch);
@@ -186,6 +190,16 @@ export class Chats implements AsyncDisposable {
       else if (state.worker !== worker || placement < state.placement) {
         await client.forget(key, state.placement, signal);
       }
+    }
+  }
+
+  /** Ends the turns that wait for a worker which has been unpaired, also in chats that are not open. */
+  async abandon(worker: string): Promise<void> {
+    for await (const { id, state } of this.#active()) {
+      if (state.worker !== worker) continue;
+      await this.use(id, (chat) =>
+        chat.turn?.ended(AbortSignal.timeout(this.#host.connectMs)),
+      ).catch((error: unknown) => this.#warn(`end the turn of chat ${id}`, error));
     }
   }
 
@@ -233,6 +247,7 @@ export class Chats implements AsyncDisposable {
 
   async #enter(id: string, settings?: ChatSettings): Promise<{ entry: OpenChat; chat: AgentChat }> {
     this.#closed.signal.throwIfAborted();
+    if (this.#removing.has(id)) throw noSuchChat(id);
     const existing = this.#opening.get(id);
     const entry = existing ?? { chat: this.#load(id, settings), users: 0, usedAt: 0 };
     this.#opening.set(id, entry);
@@ -296,18 +311,25 @@ export class Chats implements AsyncDisposable {
     return secrets;
   }
 
-  async #resumeAll(): Promise<void> {
+  async *#active(): AsyncGenerator<{ id: string; state: ChatState }> {
     let cursor: string | undefined;
     do {
       const page = await this.#host.store.listChats({ limit: 100, active: true, cursor });
       for (const record of page.chats) {
-        if (this.#opening.has(record.id) || stateOf(record)?.hasOwnTools !== false) continue;
-        await this.use(record.id, () => {}).catch((error: unknown) => {
-          if (!hasCode(error, "conflict", "closed")) this.#warn(`resume chat ${record.id}`, error);
-        });
+        const state = stateOf(record);
+        if (state) yield { id: record.id, state };
       }
       cursor = page.next;
     } while (cursor);
+  }
+
+  async #resumeAll(): Promise<void> {
+    for await (const { id, state } of this.#active()) {
+      if (this.#opening.has(id) || state.hasOwnTools) continue;
+      await this.use(id, () => {}).catch((error: unknown) => {
+        if (!hasCode(error, "conflict", "closed")) this.#warn(`resume chat ${id}`, error);
+      });
+    }
   }
 
   async #closeUnused(): Promise<void> {

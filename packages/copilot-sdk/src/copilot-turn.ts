@@ -10,7 +10,7 @@ import {
 } from "@farhand/core";
 import { StreamAdapter } from "@farhand/stream-adapter";
 import type { SessionEvent } from "@github/copilot-sdk";
-import type { LoadedSession } from "./loaded-session.ts";
+import { type LoadedSession, stopWork } from "./loaded-session.ts";
 import { messageFor, type PromptCommand } from "./prompt-message.ts";
 import { TurnRequests } from "./turn-requests.ts";
 
@@ -46,7 +46,9 @@ export class CopilotTurn {
   #loaded?: LoadedSession;
   /** Until the runtime takes the prompt, an idle event is left over from the turn before. */
   #taken = false;
+  /** Once this is set, the turn takes no more steering. */
   #ending = false;
+  #aborting = false;
   #cancelTimer = () => {};
 
   constructor(options: TurnOptions) {
@@ -131,19 +133,19 @@ export class CopilotTurn {
     });
   }
 
-  /** Stops the model and the shell. The runtime's own idle event usually ends the turn first. */
+  /** Stops the model, the shell and background work. The turn ends once that is in the log. */
   async abort(): Promise<void> {
-    this.#ending = true;
-    await this.#sends.run(async () => {
-      if (!this.#loaded) return;
+    this.#ending = this.#aborting = true;
+    const saved = await this.#sends.run(async () => {
+      if (!this.#loaded) return true;
       const { session, runtime } = this.#loaded;
-      this.#taken = true;
-      const stopped = this.#options.prompt.compact
-        ? session.rpc.history.abortManualCompaction()
-        : session.abort();
-      await runtime.orKill(stopped.then(() => runtime.sdk.save(session.sessionId)));
+      const { compact } = this.#options.prompt;
+      const stopped = compact ? session.rpc.history.abortManualCompaction() : stopWork(session);
+      const saving = stopped.then(() => runtime.sdk.save(session.sessionId));
+      return runtime.orKill(saving);
     });
-    this.end("aborted");
+    const message = "The Copilot runtime stopped before it had saved the turn.";
+    this.end("aborted", saved ? undefined : { code: "runtime_failed", message });
   }
 
   end(status: TurnStatus, error?: ErrorInfo): void {
@@ -169,14 +171,14 @@ export class CopilotTurn {
   }
 
   #onIdle(event: SessionEvent): void {
-    if (!this.#taken) return;
+    if (!this.#taken || this.#aborting) return;
     const loaded = this.#loaded;
     const finish = () => {
       // From here on a steering message would start a run that no turn is listening to.
       this.#ending = true;
       void this.#reads.run(() => this.#loaded === loaded && this.#emit(this.#adapter.adapt(event)));
     };
-    if (this.#steers.length > 0 && !this.#ending) this.#after(lateSteerMs, finish);
+    if (this.#steers.length > 0) this.#after(lateSteerMs, finish);
     else finish();
   }
 
@@ -187,7 +189,7 @@ export class CopilotTurn {
       (error: unknown) => error,
     );
     await runtime.sdk.save(session.sessionId);
-    if (this.#ending || !this.#loaded) return;
+    if (this.#aborting || !this.#loaded) return;
     if (failure) this.end("failed", toErrorInfo(failure, "model_failed"));
     else this.end("completed");
   }

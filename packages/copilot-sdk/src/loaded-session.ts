@@ -17,6 +17,7 @@ import type { Redaction } from "./redaction.ts";
 import type { RuntimeSupervisor, Supervised } from "./runtime-supervisor.ts";
 import type { SdkSession } from "./sdk.ts";
 import { type FunctionTool, functionToolsFor, sessionConfigFor } from "./session-config.ts";
+import { guardTools } from "./tool-guard.ts";
 import { resolveWorkingDirectory } from "./working-directory.ts";
 
 /** What the owner of this machine gives chats, and allows them. */
@@ -86,10 +87,7 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   const reach = { cwd, spill: paths.spill, roots: [...(owner.roots ?? [cwd]), paths.spill] };
   const { replica, files, version } = await openFiles(options, reach, undo);
 
-  const base = sessionConfigFor(
-    { ...setup, trust: narrowTrust(setup.trust, owner.trust) },
-    tools.values(),
-  );
+  const base = sessionConfigFor(setup, tools.values());
   if (base.provider && setup.definition.model.connection?.credentials === "source") {
     if (!request.callModel)
       throw new FarhandError("unsupported", "This source does not make model requests.");
@@ -99,6 +97,7 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   }
   const config = {
     ...base,
+    hooks: { onPreToolUse: guardTools(narrowTrust(setup.trust, owner.trust), reach) },
     workingDirectory: cwd,
     largeOutput: { outputDirectory: paths.spill },
     onEvent: options.onEvent,
@@ -130,7 +129,7 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     async unload({ abort }) {
       // Disconnecting logs a shutdown record. Leaving it out keeps the cache equal to the store.
       replica.freeze();
-      if (abort) await runtime.orKill(session.abort());
+      if (abort) await runtime.orKill(stopWork(session));
       await runtime.orKill(session.disconnect());
       await replica.close(version());
       await owned.disposeAsync().catch(() => {});
@@ -167,6 +166,18 @@ async function openFiles(options: LoadOptions, { roots }: Reach, undo: AsyncDisp
     appendFile: (path, text, mode) => provider.appendFile(path, redaction.log(text), mode),
   };
   return { replica, files, version };
+}
+
+/** The SDK's abort leaves background commands and agents running. Detached ones are meant to stay. */
+export async function stopWork(session: SdkSession): Promise<void> {
+  await session.abort();
+  const { tasks } = await session.rpc.tasks.list();
+  const attached = tasks.filter(
+    (task) =>
+      task.status === "running" &&
+      !("attachmentMode" in task && task.attachmentMode === "detached"),
+  );
+  await Promise.all(attached.map(({ id }) => session.rpc.tasks.cancel({ id })));
 }
 
 function nameOf(cursor: Cursor | null): string | undefined {

@@ -39,6 +39,13 @@ export async function decidePermission(
   return { kind: mode === "all" ? "approve-once" : "user-not-available" };
 }
 
+export function shellCommandOf(toolName: string, input: unknown): string | undefined {
+  const { command } = (input ?? {}) as { command?: unknown };
+  return ["bash", "powershell"].includes(toolName) && typeof command === "string"
+    ? command
+    : undefined;
+}
+
 export function decisionFor({ approved, feedback }: ApprovalAnswer): PermissionDecision {
   return approved ? { kind: "approve-once" } : { kind: "reject", feedback };
 }
@@ -50,6 +57,11 @@ export function describePermission(
   switch (request.kind) {
     case "shell":
       return { kind: "shell", subject: request.fullCommandText };
+    case "hook":
+      return {
+        kind: "shell",
+        subject: shellCommandOf(request.toolName, request.toolArgs) ?? request.toolName,
+      };
     case "write":
       return { kind: "write", subject: request.fileName, detail: request.diff };
     case "read":

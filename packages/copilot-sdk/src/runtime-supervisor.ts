@@ -37,8 +37,8 @@ export interface Supervised {
   /** Aborts once the runtime has exited and its shell commands have been ended. */
   gone: AbortSignal;
   isAlive(): Promise<boolean>;
-  /** Waits for something that ought to be quick, and kills the runtime if it is not. Never throws. */
-  orKill(work: Promise<unknown>): Promise<void>;
+  /** Waits for something that ought to be quick, and kills the runtime if it is not. False if it failed. */
+  orKill(work: Promise<unknown>): Promise<boolean>;
 }
 
 /** Keeps one runtime for all chats: started on demand, and again after it dies. */
@@ -97,8 +97,11 @@ export class RuntimeSupervisor {
     });
     const orKill = async (work: Promise<unknown>) => {
       const cancel = clock.after(stuckMs, () => sdk.kill());
-      await abortable(work, gone.signal)
-        .catch(() => {})
+      return abortable(work, gone.signal)
+        .then(
+          () => true,
+          () => false,
+        )
         .finally(cancel);
     };
     // A runtime that cannot answer is no use, and waiting for its end lets the next one start.

@@ -16,6 +16,7 @@ export interface SdkSession extends Pick<
   send(message: MessageOptions): Promise<string>;
   readonly rpc: {
     tools: Pick<Rpc["tools"], "handlePendingToolCall" | "listPendingRequests">;
+    tasks: Pick<Rpc["tasks"], "list" | "cancel">;
     plan: Pick<Rpc["plan"], "read" | "readSqlTodos">;
     history: Pick<Rpc["history"], "compact" | "abortManualCompaction">;
     permissions: Pick<Rpc["permissions"], "handlePendingPermissionRequest" | "pendingRequests">;

@@ -80,3 +80,15 @@ test("a chat gets only the function tools that its agent names", () => {
     /deploy.*Registered: status/,
   );
 });
+
+test("an Azure endpoint with no key never gets the machine's own identity instead", () => {
+  const connection = { endpoint: "https://models.test", providerType: "azure" };
+  const definition = parseAgentDefinition({
+    kind: "prompt",
+    name: "a",
+    model: { id: "m", connection },
+  });
+  expect(sessionConfigFor({ definition, sourceTools: [], cwd: null }, []).provider.apiKey).toBe(
+    "none",
+  );
+});

@@ -1,15 +1,12 @@
 import {
   type AgentDefinition,
   FarhandError,
-  type Json,
-  type TrustPolicy,
   type SessionRequest,
   type Tool,
   type ToolContext,
   type ToolSpec,
 } from "@farhand/core";
-import { compileTrust } from "@farhand/topology";
-import type { ProviderConfig, SessionConfig, SessionHooks } from "@github/copilot-sdk";
+import type { ProviderConfig, SessionConfig } from "@github/copilot-sdk";
 
 export type FunctionTool = Tool<ToolContext>;
 
@@ -32,7 +29,7 @@ export function functionToolsFor(
 
 /** All of a session's configuration that follows from what the source sent. */
 export function sessionConfigFor(
-  { definition, sourceTools, trust }: SessionRequest["setup"],
+  { definition, sourceTools }: SessionRequest["setup"],
   functionTools: Iterable<FunctionTool>,
 ): SessionConfig {
   const { model, instructions, additionalInstructions } = definition;
@@ -48,30 +45,19 @@ export function sessionConfigFor(
     provider: providerFor(model),
     systemMessage: content ? { mode: "append", content } : undefined,
     availableTools: available && [...available.map(builtin), "custom:*"],
-    excludedTools: builtins?.["excluded-tools"]?.map(builtin),
+    // That tool searches other sessions, which on a signed-in worker are its owner's.
+    excludedTools: [...(builtins?.["excluded-tools"] ?? []), "session_store_sql"].map(builtin),
     tools: [
       // The source asks for its own tools' approvals, since it does not trust a worker to.
       ...sourceTools.map((tool) => declare(tool, false)),
       ...[...functionTools].map((tool) => declare(tool, tool.needsApproval)),
     ],
-    hooks: trust && { onPreToolUse: enforce(trust) },
     // A repository's hooks would run commands that nobody approved.
     enableFileHooks: false,
     // One chat's content must not become searchable from another.
     enableSessionStore: false,
     // Requests are answered from their events, by id, which also works on a restarted runtime.
     onPermissionRequest: () => ({ kind: "no-result" }),
-  };
-}
-
-/** The hook sees every call, also a sub-agent's and those that never ask for permission. */
-function enforce(trust: TrustPolicy): SessionHooks["onPreToolUse"] {
-  const denialOf = compileTrust(trust);
-  return ({ toolName, toolArgs }) => {
-    const reason = denialOf({ toolName, input: (toolArgs ?? {}) as Json });
-    return reason === undefined
-      ? undefined
-      : { permissionDecision: "deny", permissionDecisionReason: reason };
   };
 }
 
@@ -95,7 +81,8 @@ function providerFor({
   return {
     type: providerType,
     baseUrl: endpoint,
-    apiKey: apiKey || undefined,
+    // Given no key for Azure, the runtime would fetch this machine's managed identity and send that.
+    apiKey: apiKey || (providerType === "azure" ? "none" : undefined),
     azure: apiVersion ? { apiVersion } : undefined,
     wireApi: rest.wireApi,
     wireModel: rest.wireModel,

@@ -116,6 +116,18 @@ export class TurnRequests {
     }
   }
 
+  /** The runtime may ask twice about one call. The user is asked once. */
+  #approvedFor(callId: string | undefined): Grant[] {
+    return [...this.#requests.values()].flatMap((request) =>
+      callId !== undefined &&
+      request.callId === callId &&
+      request.type === "permission" &&
+      request.answer?.kind === "approve-once"
+        ? describePermission(request.permission)
+        : [],
+    );
+  }
+
   #take(id: string, request: Request): void {
     if (this.#requests.has(id)) return;
     this.#requests.set(id, request);
@@ -126,7 +138,10 @@ export class TurnRequests {
   #pursue(id: string, request: Request): Promise<void> {
     return this.#options.call(async (loaded) => {
       if (request.type === "permission" && !request.passedOn) {
-        const granted = isGranted(this.#grants, describePermission(request.permission));
+        const granted = isGranted(
+          [...this.#grants, ...this.#approvedFor(request.callId)],
+          describePermission(request.permission),
+        );
         const mode = granted ? "all" : this.#options.prompt.approve;
         request.answer ??= await decidePermission(request.permission, mode, loaded.reach);
       }

@@ -67,7 +67,8 @@ test("an oversize definition is refused, under the name that the caller gives", 
 });
 
 test("a preset fills in its connection, and keeps its key from any other endpoint", () => {
-  const connectionOf = (model) => parseAgentDefinition({ ...minimal, model: { id: "m", ...model } }).model.connection;
+  const connectionOf = (model) =>
+    parseAgentDefinition({ ...minimal, model: { id: "m", ...model } }).model.connection;
   const elsewhere = { endpoint: "https://gateway.test/v1" };
 
   expect(connectionOf({ provider: "Anthropic" })).toEqual({
@@ -75,9 +76,13 @@ test("a preset fills in its connection, and keeps its key from any other endpoin
     apiKey: "${ANTHROPIC_API_KEY}",
     providerType: "anthropic",
   });
-  expect(connectionOf({ provider: "github-models" }).endpoint).toBe("https://models.github.ai/inference");
+  expect(connectionOf({ provider: "github-models" }).endpoint).toBe(
+    "https://models.github.ai/inference",
+  );
   expect(connectionOf({ provider: "ollama" }).apiKey).toBeUndefined();
   expect(connectionOf({ provider: "openai", connection: elsewhere }).apiKey).toBeUndefined();
-  expect(connectionOf({ provider: "openai", connection: { kind: "anonymous" } }).apiKey).toBeUndefined();
+  expect(
+    connectionOf({ provider: "openai", connection: { kind: "anonymous" } }).apiKey,
+  ).toBeUndefined();
   expect(() => connectionOf({ provider: "azure-openai" })).toThrow(/connection\.endpoint/);
 });

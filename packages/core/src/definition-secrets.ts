@@ -65,22 +65,15 @@ export function restoreSecrets(
   stored: AgentDefinition,
   original: AgentDefinition,
 ): AgentDefinition {
-  const connectionsOf = ({ model, tools }: AgentDefinition) => [
-    model.connection,
-    ...tools.map((entry) => (entry.kind === "mcp" ? entry.connection : undefined)),
-  ];
-  const forms = connectionsOf(withoutSecrets(original)).map((connection) =>
-    JSON.stringify(connection),
+  const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+  const blanked = withoutSecrets(original);
+  const { connection } = (
+    same(blanked.model.connection, stored.model.connection) ? original : stored
+  ).model;
+  const tools = stored.tools.map(
+    (entry) => original.tools[blanked.tools.findIndex((other) => same(other, entry))] ?? entry,
   );
-  const restore = <T>(connection: T) =>
-    (connectionsOf(original)[forms.indexOf(JSON.stringify(connection))] ?? connection) as T;
-  return {
-    ...stored,
-    model: { ...stored.model, connection: restore(stored.model.connection) },
-    tools: stored.tools.map((entry) =>
-      entry.kind === "mcp" ? { ...entry, connection: restore(entry.connection) } : entry,
-    ),
-  };
+  return { ...stored, model: { ...stored.model, connection }, tools };
 }
 
 /** Replaces each `${NAME}` in the model's id and in every connection. */

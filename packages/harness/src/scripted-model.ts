@@ -148,11 +148,14 @@ async function respond(
   const finish_reason = tool_calls ? "tool_calls" : "stop";
   const pieces = typeof reply.text === "string" ? [reply.text] : (reply.text ?? []);
   // One token for each message read and each piece written.
-  const usage = (written: number) => reply.usage === false ? undefined : ({
-    prompt_tokens: request.messages.length,
-    completion_tokens: written,
-    total_tokens: request.messages.length + written,
-  });
+  const usage = (written: number) =>
+    reply.usage === false
+      ? undefined
+      : {
+          prompt_tokens: request.messages.length,
+          completion_tokens: written,
+          total_tokens: request.messages.length + written,
+        };
 
   if (!stream) {
     const all = await Array.fromAsync(pieces);

@@ -9,7 +9,7 @@ import type {
 
 type ToolAnswer = Parameters<SdkSession["rpc"]["tools"]["handlePendingToolCall"]>[0]["result"];
 const unscripted = () =>
-  Promise.reject(new Error("A scripted SDK session has no plan or compaction."));
+  Promise.reject(new Error("A scripted SDK session has no tasks, plan or compaction."));
 
 type Step = (play: Playback) => void | Promise<void>;
 
@@ -122,6 +122,7 @@ export class ScriptedSdk {
           }),
           listPendingRequests: async () => ({ items: [] }),
         },
+        tasks: { list: async () => ({ tasks: [] }), cancel: unscripted },
         plan: { read: unscripted, readSqlTodos: unscripted },
         history: { compact: unscripted, abortManualCompaction: unscripted },
         permissions: {

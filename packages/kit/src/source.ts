@@ -98,7 +98,10 @@ export async function createSource(options: SourceOptions): Promise<Source> {
         "This source does not listen for workers. Give it `listen`, or pair with `dial`.",
       );
     },
-    unpair: (name) => endpoint.unpair(name),
+    async unpair(name) {
+      await endpoint.unpair(name);
+      await chats.abandon(name);
+    },
     workers: () => endpoint.peers(),
     async waitForWorker(name, signal) {
       await clientFor(name).info(signal);

@@ -107,7 +107,11 @@ export function chatRoutes(chats: Chats): Hono {
     })
     .get("/:id/export", async (c) => {
       const lines = ReadableStream.from(await chats.export(c.req.param("id")));
-      return c.body(lines.pipeThrough(new TextEncoderStream()), 200, {
+      // Node's TextEncoderStream takes many times the time and memory on long lines.
+      const encode = new TransformStream<string, Uint8Array>({
+        transform: (line, out) => out.enqueue(Buffer.from(line)),
+      });
+      return c.body(lines.pipeThrough(encode), 200, {
         "content-type": "application/x-ndjson",
       });
     });

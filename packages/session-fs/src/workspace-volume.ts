@@ -58,8 +58,19 @@ export class WorkspaceVolume implements Volume {
     await fs.mkdir(dirname(real), { recursive: true });
     const flags = O_WRONLY | O_CREAT | (how === "append" ? O_APPEND : 0);
     await using file = await openRegularFile(real, flags, mode);
-    await file.writeFile(data);
-    if (how === "replace") await file.truncate(data.length);
+    if (how === "append") return await file.writeFile(data);
+    // Growth goes first, so that a full disk refuses it while the old content is still whole.
+    const { size } = await file.stat();
+    try {
+      for (let at = size; at < data.length;) {
+        at += (await file.write(data, at, data.length - at, at)).bytesWritten;
+      }
+    } catch (error) {
+      await file.truncate(size);
+      throw error;
+    }
+    await file.writeFile(data.subarray(0, size));
+    await file.truncate(data.length);
   }
 
   async mkdir(path: string, recursive: boolean, mode?: number): Promise<void> {

@@ -1,4 +1,11 @@
-import type { ClientEvent, ErrorInfo, Json, ToolResult, TurnStatus } from "@farhand/core";
+import {
+  type ClientEvent,
+  type ErrorInfo,
+  interruptedOutput,
+  type Json,
+  type ToolResult,
+  type TurnStatus,
+} from "@farhand/core";
 import type {
   ExternalToolRequestedEvent,
   SessionEvent,
@@ -216,5 +223,7 @@ function resultOf({ success, result, error }: ToolExecutionCompleteData): ToolRe
   const output = result?.content ?? error?.message ?? "";
   if (success) return { status: "succeeded", output };
   if (error?.code === "denied" || error?.code === "rejected") return { status: "denied", output };
-  return { status: error?.code === "interrupted" ? "interrupted" : "failed", output };
+  // A worker's own tool can tell the runtime only that it failed.
+  const cutOff = error?.code === "interrupted" || output.includes(interruptedOutput);
+  return { status: cutOff ? "interrupted" : "failed", output };
 }

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
 import { FarhandError } from "@farhand/core";
 import { createWorker } from "@farhand/kit";
-import { resolveTrust } from "@farhand/topology";
+import { checkPlacement, resolveTrust } from "@farhand/topology";
 import { parseJoinCode } from "@farhand/transport";
 import { home } from "../home.ts";
 import { stopRequested } from "../signals.ts";
@@ -43,6 +43,8 @@ export async function worker(options: WorkerOptions): Promise<void> {
     options.trust === undefined
       ? undefined
       : await resolveTrust(await readTrustFile(options.trust), registeredTrustProfile);
+
+  checkPlacement(trust, name);
 
   await using copilot = new CopilotSdkChatClient({
     directory,

@@ -12,7 +12,10 @@ export async function askApproval(
 ): Promise<ApprovalAnswer | undefined> {
   say(`Approve this ${kind === "shell" ? "command" : kind}?`, "bold");
   say([subject, detail ?? ""].join("\n").trimEnd().replace(/^/gm, "  │ "), "reset");
-  const reply = await readLine("y, n, a (always, in this chat), or what to do instead: ", signal);
+  let reply: string | undefined;
+  // "yes, but…" is neither an approval nor clearly a denial.
+  do reply = await readLine("y, n, a (always, in this chat), or what to do instead: ", signal);
+  while (reply !== undefined && /^y(es)?\W/i.test(reply));
   if (reply === undefined) return undefined;
   if (/^y(es)?$/i.test(reply)) return { approved: true };
   if (/^a(lways)?$/i.test(reply)) return { approved: true, always: true };

@@ -8,6 +8,7 @@ export class TurnPrinter {
   readonly #printed = new Map<string, number>();
   readonly #calls = new Map<string, string>();
   #midLine = false;
+  #away = false;
 
   async show(event: StreamEvent): Promise<void> {
     switch (event.type) {
@@ -47,7 +48,12 @@ export class TurnPrinter {
         return this.#aside("Queued behind the chat's running turn.");
       case "turn.waiting":
         if (event.reason === "approval" || event.reason === "question") return;
+        this.#away = event.reason === "worker" || event.reason === "store";
         return this.#aside(`… ${event.detail}`, "yellow");
+      case "turn.resumed":
+        if (this.#away) await this.#aside("… Going on.");
+        this.#away = false;
+        return;
       case "notice":
         return this.#aside(event.text, event.level === "info" ? "dim" : "yellow");
       case "turn.ended":

@@ -2,7 +2,13 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
 import type { StreamEvent } from "@farhand/core";
-import { agentFor, offlineEnvironment, type PairOptions, startPair, startScriptedModel } from "@farhand/harness";
+import {
+  agentFor,
+  offlineEnvironment,
+  type PairOptions,
+  startPair,
+  startScriptedModel,
+} from "@farhand/harness";
 import { type ChatSettings, createWorker, type Turn } from "@farhand/kit";
 
 /** A scripted model, and a source and a worker in this process, on the real runtime. */
@@ -25,8 +31,16 @@ export async function startRemote(options?: PairOptions) {
       const root = `${directory}-root`;
       await mkdir(root);
       const env = offlineEnvironment(directory);
-      const copilot = others.use(new CopilotSdkChatClient({ ...options?.copilot, directory, roots: [root], env }));
-      others.use(await createWorker({ directory, join: await pair.source.pair(name), backends: { "github-copilot": copilot } }));
+      const copilot = others.use(
+        new CopilotSdkChatClient({ ...options?.copilot, directory, roots: [root], env }),
+      );
+      others.use(
+        await createWorker({
+          directory,
+          join: await pair.source.pair(name),
+          backends: { "github-copilot": copilot },
+        }),
+      );
       await pair.source.waitForWorker(name);
       return root;
     },

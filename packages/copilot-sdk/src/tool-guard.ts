@@ -1,0 +1,27 @@
+import { type Json, messageOf, type TrustPolicy } from "@farhand/core";
+import { compileTrust } from "@farhand/topology";
+import type { SessionHooks } from "@github/copilot-sdk";
+import { type Reach, shellCommandOf } from "./permissions.ts";
+import { mayFollowLinkOut } from "./shell-links.ts";
+
+/** The runtime's pre-tool hook. It sees every call, also a sub-agent's and those that never ask. */
+export function guardTools(
+  trust: TrustPolicy | undefined,
+  reach: Reach,
+): SessionHooks["onPreToolUse"] {
+  const denialOf = compileTrust(trust);
+  return async ({ toolName, toolArgs }) => {
+    try {
+      const denial = denialOf({ toolName, input: (toolArgs ?? {}) as Json });
+      if (denial !== undefined)
+        return { permissionDecision: "deny", permissionDecisionReason: denial };
+      const command = shellCommandOf(toolName, toolArgs);
+      return command !== undefined && (await mayFollowLinkOut(command, reach))
+        ? { permissionDecision: "ask" }
+        : undefined;
+    } catch (error) {
+      // The runtime lets a call through if its hook throws.
+      return { permissionDecision: "deny", permissionDecisionReason: messageOf(error) };
+    }
+  };
+}
