@@ -10,6 +10,7 @@ describe("with serve and a worker running", () => {
   let cluster, serve, box;
   beforeAll(async () => {
     cluster = await Cluster.start();
+    cluster.env = { SOURCE_SECRET: "serve-marker-secret" };
     serve = await cluster.serve();
     box = await cluster.addWorker("box", [], { WORKER_SECRET: "worker-marker-secret" });
   });
@@ -70,6 +71,68 @@ describe("with serve and a worker running", () => {
     await expect.poll(() => isRunning(Number(child))).toBe(false);
   });
 
+  test("a running turn can be steered, and its queue changed, from another terminal", async () => {
+    const gate = Promise.withResolvers();
+    const heard = ({ prompt }) => `Heard: ${prompt.split("\n").at(-1)}`;
+    cluster.model.enqueue(stalled("Working.", gate.promise), heard, heard);
+    const first = cluster.run("Go.", "box");
+    const [, id] = await first.printed(/"message.delta","chatId":"(\w+)"/);
+    const queued = async (text) => {
+      const command = cluster.spawn("run", text, "--chat", id);
+      await command.printed(/Queued/);
+      return command;
+    };
+    const [kept, dropped] = [await queued("Draft."), await queued("Unwanted.")];
+
+    await dropped.kill("SIGINT");
+    const [[{ id: turn }, ...others]] = (await cluster.cli("queue", id, "--json")).lines;
+    expect((await cluster.cli("queue", id, turn.slice(0, 6), "--edit", "Final.")).stdout).toContain(
+      "Final.",
+    );
+    await cluster.cli("steer", id, "Hurry.");
+    gate.resolve();
+
+    expect(others).toEqual([]);
+    expect([await kept.exited, await dropped.exited]).toEqual([0, 1]);
+    expect(kept.stdout).toBe("Heard: Final.\n");
+    expect(first.lines.at(-1).text).toBe("Heard: Hurry.");
+  });
+
+  test("run takes an attachment, a model and a schema, and the chat can be compacted", async () => {
+    await writeFile(join(cluster.home, "Notes.TXT"), "Buy milk.");
+    await writeFile(
+      join(cluster.home, "schema.yaml"),
+      "type: object\nrequired: [item]\nproperties:\n  item: { type: string }\n",
+    );
+    cluster.model.enqueue(
+      ({ prompt }) => call("view", { path: /\* (\S+Notes\.TXT)/.exec(prompt)[1] }),
+      ({ body, toolResults }) => JSON.stringify({ item: `${toolResults[0]} ${body.model}` }),
+      "<overview>Milk.</overview>",
+    );
+
+    const { lines } = await run(
+      "--worker",
+      "box",
+      "--attach",
+      "Notes.TXT",
+      "--model",
+      "larger",
+      "--schema",
+      "schema.yaml",
+      "--json",
+    );
+
+    const { output, chatId } = lines.at(-1);
+    expect(output).toEqual({ item: "Buy milk. larger" });
+    expect(await cluster.cli("compact", chatId)).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/summarised/),
+    });
+    expect((await cluster.cli("show", chatId)).stdout).toMatch(
+      /attached: Notes\.TXT.*turn completed by larger/s,
+    );
+  });
+
   test("no secret reaches the shell, the store, the output or the worker's disk", async () => {
     const connection = {
       endpoint: cluster.model.url,
@@ -83,7 +146,7 @@ describe("with serve and a worker running", () => {
     const echo = ({ headers }) => ({
       error: { status: 400, message: `bad ${headers.authorization} ${headers["x-team"]}` },
     });
-    cluster.model.enqueue(bash("env"), echo);
+    cluster.model.enqueue(bash("env"), echo, bash("env"), echoResult);
 
     const args = [
       "run",
@@ -98,12 +161,15 @@ describe("with serve and a worker running", () => {
     ];
     const running = cluster.spawnIn(cluster.home, args, { MODEL_KEY: "source-marker-secret" });
     await running.exited;
+    const refused = cluster.model.requests.at(-1);
+    const local = await run("--approve", "all");
 
-    expect(cluster.model.requests.at(-1).headers).toMatchObject({
+    expect(local.stdout).toContain("PATH=");
+    expect(refused.headers).toMatchObject({
       authorization: "Bearer source-marker-secret",
       "x-team": "literal-marker-secret",
     });
-    expect(cluster.model.requests.at(-1).toolResults[0]).toContain("PATH=");
+    expect(refused.toolResults[0]).toContain("PATH=");
     expect(running.lines.at(-1).error.message).toContain("[redacted]");
     expect(running.stdout + serve.stderr + box.process.stderr).not.toContain("marker-secret");
     expect(await filesHolding(cluster.directory, "marker-secret")).toEqual([
@@ -239,6 +305,42 @@ test("with no serve, each command is the source, and a key in the agent file is 
   expect(second.stdout).toBe("Again.\n");
   expect(cluster.model.requests.at(-1).headers.authorization).toBe("Bearer written-in-full");
   expect(cluster.model.requests.at(-1).conversation[0].text).toContain("One.");
+});
+
+test.for(["rm", "unpair"])(
+  "with no serve, %s stops a turn that its worker is running",
+  async (command) => {
+    await using cluster = await Cluster.start();
+    const { stdout: code } = await cluster.cli(
+      "pair",
+      "box",
+      "--url",
+      `ws://127.0.0.1:${cluster.port}`,
+    );
+    cluster.spawn("worker", "--join", code);
+    cluster.model.enqueue(bash("sleep 600 & echo child=$!; wait"));
+    const running = cluster.run("Go.", "box", "--approve", "all");
+    const [, child] = await running.printed(/child=(\d+)/);
+    await running.kill();
+
+    await cluster.cli(command, command === "rm" ? running.lines[0].chatId : "box");
+
+    await expect.poll(() => isRunning(Number(child))).toBe(false);
+    expect((await cluster.cli("chats", "--json")).lines[0]).toMatchObject(
+      command === "rm" ? [] : [{ status: "interrupted" }],
+    );
+  },
+);
+
+test("closing the terminal on a local turn ends its commands", async () => {
+  await using cluster = await Cluster.start();
+  cluster.model.enqueue(bash("sleep 600 & echo child=$!; wait"));
+  const running = cluster.run("Go.", ".", "--approve", "all");
+  const [, child] = await running.printed(/child=(\d+)/);
+
+  await running.kill("SIGHUP");
+
+  expect(await isRunning(Number(child))).toBe(false);
 });
 
 test("the demo runs its whole tour", async () => {

@@ -1,5 +1,6 @@
 import {
   type AgentDefinition,
+  builtinToolsOf,
   defineTool,
   FarhandError,
   type Json,
@@ -28,8 +29,8 @@ export const askUser = defineTool({
 });
 
 /** It counts as a built-in tool in the definition's lists. */
-export function offersAskUser({ tools }: AgentDefinition): boolean {
-  const builtins = tools.find((entry) => entry.kind === "github-cli-builtin-tools");
+export function offersAskUser(definition: AgentDefinition): boolean {
+  const builtins = builtinToolsOf(definition);
   const available = builtins?.["available-tools"]?.includes(askUser.name) ?? true;
   return available && !builtins?.["excluded-tools"]?.includes(askUser.name);
 }

@@ -34,7 +34,7 @@ export interface ChatSettings extends UserHandlers {
   tools?: readonly Tool[];
 }
 
-export interface SendOptions extends Pick<Prompt, "outputSchema" | "compact"> {
+export interface SendOptions extends Pick<Prompt, "outputSchema" | "plan" | "compact"> {
   /** Default: `ask` if there is an `onApproval`, and otherwise `none`. */
   approve?: ApprovalMode;
   /** Whether the model's questions wait for a reply. Default: if there is an `onQuestion`. */
@@ -72,7 +72,13 @@ export function makePrompt(
   options: SendOptions,
   handlers: UserHandlers,
 ): { prompt: Prompt; files: FileChange[] } {
-  const { outputSchema, compact, id, approve = handlers.onApproval ? "ask" : "none" } = options;
+  const {
+    outputSchema,
+    plan,
+    compact,
+    id,
+    approve = handlers.onApproval ? "ask" : "none",
+  } = options;
   if (!compact || text !== "") checkText(text);
   if (id !== undefined && (id === "" || id.length > 200)) {
     throw new FarhandError("invalid_input", "A turn's id has 1 to 200 characters.");
@@ -80,6 +86,6 @@ export function makePrompt(
   if (outputSchema) compileOutputSchema(outputSchema);
   const { attachments, files } = storeAttachments(options.attachments ?? []);
   const questions = (options.questions ?? handlers.onQuestion !== undefined) || undefined;
-  const prompt = { text, approve, questions, attachments, outputSchema, compact };
+  const prompt = { text, approve, questions, attachments, outputSchema, plan, compact };
   return { prompt: parseOrThrow(promptSchema, prompt, "The prompt"), files };
 }

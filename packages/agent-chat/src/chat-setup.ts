@@ -1,5 +1,6 @@
 import {
   type AgentDefinition,
+  builtinToolsOf,
   FarhandError,
   fillVariables,
   hasWithheld,
@@ -61,7 +62,8 @@ export function toolsFor(
     if (!toolset) throw new FarhandError("unsupported", `This source has no ${kind} tools.`);
     return toolset;
   });
-  const all = [...fromToolsets, ...tools, ...own];
+  const excluded = builtinToolsOf(definition)?.["excluded-tools"] ?? [];
+  const all = [...fromToolsets, ...tools, ...own].filter(({ name }) => !excluded.includes(name));
   if (offersAskUser(definition) && !all.some(({ name }) => name === askUser.name))
     all.push(askUser);
   return {
@@ -76,10 +78,11 @@ export function toolsFor(
 }
 
 export function specsOf({ onSource }: ChatTools): SessionRequest["setup"]["sourceTools"] {
-  return [...onSource.values()].map(({ name, description, inputSchema }) => ({
+  return [...onSource.values()].map(({ name, description, inputSchema, terminal }) => ({
     name,
     description,
     inputSchema,
+    terminal,
   }));
 }
 

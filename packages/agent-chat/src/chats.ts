@@ -81,7 +81,7 @@ export class Chats implements AsyncDisposable {
   /** A chat with at most its parent's trust. By default it has the parent's agent and place too. */
   async addChild(
     parentId: string,
-    { agent, worker }: Pick<ChatSettings, "agent" | "worker"> = {},
+    { worker, ...given }: Pick<ChatSettings, "agent" | "origin" | "worker"> = {},
   ): Promise<string> {
     const { state } = await this.#read(parentId);
     const { definition, origin } = await this.#eventAt(
@@ -97,8 +97,8 @@ export class Chats implements AsyncDisposable {
       throw new FarhandError("forbidden", "A chat on a worker cannot start a child on the source.");
     }
     const secrets = this.#secretsOf(parentId);
-    const own = agent
-      ? { agent }
+    const own = given.agent
+      ? { ...given, agent: given.agent }
       : { agent: secrets.definition ?? definition, origin, variables: secrets.variables };
     const parent = {
       parentId,

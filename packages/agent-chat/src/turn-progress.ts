@@ -7,6 +7,7 @@ import {
   promptSchema,
   type Question,
   type ToolResult,
+  toolResultSchema,
 } from "@farhand/core";
 
 export interface Call {
@@ -77,7 +78,7 @@ export class TurnProgress {
         if (call) call.dispatched = true;
         break;
       case "tool.ended":
-        if (call) call.result = { status: event.status, output: event.output };
+        if (call) call.result = toolResultSchema.parse(event);
         this.questions.delete(event.callId);
         for (const [id, { callId }] of this.unanswered) {
           if (callId === event.callId) this.unanswered.delete(id);

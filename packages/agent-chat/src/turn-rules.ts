@@ -95,8 +95,12 @@ export function answer(turn: TurnProgress, requestId: string, given: ApprovalAns
   const callId = guards?.started.callId;
   if (callId === undefined) return [answered];
   if (given.approved) return [answered, { type: "tool.dispatched", callId }];
-  const output = `The user denied this call. ${given.feedback ?? ""}`.trim();
-  return [answered, { type: "tool.ended", callId, status: "denied", output }];
+  const output = `The user rejected this tool call. ${given.feedback ?? ""}`.trim();
+  // As with the runtime's own tools, a bare no stops the turn.
+  return [
+    answered,
+    { type: "tool.ended", callId, status: "denied", output, endsTurn: !given.feedback },
+  ];
 }
 
 export function interrupt({ started: { callId } }: Call, output = interruptedOutput): EventBody {

@@ -74,7 +74,10 @@ export class CopilotTurn {
     this.#loaded = loaded;
     const { prompt } = this.#options;
     if (prompt.compact) return void this.#call(() => this.#compact(loaded));
-    const sent = this.#send(async ({ session }) => session.send(await messageFor(prompt, loaded)));
+    const sent = this.#send(async ({ session }) => {
+      if (prompt.plan !== undefined) await session.rpc.plan.update({ content: prompt.plan });
+      await session.send(await messageFor(prompt, loaded));
+    });
     for (const steer of this.#steers) this.#sendSteer(steer);
     await sent;
   }

@@ -29,10 +29,10 @@ export class Redaction {
     return event;
   }
 
-  /** For the runtime's log. Only its records of failures change, never the conversation. */
+  /** For the runtime's log. Only its records of failures and hooks change, never the conversation. */
   log(lines: string): string {
     if (!this.#secrets.some((secret) => lines.includes(secret))) return lines;
-    const failure = /"type":"(session\.error|subagent\.failed)"|"success":false/;
+    const failure = /"type":"(session\.error|subagent\.failed|hook\.\w+)"|"success":false/;
     return lines.replace(/[^\n]+/g, (line) => (failure.test(line) ? this.#text(line) : line));
   }
 

@@ -17,8 +17,8 @@ export interface SdkSession extends Pick<
   readonly rpc: {
     tools: Pick<Rpc["tools"], "handlePendingToolCall" | "listPendingRequests">;
     tasks: Pick<Rpc["tasks"], "list" | "cancel">;
-    plan: Pick<Rpc["plan"], "read" | "readSqlTodos">;
-    history: Pick<Rpc["history"], "compact" | "abortManualCompaction">;
+    plan: Pick<Rpc["plan"], "read" | "update" | "readSqlTodos">;
+    history: Pick<Rpc["history"], "clearContext" | "compact" | "abortManualCompaction">;
     permissions: Pick<Rpc["permissions"], "handlePendingPermissionRequest" | "pendingRequests">;
   };
 }

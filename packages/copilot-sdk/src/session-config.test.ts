@@ -10,14 +10,14 @@ const tool = (name, needsApproval = false) =>
   defineTool({ name, description: `Does ${name}.`, needsApproval, handler() {} });
 const builtins = (lists) => ({ kind: "github-cli-builtin-tools", ...lists });
 
-test("a bare agent uses the worker's sign-in and every built-in tool, and no hooks", () => {
+test("a bare agent uses the worker's sign-in and the built-in tools, but no hooks or other sessions", () => {
   expect(configOf({})).toMatchObject({
     model: "m",
     streaming: true,
     provider: undefined,
     systemMessage: undefined,
     availableTools: undefined,
-    excludedTools: undefined,
+    excludedTools: ["builtin:session_store_sql"],
     enableFileHooks: false,
     enableSessionStore: false,
   });
@@ -63,7 +63,7 @@ test("limiting the built-in tools leaves the chat's own", () => {
   expect(only(["view"]).availableTools).toEqual(["builtin:view", "custom:*"]);
   expect(only([]).availableTools).toEqual(["custom:*"]);
   const { excludedTools } = configOf({ tools: [builtins({ "excluded-tools": ["bash"] })] });
-  expect(excludedTools).toEqual(["builtin:bash"]);
+  expect(excludedTools).toEqual(["builtin:bash", "builtin:session_store_sql"]);
 });
 
 test("an exclusion in a second entry is never silently ignored", () => {

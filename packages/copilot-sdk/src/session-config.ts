@@ -1,5 +1,6 @@
 import {
   type AgentDefinition,
+  builtinToolsOf,
   FarhandError,
   type SessionRequest,
   type Tool,
@@ -34,7 +35,7 @@ export function sessionConfigFor(
 ): SessionConfig {
   const { model, instructions, additionalInstructions } = definition;
   const content = [instructions, additionalInstructions].filter(Boolean).join("\n\n");
-  const builtins = definition.tools.find((entry) => entry.kind === "github-cli-builtin-tools");
+  const builtins = builtinToolsOf(definition);
   const builtin = (name: string) => `builtin:${name}`;
   const available = builtins?.["available-tools"];
   return {
@@ -62,12 +63,13 @@ export function sessionConfigFor(
 }
 
 /** With no handler, a call stays pending in the runtime's log and so outlives a crash. */
-function declare({ name, description, inputSchema }: ToolSpec, needsApproval: boolean) {
+function declare({ name, description, inputSchema, terminal }: ToolSpec, needsApproval: boolean) {
   return {
     name,
     description,
     parameters: inputSchema,
     skipPermission: !needsApproval,
+    isTerminal: terminal,
     overridesBuiltInTool: true,
   };
 }

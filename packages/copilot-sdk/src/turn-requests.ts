@@ -181,6 +181,8 @@ async function deliver({ session }: LoadedSession, requestId: string, request: R
     const result = request.answer;
     await session.rpc.permissions.handlePendingPermissionRequest({ requestId, result });
   } else if (request.type === "tool" && request.answer) {
+    const prompt = request.answer.clearContext;
+    if (prompt !== undefined) await session.rpc.history.clearContext({ prompt });
     await session.rpc.tools.handlePendingToolCall({
       requestId,
       result: toSdkResult(request.answer),
@@ -188,10 +190,11 @@ async function deliver({ session }: LoadedSession, requestId: string, request: R
   }
 }
 
-function toSdkResult({ status, output, images }: ToolResult) {
+function toSdkResult({ status, output, images, endsTurn }: ToolResult) {
   if (status === "succeeded" && !images) return output;
   const binaryResultsForLlm = images?.map((image) => ({ type: "image" as const, ...image }));
   const result = { textResultForLlm: output, binaryResultsForLlm };
   if (status === "succeeded") return { ...result, resultType: "success" };
-  return { ...result, resultType: status === "denied" ? "denied" : "failure", error: output };
+  const refusal = endsTurn ? "rejected" : "denied";
+  return { ...result, resultType: status === "denied" ? refusal : "failure", error: output };
 }

@@ -121,3 +121,8 @@ export function parseAgentDefinition(value: unknown, what = "The agent"): AgentD
   }
   return definition;
 }
+
+/** The entry that limits the back end's own tools, if there is one. */
+export function builtinToolsOf({ tools }: AgentDefinition) {
+  return tools.find((entry) => entry.kind === "github-cli-builtin-tools");
+}

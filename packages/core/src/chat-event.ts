@@ -19,6 +19,10 @@ export const toolResultSchema = z.object({
   output: z.string(),
   /** For the model to look at. `data` is base64. */
   images: z.array(z.object({ mimeType: z.string(), data: z.string() })).optional(),
+  /** With `denied`: the turn ends, and the model sees `output` only in the next one. */
+  endsTurn: z.boolean().optional(),
+  /** From a terminal tool: empties the model's context, which starts again from this prompt. */
+  clearContext: z.string().optional(),
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 

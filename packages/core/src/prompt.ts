@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { jsonSchema } from "./json.ts";
+import { limits } from "./limits.ts";
 
 /** What becomes of a call that needs approval: a question, a yes, or a no. */
 export const approvalModeSchema = z.enum(["ask", "all", "none"]);
@@ -23,6 +24,8 @@ export const promptSchema = z.object({
   attachments: z.array(attachmentSchema).optional(),
   /** A JSON Schema that the turn's last message must fit. */
   outputSchema: z.record(z.string(), jsonSchema).optional(),
+  /** Replaces the chat's plan before the model runs. */
+  plan: z.string().max(limits.promptLength).optional(),
   /** The turn summarises the chat so far, with `text` as a hint, and does nothing else. */
   compact: z.literal(true).optional(),
 });

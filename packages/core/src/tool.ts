@@ -13,6 +13,8 @@ export const toolSpecSchema = z.object({
   description: z.string(),
   /** A JSON Schema for the tool's input. */
   inputSchema: z.record(z.string(), jsonSchema),
+  /** A call that succeeds ends the turn. */
+  terminal: z.boolean().optional(),
 });
 export type ToolSpec = z.infer<typeof toolSpecSchema>;
 
@@ -49,6 +51,8 @@ export interface ToolOptions<Input, Context> {
   input?: z.ZodType<Input>;
   /** Whether each call goes through the turn's approvals. Default false. */
   needsApproval?: boolean;
+  /** Whether a call that succeeds ends the turn. Default false. */
+  terminal?: boolean;
   /** A string reaches the model as it is, any other value as JSON, and an error as its message. */
   handler: (input: Input, context: Context) => unknown;
 }
@@ -76,14 +80,18 @@ export function limitResult(name: string, result: ToolResult): ToolResult {
 export function defineTool<Input = unknown, Context extends ToolContext = SourceToolContext>(
   options: ToolOptions<Input, Context>,
 ): Tool<Context> {
-  const { name, description, handler, needsApproval = false } = options;
+  const { name, description, handler, terminal, needsApproval = false } = options;
   const schema: z.ZodType = options.input ?? z.object({});
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });
   if (inputSchema.type !== "object") {
     throw new FarhandError("invalid_input", `The input of tool ${name} must be a z.object().`);
   }
   return {
-    ...parseOrThrow(toolSpecSchema, { name, description, inputSchema }, `The tool ${name}`),
+    ...parseOrThrow(
+      toolSpecSchema,
+      { name, description, inputSchema, terminal },
+      `The tool ${name}`,
+    ),
     needsApproval,
     async call(input, context) {
       try {

@@ -123,8 +123,12 @@ export class ScriptedSdk {
           listPendingRequests: async () => ({ items: [] }),
         },
         tasks: { list: async () => ({ tasks: [] }), cancel: unscripted },
-        plan: { read: unscripted, readSqlTodos: unscripted },
-        history: { compact: unscripted, abortManualCompaction: unscripted },
+        plan: { read: unscripted, update: unscripted, readSqlTodos: unscripted },
+        history: {
+          clearContext: unscripted,
+          compact: unscripted,
+          abortManualCompaction: unscripted,
+        },
         permissions: {
           handlePendingPermissionRequest: async () => ({ success: false }),
           pendingRequests: async () => ({ items: [] }),

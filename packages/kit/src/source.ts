@@ -10,10 +10,16 @@ import {
   type ChatClient,
   FarhandError,
   messageOf,
+  parseAgentDefinition,
   type PairRequest,
   type WorkerStatus,
 } from "@farhand/core";
-import { createToolsets, type Toolsets, type ToolsetsOptions } from "@farhand/toolsets";
+import {
+  createToolsets,
+  registeredOrigin,
+  type Toolsets,
+  type ToolsetsOptions,
+} from "@farhand/toolsets";
 import { type ListenAddress, SourceEndpoint, type Timings } from "@farhand/transport";
 
 export interface SourceOptions
@@ -62,9 +68,15 @@ export async function createSource(options: SourceOptions): Promise<Source> {
       "This source runs no chats itself. Name a worker, or give it a `local` back end.",
     );
   };
+  const reloadAgent = async (origin: string) =>
+    parseAgentDefinition(
+      await (origin.startsWith(registeredOrigin)
+        ? options.agents?.(origin.slice(registeredOrigin.length))
+        : options.reloadAgent?.(origin)),
+    );
   // The chats need the tools, and the tools need the chats.
   const toolsets = {};
-  const chats = undo.use(new Chats({ ...options, clientFor, toolsets }));
+  const chats = undo.use(new Chats({ ...options, clientFor, toolsets, reloadAgent }));
   const {
     entities,
     layout,

@@ -64,7 +64,7 @@ export function chatRoutes(chats: Chats): Hono {
         questions = false,
         ...rest
       } = await readBody(c, promptRequestSchema);
-      if (steer && (rest.attachments ?? rest.outputSchema ?? rest.compact)) {
+      if (steer && (rest.attachments ?? rest.outputSchema ?? rest.plan ?? rest.compact)) {
         throw new FarhandError("invalid_input", "A steering message is text alone.");
       }
       const attachments = rest.attachments?.map((file) => ({

@@ -13,6 +13,9 @@ import type { ChatTrees, Member } from "./chat-trees.ts";
 import { within } from "./deadline.ts";
 import { useChat } from "./stored-chats.ts";
 
+/** With a name after it, the `origin` of a child whose definition the owner registered. */
+export const registeredOrigin = "registered:";
+
 /** Finds a definition that the owner registered. `name` is safe to use as a file's name. */
 export type AgentRegistry = (
   name: string,
@@ -44,7 +47,11 @@ export class ChildChats {
     const agent = definition === undefined ? undefined : await this.#registered(definition);
     const id = await this.#trees.add(chatId, async () => {
       signal.throwIfAborted();
-      return this.#chats.addChild(chatId, { agent, worker });
+      return this.#chats.addChild(chatId, {
+        agent,
+        origin: definition && registeredOrigin + definition,
+        worker,
+      });
     });
     if (message === undefined) return id;
     try {

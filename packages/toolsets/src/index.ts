@@ -1,4 +1,4 @@
-export type { AgentRegistry } from "./child-chats.ts";
+export { type AgentRegistry, registeredOrigin } from "./child-chats.ts";
 export { currentSession } from "./current-session.ts";
 export type { Entities, EntityChange, EntityUpdate } from "./entities.ts";
 export type { Entity, EntityData } from "./entity.ts";
