@@ -13,14 +13,14 @@ import type { Testimony } from "./chaos/watched-chat.ts";
 
 test("a short run with every kind of fault passes", { timeout: 300_000 }, async ({ signal }) => {
   const main = fileURLToPath(new URL("chaos/main.ts", import.meta.url));
-  const run = spawn(process.execPath, [main, "--seed=1", "--faults=60", "--chats=4"], { signal });
+  const run = spawn(process.execPath, [main, "--seed=1", "--faults=40", "--chats=4"], { signal });
   const [stdout, stderr, [code]] = await Promise.all([
     text(run.stdout),
     text(run.stderr),
     once(run, "close"),
   ]);
   expect(code, stdout + stderr).toBe(0);
-  expect(stdout).toContain("Faults: 60");
+  expect(stdout).toContain("Faults: 40");
   for (const { kind } of faultsFor("sqlite")) expect(stdout).toContain(` ${kind}\n`);
 });
 

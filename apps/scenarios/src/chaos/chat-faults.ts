@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { phases } from "./activity.ts";
 import type { Fault, Target } from "./fault.ts";
 
 const landed = (request: Promise<unknown>) =>
@@ -14,13 +15,21 @@ export const chatFaults: Fault[] = [
   {
     kind: "abort",
     weight: 55,
+    aimsAt: phases,
     claims: [],
     inject: ({ rig, chat }) => landed(rig.source.client.abort(chat.id)),
   },
-  { kind: "move", weight: 40, claims: [], inject: (target) => move(target, target.other.name) },
+  {
+    kind: "move",
+    weight: 40,
+    aimsAt: phases,
+    claims: [],
+    inject: (target) => move(target, target.other.name),
+  },
   {
     kind: "move from an unreachable worker",
     weight: 20,
+    aimsAt: ["builtin", ...phases],
     claims: ["link"],
     async inject(target) {
       const { machine, other, random } = target;

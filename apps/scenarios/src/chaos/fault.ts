@@ -1,4 +1,5 @@
 import type { Machine } from "../support/cluster.ts";
+import type { Phase } from "./activity.ts";
 import type { Random } from "./random.ts";
 import type { Rig } from "./rig.ts";
 import type { Traffic } from "./traffic.ts";
@@ -24,6 +25,8 @@ export interface Fault {
   weight: number;
   /** Faults overlap, unless they claim the same thing. `source` takes in the store. */
   claims: ("source" | "worker" | "link")[];
+  /** What it is worth waiting for: the phases in which this fault has most to break. */
+  aimsAt?: readonly [Phase, ...Phase[]];
   /** Resolves once what it broke is mended. `missed` means that it did not land, and is tried again. */
   inject(target: Target): Promise<"missed" | void>;
 }

@@ -10,6 +10,8 @@ import type { WatchedChat } from "./watched-chat.ts";
 const suspectMs = 4000;
 /** How long anything may take once every fault has been mended. */
 export const patienceMs = 60_000;
+/** How long a fault waits for the phase that it aims at, before any will do. */
+const aimMs = 2000;
 const maxAttempts = 25;
 
 interface Attempt {
@@ -95,6 +97,8 @@ export class Injector {
     const rig = this.#rig;
     const traffic = this.#traffic;
     const [whichChat, whichOther] = [random.fraction(), random.fraction()];
+    const phase = fault.aimsAt && random.pick(fault.aimsAt);
+    const aimUntil = performance.now() + aimMs;
     let calmSince = performance.now();
     for (; ; await setTimeout(20, undefined, { signal: this.#signal })) {
       this.#checkAlive();
@@ -108,6 +112,7 @@ export class Injector {
         const others = rig.machines.filter((candidate) => candidate !== machine);
         const other = others[Math.floor(whichOther * others.length)];
         if (!machine || !other || !chat.inFlight || !machine.process.running) return [];
+        if (phase && now < aimUntil && !chat.activity.isIn(phase)) return [];
         const target = { rig, traffic, chat, machine, other, name, random };
         return claimsOf(fault, target).some((claim) => this.#claimed.has(claim)) ? [] : [target];
       });

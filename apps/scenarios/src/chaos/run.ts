@@ -50,6 +50,8 @@ export async function runChaos(options: ChaosOptions): Promise<boolean> {
       print(`${injector.landed.length} faults after ${seconds} s`);
     }
     if (injector.stuck.length > 0) problems.push("The faults stopped early, at a stuck turn.");
+  });
+  await attempt(async () => {
     await traffic.windDown(injector.stuck.length > 0 ? patienceMs / 4 : patienceMs, signal);
     // One with an open turn is for the audit to count.
     for (const { id } of [...traffic.active].filter((chat) => !chat.busy)) {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { phases } from "./activity.ts";
 import type { Fault, Target } from "./fault.ts";
 import type { Rig } from "./rig.ts";
 import { until } from "./until.ts";
@@ -17,7 +18,8 @@ export async function crashSource(rig: Rig, deadMs: number): Promise<void> {
  * Pauses the source until its leases lapse and a second one has its chats. It then wakes up,
  * believing that it owns them, to waiting batches, new prompts, and a worker that dials it.
  */
-async function takeOver({ rig, traffic, machine, name, random }: Target): Promise<"missed" | void> {
+async function takeOver(target: Target): Promise<"missed" | void> {
+  const { rig, traffic, machine, other, name, random } = target;
   const old = rig.source;
   old.process.child.kill("SIGSTOP");
   await setTimeout(100);
@@ -28,37 +30,49 @@ async function takeOver({ rig, traffic, machine, name, random }: Target): Promis
   }
 
   await rig.startSource(join(rig.directory, `source-${name}`));
+  // The new source then has nothing to add to this worker's chats. A stale write to one of them
+  // would fit its log, so that the epoch alone keeps it out.
+  machine.link.down();
   const taken = () => [...traffic.active].map((chat) => chat.readingFrom === rig.source);
   // A MongoDB transaction that the old source has open holds its one chat back.
   await until(() => taken().includes(true), 60_000);
   await until(() => !taken().includes(false), 3000);
-  const anyTaken = taken().includes(true);
+  const lost = [...traffic.active].filter((chat) => chat.readingFrom === rig.source);
   await setTimeout(random.pick([0, 0, 300, 1000]));
 
   old.process.child.kill("SIGCONT");
-  const offers = [...traffic.active].map((chat, n) =>
+  const offers = lost.map((chat, n) =>
     chat.offer({ id: `${name}.${n}`, rounds: [{ words: 5, calls: [] }] }, "none", old.client),
   );
   await setTimeout(300);
   rig.switchboard.target = old.port;
-  machine.link.cut();
-  await setTimeout(700);
+  machine.link.heal();
+  other.link.cut();
+  await setTimeout(1000);
   rig.switchboard.target = rig.source.port;
 
   if (!old.process.running) throw new Error("The source that was paused crashed as it woke up.");
   if (!(await rig.stop(old.process))) throw new Error("The source that was paused does not stop.");
-  await Promise.all(offers);
-  if (!anyTaken) throw new Error("The second source took no chat from the paused one.");
+  const accepted = (await Promise.all(offers)).filter((turnId) => turnId !== undefined).length;
+  if (lost.length === 0) throw new Error("The second source took no chat from the paused one.");
+  if (accepted > 0)
+    throw new Error(`A source stored ${accepted} prompts in chats that it had lost.`);
 }
 
 export const sourceFaults: Fault[] = [
   {
     kind: "kill source",
     weight: 30,
+    aimsAt: ["source", ...phases],
     claims: ["source"],
     inject: ({ rig, random }) => crashSource(rig, random.between(0, 500)),
   },
-  { kind: "pause source, take over, wake it", weight: 4, claims: ["source"], inject: takeOver },
+  {
+    kind: "pause source, take over, wake it",
+    weight: 4,
+    claims: ["source", "link"],
+    inject: takeOver,
+  },
   {
     kind: "store outage",
     weight: 25,

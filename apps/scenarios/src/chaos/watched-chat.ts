@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { FarhandClient } from "@farhand/client";
 import { type ApprovalMode, type ChatEvent, isLive, type StreamEvent } from "@farhand/core";
+import { Activity } from "./activity.ts";
 import { type Plan, plansIn, promptFor } from "./plan.ts";
 import { Random } from "./random.ts";
 import type { Rig, Source } from "./rig.ts";
@@ -23,6 +24,7 @@ const retryMs = 100;
 export class WatchedChat implements AsyncDisposable {
   readonly id: string;
   readonly testimony: Testimony;
+  readonly activity = new Activity();
   worker: string;
   /** The source that the reader is connected to. */
   readingFrom: Source | undefined;
@@ -103,6 +105,7 @@ export class WatchedChat implements AsyncDisposable {
     if (!isLive(event)) this.testimony.seen.push(event);
     if (!isLive(event) || event.type === "message.delta") this.progressAt = performance.now();
     this.#waitsForWorker = event.type === "turn.waiting" && event.reason === "worker";
+    this.activity.note(event);
     const { turnId = "" } = event;
     switch (event.type) {
       case "chat.placed":

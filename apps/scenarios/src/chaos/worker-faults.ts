@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Machine } from "../support/cluster.ts";
 import { runtimePid } from "../support/processes.ts";
+import { phases } from "./activity.ts";
 import type { Fault, Target } from "./fault.ts";
 import { killProcess, markedProcesses } from "./marked-processes.ts";
 import { until } from "./until.ts";
@@ -21,7 +22,7 @@ function killWorker(kind: string, weight: number, whileDead: (target: Target) =>
     await whileDead(target);
     await target.rig.restart(target.machine);
   };
-  return { kind, weight, claims: ["worker"], inject } satisfies Fault;
+  return { kind, weight, claims: ["worker"], aimsAt: phases, inject } satisfies Fault;
 }
 
 /** Cuts each cached file off inside its last record, as a loss of power may. */
@@ -44,6 +45,7 @@ export const workerFaults: Fault[] = [
   {
     kind: "kill runtime",
     weight: 25,
+    aimsAt: ["builtin", ...phases],
     claims: ["worker"],
     async inject(target) {
       const pid = await liveRuntime(target);
@@ -53,6 +55,7 @@ export const workerFaults: Fault[] = [
   {
     kind: "kill worker and runtime",
     weight: 10,
+    aimsAt: ["builtin"],
     claims: ["worker"],
     async inject(target) {
       const { rig, machine } = target;
