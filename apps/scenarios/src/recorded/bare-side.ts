@@ -62,7 +62,8 @@ async function open(client: CopilotClient, options: SessionOptions): Promise<Sid
   };
   let session: CopilotSession = await client.createSession(config);
   return {
-    async send(prompt) {
+    async send(prompt, plan) {
+      if (plan !== undefined) await session.rpc.plan.update({ content: plan });
       await session.sendAndWait({ prompt });
     },
     async compact() {
@@ -71,9 +72,6 @@ async function open(client: CopilotClient, options: SessionOptions): Promise<Sid
     async reopen() {
       await session.disconnect();
       session = await client.resumeSession(session.sessionId, config);
-    },
-    async writePlan(content) {
-      await session.rpc.plan.update({ content });
     },
     async readState(path) {
       await client.rpc.sessions.save({ sessionId: session.sessionId });

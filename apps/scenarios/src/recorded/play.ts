@@ -60,10 +60,9 @@ export async function play(
   const turns = turnsToPlay(recording, setting);
   for (const { prompt, replies } of turns) {
     model.enqueue(...replies);
-    await (prompt === null ? session.compact() : session.send(prompt));
+    await (prompt === null ? session.compact() : session.send(prompt, setting.plan));
     if (setting.reopens) await session.reopen();
   }
-  if (setting.plan !== undefined) await session.writePlan(setting.plan);
 
   const normalise = (text: string) =>
     text

@@ -1,4 +1,11 @@
-import { defineTool, type EventOf, jsonSchema, type Store, type Tool } from "@farhand/core";
+import {
+  defineTool,
+  type EventOf,
+  jsonSchema,
+  type Store,
+  type Tool,
+  ToolOutcome,
+} from "@farhand/core";
 import { agentFor, startPair } from "@farhand/harness";
 import type { ChatSettings, Source } from "@farhand/kit";
 import { MemoryStore } from "@farhand/store-memory";
@@ -24,28 +31,27 @@ async function open(source: Source, store: Store, options: SessionOptions): Prom
   const { tools = [], onlyTool } = setting;
   const { answer } = program;
   const settings: ChatSettings = {
-    // A definition's lists cover the built-in tools. A program chooses its own by passing them.
-    tools: tools
-      .filter(({ name }) => name === (onlyTool ?? name))
-      .map((tool) => sourceTool(tool, program)),
+    tools: tools.map((tool) => sourceTool(tool, program)),
     onApproval: ({ kind, subject }) => program.approve(kind, subject),
     onQuestion:
       answer &&
       (({ question, choices, allowFreeform }) => answer({ question, choices, allowFreeform })),
   };
+  const excluded = tools.map(({ name }) => name).filter((name) => name !== onlyTool);
   const agent = agentFor(model.url, {
     model: { id: model.id, connection: { endpoint: model.url } },
-    tools: onlyTool ? [{ kind: "github-cli-builtin-tools", "available-tools": [] }] : [],
+    tools: onlyTool
+      ? [{ kind: "github-cli-builtin-tools", "available-tools": [], "excluded-tools": excluded }]
+      : [],
   });
   let chat = await source.createChat({ ...settings, agent, worker: "worker", cwd });
   return {
-    send: async (prompt) => mustComplete(await chat.run(prompt)),
+    send: async (prompt, plan) => mustComplete(await chat.run(prompt, { plan })),
     compact: async () => mustComplete(await (await chat.compact()).ended()),
     async reopen() {
       await chat.close();
       chat = await source.openChat(chat.id, settings);
     },
-    writePlan: () => Promise.reject(new Error("Farhand gives a program no way to write the plan.")),
     readState: async (path) =>
       Buffer.from(await store.readFile(chat.id, path, 0, 1 << 24)).toString(),
     [Symbol.asyncDispose]: () => chat.close(),
@@ -58,7 +64,7 @@ function mustComplete({ status, error }: EventOf<"turn.ended">): void {
 
 function sourceTool(tool: ProgramTool, program: Program): Tool {
   const { name, input, needsApproval = true } = tool;
-  const options = { name, description: name, needsApproval };
+  const options = { name, description: name, needsApproval, terminal: tool.clearsContext };
   if (tool.lowLevel) {
     return {
       ...options,
@@ -74,6 +80,10 @@ function sourceTool(tool: ProgramTool, program: Program): Tool {
     input,
     async handler(given) {
       const value = await program.run(tool, jsonSchema.parse(given));
+      if (tool.clearsContext) {
+        const output = String(value);
+        return new ToolOutcome({ status: "succeeded", output, clearContext: output });
+      }
       return value instanceof Structured ? value.farhand : value;
     },
   });

@@ -53,7 +53,7 @@ export interface Setting {
   answer?: (question: Asked, started: Started) => string | Promise<string>;
   /** Closes the session after each turn, and resumes it. */
   reopens?: boolean;
-  /** The program writes this plan after the last turn. */
+  /** The program writes this plan before each turn. */
   plan?: string;
 
   /** One for each recorded call to a tool that exists: what the model must be told, if anything. */

@@ -151,7 +151,7 @@ export const settings: Record<string, Setting> = {
         const output = "Not on a Friday.";
         return new Structured(
           { resultType: "rejected", textResultForLlm: output },
-          new ToolOutcome({ status: "denied", output }),
+          new ToolOutcome({ status: "denied", output, endsTurn: true }),
         );
       }),
     ],

@@ -9,10 +9,10 @@ export interface SessionOptions {
 
 /** `send` and `compact` resolve when the turn is over, and throw if it failed. */
 export interface SideSession extends AsyncDisposable {
-  send(prompt: string): Promise<void>;
+  /** `plan` replaces the session's plan first. */
+  send(prompt: string, plan?: string): Promise<void>;
   compact(): Promise<void>;
   reopen(): Promise<void>;
-  writePlan(text: string): Promise<void>;
   /** A file of the session's own state, from where that side keeps it. */
   readState(path: string): Promise<string>;
 }
