@@ -572,6 +572,36 @@ importers:
         specifier: ^8.18.2
         version: 8.18.2
 
+  tooling/bench:
+    devDependencies:
+      '@farhand/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@farhand/harness':
+        specifier: workspace:^
+        version: link:../../packages/harness
+      '@farhand/kit':
+        specifier: workspace:^
+        version: link:../../packages/kit
+      '@farhand/scenarios':
+        specifier: workspace:^
+        version: link:../../apps/scenarios
+      '@farhand/session-fs':
+        specifier: workspace:^
+        version: link:../../packages/session-fs
+      '@farhand/store-memory':
+        specifier: workspace:^
+        version: link:../../packages/store-memory
+      '@farhand/store-mongo':
+        specifier: workspace:^
+        version: link:../../packages/store-mongo
+      '@farhand/store-sqlite':
+        specifier: workspace:^
+        version: link:../../packages/store-sqlite
+      '@github/copilot-sdk':
+        specifier: 1.0.34
+        version: 1.0.34
+
 packages:
 
   '@changesets/apply-release-plan@8.2.0':

@@ -15,6 +15,8 @@ import { isDropped } from "./event-kinds.ts";
 import { OpenCalls } from "./open-calls.ts";
 import { describeSessionError } from "./session-error.ts";
 
+const saidElsewhere = new Set(["model_retry", "file_created", "cancellation"]);
+
 /** The SDK's schema has this kind, but its types leave it out. */
 interface RetryEvent {
   type: "assistant.turn_retry";
@@ -130,7 +132,7 @@ export class StreamAdapter {
         return [{ type: "subagent.ended", callId, error }];
       }
       case "session.info":
-        return event.data.infoType === "model_retry" ? [] : notice("info", event.data.message);
+        return saidElsewhere.has(event.data.infoType) ? [] : notice("info", event.data.message);
       case "session.warning":
         return notice("warning", event.data.message);
       case "session.compaction_complete":

@@ -1,0 +1,58 @@
+import { offlineEnvironment } from "@farhand/harness";
+import { freePort } from "@farhand/scenarios/support/processes";
+import { openSessionFs, sessionFsConfig } from "@farhand/session-fs";
+import { MemoryStore } from "@farhand/store-memory";
+import { approveAll, CopilotClient, RuntimeConnection, type SessionConfig } from "@github/copilot-sdk";
+import type { Contender, Conversation } from "./contender.ts";
+import type { Stage } from "./stage.ts";
+
+export type Mode = "local" | "tcp" | "tcp+fs";
+
+/**
+ * The Copilot SDK alone, at its best: the runtime approves everything itself, the tool skips its
+ * permission, and with `sessionFs` the state goes no further than this process's memory.
+ */
+export async function startBareSdk(stage: Stage, mode: Mode): Promise<Contender & { home: string }> {
+  const [home, cwd] = [await stage.directory(), await stage.directory()];
+  const env = { PATH: process.env.PATH, ...offlineEnvironment(home) };
+  const [port, connectionToken] = [await freePort(), crypto.randomUUID()];
+  const connection = mode === "local" ? RuntimeConnection.forStdio() : RuntimeConnection.forTcp({ port, connectionToken });
+  let client = stage.use(new CopilotClient({ env, connection, workingDirectory: cwd }));
+  await client.start();
+  const relay = mode === "local" ? undefined : await stage.relay(`ws://127.0.0.1:${port}`);
+  if (relay) {
+    const remote = RuntimeConnection.forUri(new URL(relay.url).host, { connectionToken });
+    const sessionFs = mode === "tcp+fs" ? sessionFsConfig(cwd) : undefined;
+    client = stage.use(new CopilotClient({ connection: remote, sessionFs }));
+    await client.start();
+  }
+
+  const store = new MemoryStore();
+  const open = async (sessionId: string, resume: boolean): Promise<Conversation> => {
+    const files = mode === "tcp+fs" ? await openSessionFs(store, sessionId, { roots: [cwd] }) : undefined;
+    const config: SessionConfig = {
+      model: "scripted",
+      provider: { type: "openai", baseUrl: stage.modelUrl },
+      streaming: true,
+      workingDirectory: cwd,
+      onPermissionRequest: approveAll,
+      tools: [{ name: "look_up", description: "Looks up.", skipPermission: true, handler: () => "Found." }],
+      createSessionFsProvider: files && (() => files),
+    };
+    const session = await (resume ? client.resumeSession(sessionId, config) : client.createSession({ ...config, sessionId }));
+    // Not waited for: it travels with the first prompt.
+    const approving = session.rpc.permissions.setApproveAll({ enabled: true });
+    return {
+      async turn(prompt, onText = () => {}) {
+        const stop = session.on("assistant.message_delta", onText);
+        await Promise.all([approving, session.sendAndWait({ prompt }, 600_000)]).finally(stop);
+      },
+      async close() {
+        await session.disconnect();
+        await files?.close();
+      },
+      reopen: () => open(sessionId, true),
+    };
+  };
+  return { home, create: () => open(crypto.randomUUID(), false), network: async (ms) => (await relay?.set(ms)) ?? 0 };
+}
