@@ -359,6 +359,9 @@ importers:
       '@farhand/topology':
         specifier: workspace:^
         version: link:../topology
+      ajv:
+        specifier: ^8.21.0
+        version: 8.21.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -574,6 +577,9 @@ importers:
 
   tooling/bench:
     devDependencies:
+      '@farhand/client':
+        specifier: workspace:^
+        version: link:../../packages/client
       '@farhand/core':
         specifier: workspace:^
         version: link:../../packages/core

@@ -7,6 +7,8 @@ import { say } from "./terminal/output.ts";
 
 export interface StoreOption {
   store?: string;
+  /** Set by the commands that wait for their turns. With no `serve`, no other may start a queued one. */
+  staying?: boolean;
 }
 
 export interface Connection extends AsyncDisposable {
@@ -24,7 +26,7 @@ const redialMs = 8000;
  * process must be reachable by, and without it none are linked.
  */
 export async function connect(
-  { store }: StoreOption,
+  { store, staying }: StoreOption,
   linkTo?: (client: FarhandClient) => Promise<string[]>,
 ): Promise<Connection> {
   const note = await readServeNote();
@@ -51,7 +53,7 @@ export async function connect(
 
   await using resources = new AsyncDisposableStack();
   const opened = resources.use(await openStore(store));
-  let client = await ownClient(resources, opened, note);
+  let client = await ownClient(resources, opened, note, !staying);
   const names = (await linkTo?.(client)) ?? [];
   const linked = (await client.workers()).filter(({ name }) => names.includes(name));
   if (linked.length > 0) {
@@ -63,7 +65,7 @@ export async function connect(
       ),
     );
     const url = linked.find((worker) => worker.url)?.url;
-    client = await ownClient(resources, opened, note, {
+    client = await ownClient(resources, opened, note, !staying, {
       listen: url ? listenAddressFor(url, note) : undefined,
     });
   }
@@ -75,6 +77,7 @@ async function ownClient(
   resources: AsyncDisposableStack,
   store: Store,
   note: ServeNote | undefined,
+  holdQueues: boolean,
   links?: { listen: ServeNote["listen"] | undefined },
 ): Promise<FarhandClient> {
   const { startSource } = await import("./own-source.ts");
@@ -83,6 +86,7 @@ async function ownClient(
     store,
     url,
     resume: false,
+    holdQueues,
     dial: links !== undefined,
     listen: links?.listen,
     connectMs: redialMs,

@@ -1,5 +1,11 @@
 import type { FarhandClient } from "@farhand/client";
-import { type ApprovalMode, type ChatDetail, FarhandError, hasCode } from "@farhand/core";
+import {
+  type ApprovalMode,
+  type ChatDetail,
+  FarhandError,
+  hasCode,
+  type TurnStatus,
+} from "@farhand/core";
 import { stopRequested } from "./signals.ts";
 import { askApproval, askQuestion, canAsk } from "./terminal/asking.ts";
 import { type Asked, OpenQuestions } from "./terminal/open-questions.ts";
@@ -18,7 +24,7 @@ export interface Watch {
 }
 
 /** Prints one turn until it ends, and sets the exit code by how. Ctrl-C stops the turn. */
-export async function watchTurn(watch: Watch): Promise<void> {
+export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   const { client, chat, json } = watch;
   using cleanup = new DisposableStack();
   const leaving = cleanup.adopt(new AbortController(), (controller) => controller.abort());
@@ -30,11 +36,7 @@ export async function watchTurn(watch: Watch): Promise<void> {
   );
   const turnId = await watch.start();
 
-  const interrupt = () => {
-    const abortInstead = (error: unknown) =>
-      hasCode(error, "not_found") ? client.abort(chat.id) : Promise.reject(error);
-    client.removeQueued(chat.id, turnId).catch(abortInstead).catch(printError);
-  };
+  const interrupt = () => void client.abort(chat.id, turnId).catch(printError);
   process.once("SIGINT", interrupt);
   cleanup.defer(() => process.off("SIGINT", interrupt));
   // Leaving by the usual way out ends a turn that runs in this process, with its commands.
@@ -53,9 +55,10 @@ export async function watchTurn(watch: Watch): Promise<void> {
       if (!("seq" in event) || event.seq >= chat.lastSeq) questions.ask();
       if (ours && event.type === "turn.ended") {
         process.exitCode = event.status === "completed" ? 0 : 1;
-        return;
+        return event.status;
       }
     }
+    return undefined;
   } catch (cause) {
     if (!hasCode(cause, "link_down")) throw cause;
     const message = `\`farhand serve\` has gone. A turn on a worker goes on; \`farhand attach ${chat.id}\` picks it up.`;

@@ -343,3 +343,33 @@ test("stop ends a turn whose worker is away", async () => {
     { status: "aborted" },
   ]);
 });
+
+test("a queue waits out a restart that lost its variable, and commands with no serve leave it alone", async () => {
+  await using cluster = await Cluster.start();
+  const serve = await cluster.serve();
+  await cluster.writeAgent({
+    model: { id: "m", connection: { endpoint: cluster.model.url, apiKey: "${KEY}" } },
+  });
+  const withKey = (...args) => cluster.spawnIn(cluster.home, args, { KEY: "from-the-shell" });
+  const answer = ({ prompt, headers }) => `${prompt.split("\n").at(-1)} ${headers.authorization}`;
+  cluster.model.enqueue(stalled("Half"), answer, answer);
+  const [, id] = await withKey("run", "One.", "--agent", "agent.json", "--json").printed(
+    /"message.delta","chatId":"(\w+)"/,
+  );
+  for (const text of ["Two.", "Three."]) await withKey("run", text, "--chat", id).printed(/Queued/);
+
+  await serve.kill();
+  await withKey("stop", id).exited;
+  expect((await cluster.cli("queue", id, "--json")).lines[0]).toHaveLength(2);
+  await cluster.serve();
+  await expect
+    .poll(async () => (await cluster.cli("chats")).stdout)
+    .toContain("waiting for secret");
+
+  const attached = withKey("attach", id);
+  expect(await attached.exited).toBe(0);
+  expect(attached.stdout).toContain("Two. Bearer from-the-shell");
+  await expect
+    .poll(async () => (await cluster.events(id)).at(-1))
+    .toMatchObject({ status: "completed", text: "Three. Bearer from-the-shell" });
+});

@@ -182,6 +182,8 @@ describe.for(["remote-chat-client", "local"])("a %s chat", (topology) => {
       'cat "u"p/private.txt',
     ];
     const chat = await newChat({ cwd });
+    model.enqueue("Fine.");
+    await chat.run("A turn that approves everything comes first.", { approve: "all" });
     model.enqueue(...[...sly, "cat own.txt | wc -c; cat *.txt"].map(bash), "Done.");
 
     await chat.run("Go.");

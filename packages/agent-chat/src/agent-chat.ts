@@ -211,17 +211,18 @@ export class AgentChat implements AsyncDisposable {
     return this.#request(() => this.#engine.reply(callId, text));
   }
 
-  /** Stops the current turn, and resolves once it has ended. Prompts behind it then run. */
-  async abort(): Promise<void> {
+  /** Stops a turn, by default the current one, and resolves once it has ended. The queue then goes on. */
+  async abort(turnId = this.turn?.id): Promise<void> {
     // The worker can be stopped even while that cannot be written down.
-    if (this.#storeWait) this.#engine.turn?.sendAbort();
-    const turn = await this.#request(async () => {
-      const { turn } = this;
-      if (this.#log.state.turn) await this.#engine.abort();
-      else if (turn) await this.#queue.withdraw(turn.id);
-      return turn;
+    if (this.#storeWait && turnId === this.turn?.id) this.#engine.turn?.sendAbort();
+    const stopping = await this.#request(async () => {
+      const { turn, queue } = this.#log.state;
+      if (queue.some(({ id }) => id === turnId)) await this.#queue.withdraw(turnId ?? "");
+      if (!turn || turn.id !== turnId) return undefined;
+      await this.#engine.abort();
+      return this.turn;
     });
-    await turn?.ended();
+    await stopping?.ended();
   }
 
   /** The stored events after `after`, and then everything as it happens. Throws when the chat closes. */
@@ -260,6 +261,7 @@ export class AgentChat implements AsyncDisposable {
         ...(onApproval && { onApproval }),
         ...(onQuestion && { onQuestion }),
       };
+      this.#queue.stopWaiting();
       if (given) await this.#config.redefine(given, settings.origin);
       if (settings.model !== undefined) await this.#config.setModel(settings.model);
       const hasOwnTools = tools.length > 0;
@@ -379,7 +381,6 @@ export class AgentChat implements AsyncDisposable {
       ? [placed, { type: "notice", level: "warning", text }]
       : [placed];
     const notes = leftBehind ? withNote(state.notes, text) : state.notes;
-    this.#queue.stopWaiting();
     await this.#engine.giveUp(
       "interrupted",
       { code: "fenced", message: "The chat was moved." },

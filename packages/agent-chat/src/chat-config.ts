@@ -3,7 +3,9 @@ import {
   allowedEnvironment,
   type EventOf,
   FarhandError,
+  type ModelCall,
   type OpenRequest,
+  parseAgentDefinition,
   type Tool,
   type TrustPolicy,
   withoutSecrets,
@@ -43,6 +45,17 @@ export async function trustOf(
       ? undefined
       : await resolveTrust(reference, host.trustProfiles ?? (() => undefined));
   return narrowTrust(inherited, own);
+}
+
+export function withModel(definition: AgentDefinition, id = definition.model.id): AgentDefinition {
+  if (id === definition.model.id) return definition;
+  if (definition.model.connection?.wireModel) {
+    throw new FarhandError(
+      "invalid_input",
+      "This agent's wireModel names the model that answers. Change it there, and pass the agent again.",
+    );
+  }
+  return parseAgentDefinition({ ...definition, model: { ...definition.model, id } });
 }
 
 /** An open chat's definition, secrets, tools and trust, and its MCP servers on the source. */
@@ -109,10 +122,8 @@ export class ChatConfig {
   }
 
   async setModel(id: string): Promise<void> {
-    if (id.trim() === "") throw new FarhandError("invalid_input", "The model's id is empty.");
-    const { definition: stored, origin } = await this.defined();
-    const definition = this.#secrets.definition ?? stored;
-    await this.redefine({ ...definition, model: { ...definition.model, id: id.trim() } }, origin);
+    const { definition, origin } = await this.defined();
+    await this.redefine(withModel(this.#secrets.definition ?? definition, id), origin);
   }
 
   async resolve(): Promise<ResolvedConfig> {
@@ -155,11 +166,9 @@ export class ChatConfig {
       this.#host,
       trust,
     );
+    const defined = await this.defined();
     const { connection } = resolved.model;
-    const relayed =
-      connection?.credentials === "source" && URL.canParse(connection.endpoint)
-        ? connection
-        : undefined;
+    const relayed = connection?.credentials === "source" ? connection : undefined;
     // The worker gets no secret that is for the source's use.
     const definition = {
       ...resolved,
@@ -171,9 +180,21 @@ export class ChatConfig {
     return {
       setup: { definition, sourceTools: specsOf(tools), trust },
       tools,
-      stored: (await this.defined()).definition,
-      callModel: relayed && ((call, signal) => callModel(relayed, call, signal)),
+      stored: defined.definition,
+      callModel: relayed && ((call, signal) => this.#callModel(defined, call, signal)),
     };
+  }
+
+  /** The key is looked up for each request, since a restarted source may be given it only later. */
+  async #callModel(
+    defined: EventOf<"chat.defined">,
+    call: ModelCall,
+    signal: AbortSignal,
+  ): Promise<Response> {
+    const { model } = await resolveDefinition(defined, this.#secrets, this.#host);
+    if (model.connection?.credentials === "source")
+      return callModel(model.connection, call, signal);
+    throw new FarhandError("conflict", "The chat's agent changed during the turn.");
   }
 
   /** The servers stay up between turns, for as long as their entries stay the same. */

@@ -99,14 +99,14 @@ export async function resolveDefinition(
     if (hasWithheld(definition)) {
       const lost = origin ? `, and ${origin} no longer has it` : "";
       const message = `This chat's agent had a key or header written out in full, which is never stored${lost}. Pass the agent again, or write it as \${NAME}.`;
-      throw new FarhandError("invalid_input", message);
+      throw new FarhandError("secret_missing", message);
     }
   }
   const filled = fillVariables(definition, (name, field) => {
     const value = secrets.variables?.[name] ?? env[name];
     if (typeof value === "string") return value;
     const message = `The agent's ${field} refers to \${${name}}, which is not set on the source.`;
-    throw new FarhandError("invalid_input", message);
+    throw new FarhandError("secret_missing", message);
   });
   return parseAgentDefinition(filled, "The agent, with its variables filled in,");
 }

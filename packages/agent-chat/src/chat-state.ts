@@ -155,7 +155,7 @@ export function summarize(record: ChatRecord, state: ChatState): Omit<ChatSummar
     cwd,
     status,
     turn,
-    queued: queue.length,
+    queue: queue.map((queued) => queued.id),
     lastSeq,
     createdAt,
     updatedAt,

@@ -1,4 +1,4 @@
-import { FarhandError, type ModelCall, type ModelConnection, messageOf } from "@farhand/core";
+import { FarhandError, type ModelCall, type ModelConnection, redactorFor } from "@farhand/core";
 
 /** `credentials: source`. The worker writes a request's body; the source picks its host and signs it. */
 
@@ -17,7 +17,7 @@ export function withoutCredentials({
 }: ModelConnection): ModelConnection {
   return {
     ...connection,
-    endpoint: `https://source.invalid${new URL(connection.endpoint).pathname}`,
+    endpoint: `https://source.invalid${URL.parse(connection.endpoint)?.pathname ?? ""}`,
   };
 }
 
@@ -40,11 +40,7 @@ export async function callModel(
     ...(apiKey && { [keyHeader]: providerType === "openai" ? `Bearer ${apiKey}` : apiKey }),
     ...connection.headers,
   };
-  const redact = (text: string) =>
-    Object.values(secrets).reduce(
-      (rest, value) => rest.replaceAll(value.replace(/^\w+ /, ""), "[redacted]"),
-      text,
-    );
+  const redact = redactorFor(connection);
   try {
     for (const [name, value] of Object.entries(secrets)) headers.set(name, value);
     const response = await fetch(url, {
@@ -60,8 +56,9 @@ export async function callModel(
       headers: pick(response.headers, passedBack),
     });
   } catch (error) {
-    const cause = redact(messageOf(error instanceof Error && error.cause ? error.cause : error));
-    throw new FarhandError("model_failed", `The source could not reach the model: ${cause}`);
+    // Only the code: the message would name the host.
+    const { code = "the request failed" } = ((error as Error).cause ?? {}) as { code?: string };
+    throw new FarhandError("model_failed", `The source could not reach the model: ${code}`);
   }
 }
 

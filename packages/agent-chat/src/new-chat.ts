@@ -1,12 +1,11 @@
 import {
-  type AgentDefinition,
   type AgentDefinitionInput,
   type EventOf,
   parseAgentDefinition,
   withoutSecrets,
 } from "@farhand/core";
 import { checkPlacement, defaultTarget } from "@farhand/topology";
-import { trustOf } from "./chat-config.ts";
+import { trustOf, withModel } from "./chat-config.ts";
 import { type ChatHost, reach } from "./chat-host.ts";
 import { ChatLog, type Entry } from "./chat-log.ts";
 import { askedCwd, type ChatSettings } from "./chat-options.ts";
@@ -67,10 +66,6 @@ export async function storeNewChat(
     signal: AbortSignal.abort(),
   });
   return { id: record.id, secrets };
-}
-
-function withModel(definition: AgentDefinition, id = definition.model.id): AgentDefinition {
-  return parseAgentDefinition({ ...definition, model: { ...definition.model, id } });
 }
 
 /** Short enough to type, and 60 random bits. */

@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import {
   FarhandError,
   type Json,
@@ -6,6 +7,7 @@ import {
   parseOrThrow,
   type Prompt,
 } from "@farhand/core";
+import type { Ajv, ValidateFunction } from "ajv";
 import { z } from "zod";
 
 type OutputSchema = NonNullable<Prompt["outputSchema"]>;
@@ -22,9 +24,15 @@ export function toOutputSchema(schema: z.ZodType): OutputSchema {
 }
 
 /** Throws `invalid_input` for a schema that an answer could not be checked against. */
-export function compileOutputSchema(schema: OutputSchema): z.ZodType {
+export function compileOutputSchema({ $schema, ...schema }: OutputSchema): ValidateFunction {
+  const older = typeof $schema === "string" && $schema.includes("draft-0");
+  // Loaded only when it is needed, which is seldom.
+  const Validator = createRequire(import.meta.url)(
+    older ? "ajv" : "ajv/dist/2020.js",
+  ) as typeof Ajv;
   try {
-    return z.fromJSONSchema(schema as z.core.JSONSchema.JSONSchema);
+    if (schema.$async) throw new Error("$async is not JSON Schema");
+    return new Validator({ strict: false, validateFormats: false, logger: false }).compile(schema);
   } catch (cause) {
     throw new FarhandError(
       "invalid_input",
@@ -44,6 +52,13 @@ export function checkOutput(schema: OutputSchema, text: string): Json {
     throw new FarhandError("invalid_output", `${what} is not JSON.`, { cause });
   }
   const json = parseOrThrow(jsonSchema, value, what, "invalid_output");
-  parseOrThrow(compileOutputSchema(schema), json, what, "invalid_output");
-  return json;
+  const fits = compileOutputSchema(schema);
+  if (fits(value)) return json;
+  const faults = fits.errors?.map(
+    ({ instancePath, message }) => `${instancePath || "it"} ${message}`,
+  );
+  throw new FarhandError(
+    "invalid_output",
+    `${what} does not fit its schema: ${faults?.join("; ")}`,
+  );
 }

@@ -30,7 +30,7 @@ const promptlyMs = 200;
 export class TurnQueue {
   readonly #options: QueueOptions;
   readonly #log: ChatLog;
-  /** Set while the first prompt waits for its worker. */
+  /** Set while the first prompt waits for its worker, or for a secret. */
   #reaching?: { stop: AbortController; wait?: Wait };
 
   constructor(options: QueueOptions) {
@@ -89,7 +89,7 @@ export class TurnQueue {
   advance(): void {
     const { host, step, closed } = this.#options;
     const { turn, queue, worker } = this.#log.state;
-    if (turn || queue.length === 0 || this.#reaching || closed.aborted) return;
+    if (turn || queue.length === 0 || this.#reaching || closed.aborted || host.holdQueues) return;
     const reaching: { stop: AbortController; wait?: Wait } = { stop: new AbortController() };
     this.#reaching = reaching;
     const cancel = host.clock.after(promptlyMs, () => {
@@ -110,8 +110,10 @@ export class TurnQueue {
         .then(async (found) => ({ ...found, ...(await config.resolve()) }))
         .catch(toErrorInfo);
       closed.throwIfAborted();
-      if ("code" in setup) await this.withdraw(next.id, setup);
-      else await engine.start(next.id, await this.#promptAt(next.seq), setup);
+      if (!("code" in setup)) return engine.start(next.id, await this.#promptAt(next.seq), setup);
+      if (setup.code !== "secret_missing") return this.withdraw(next.id, setup);
+      // A restart has lost it. The chat's next `update` may bring it back.
+      this.#reaching = { ...reaching, wait: { reason: "secret", detail: setup.message } };
     };
     void Promise.allSettled([reached]).then(() => step(start).catch(() => {}));
   }

@@ -53,7 +53,10 @@ export function admit(
       return turn.steers.has(event.steerId) ? [event] : [];
     case "turn.ended":
       if (event.turnId !== turn.id) return [];
-      return [...queueSteers(turn), ...end(turn, event.status, event.error)];
+      return [
+        ...(event.status === "completed" ? queueSteers(turn) : []),
+        ...end(turn, event.status, event.error),
+      ];
     default:
       return [event];
   }

@@ -118,9 +118,12 @@ export class FarhandClient {
     return this.#json("POST", chatPath(id, "/turns"), prompt);
   }
 
-  /** Resolves once the current turn has ended. */
-  async abort(id: string): Promise<void> {
-    await this.#json("POST", chatPath(id, "/abort"));
+  /** Stops a turn, by default the current one. Resolves once it has ended. */
+  async abort(id: string, turnId?: string): Promise<void> {
+    await this.#json(
+      "POST",
+      chatPath(id, turnId ? `/abort?turn=${encodeURIComponent(turnId)}` : "/abort"),
+    );
   }
 
   /** False if the request had been answered already. */

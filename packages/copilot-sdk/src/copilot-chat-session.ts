@@ -120,7 +120,7 @@ export class CopilotChatSession implements ChatSession {
     this.#lastTurnId = turn.id;
     onIdle(false);
     lifecycle
-      .run(async () => turn.start(this.#loaded ?? (await this.#loadForPrompt(turn))))
+      .run(async () => turn.start(await this.#loadForPrompt(turn)))
       .catch((error: unknown) => turn.end("failed", describeFailure(error)));
   }
 
@@ -138,8 +138,10 @@ export class CopilotChatSession implements ChatSession {
     this.#request = { ...this.#request, stored: { ...this.#request.stored, ...stored } };
   }
 
-  /** Until the prompt is sent, a runtime that dies costs nothing but another try. */
-  #loadForPrompt(turn: CopilotTurn): Promise<LoadedSession> {
+  async #loadForPrompt(turn: CopilotTurn): Promise<LoadedSession> {
+    if (this.#loaded && (this.#loaded.guarded || turn.approve === "all")) return this.#loaded;
+    await this.#unload(false);
+    // Until the prompt is sent, a runtime that dies costs nothing but another try.
     return this.#load(turn, false).catch((error: unknown) => {
       if (!hasCode(error, "session_lost")) throw error;
       return this.#load(turn, false);
@@ -153,6 +155,7 @@ export class CopilotChatSession implements ChatSession {
       output: this.#output,
       redaction: this.#redaction,
       continuePendingWork,
+      approve: turn.approve,
       signal: turn.ended,
       onEvent: (event) => this.#turn?.handle(event),
       onPlanChange: () => this.#turn?.readPlan(),

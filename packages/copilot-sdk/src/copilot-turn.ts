@@ -1,4 +1,5 @@
 import {
+  type ApprovalMode,
   type ClientEvent,
   type Clock,
   type Command,
@@ -28,11 +29,12 @@ export interface TurnOptions {
 /** The pause after the model's last word beyond which the turn is waiting for something else. */
 const backgroundAfterMs = 500;
 /** How long an idle runtime gets to take up a steering message that crossed with its idle event. */
-const lateSteerMs = 5000;
+const lateSteerMs = 2000;
 
 /** One turn, from its prompt to its end. It can outlive a runtime. */
 export class CopilotTurn {
   readonly id: string;
+  readonly approve: ApprovalMode;
   readonly requests: TurnRequests;
   readonly #options: TurnOptions;
   readonly #adapter: StreamAdapter;
@@ -53,6 +55,7 @@ export class CopilotTurn {
 
   constructor(options: TurnOptions) {
     this.id = options.prompt.turnId;
+    this.approve = options.prompt.approve;
     this.#options = options;
     this.#adapter = new StreamAdapter(this.id);
     this.requests = new TurnRequests({
@@ -102,8 +105,8 @@ export class CopilotTurn {
       ...this.#adapter.interruptCalls(waiting, interruptedOutput),
     ]);
     this.#loaded = loaded;
-    // The old runtime took these with it. The source queues them when the turn ends.
-    this.#steers = [];
+    // The old runtime had these only in memory.
+    for (const steer of this.#steers) this.#sendSteer(steer);
     this.requests.resume();
     return true;
   }
@@ -181,7 +184,12 @@ export class CopilotTurn {
       this.#ending = true;
       void this.#reads.run(() => this.#loaded === loaded && this.#emit(this.#adapter.adapt(event)));
     };
-    if (this.#steers.length > 0) this.#after(lateSteerMs, finish);
+    // The source queues what was not taken, so the runtime must not keep it as well.
+    const giveUp = () => {
+      this.#ending = this.#aborting = true;
+      void this.#send(({ session }) => session.abort()).then(finish);
+    };
+    if (this.#steers.length > 0) this.#after(lateSteerMs, giveUp);
     else finish();
   }
 

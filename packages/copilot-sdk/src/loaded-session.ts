@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import {
+  type ApprovalMode,
   type BatchQueue,
   type Cursor,
   FarhandError,
@@ -40,6 +41,8 @@ export interface LoadedSession {
   runtime: Supervised;
   session: SdkSession;
   resumed: boolean;
+  /** False if it can serve only turns that approve everything. */
+  guarded: boolean;
   reach: Reach;
   /** The function and MCP tools that run here. */
   tools: Map<string, FunctionTool>;
@@ -58,6 +61,8 @@ export interface LoadOptions {
   redaction: Redaction;
   /** Whether calls that were waiting for an answer go on waiting, or count as interrupted. */
   continuePendingWork: boolean;
+  /** Of the turn that it is loaded for. */
+  approve: ApprovalMode;
   signal: AbortSignal;
   onEvent: (event: SessionEvent) => void;
   onPlanChange: () => void;
@@ -87,6 +92,9 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   const reach = { cwd, spill: paths.spill, roots: [...(owner.roots ?? [cwd]), paths.spill] };
   const { replica, files, version } = await openFiles(options, reach, undo);
 
+  const trust = narrowTrust(setup.trust, owner.trust);
+  // With any hook, the runtime calls back and logs at every step of a turn. Do without where it is safe.
+  const guarded = trust !== undefined || options.approve !== "all";
   const base = sessionConfigFor(setup, tools.values());
   if (base.provider && setup.definition.model.connection?.credentials === "source") {
     if (!request.callModel)
@@ -97,7 +105,7 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   }
   const config = {
     ...base,
-    hooks: { onPreToolUse: guardTools(narrowTrust(setup.trust, owner.trust), reach) },
+    hooks: guarded ? { onPreToolUse: guardTools(trust, reach) } : undefined,
     workingDirectory: cwd,
     largeOutput: { outputDirectory: paths.spill },
     onEvent: options.onEvent,
@@ -123,6 +131,7 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     runtime,
     session,
     resumed,
+    guarded,
     reach,
     tools,
     files,

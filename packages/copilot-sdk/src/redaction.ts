@@ -1,18 +1,11 @@
-import type { AgentDefinition, ClientEvent } from "@farhand/core";
+import { type AgentDefinition, type ClientEvent, redactorFor } from "@farhand/core";
 
-/** Shorter values are placeholders, and would match ordinary words. */
-const shortestSecret = 8;
-
-/** Some endpoints quote the key in their errors. This takes it out before an error is stored. */
+/** Takes the model's key out of errors, before they are stored. */
 export class Redaction {
-  readonly #secrets: string[];
+  readonly #text: (text: string) => string;
 
-  constructor({ model: { connection } }: AgentDefinition) {
-    this.#secrets = [connection?.apiKey ?? "", ...Object.values(connection?.headers ?? {})]
-      .map((value) => value.replace(/^(Bearer|Basic) /i, ""))
-      .filter((value) => value.length >= shortestSecret)
-      .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
-      .sort((a, b) => b.length - a.length);
+  constructor({ model }: AgentDefinition) {
+    this.#text = redactorFor(model.connection);
   }
 
   event(event: ClientEvent): ClientEvent {
@@ -31,12 +24,8 @@ export class Redaction {
 
   /** For the runtime's log. Only its records of failures and hooks change, never the conversation. */
   log(lines: string): string {
-    if (!this.#secrets.some((secret) => lines.includes(secret))) return lines;
+    if (this.#text(lines) === lines) return lines;
     const failure = /"type":"(session\.error|subagent\.failed|hook\.\w+)"|"success":false/;
     return lines.replace(/[^\n]+/g, (line) => (failure.test(line) ? this.#text(line) : line));
-  }
-
-  #text(text: string): string {
-    return this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
   }
 }

@@ -69,7 +69,8 @@ export interface ChatSummary {
   waiting?: Pick<EventOf<"turn.waiting">, "reason" | "detail">;
   /** The open turn, and the number of its first event. */
   turn: { id: string; seq: number } | null;
-  queued: number;
+  /** The ids of the turns that wait. */
+  queue: string[];
   /** A program gave it tools of its own, and it should not run until opened with them. */
   needsTools: boolean;
   lastSeq: number;

@@ -92,7 +92,7 @@ const liveBodies = [
   event("message.discarded", { messageId: id }),
   event("tool.output", { callId: id, text: z.string() }),
   event("turn.waiting", {
-    reason: z.enum(["worker", "approval", "question", "retry", "store", "background"]),
+    reason: z.enum(["worker", "approval", "question", "secret", "retry", "store", "background"]),
     detail: z.string(),
   }),
   event("turn.resumed", {}),
@@ -159,7 +159,7 @@ const eventBodySchema = z.discriminatedUnion("type", [
   /** Repeated for a turn that is queued already, it edits the prompt. `first` jumps the queue. */
   event("turn.queued", { ...promptSchema.shape, first: z.literal(true).optional() }),
   event("turn.started", promptSchema.shape),
-  /** If the turn ends before the model has taken it, it is queued, with `steerId` as its turn's id. */
+  /** If the turn completes before the model has taken it, it is queued, with `steerId` as its turn's id. */
   event("turn.steered", { steerId: id, text: z.string() }),
   event("turn.aborting", {}),
   /** `text` is the turn's last assistant message. */

@@ -1,4 +1,4 @@
-import type { AgentDefinition } from "./agent-definition.ts";
+import type { AgentDefinition, ModelConnection } from "./agent-definition.ts";
 
 const reference = /\$\{([A-Za-z_]\w*)\}/g;
 /** Such as `${KEY}`, `Bearer ${KEY}` or `${USER}:${KEY}`. */
@@ -90,4 +90,17 @@ export function variablesOf(definition: AgentDefinition): string[] {
   const names: string[] = [];
   fillVariables(definition, (name) => String(names.push(name)));
   return names;
+}
+
+/** Shorter values are placeholders, and would match ordinary words. */
+const shortestSecret = 8;
+
+/** Some endpoints quote the key in their errors. This takes a connection's secrets out of a text. */
+export function redactorFor(connection: ModelConnection | undefined): (text: string) => string {
+  const secrets = [connection?.apiKey ?? "", ...Object.values(connection?.headers ?? {})]
+    .map((value) => value.replace(/^(Bearer|Basic) /i, ""))
+    .filter((value) => value.length >= shortestSecret)
+    .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
+    .sort((a, b) => b.length - a.length);
+  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
 }

@@ -30,6 +30,8 @@ export const errorCodes = [
   "runtime_failed",
   /** The store cannot be reached or is full; another attempt may work. */
   "store_unavailable",
+  /** A variable or a key that the agent needs is not known to the source. */
+  "secret_missing",
   "not_signed_in",
   "model_auth",
   "model_rate_limit",

@@ -16,7 +16,7 @@ export interface MessageNode {
   type: "message";
   role: "user" | "assistant" | "reasoning";
   text: string;
-  /** A user's message is `partial` if it steered a turn that was lost before the model had it. */
+  /** A user's message is `partial` if it steered a turn that was stopped or lost before the model had it. */
   state: "streaming" | "complete" | "partial";
   attachments?: Attachment[];
 }

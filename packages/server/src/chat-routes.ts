@@ -97,7 +97,7 @@ export function chatRoutes(chats: Chats): Hono {
       return c.json({ counted: await chats.use(id, (chat) => chat.reply(callId, text)) });
     })
     .post("/:id/abort", async (c) => {
-      await chats.use(c.req.param("id"), (chat) => chat.abort());
+      await chats.use(c.req.param("id"), (chat) => chat.abort(c.req.query("turn")));
       return c.json({});
     })
     .post("/:id/approvals/:requestId", async (c) => {

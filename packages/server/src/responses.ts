@@ -12,6 +12,7 @@ import type { z } from "zod";
 
 const statuses: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   invalid_input: 400,
+  secret_missing: 400,
   version_mismatch: 400,
   unsupported: 400,
   unauthorized: 401,

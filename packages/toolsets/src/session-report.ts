@@ -28,7 +28,7 @@ export function summaryOf(chat: ChatSummary, { state }: Member) {
     status: state === "disposed" && !isBusy ? "stopped" : statusOf[chat.status],
     is_busy: isBusy,
     waiting_for: chat.waiting ?? null,
-    queued: chat.queued,
+    queued: chat.queue.length,
     disposed: state === "disposed",
     title: chat.title,
     definition: chat.agent,

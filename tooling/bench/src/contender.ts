@@ -14,7 +14,9 @@ export interface Conversation {
 }
 
 /** The milliseconds from the call of `open` to the turn's first token. The turn then runs to its end. */
-export async function timeFirstToken(open: () => Promise<Conversation>): Promise<{ ms: number; conversation: Conversation }> {
+export async function timeFirstToken(
+  open: () => Promise<Conversation>,
+): Promise<{ ms: number; conversation: Conversation }> {
   const start = performance.now();
   const conversation = await open();
   let ms: number | undefined;

@@ -14,7 +14,13 @@ export async function startFarhand(stage: Stage) {
   const source = stage.use(await createSource({ store, listen: { port: 0 }, tools: [lookUp] }));
   const relay = await stage.relay(source.url ?? "");
   const addWorker = async (name: string) => {
-    const args = ["worker", "--join", await source.pair(name, { url: relay.url }), "--root", await stage.directory()];
+    const args = [
+      "worker",
+      "--join",
+      await source.pair(name, { url: relay.url }),
+      "--root",
+      await stage.directory(),
+    ];
     const worker = stage.use(new Farhand(await stage.directory(), args));
     await source.waitForWorker(name);
     return [worker.pid, await runtimePid(worker)];
@@ -24,7 +30,8 @@ export async function startFarhand(stage: Stage) {
     async turn(prompt, onText) {
       for await (const event of await chat.send(prompt, { approve: "all" })) {
         if (event.type === "message.delta") onText?.();
-        if (event.type === "turn.ended" && event.status !== "completed") throw new Error(JSON.stringify(event));
+        if (event.type === "turn.ended" && event.status !== "completed")
+          throw new Error(JSON.stringify(event));
       }
     },
     close: () => chat.close(),
@@ -37,7 +44,8 @@ export async function startFarhand(stage: Stage) {
     converse,
     /** The source, the worker and its runtime. */
     pids: [process.pid, ...(await addWorker("worker"))],
-    create: async () => converse(await source.createChat({ agent: agentFor(stage.modelUrl), worker: "worker" })),
+    create: async () =>
+      converse(await source.createChat({ agent: agentFor(stage.modelUrl), worker: "worker" })),
     network: (roundTripMs: number) => relay.set(roundTripMs),
   };
 }

@@ -9,7 +9,9 @@ const repository = fileURLToPath(new URL("../../..", import.meta.url));
 
 /** Real text, in pieces about the size of a model's tokens. */
 function tokensOf(pattern: string): string[] {
-  const text = globSync(pattern, { cwd: repository }).sort().map((path) => readFileSync(repository + path, "utf8"));
+  const text = globSync(pattern, { cwd: repository })
+    .sort()
+    .map((path) => readFileSync(repository + path, "utf8"));
   return text.join("\n").match(/\s*(?:\w{1,6}|[^\w\s]{1,2})/gu) ?? [];
 }
 
@@ -27,7 +29,8 @@ function reply({ prompt, toolResults }: ModelRequest): ModelReply {
   const [task = "", size] = prompt.split("\n").at(-1)?.split(" ") ?? [];
   const count = Number(size);
   const corpus = corpora[task];
-  if (corpus) return { text: Array.from({ length: count }, () => corpus[position++ % corpus.length] ?? "") };
+  if (corpus)
+    return { text: Array.from({ length: count }, () => corpus[position++ % corpus.length] ?? "") };
   if (task === "deltas") return { text: Array.from({ length: count }, (_, index) => `w${index} `) };
   if (task === "stream") return { text: paced(count) };
   if (task === "tool" && toolResults.length === 0) return { toolCalls: [{ name: "look_up" }] };

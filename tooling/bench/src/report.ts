@@ -9,7 +9,10 @@ export async function timed(work: () => unknown): Promise<number> {
 }
 
 /** The median time of each task. They take turns, after one round that warms them up. */
-export async function interleaved(rounds: number, ...tasks: (() => Promise<number>)[]): Promise<number[]> {
+export async function interleaved(
+  rounds: number,
+  ...tasks: (() => Promise<number>)[]
+): Promise<number[]> {
   const times = tasks.map((): number[] => []);
   for (let round = 0; round <= rounds; round++) {
     for (const [index, task] of tasks.entries()) times[index]?.push(await task());
@@ -22,7 +25,9 @@ export function figure(value: number): string {
 }
 
 export function printRow(...cells: (string | number)[]): void {
-  process.stdout.write(`| ${cells.map((cell) => (typeof cell === "number" ? figure(cell) : cell)).join(" | ")} |\n`);
+  process.stdout.write(
+    `| ${cells.map((cell) => (typeof cell === "number" ? figure(cell) : cell)).join(" | ")} |\n`,
+  );
 }
 
 export function printHead(title: string, ...columns: string[]): void {

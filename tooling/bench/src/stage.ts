@@ -1,8 +1,10 @@
 import { execFileSync, fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdir, mkdtempDisposable, realpath } from "node:fs/promises";
+import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { timed } from "./report.ts";
 
 /** A network with a chosen round trip, in front of one server. */
 export interface Relay {
@@ -18,7 +20,9 @@ export class Stage extends AsyncDisposableStack {
 
   static async start(): Promise<Stage> {
     const stage = new Stage();
-    stage.#scratch = await realpath(stage.use(await mkdtempDisposable(join(tmpdir(), "farhand-bench-"))).path);
+    stage.#scratch = await realpath(
+      stage.use(await mkdtempDisposable(join(tmpdir(), "farhand-bench-"))).path,
+    );
     stage.modelUrl = (await stage.#fork("model-process.ts")).url;
     return stage;
   }
@@ -38,6 +42,15 @@ export class Stage extends AsyncDisposableStack {
         return Number((await once(child, "message"))[0]);
       },
     };
+  }
+
+  /** A task that times `bytes` through a relay, on a plain socket. */
+  async transfer(bytes: number): Promise<() => Promise<number>> {
+    const data = Buffer.alloc(bytes);
+    const server = this.use(createServer((socket) => socket.end(data)).listen(0, "127.0.0.1"));
+    await once(server, "listening");
+    const { url } = await this.relay(`ws://127.0.0.1:${(server.address() as AddressInfo).port}`);
+    return () => timed(() => once(connect(Number(new URL(url).port), "127.0.0.1").resume(), "end"));
   }
 
   async #fork(file: string, ...args: string[]) {

@@ -39,7 +39,7 @@ export async function run(prompt: string, options: RunOptions): Promise<void> {
   const attachments = options.attach && (await Promise.all(options.attach.map(readAttachment)));
   const outputSchema = options.schema === undefined ? undefined : await readSchema(options.schema);
   const worker = options.worker === "." ? null : options.worker;
-  await using source = await connect(options, async (client) => {
+  await using source = await connect({ ...options, staying: true }, async (client) => {
     const existing = options.chat === undefined ? undefined : await client.getChat(options.chat);
     const definition = agent ?? existing?.definition;
     // A trust profile may choose the worker, and child chats may run on any.

@@ -13,15 +13,22 @@ function noTurn(id: string): FarhandError {
   );
 }
 
+/** Follows the running turn, and then each that is queued. */
 export async function attach(
   id: string,
   { approve, json, ...options }: Options & { approve: ApprovalMode },
 ): Promise<void> {
-  await using source = await connect(options, workerOf(id));
-  const chat = await source.client.getChat(id);
-  const { turn } = chat;
-  if (!turn) throw noTurn(id);
-  await watchTurn({ client: source.client, chat, approve, json, start: async () => turn.id });
+  await using source = await connect({ ...options, staying: true }, workerOf(id));
+  const { client } = source;
+  let chat = await client.getChat(id);
+  if (chat.status !== "running") throw noTurn(id);
+  await client.updateChat(id, { variables: valuesFor(chat.definition) });
+  while (chat.status === "running") {
+    const turnId = chat.turn?.id ?? chat.queue[0] ?? "";
+    if ((await watchTurn({ client, chat, approve, json, start: async () => turnId })) === "aborted")
+      return;
+    chat = await client.getChat(id);
+  }
 }
 
 export async function steer(id: string, text: string, options: Options): Promise<void> {
@@ -38,8 +45,8 @@ export async function steer(id: string, text: string, options: Options): Promise
 
 export async function stop(id: string, options: Options): Promise<void> {
   await using source = await connect(options, workerOf(id));
-  const { status } = await source.client.getChat(id);
-  await source.client.abort(id);
+  const { status, turn } = await source.client.getChat(id);
+  await source.client.abort(id, turn?.id);
   say(
     status === "running" ? `The turn of chat ${id} has ended.` : `Chat ${id} had no turn running.`,
   );
@@ -50,7 +57,7 @@ export async function compact(
   hint: string | undefined,
   options: Options,
 ): Promise<void> {
-  await using source = await connect(options, workerOf(id));
+  await using source = await connect({ ...options, staying: true }, workerOf(id));
   const { client } = source;
   const chat = await client.updateChat(id, {
     variables: valuesFor((await client.getChat(id)).definition),

@@ -73,8 +73,11 @@ export class TurnPrinter {
     if (event.parentCallId !== undefined) return;
     if (event.kind === "reasoning") {
       // It is complete only after the answer, which a terminal has already shown by then.
-      if (event.type === "message.delta") return offset === 0 ? this.#aside("Thinking…") : undefined;
-      return process.stdout.isTTY ? undefined : this.#aside(`Thinking: ${excerpt(event.text, 300)}`);
+      if (event.type === "message.delta")
+        return offset === 0 ? this.#aside("Thinking…") : undefined;
+      return process.stdout.isTTY
+        ? undefined
+        : this.#aside(`Thinking: ${excerpt(event.text, 300)}`);
     }
     const printed = this.#printed.get(event.messageId) ?? 0;
     const text = unseenText({ offset, text: event.text }, printed);

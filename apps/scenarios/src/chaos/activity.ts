@@ -9,7 +9,7 @@ const settledMs = 100;
 
 /** What a turn is in the middle of, as its reader sees it. */
 export class Activity {
-  readonly #calls = new Map<string, { kind: Phase; since: number; question?: string }>();
+  readonly #calls = new Map<string, { kind: string; since: number; question?: string }>();
   #streaming = false;
 
   isIn(phase: Phase): boolean {
