@@ -140,6 +140,22 @@ describe.for(["remote-chat-client", "local"])("a %s chat", (topology) => {
       expect(result).toContain(answer?.feedback ?? "");
   });
 
+  test("does not let one turn's approve-all outlast it, in memory or in the stored session", async () => {
+    const chat = await newChat();
+    const attempt = async (name, approve) => {
+      model.enqueue(bash(`touch ${chat.id}-${name}`), "Done.");
+      await chat.run("Go.", { approve });
+      return existsSync(join(root, `${chat.id}-${name}`));
+    };
+    expect([
+      await attempt("a", "all"),
+      await attempt("b", "none"),
+      await attempt("c", "all"),
+    ]).toEqual([true, false, true]);
+    await chat.update({ model: "another, which reloads the session" });
+    expect(await attempt("d", "none")).toBe(false);
+  });
+
   test("keeps file tools inside the roots, even with everything approved", async () => {
     const outside = join(root, `../outside-${topology}`);
     await mkdir(outside);

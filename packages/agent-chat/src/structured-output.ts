@@ -32,7 +32,12 @@ export function compileOutputSchema({ $schema, ...schema }: OutputSchema): Valid
   ) as typeof Ajv;
   try {
     if (schema.$async) throw new Error("$async is not JSON Schema");
-    return new Validator({ strict: false, validateFormats: false, logger: false }).compile(schema);
+    return new Validator({
+      strict: false,
+      allErrors: true,
+      validateFormats: false,
+      logger: false,
+    }).compile(schema);
   } catch (cause) {
     throw new FarhandError(
       "invalid_input",
@@ -54,9 +59,9 @@ export function checkOutput(schema: OutputSchema, text: string): Json {
   const json = parseOrThrow(jsonSchema, value, what, "invalid_output");
   const fits = compileOutputSchema(schema);
   if (fits(value)) return json;
-  const faults = fits.errors?.map(
-    ({ instancePath, message }) => `${instancePath || "it"} ${message}`,
-  );
+  const faults = fits.errors
+    ?.slice(0, 5)
+    .map(({ instancePath, message }) => `${instancePath || "it"} ${message}`);
   throw new FarhandError(
     "invalid_output",
     `${what} does not fit its schema: ${faults?.join("; ")}`,

@@ -126,6 +126,12 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     throw new FarhandError(resumed ? "resume_failed" : "runtime_failed", message, { cause });
   });
 
+  // Spares each command a question and a write of the log. If it fails, the questions come as usual.
+  if (!guarded)
+    await session.rpc.permissions
+      .modifyRules({ scope: "session", add: [{ kind: "shell", argument: null }] })
+      .catch(() => {});
+
   const owned = undo.move();
   return {
     runtime,

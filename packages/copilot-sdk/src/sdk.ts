@@ -19,7 +19,10 @@ export interface SdkSession extends Pick<
     tasks: Pick<Rpc["tasks"], "list" | "cancel">;
     plan: Pick<Rpc["plan"], "read" | "update" | "readSqlTodos">;
     history: Pick<Rpc["history"], "clearContext" | "compact" | "abortManualCompaction">;
-    permissions: Pick<Rpc["permissions"], "handlePendingPermissionRequest" | "pendingRequests">;
+    permissions: Pick<
+      Rpc["permissions"],
+      "handlePendingPermissionRequest" | "pendingRequests" | "modifyRules"
+    >;
   };
 }
 

@@ -17,7 +17,7 @@ function isUrgent(event: ClientEvent): boolean {
 
 /**
  * The output side of a back end's `ChatSession`. It gathers events and file changes, in order,
- * into numbered batches: what is urgent goes at once, and the rest is merged for 16 ms.
+ * into numbered batches: what is urgent goes at once, and the rest is merged for up to 16 ms.
  */
 export class BatchQueue implements AsyncIterable<Batch> {
   readonly #clock: Clock;
@@ -117,7 +117,10 @@ export class BatchQueue implements AsyncIterable<Batch> {
     if (!this.#open) {
       this.#cursor = { ...this.#cursor, n: this.#cursor.n + 1 };
       const batch: Batch = { events: [], files: [], cursor: this.#cursor };
-      const cancel = this.#clock.after(mergeMs, () => this.#release());
+      // All chats keep the same beat, so that their batches leave in one write.
+      const cancel = this.#clock.after(mergeMs - (this.#clock.now() % mergeMs), () =>
+        this.#release(),
+      );
       this.#open = { batch, bytes: 0, due: false, cancel };
     }
     return this.#open;

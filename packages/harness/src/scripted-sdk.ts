@@ -131,6 +131,7 @@ export class ScriptedSdk {
         },
         permissions: {
           handlePendingPermissionRequest: async () => ({ success: false }),
+          modifyRules: async () => ({ success: true }),
           pendingRequests: async () => ({ items: [] }),
         },
       },

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import { setImmediate } from "node:timers/promises";
 import { backoffMs, sleep, storeClosed, systemClock } from "@farhand/core";
 import { explain, isBusy } from "./failure.ts";
 import { createSchema, identify, notAStore } from "./format.ts";
@@ -10,6 +11,12 @@ export interface ConnectionOptions {
   busyTimeoutMs?: number;
   /** Writes that would grow the database past this size fail as on a full disk. */
   maxBytes?: number;
+}
+
+interface Group {
+  tasks: (() => unknown)[];
+  /** Undefined unless they were all committed together. */
+  results: Promise<unknown[] | undefined>;
 }
 
 /** The write-ahead log shrinks back to this after a large commit. */
@@ -40,6 +47,7 @@ export class Connection {
   readonly #path: string;
   readonly #busyTimeoutMs: number;
   readonly #statements = new Map<string, StatementSync>();
+  #group?: Group;
 
   private constructor(path: string, busyTimeoutMs: number) {
     this.#database = new DatabaseSync(path, { enableForeignKeyConstraints: true });
@@ -67,9 +75,18 @@ export class Connection {
     return this.#patiently(() => this.#transact("BEGIN", task));
   }
 
-  /** Runs `task` under the write lock, and resolves once its changes are on disk. */
-  write<T>(task: () => T): Promise<T> {
-    return this.#patiently(() => this.#transact("BEGIN IMMEDIATE", task));
+  /**
+   * Runs `task` under the write lock, and resolves once its changes are on disk. The writes of one
+   * turn of the event loop share a transaction, and so one flush. If that fails each is run again
+   * alone, so a task must do nothing but run statements.
+   */
+  async write<T>(task: () => T): Promise<T> {
+    const group = (this.#group ??= this.#startGroup());
+    const index = group.tasks.push(task) - 1;
+    const results = await group.results;
+    return results
+      ? (results[index] as T)
+      : this.#patiently(() => this.#transact("BEGIN IMMEDIATE", task));
   }
 
   run(sql: string, ...values: SQLInputValue[]): void {
@@ -112,6 +129,22 @@ export class Connection {
       const pageBytes = Number(database.prepare("PRAGMA page_size").get()?.page_size);
       database.exec(`PRAGMA max_page_count = ${Math.max(1, Math.floor(maxBytes / pageBytes))}`);
     });
+  }
+
+  #startGroup(): Group {
+    const tasks: Group["tasks"] = [];
+    const run = () => {
+      this.#group = undefined;
+      return tasks.length > 1
+        ? this.#transact("BEGIN IMMEDIATE", () => tasks.map((task) => task()))
+        : undefined;
+    };
+    return {
+      tasks,
+      results: setImmediate()
+        .then(run)
+        .catch(() => undefined),
+    };
   }
 
   #prepare(sql: string): StatementSync {

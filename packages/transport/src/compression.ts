@@ -1,4 +1,4 @@
-import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
+import { constants, deflateRawSync, inflateRawSync, type ZlibOptions } from "node:zlib";
 import { FarhandError, limits } from "@farhand/core";
 import type { Frame } from "./frames.ts";
 
@@ -7,6 +7,8 @@ const historyBytes = 32 * 1024;
 const tinyBytes = 32;
 /** Above this, speed counts for more than size, because compression blocks the event loop. */
 const bigBytes = 64 * 1024;
+const smallBytes = 512;
+const smallChunkBytes = 1024;
 const sampleBytes = 8 * 1024;
 
 /**
@@ -15,12 +17,13 @@ const sampleBytes = 8 * 1024;
  * and no zlib context. Both ends must see the same messages in the same order.
  */
 export class Compression {
-  #history = Buffer.alloc(0);
+  /** Its first `#length` bytes are the latest. It grows to twice the history, and then slides. */
+  #buffer = Buffer.alloc(0);
+  #length = 0;
 
   pack(message: Uint8Array): Frame {
-    const level = message.length > bigBytes ? constants.Z_BEST_SPEED : undefined;
     const deflated = worthDeflating(message)
-      ? deflateRawSync(message, { level, dictionary: this.#history })
+      ? deflateRawSync(message, this.#optionsFor(message))
       : message;
     this.#remember(message);
     return deflated.length < message.length
@@ -38,7 +41,8 @@ export class Compression {
   #inflate(payload: Uint8Array): Uint8Array {
     try {
       return inflateRawSync(payload, {
-        dictionary: this.#history,
+        dictionary: this.#latest(historyBytes),
+        chunkSize: Math.max(smallChunkBytes, payload.length * 4),
         maxOutputLength: limits.messageBytes,
       });
     } catch (cause) {
@@ -52,8 +56,33 @@ export class Compression {
 
   #remember(message: Uint8Array): void {
     const fresh = message.subarray(-historyBytes);
-    const dropped = Math.max(0, this.#history.length + fresh.length - historyBytes);
-    this.#history = Buffer.concat([this.#history.subarray(dropped), fresh]);
+    if (this.#length + fresh.length > this.#buffer.length) {
+      const kept = this.#latest(historyBytes - fresh.length);
+      const size = 2 * (kept.length + fresh.length);
+      if (size > this.#buffer.length) this.#buffer = Buffer.allocUnsafeSlow(size);
+      this.#length = kept.copy(this.#buffer);
+    }
+    this.#buffer.set(fresh, this.#length);
+    this.#length += fresh.length;
+  }
+
+  #latest(bytes: number): Buffer {
+    return this.#buffer.subarray(Math.max(0, this.#length - bytes), this.#length);
+  }
+
+  /** Setting zlib up costs far more than deflating a few words, so a small message gets a small zlib. */
+  #optionsFor({ length }: Uint8Array): ZlibOptions {
+    if (length <= smallBytes)
+      return {
+        dictionary: this.#latest(1024),
+        windowBits: 11,
+        memLevel: 3,
+        chunkSize: smallChunkBytes,
+      };
+    const dictionary = this.#latest(historyBytes);
+    return length > bigBytes
+      ? { dictionary, level: constants.Z_BEST_SPEED, chunkSize: length >> 2 }
+      : { dictionary };
   }
 }
 

@@ -4,12 +4,13 @@ import { parseArgs } from "node:util";
 import { commandLine } from "./command-line.ts";
 import { paging } from "./paging.ts";
 import { printHead } from "./report.ts";
-import { churn, longChat, manyChats, moving, neighbours } from "./scale.ts";
+import { churn, longChat, manyChats, memory, moving, neighbours } from "./scale.ts";
 import { speed } from "./speed.ts";
 import { Stage } from "./stage.ts";
 
 const scale = {
   many: manyChats,
+  memory,
   churn,
   long: longChat,
   paging,

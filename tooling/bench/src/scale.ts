@@ -44,22 +44,21 @@ export async function manyChats(stage: Stage): Promise<void> {
     `${figure(ourMs)} ms; the bare runtime ${figure(bareMs)}`,
     against(ourMs / bareMs, "≤", 1.2),
   );
-  printRow(
-    "Their memory",
-    "Source, worker and runtime",
-    against(await peakMiB(farhand.pids, streamAll(ours)), "≤", 1024, " MiB"),
-  );
-  await Promise.all(theirs.map((chat) => chat.close()));
+}
 
-  while (ours.length < 1000) ours.push(...(await times(4, () => usedChat(farhand))));
-  const peak = await peakMiB(farhand.pids, streamAll(ours.slice(0, 80)));
-  printRow(
-    "1,000 chats open, 80 streaming",
-    residentMiB(...farhand.pids)
+export async function memory(stage: Stage): Promise<void> {
+  const farhand = await startFarhand(stage);
+  const ours = await times(80, () => usedChat(farhand));
+  const report = async (name: string) => {
+    const peak = await peakMiB(farhand.pids, streamAll(ours.slice(0, 80)));
+    const shown = `Source, worker, runtime: ${residentMiB(...farhand.pids)
       .map(figure)
-      .join(" + "),
-    against(peak, "≤", 1024, " MiB"),
-  );
+      .join(", ")}`;
+    printRow(name, shown, against(peak, "≤", 1024, " MiB"));
+  };
+  await report("Memory, 80 chats streaming");
+  while (ours.length < 1000) ours.push(...(await times(4, () => usedChat(farhand))));
+  await report("Memory, 1,000 chats open and 80 streaming");
 }
 
 export async function churn(stage: Stage): Promise<void> {
