@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { FarhandClient } from "@farhand/client";
 import { abortable, FarhandError, hasCode, isProcessGone, type Store } from "@farhand/core";
+import { handlerFetch, loopbackFetch } from "./fetches.ts";
 import { defaultListen, readServeNote, type ServeNote } from "./home.ts";
 import { openStore, storeFingerprint } from "./stores.ts";
 import { say } from "./terminal/output.ts";
@@ -36,7 +37,7 @@ export async function connect(
     !isProcessGone(api.pid) &&
     (store === undefined || storeFingerprint(store) === api.store)
   ) {
-    const client = new FarhandClient(api);
+    const client = new FarhandClient({ ...api, fetch: loopbackFetch });
     // The process id may have been reused since `serve` was killed.
     const probe = client.workers().then(
       () => true,
@@ -92,7 +93,7 @@ async function ownClient(
     connectMs: redialMs,
   };
   const { token, fetch } = await startSource(resources, options);
-  return new FarhandClient({ url: "http://this-process", token, fetch });
+  return new FarhandClient({ url: "http://this-process", token, fetch: handlerFetch(fetch) });
 }
 
 /** Beyond loopback, only where a `serve` was once told to listen. */

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
 import { FarhandError, type Store } from "@farhand/core";
 import { home } from "./home.ts";
@@ -19,7 +18,12 @@ function choose(option = join(home, "farhand.db")): Choice {
 
 /** Tells one `--store` from another, without holding its password. */
 export function storeFingerprint(option: string | undefined): string {
-  return createHash("sha256").update(choose(option).location).digest("hex");
+  // Loaded late: most commands never need it.
+  return process
+    .getBuiltinModule("node:crypto")
+    .createHash("sha256")
+    .update(choose(option).location)
+    .digest("hex");
 }
 
 export async function openStore(option: string | undefined): Promise<Store> {

@@ -13,14 +13,14 @@ import {
   type StreamEvent,
   type WorkerStatus,
 } from "@farhand/core";
-import { EventSourceParserStream } from "eventsource-parser/stream";
+import { type Body, type Fetch, messagesOf, readJson } from "./http.ts";
 
 export interface ClientOptions {
   /** Where the API is served, without `/v1`. */
   url: string;
   token: string;
-  /** For an API in this process, pass its handler. */
-  fetch?: (request: Request) => Promise<Response>;
+  /** Default: the global one. */
+  fetch?: Fetch;
 }
 
 const chatPath = (id: string, rest = "") => `chats/${encodeURIComponent(id)}${rest}`;
@@ -95,19 +95,20 @@ export class FarhandClient {
     after: number,
     signal?: AbortSignal,
   ): Promise<AsyncIterable<StreamEvent>> {
-    const response = await this.#request(chatPath(id, `/stream?after=${after}`), { signal });
-    const messages = bodyOf(response)
-      .pipeThrough(new TextDecoderStream(), { signal })
-      .pipeThrough(new EventSourceParserStream());
+    const messages = messagesOf(
+      await this.#request(chatPath(id, `/stream?after=${after}`), { signal }),
+    );
     const lost = (cause?: unknown) => this.#unreachable(cause);
     return (async function* () {
       try {
         for await (const { event, data } of messages) {
+          signal?.throwIfAborted();
           if (event === "error") throw toError(JSON.parse(data) as ErrorInfo);
           yield JSON.parse(data) as StreamEvent;
         }
       } catch (error) {
-        throw error instanceof FarhandError || signal?.aborted ? error : lost(error);
+        signal?.throwIfAborted();
+        throw error instanceof FarhandError ? error : lost(error);
       }
       throw lost();
     })();
@@ -150,36 +151,37 @@ export class FarhandClient {
     await this.#json("DELETE", chatPath(id, `/queue/${encodeURIComponent(turnId)}`));
   }
 
-  async exportChat(id: string): Promise<ReadableStream<Uint8Array>> {
-    return bodyOf(await this.#request(chatPath(id, "/export"), {}));
+  exportChat(id: string): Promise<Body> {
+    return this.#request(chatPath(id, "/export"), {});
   }
 
   /** Returns the chat's id. */
-  async importChat(body: ReadableStream<Uint8Array> | Blob): Promise<string> {
-    const response = await this.#request("imports", { method: "POST", body, duplex: "half" });
-    return ((await response.json()) as { id: string }).id;
+  async importChat(body: Body): Promise<string> {
+    return (
+      await readJson<{ id: string }>(await this.#request("imports", { method: "POST", body }))
+    ).id;
   }
 
   async #json<T>(method: string, path: string, body?: object): Promise<T> {
-    const response = await this.#request(path, { method, body: body && JSON.stringify(body) });
-    return (await response.json()) as T;
+    return readJson(await this.#request(path, { method, body: body && JSON.stringify(body) }));
   }
 
-  async #request(path: string, init: RequestInit): Promise<Response> {
+  async #request(
+    path: string,
+    init: { method?: string; body?: string | Body; signal?: AbortSignal },
+  ): Promise<Body> {
     const { url, token, fetch: send = fetch } = this.#options;
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-    const request = new Request(`${url.replace(/\/$/, "")}/v1/${path}`, {
-      ...init,
-      headers,
-      redirect: "error",
-    });
-    const response = await send(request).catch((cause: unknown) => {
-      throw init.signal?.aborted ? cause : this.#unreachable(cause);
-    });
-    if (response.ok) return response;
-    const body = (await response.json().catch(() => ({}))) as { error?: ErrorInfo };
+    const options = { ...init, headers, redirect: "error", duplex: "half" } as const;
+    const { status, body } = await send(`${url.replace(/\/$/, "")}/v1/${path}`, options).catch(
+      (cause: unknown) => {
+        throw init.signal?.aborted ? cause : this.#unreachable(cause);
+      },
+    );
+    if (body && status < 300) return body;
+    const refusal = body && (await readJson<{ error?: ErrorInfo }>(body).catch(() => null));
     throw toError(
-      body.error ?? { code: "protocol", message: `${url} answered with HTTP ${response.status}.` },
+      refusal?.error ?? { code: "protocol", message: `${url} answered with HTTP ${status}.` },
     );
   }
 
@@ -188,10 +190,6 @@ export class FarhandClient {
       cause,
     });
   }
-}
-
-function bodyOf(response: Response): ReadableStream<Uint8Array<ArrayBuffer>> {
-  return (response.body ?? new Blob([]).stream()) as ReadableStream<Uint8Array<ArrayBuffer>>;
 }
 
 function toError({ code, message }: ErrorInfo): FarhandError {

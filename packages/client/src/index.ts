@@ -1,1 +1,2 @@
 export { type ClientOptions, FarhandClient } from "./farhand-client.ts";
+export type { Fetch } from "./http.ts";

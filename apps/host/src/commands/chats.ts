@@ -1,5 +1,4 @@
 import { open } from "node:fs/promises";
-import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type ChatSummary, FarhandError, messageOf, Transcript } from "@farhand/core";
 import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
@@ -65,9 +64,7 @@ export async function importChat(path: string, options: Options): Promise<void> 
   await using source = await connect(options);
   const bytes = file?.createReadStream({ autoClose: false }) ?? process.stdin;
   try {
-    await print(
-      `${await source.client.importChat(Readable.toWeb(bytes) as ReadableStream<Uint8Array>)}\n`,
-    );
+    await print(`${await source.client.importChat(bytes)}\n`);
   } finally {
     bytes.destroy();
   }

@@ -1,6 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import { text as readText } from "node:stream/consumers";
 import {
   type AgentDefinition,
   type ApprovalMode,
@@ -32,7 +31,8 @@ interface RunOptions extends StoreOption {
 }
 
 export async function run(prompt: string, options: RunOptions): Promise<void> {
-  const text = prompt === "-" ? await readText(process.stdin) : prompt;
+  const text =
+    prompt === "-" ? (await process.stdin.setEncoding("utf8").toArray()).join("") : prompt;
   if (text.trim() === "") throw new FarhandError("invalid_input", "The prompt is empty.");
   const origin = options.agent && resolve(options.agent);
   const agent = origin ? await readAgentFile(origin) : undefined;
