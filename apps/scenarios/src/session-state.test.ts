@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { startBundledRuntime } from "@farhand/copilot-sdk";
+import { systemClock } from "@farhand/core";
 import { MemoryStore } from "@farhand/store-memory";
 import { describe, expect, test, vi } from "vitest";
 import { defineTool } from "@farhand/kit";
@@ -234,6 +235,22 @@ test("idle chats leave the runtime and come back, and those that are busy or wai
   expect(said(remote)).toContain("First answer.");
   await waiting.answer(requestId, { approved: true });
   expect((await asking.ended()).text).toBe("Approved.");
+});
+
+test("a source lets go of an idle session after a while, and the chat goes on", async () => {
+  let skipped = 0;
+  const clock = { ...systemClock, now: () => Date.now() + skipped };
+  await using remote = await startRemote({ source: { clock } });
+  const chat = await remote.newChat();
+  remote.model.enqueue("First answer.", "Second answer.");
+  await chat.run("One.");
+  expect(chat.idleSince).toBeDefined();
+
+  skipped = 6 * 60_000;
+
+  await expect.poll(() => chat.idleSince).toBeUndefined();
+  await chat.run("Two.");
+  expect(said(remote)).toContain("First answer.");
 });
 
 describe("the worker drops a chat's cache", () => {

@@ -16,12 +16,12 @@ beforeAll(async () => {
   const sdk = async (options) => {
     const runtime = await startBundledRuntime(options);
     const noting =
-      (open) =>
-      (...args) => (configs.push(args.at(-1)), open(...args));
+      (name) =>
+      (...args) => (configs.push(args.at(-1)), runtime[name](...args));
     return {
       ...runtime,
-      createSession: noting(runtime.createSession),
-      resumeSession: noting(runtime.resumeSession),
+      createSession: noting("createSession"),
+      resumeSession: noting("resumeSession"),
     };
   };
   remote = await startRemote({ copilot: { sdk } });

@@ -1,5 +1,4 @@
 import {
-  abortable,
   type ApprovalAnswer,
   approvalAnswerSchema,
   type ApprovalRequest,
@@ -8,14 +7,12 @@ import {
   type EventOf,
   FarhandError,
   type FileChange,
-  hasCode,
   parseAgentDefinition,
   parseOrThrow,
   type Prompt,
   type Question,
   type QueuedPrompt,
   type QueueEdit,
-  Serial,
   type SessionNode,
   type StreamEvent,
   Transcript,
@@ -35,15 +32,13 @@ import {
 } from "./chat-options.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
 import { type ChatState, isActive } from "./chat-state.ts";
+import { ChatSteps, patienceMs } from "./chat-steps.ts";
 import { movedNote, withNote } from "./model-notes.ts";
 import type { Wait } from "./running-turn.ts";
 import { toOutputSchema } from "./structured-output.ts";
 import { TurnQueue } from "./turn-queue.ts";
 import { Turn } from "./turn.ts";
 import type { UserHandlers } from "./user-handlers.ts";
-
-/** How long a new prompt waits for a store that is away, before it is refused. */
-const acceptMs = 10_000;
 
 /** One open chat. It holds the chat's lease, so it is the only writer. Get one from `Chats`. */
 export class AgentChat implements AsyncDisposable {
@@ -54,11 +49,8 @@ export class AgentChat implements AsyncDisposable {
   readonly #engine: ChatEngine;
   readonly #queue: TurnQueue;
   readonly #fallback: () => UserHandlers;
-  readonly #steps = new Serial();
-  readonly #closed = new AbortController();
-  #closing?: Promise<void>;
+  readonly #steps: ChatSteps;
   #handlers: UserHandlers = {};
-  #storeWait?: Wait;
 
   /**
    * `record` is the one that came with the lease, and `fallback` gives the handlers for a chat that
@@ -72,10 +64,19 @@ export class AgentChat implements AsyncDisposable {
     fallback: () => UserHandlers,
   ) {
     const { store, clock } = host;
-    const closed = this.#closed.signal;
-    const step = (work: () => Promise<unknown>) => this.#step(work);
+    const afterEach = () => {
+      this.#queue.advance();
+      this.#showWait();
+    };
+    const steps = (this.#steps = new ChatSteps({
+      clock,
+      afterEach,
+      tearDown: (reason) => this.#tearDown(reason),
+    }));
+    const { closed } = steps;
+    const step = (work: () => Promise<unknown>) => steps.run(work);
     const onOutage = (error?: FarhandError) => {
-      this.#storeWait = error && { reason: "store", detail: error.message };
+      steps.outage = error;
       this.#showWait();
     };
     this.id = record.id;
@@ -138,13 +139,13 @@ export class AgentChat implements AsyncDisposable {
 
   /** Aborts when the chat closes: by `close`, or because another source has taken it. */
   get closed(): AbortSignal {
-    return this.#closed.signal;
+    return this.#steps.closed;
   }
 
   /** Resolves once the prompt is stored. It starts now, or after the turns ahead of it. */
   async send(text: string, options: SendOptions = {}): Promise<Turn> {
     const { prompt, files } = makePrompt(text, options, this.handlers);
-    return this.#request(() => this.#accept(prompt, files, options));
+    return this.#steps.request(() => this.#accept(prompt, files, options));
   }
 
   /** Sends a prompt and waits for its turn to end. */
@@ -171,7 +172,7 @@ export class AgentChat implements AsyncDisposable {
     text: string,
     options: Pick<SendOptions, "approve" | "questions" | "waitForWorker"> = {},
   ): Promise<Turn> {
-    return this.#request(async () => {
+    return this.#steps.request(async () => {
       const { turn } = this;
       const { approve = this.#engine.turn?.progress.prompt.approve } = options;
       const { prompt } = makePrompt(text, { ...options, approve }, this.handlers);
@@ -191,31 +192,31 @@ export class AgentChat implements AsyncDisposable {
   /** Changes a queued prompt's text, or moves it to the front. Throws `not_found` once it has started. */
   async editQueued(turnId: string, edit: QueueEdit): Promise<void> {
     if (edit.text !== undefined) checkText(edit.text);
-    await this.#request(() => this.#queue.edit(turnId, edit));
+    await this.#steps.request(() => this.#queue.edit(turnId, edit));
   }
 
   /** Its turn ends as aborted. */
   removeQueued(turnId: string): Promise<void> {
-    return this.#request(() => this.#queue.withdraw(turnId));
+    return this.#steps.request(() => this.#queue.withdraw(turnId));
   }
 
   /** False if the request has been answered already, or is no longer open. */
   async answer(requestId: string, answer: ApprovalAnswer): Promise<boolean> {
     const checked = parseOrThrow(approvalAnswerSchema, answer, "The answer");
-    return this.#request(() => this.#engine.answer(requestId, checked));
+    return this.#steps.request(() => this.#engine.answer(requestId, checked));
   }
 
   /** Answers one of `pendingQuestions`. False if it has been answered already, or is no longer open. */
   async reply(callId: string, text: string): Promise<boolean> {
     checkText(text);
-    return this.#request(() => this.#engine.reply(callId, text));
+    return this.#steps.request(() => this.#engine.reply(callId, text));
   }
 
   /** Stops a turn, by default the current one, and resolves once it has ended. The queue then goes on. */
   async abort(turnId = this.turn?.id): Promise<void> {
     // The worker can be stopped even while that cannot be written down.
-    if (this.#storeWait && turnId === this.turn?.id) this.#engine.turn?.sendAbort();
-    const stopping = await this.#request(async () => {
+    if (this.#steps.outage && turnId === this.turn?.id) this.#engine.turn?.sendAbort();
+    const stopping = await this.#steps.request(async () => {
       const { turn, queue } = this.#log.state;
       if (queue.some(({ id }) => id === turnId)) await this.#queue.withdraw(turnId ?? "");
       if (!turn || turn.id !== turnId) return undefined;
@@ -250,7 +251,7 @@ export class AgentChat implements AsyncDisposable {
     const { worker: target, onApproval, onQuestion } = settings;
     if (target !== undefined && target !== this.worker)
       await reach(this.#host, target, this.closed);
-    await this.#request(async () => {
+    await this.#steps.request(async () => {
       const { state } = this.#log;
       const { worker = state.worker, tools = this.#config.ownTools } = settings;
       await this.#config.check(given, worker, tools);
@@ -276,65 +277,41 @@ export class AgentChat implements AsyncDisposable {
     });
   }
 
+  /** When its session on the worker was last used, if it has one that is doing nothing. */
+  get idleSince(): number | undefined {
+    return this.#engine.idleSince;
+  }
+
+  /** Lets go of an idle session, at both ends. The chat stays open, and the next prompt resumes it. */
+  rest(): Promise<void> {
+    return this.#steps.run(() => this.#engine.rest());
+  }
+
   /** Frees the chat. A turn on a worker runs on, and the next `open` picks it up. */
   close(): Promise<void> {
-    return this.#close(new FarhandError("closed", `Chat ${this.id} was closed.`));
+    return this.#steps.close(new FarhandError("closed", `Chat ${this.id} was closed.`));
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
-  #close(reason: unknown): Promise<void> {
-    this.#closing ??= this.#steps.run(async () => {
-      // If the store is away, the lease lapses and the next owner ends what must be ended.
-      await this.#engine.close().catch(() => {});
-      this.#log.feed.close(reason);
-      await Promise.allSettled([
-        this.#config.close(),
-        this.#host.store.releaseLease(this.id, this.#log.epoch),
-      ]);
-    });
-    this.#closed.abort(reason);
-    return this.#closing;
-  }
-
-  /** A caller's step. If an outage of the store holds it up, the caller is told, and it is not begun after that. */
-  async #request<T>(work: () => Promise<T>): Promise<T> {
-    const refused = new AbortController();
-    const check = () => {
-      if (this.#storeWait)
-        refused.abort(new FarhandError("store_unavailable", this.#storeWait.detail));
-      else cancel = this.#host.clock.after(acceptMs, check);
-    };
-    let cancel = this.#host.clock.after(acceptMs, check);
-    const step = this.#step(async () => {
-      return refused.signal.aborted ? undefined : work();
-    });
-    return (await abortable(step, refused.signal).finally(() => cancel())) as T;
-  }
-
-  /** Every change to the chat is a step, and they run one at a time. */
-  #step<T>(work: () => Promise<T>): Promise<T> {
-    return this.#steps.run(async () => {
-      this.closed.throwIfAborted();
-      try {
-        return await work();
-      } catch (error) {
-        // What is in memory may now differ from the store, which is the truth.
-        const unsure = hasCode(error, "fenced", "conflict", "store_unavailable", "internal");
-        if (unsure || !(error instanceof FarhandError)) void this.#close(error);
-        throw error;
-      } finally {
-        this.#queue.advance();
-        this.#showWait();
-      }
-    });
+  async #tearDown(reason: unknown): Promise<void> {
+    // If the store is away, the lease lapses and the next owner ends what must be ended.
+    await this.#engine.close().catch(() => {});
+    this.#log.feed.close(reason);
+    await Promise.allSettled([
+      this.#config.close(),
+      this.#host.store.releaseLease(this.id, this.#log.epoch),
+    ]);
   }
 
   #showWait(): void {
     const turnId = this.turn?.id;
-    const wait = this.#storeWait ?? this.#queue.wait ?? this.#engine.wait;
+    const { outage } = this.#steps;
+    const wait: Wait | undefined = outage
+      ? { reason: "store", detail: outage.message }
+      : (this.#queue.wait ?? this.#engine.wait);
     const address = { chatId: this.id, turnId: turnId ?? "" };
     this.#log.feed.publish(
       turnId !== undefined && wait
@@ -355,13 +332,16 @@ export class AgentChat implements AsyncDisposable {
       throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
     const turn = new Turn(id, this.#log.lastSeq + 1, this.#log.feed);
     if (this.busy || waitForWorker) {
-      await this.#queue.add(id, prompt, { files, signal: AbortSignal.timeout(acceptMs) });
+      await this.#queue.add(id, prompt, { files, signal: AbortSignal.timeout(patienceMs) });
     } else {
       const setup = {
         ...(await reach(this.#host, this.worker, this.closed)),
         ...(await this.#config.resolve()),
       };
-      await this.#engine.start(id, prompt, setup, { files, signal: AbortSignal.timeout(acceptMs) });
+      await this.#engine.start(id, prompt, setup, {
+        files,
+        signal: AbortSignal.timeout(patienceMs),
+      });
     }
     return turn;
   }

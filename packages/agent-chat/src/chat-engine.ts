@@ -92,6 +92,15 @@ export class ChatEngine {
     return this.#workerWait ?? this.#turn?.wait;
   }
 
+  /** When its session was last used, if it has one with no turn. */
+  get idleSince(): number | undefined {
+    return this.#turn ? undefined : this.#placement?.usedAt;
+  }
+
+  async rest(): Promise<void> {
+    if (!this.#turn) await this.#closeSession();
+  }
+
   async start(
     turnId: string,
     prompt: Prompt,

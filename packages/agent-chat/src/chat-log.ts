@@ -1,6 +1,5 @@
 import {
   type Attachment,
-  backoffMs,
   type ChatEvent,
   type ChatRecord,
   type Clock,
@@ -11,7 +10,7 @@ import {
   isLive,
   type LiveBody,
   readStoredFiles,
-  sleep,
+  rideOutOutage,
   type Store,
   type StreamEvent,
 } from "@farhand/core";
@@ -151,21 +150,13 @@ export class ChatLog {
     onOutage?: LogOptions["onOutage"],
   ): Promise<T> {
     const { clock, closed } = this.#options;
-    for (let attempt = 0; ; attempt++) {
-      try {
-        const result = await work();
-        if (attempt > 0) onOutage?.(undefined);
-        return result;
-      } catch (error) {
-        if (hasCode(error, "not_found")) {
-          throw new FarhandError("fenced", `Chat ${this.id} was deleted.`, { cause: error });
-        }
-        if (!hasCode(error, "store_unavailable")) throw error;
-        onOutage?.(error);
-        const giveUp = AbortSignal.any(signal ? [closed, signal] : [closed]);
-        await sleep(clock, backoffMs(attempt, 50, 2000), giveUp).catch(() => Promise.reject(error));
-      }
-    }
+    return rideOutOutage(work, { clock, signals: [closed, signal], onOutage }).catch(
+      (cause: unknown) => {
+        throw hasCode(cause, "not_found")
+          ? new FarhandError("fenced", `Chat ${this.id} was deleted.`, { cause })
+          : cause;
+      },
+    );
   }
 }
 

@@ -8,6 +8,7 @@ import {
   FarhandError,
   hasCode,
   messageOf,
+  RecentMap,
   silentLogger,
   sleep,
   systemClock,
@@ -21,6 +22,7 @@ import type { ChatSettings } from "./chat-options.ts";
 import { type NewChat, type Parentage, storeNewChat } from "./new-chat.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
 import { chatIdOfKey, type ChatState, noSuchChat, stateOf, summarize } from "./chat-state.ts";
+import { OpenChats } from "./open-chats.ts";
 import { leaseMs, Leases } from "./leases.ts";
 
 type Defaulted = "clock" | "logger" | "connectMs";
@@ -31,15 +33,6 @@ export interface ChatsOptions
   resume?: boolean;
 }
 
-interface OpenChat {
-  chat: Promise<AgentChat>;
-  /** How many callers are using it. One that called `open` counts until the chat closes. */
-  users: number;
-  usedAt: number;
-}
-
-/** A chat that nobody is using is closed after this long, or when there are more than this many. */
-const unused = { ms: 5 * 60_000, chats: 200 };
 const rememberedSecrets = 10_000;
 const everyPlacement = Number.MAX_SAFE_INTEGER;
 
@@ -47,10 +40,8 @@ const everyPlacement = Number.MAX_SAFE_INTEGER;
 export class Chats implements AsyncDisposable {
   readonly #host: ChatHost;
   readonly #leases: Leases;
-  readonly #opening = new Map<string, OpenChat>();
-  readonly #open = new Map<string, AgentChat>();
-  readonly #removing = new Set<string>();
-  readonly #secrets = new Map<string, ChatSecrets>();
+  readonly #open: OpenChats;
+  readonly #secrets = new RecentMap<string, ChatSecrets>(rememberedSecrets);
   readonly #closed = new AbortController();
   readonly #upkeep: Promise<unknown>;
 
@@ -58,12 +49,13 @@ export class Chats implements AsyncDisposable {
     const { clock = systemClock, logger = silentLogger, connectMs = 5000, resume = true } = options;
     this.#host = { ...options, clock, logger, connectMs };
     this.#leases = new Leases(options.store);
+    this.#open = new OpenChats((id) => this.#acquire(id), clock);
     setMaxListeners(0, this.#closed.signal);
     this.#upkeep = Promise.all([
       this.#repeat("renew leases", async () =>
-        this.#opening.size > 0 ? this.#leases.renew() : undefined,
+        this.#open.size > 0 ? this.#leases.renew() : undefined,
       ),
-      this.#repeat("close unused chats", () => this.#closeUnused()),
+      this.#repeat("close unused chats", () => this.#open.trim()),
       resume && this.#repeat("resume chats", () => this.#resumeAll()),
     ]);
   }
@@ -112,7 +104,7 @@ export class Chats implements AsyncDisposable {
 
   /** Every caller gets the same object, which stays open until one of them closes it. */
   async open(id: string, settings?: ChatSettings): Promise<AgentChat> {
-    return (await this.#enter(id, settings)).chat;
+    return (await this.#open.borrow(id, settings)).chat;
   }
 
   /** Opens a chat for the length of `work`. It is closed later, once it is idle and unused. */
@@ -121,12 +113,8 @@ export class Chats implements AsyncDisposable {
     work: (chat: AgentChat) => T | Promise<T>,
     settings?: ChatSettings,
   ): Promise<T> {
-    const { entry, chat } = await this.#enter(id, settings);
-    try {
-      return await work(chat);
-    } finally {
-      this.#leave(entry);
-    }
+    using borrowed = await this.#open.borrow(id, settings);
+    return await work(borrowed.chat);
   }
 
   /** Most recently updated first. A page may be short; `next` says whether there are more. */
@@ -155,12 +143,11 @@ export class Chats implements AsyncDisposable {
 
   /** Stops the chat and deletes it. A worker that is away drops its part when it next connects. */
   async remove(id: string): Promise<void> {
-    using removing = new DisposableStack();
-    this.#removing.add(id);
-    removing.defer(() => this.#removing.delete(id));
-    await (await this.#opening.get(id)?.chat.catch(() => undefined))?.close();
-    const { record, state } = await this.#read(id);
-    await this.#host.store.deleteChat(id, (await this.#leases.acquire(record)).lease.epoch);
+    const state = await this.#open.whileClosed(id, async () => {
+      const found = await this.#read(id);
+      await this.#host.store.deleteChat(id, (await this.#leases.acquire(found.record)).lease.epoch);
+      return found.state;
+    });
     this.#secrets.delete(id);
     const forget = () =>
       this.#host
@@ -206,13 +193,7 @@ export class Chats implements AsyncDisposable {
   /** Closes every chat. The store belongs to the caller, and stays open. */
   async close(): Promise<void> {
     this.#closed.abort(new FarhandError("closed", "The source was closed."));
-    const closeAll = () => Promise.all([...this.#open.values()].map((chat) => chat.close()));
-    await closeAll();
-    await Promise.allSettled([
-      this.#upkeep,
-      ...[...this.#opening.values()].map(({ chat }) => chat),
-    ]);
-    await closeAll();
+    await Promise.all([this.#open.closeAll(), this.#upkeep]);
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -245,69 +226,19 @@ export class Chats implements AsyncDisposable {
     };
   }
 
-  async #enter(id: string, settings?: ChatSettings): Promise<{ entry: OpenChat; chat: AgentChat }> {
+  async #acquire(id: string): Promise<AgentChat> {
     this.#closed.signal.throwIfAborted();
-    if (this.#removing.has(id)) throw noSuchChat(id);
-    const existing = this.#opening.get(id);
-    const entry = existing ?? { chat: this.#load(id, settings), users: 0, usedAt: 0 };
-    this.#opening.set(id, entry);
-    entry.users++;
-    try {
-      const chat = await entry.chat;
-      if (existing && chat.closed.aborted) {
-        await chat.close();
-        this.#evict(id, entry);
-        return await this.#enter(id, settings);
-      }
-      if (existing && settings) await chat.update(settings);
-      else if (!existing)
-        chat.closed.addEventListener(
-          "abort",
-          () => void chat.close().then(() => this.#evict(id, entry)),
-        );
-      return { entry, chat };
-    } catch (error) {
-      if (existing) this.#leave(entry);
-      else this.#evict(id, entry);
-      throw error;
-    }
-  }
-
-  #leave(entry: OpenChat): void {
-    entry.users--;
-    entry.usedAt = this.#host.clock.now();
-  }
-
-  #evict(id: string, entry: OpenChat): void {
-    if (this.#opening.get(id) !== entry) return;
-    this.#opening.delete(id);
-    this.#open.delete(id);
-  }
-
-  async #load(id: string, settings: ChatSettings = {}): Promise<AgentChat> {
     const record = await this.#leases.acquire((await this.#read(id)).record);
     const state = stateOf(record);
     if (!state) throw noSuchChat(id);
     const handlers = () => this.#open.get(state.parent?.id ?? "")?.handlers ?? this.#host;
-    const chat = new AgentChat(record, state, this.#host, this.#secretsOf(id), handlers);
-    this.#open.set(id, chat);
-    try {
-      await chat.update(settings);
-      chat.closed.throwIfAborted();
-      return chat;
-    } catch (error) {
-      await chat.close();
-      throw error;
-    }
+    return new AgentChat(record, state, this.#host, this.#secretsOf(id), handlers);
   }
 
   /** Kept past a chat's close, so that reopening it in this process needs nothing passed again. */
   #secretsOf(id: string): ChatSecrets {
     const secrets = this.#secrets.get(id) ?? {};
-    this.#secrets.delete(id);
     this.#secrets.set(id, secrets);
-    if (this.#secrets.size > rememberedSecrets)
-      this.#secrets.delete(this.#secrets.keys().next().value ?? id);
     return secrets;
   }
 
@@ -325,25 +256,11 @@ export class Chats implements AsyncDisposable {
 
   async #resumeAll(): Promise<void> {
     for await (const { id, state } of this.#active()) {
-      if (this.#opening.has(id) || state.hasOwnTools) continue;
+      if (this.#open.get(id) || state.hasOwnTools) continue;
       await this.use(id, () => {}).catch((error: unknown) => {
         if (!hasCode(error, "conflict", "closed")) this.#warn(`resume chat ${id}`, error);
       });
     }
-  }
-
-  async #closeUnused(): Promise<void> {
-    const now = this.#host.clock.now();
-    const idle = [...this.#opening]
-      .flatMap(([id, { users, usedAt }]) => {
-        const chat = this.#open.get(id);
-        return chat && users === 0 && !chat.busy ? { chat, usedAt } : [];
-      })
-      .sort((a, b) => b.usedAt - a.usedAt);
-    const stale = idle.filter(
-      ({ usedAt }, rank) => rank >= unused.chats || now - usedAt > unused.ms,
-    );
-    await Promise.all(stale.map(({ chat }) => chat.close()));
   }
 
   async #repeat(what: string, work: () => Promise<void>): Promise<void> {

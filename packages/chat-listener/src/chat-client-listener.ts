@@ -7,6 +7,7 @@ import {
   type HeldChat,
   type Logger,
   messageOf,
+  RecentMap,
   type SessionRequest,
   silentLogger,
   systemClock,
@@ -49,7 +50,7 @@ export class ChatClientListener implements AsyncDisposable {
   readonly #boot = crypto.randomUUID();
   readonly #chats = new Map<string, { chat: HostedChat; cancelExpiry?: () => void }>();
   /** The lowest placement that each chat may still open with. */
-  readonly #fences = new Map<string, number>();
+  readonly #fences = new RecentMap<string, number>(rememberedFences);
   #closed = false;
 
   /** Pass these to the transport. */
@@ -153,11 +154,7 @@ export class ChatClientListener implements AsyncDisposable {
   }
 
   #raiseFence(key: string, placement: number): void {
-    const fence = Math.max(placement, this.#fences.get(key) ?? 0);
-    this.#fences.delete(key);
-    this.#fences.set(key, fence);
-    if (this.#fences.size > rememberedFences)
-      this.#fences.delete(this.#fences.keys().next().value ?? key);
+    this.#fences.set(key, Math.max(placement, this.#fences.get(key) ?? 0));
   }
 
   async #serveQuestion(channel: Channel): Promise<void> {

@@ -91,5 +91,6 @@ export interface WorkerStatus {
   /** The address that it dials, or `dial`, the address at which the source dials it. */
   url?: string;
   dial?: string;
+  /** The round trip of the last heartbeat. */
   latencyMs?: number;
 }

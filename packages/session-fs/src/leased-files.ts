@@ -1,5 +1,4 @@
 import {
-  backoffMs,
   type Clock,
   FarhandError,
   type FileChange,
@@ -7,6 +6,7 @@ import {
   hasCode,
   type Logger,
   messageOf,
+  rideOutOutage,
   sleep,
   type Store,
 } from "@farhand/core";
@@ -92,20 +92,17 @@ export class LeasedFiles implements SessionFiles {
   /** Outlasts an outage, because the runtime takes no harm from a slow call, only a failed one. */
   async #persevere<T>(call: () => Promise<T>): Promise<T> {
     const { signal } = this.#closed;
-    for (let attempt = 0; ; attempt++) {
-      signal.throwIfAborted();
-      try {
-        return await call();
-      } catch (cause) {
+    const onOutage = (error?: FarhandError) => error && this.#warn("reach the store", error);
+    signal.throwIfAborted();
+    return rideOutOutage(call, { clock: this.#options.clock, signals: [signal], onOutage }).catch(
+      (cause: unknown) => {
+        signal.throwIfAborted();
         // A store's own ENOENT must not tell the runtime that the session has no such file.
-        if (!(cause instanceof FarhandError)) {
-          throw new FarhandError("internal", `The store failed: ${messageOf(cause)}`, { cause });
-        }
-        if (cause.code !== "store_unavailable") throw cause;
-        this.#warn("reach the store", cause);
-      }
-      await sleep(this.#options.clock, backoffMs(attempt, 50, 5000), signal);
-    }
+        throw cause instanceof FarhandError
+          ? cause
+          : new FarhandError("internal", `The store failed: ${messageOf(cause)}`, { cause });
+      },
+    );
   }
 
   /** Ends by throwing, on `close`. */

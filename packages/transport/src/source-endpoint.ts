@@ -1,5 +1,13 @@
 import { setMaxListeners } from "node:events";
-import { FarhandError, hasCode, messageOf, type RecordStore, Serial, sleep } from "@farhand/core";
+import {
+  FarhandError,
+  hasCode,
+  messageOf,
+  type RecordStore,
+  Serial,
+  sleep,
+  type WorkerStatus,
+} from "@farhand/core";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Link, Peer } from "./channel.ts";
 import { type Context, createContext, type TransportOptions } from "./context.ts";
@@ -15,16 +23,7 @@ export interface SourceEndpointOptions extends TransportOptions {
   records: RecordStore;
 }
 
-export interface PeerInfo {
-  name: string;
-  online: boolean;
-  /** False until a worker has used the join code. */
-  joined: boolean;
-  url?: string;
-  dial?: string;
-  /** The round trip of the last heartbeat. */
-  latencyMs?: number;
-}
+export type PeerInfo = WorkerStatus;
 
 /** The side that pairs workers and opens channels to them, whichever side dials. */
 export class SourceEndpoint implements AsyncDisposable {
