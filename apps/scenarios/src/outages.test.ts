@@ -61,6 +61,7 @@ test("a silent link is noticed, and a turn that needs its source waits for it", 
   remote.model.enqueue(() => (remote.link.blackHole(), call("count")), echoResult);
 
   const turn = await chat.send("Go.");
+  await expect.poll(() => remote.model.requests).toHaveLength(1);
   await eventOf(turn, { type: "turn.waiting", reason: "worker" });
 
   expect(counted.runs).toBe(0);
