@@ -279,13 +279,8 @@ describe("with serve and a worker running", () => {
   });
 });
 
-test("with no serve, each command is the source, and a key in the agent file is read again", async () => {
-  await using cluster = await Cluster.start();
-  const connection = { endpoint: cluster.model.url, apiKey: "written-in-full" };
-  await cluster.writeAgent({
-    model: { id: "m", connection },
-    tools: [{ kind: "current-session" }],
-  });
+/** Starts a worker named box, which keeps dialling until some command is the source. */
+async function joinWithoutServe(cluster) {
   const { stdout: code } = await cluster.cli(
     "pair",
     "box",
@@ -293,6 +288,16 @@ test("with no serve, each command is the source, and a key in the agent file is 
     `ws://127.0.0.1:${cluster.port}`,
   );
   cluster.spawn("worker", "--join", code);
+}
+
+test("with no serve, each command is the source, and a key in the agent file is read again", async () => {
+  await using cluster = await Cluster.start();
+  const connection = { endpoint: cluster.model.url, apiKey: "written-in-full" };
+  await cluster.writeAgent({
+    model: { id: "m", connection },
+    tools: [{ kind: "current-session" }],
+  });
+  await joinWithoutServe(cluster);
   cluster.model.enqueue(call("get_current_session"), echoResult, "Again.");
 
   const first = cluster.run("One.", "box");
@@ -311,13 +316,7 @@ test.for(["rm", "unpair"])(
   "with no serve, %s stops a turn that its worker is running",
   async (command) => {
     await using cluster = await Cluster.start();
-    const { stdout: code } = await cluster.cli(
-      "pair",
-      "box",
-      "--url",
-      `ws://127.0.0.1:${cluster.port}`,
-    );
-    cluster.spawn("worker", "--join", code);
+    await joinWithoutServe(cluster);
     cluster.model.enqueue(bash("sleep 600 & echo child=$!; wait"));
     const running = cluster.run("Go.", "box", "--approve", "all");
     const [, child] = await running.printed(/child=(\d+)/);

@@ -143,7 +143,7 @@ export class ChatEngine {
   async answer(requestId: string, given: ApprovalAnswer): Promise<boolean> {
     const turn = this.#turn;
     if (!turn?.progress.unanswered.has(requestId) || turn.progress.aborting) return false;
-    await this.#commit(turn, turn.record(answer(turn.progress, requestId, given)));
+    await this.#record(turn, ...answer(turn.progress, requestId, given));
     return true;
   }
 
@@ -151,10 +151,7 @@ export class ChatEngine {
     const turn = this.#turn;
     const question = turn?.progress.questions.get(callId);
     if (!turn || !question || turn.progress.aborting) return false;
-    await this.#commit(
-      turn,
-      turn.record([{ type: "tool.ended", callId, ...resultOfReply(question, text) }]),
-    );
+    await this.#record(turn, { type: "tool.ended", callId, ...resultOfReply(question, text) });
     return true;
   }
 
@@ -165,18 +162,16 @@ export class ChatEngine {
     // Steering acts with the turn's approvals, so they must be no freer than its own.
     if (freedom[turn.progress.prompt.approve] > freedom[approve]) return false;
     if (turn.progress.steers.size >= limits.queuedPrompts) return false;
-    await this.#commit(
-      turn,
-      turn.record([{ type: "turn.steered", steerId: crypto.randomUUID(), text }]),
-    );
+    await this.#record(turn, { type: "turn.steered", steerId: crypto.randomUUID(), text });
     return true;
   }
 
   async abort(): Promise<void> {
     const turn = this.#turn;
     if (!turn || turn.progress.aborting) return;
+    // Before the commit, which an outage of the store would hold up.
     turn.sendAbort();
-    await this.#commit(turn, turn.record([{ type: "turn.aborting" }]));
+    await this.#record(turn, { type: "turn.aborting" });
     this.#startAbortGrace(turn);
   }
 
@@ -225,10 +220,6 @@ export class ChatEngine {
   }
 
   #runningTurn(progress: TurnProgress, { tools, stored }: TurnSetup): RunningTurn {
-    const inStep = (work: () => Promise<unknown>) =>
-      void this.#options
-        .step(async () => (this.#turn === turn ? work() : undefined))
-        .catch(() => {});
     const turn: RunningTurn = new RunningTurn(progress, {
       tools,
       handlers: this.#options.handlers,
@@ -243,11 +234,11 @@ export class ChatEngine {
           approve: progress.prompt.approve,
         };
       },
-      answer: (requestId, given) => inStep(() => this.answer(requestId, given)),
+      answer: (requestId, given) => this.#whileRunning(turn, () => this.answer(requestId, given)),
       finishCall: (callId, result) =>
-        inStep(async () => {
+        this.#whileRunning(turn, async () => {
           if (progress.calls.get(callId)?.result) return;
-          await this.#commit(turn, turn.record([{ type: "tool.ended", callId, ...result }]));
+          await this.#record(turn, { type: "tool.ended", callId, ...result });
         }),
     });
     return turn;
@@ -347,6 +338,15 @@ export class ChatEngine {
     placement.session.ack(cursor);
   }
 
+  /** Queues a step that is skipped if the turn has ended by then. A failure closes the chat. */
+  #whileRunning(turn: RunningTurn, work: () => Promise<unknown>): void {
+    this.#options.step(async () => (this.#turn === turn ? work() : undefined)).catch(() => {});
+  }
+
+  #record(turn: RunningTurn, ...bodies: EventBody[]): Promise<void> {
+    return this.#commit(turn, turn.record(bodies));
+  }
+
   async #commit(
     turn: RunningTurn | undefined,
     entries: Entry[],
@@ -362,8 +362,7 @@ export class ChatEngine {
     const message =
       "The worker did not confirm the stop. It stops the turn when it is next reached.";
     this.#cancelAbortGrace = this.#options.clock.after(abortGraceMs, () => {
-      const giveUp = () => this.giveUp("aborted", { code: "worker_offline", message });
-      this.#options.step(async () => (this.#turn === turn ? giveUp() : undefined)).catch(() => {});
+      this.#whileRunning(turn, () => this.giveUp("aborted", { code: "worker_offline", message }));
     });
   }
 

@@ -126,7 +126,6 @@ export class RunningTurn {
     else if (event.type === "tool.ended" && call) this.#sendResult(call);
     else if (event.type === "approval.answered") this.#sendAnswer(event.requestId);
     else if (event.type === "turn.steered") this.#sendSteer(event.steerId, event.text);
-    else if (event.type === "turn.aborting") this.sendAbort();
   }
 
   /** Puts what is open to the chat's handlers, and withdraws what has been settled. */

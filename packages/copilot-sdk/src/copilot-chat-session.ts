@@ -15,6 +15,7 @@ import {
 } from "@farhand/core";
 import { CopilotTurn } from "./copilot-turn.ts";
 import { type LoadedSession, type LoadOptions, loadSession } from "./loaded-session.ts";
+import type { PromptCommand } from "./prompt-message.ts";
 import { Redaction } from "./redaction.ts";
 
 export interface SessionOptions extends Pick<
@@ -107,7 +108,7 @@ export class CopilotChatSession implements ChatSession {
     return this.#output[Symbol.asyncIterator]();
   }
 
-  #startTurn(prompt: Extract<Command, { type: "prompt" }>): void {
+  #startTurn(prompt: PromptCommand): void {
     const { clock, lifecycle, onIdle } = this.#options;
     const turn: CopilotTurn = new CopilotTurn({
       chatId: this.#request.chatId,

@@ -165,10 +165,10 @@ async function openFiles(options: LoadOptions, { roots }: Reach, undo: AsyncDisp
       yield* request.readFiles(signal);
     },
     onChanges(changes) {
-      const paths = changes.flatMap((change) =>
+      const touched = changes.flatMap((change) =>
         change.op === "rename" ? [change.path, change.to] : change.path,
       );
-      if (paths.includes("plan.md")) options.onPlanChange();
+      if (touched.includes("plan.md")) options.onPlanChange();
       return output.pushFiles(changes);
     },
     onFailure: options.onDiskFailure,
