@@ -331,6 +331,28 @@ test.for(["rm", "unpair"])(
   },
 );
 
+test("with no serve, steering a local turn that has died queues the message instead of losing it", async () => {
+  await using cluster = await Cluster.start();
+  cluster.model.enqueue(stalled("Half"));
+  const running = cluster.run("Go.", ".");
+  const [, id] = await running.printed(/"message.delta","chatId":"(\w+)"/);
+  await running.kill();
+
+  await cluster.cli("steer", id, "Use tabs.");
+
+  expect((await cluster.cli("queue", id, "--json")).lines[0]).toMatchObject([
+    { text: "Use tabs." },
+  ]);
+});
+
+test("a prompt on standard input loses its BOM", async () => {
+  await using cluster = await Cluster.start(() => "Fine.");
+  const running = cluster.run("-", ".");
+  running.child.stdin.end("\ufeffGo.");
+  await running.exited;
+  expect(running.lines[0]).toMatchObject({ type: "turn.started", text: "Go." });
+});
+
 test("closing the terminal on a local turn ends its commands", async () => {
   await using cluster = await Cluster.start();
   cluster.model.enqueue(bash("sleep 600 & echo child=$!; wait"));

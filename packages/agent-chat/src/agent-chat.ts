@@ -331,7 +331,7 @@ export class AgentChat implements AsyncDisposable {
     if (prompt.compact && !hasHistory)
       throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
     const turn = new Turn(id, this.#log.lastSeq + 1, this.#log.feed);
-    if (this.busy || waitForWorker) {
+    if (this.busy || waitForWorker || this.#host.holdQueues) {
       await this.#queue.add(id, prompt, { files, signal: AbortSignal.timeout(patienceMs) });
     } else {
       const setup = {

@@ -16,7 +16,7 @@ export interface ChatHost extends SetupSources, UserHandlers {
   clientFor: (worker: string | null) => ChatClient;
   /** How long a new chat, a prompt or a move waits for its worker before it is refused. */
   connectMs: number;
-  /** For a source that will not stay long enough to see a turn through: it starts no queued one. */
+  /** For a source that will not stay long enough to see a turn through: its prompts only queue. */
   holdQueues?: boolean;
   clock: Clock;
   logger: Logger;

@@ -32,7 +32,7 @@ interface RunOptions extends StoreOption {
 
 export async function run(prompt: string, options: RunOptions): Promise<void> {
   const text =
-    prompt === "-" ? (await process.stdin.setEncoding("utf8").toArray()).join("") : prompt;
+    prompt === "-" ? await (await import("node:stream/consumers")).text(process.stdin) : prompt;
   if (text.trim() === "") throw new FarhandError("invalid_input", "The prompt is empty.");
   const origin = options.agent && resolve(options.agent);
   const agent = origin ? await readAgentFile(origin) : undefined;
