@@ -48,6 +48,17 @@ test("the API refuses JSON that is too deep or has too many values, and stores n
   expect(await client.getChat(id)).toMatchObject({ lastSeq });
 });
 
+test("a large useChat message does not wait for the room that it holds itself", async () => {
+  await using served = await startApi();
+  const parts = [{ type: "text", text: "x".repeat(limits.heldRequestBytes / 2 + 1) }];
+  const response = await fetch(`${served.url}/v1/use-chat`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${served.token}` },
+    body: JSON.stringify({ id: "large", messages: [{ id: "1", role: "user", parts }] }),
+  });
+  expect(await response.text()).toContain("over 4 MiB");
+});
+
 test.skipIf(process.platform === "win32")("an attachment with no end is refused", async () => {
   await using cluster = await Cluster.start();
   const args = ["run", "Read.", "--agent", "agent.json", "--attach", "/dev/zero"];

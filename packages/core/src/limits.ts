@@ -19,6 +19,8 @@ export const limits = {
   documentValues: 250_000,
   /** The body of an HTTP request, other than an import. */
   requestBytes: 48 * MiB,
+  /** The large bodies that a source holds at once. Past it they wait, and are not refused. */
+  heldRequestBytes: 64 * MiB,
   /** An event can hold the text of a message twice. */
   exportLineLength: 128 * MiB,
   /** One message on a channel, before compression. */

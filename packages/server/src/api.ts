@@ -1,11 +1,11 @@
-import { type ErrorInfo, FarhandError, fromErrorInfo, limits } from "@farhand/core";
+import { type ErrorInfo, FarhandError, fromErrorInfo } from "@farhand/core";
 import type { GitHubAuth } from "@farhand/github-auth";
 import { withTraceparent } from "@farhand/telemetry";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { noAgents } from "./agents.ts";
 import type { AgentCatalog, ApiSource } from "./api-source.ts";
+import { BodyBudget } from "./body-budget.ts";
 import { chatRoutes } from "./chat-routes.ts";
 import { checkupRoutes } from "./checkup-routes.ts";
 import { fileRoutes } from "./file-routes.ts";
@@ -39,13 +39,6 @@ export interface ApiOptions extends Reach {
 
 export type Handler = (request: Request) => Promise<Response>;
 
-const limitBody = bodyLimit({
-  maxSize: limits.requestBytes,
-  onError() {
-    throw new FarhandError("limit_exceeded", "The request's body is over 48 MiB.");
-  },
-});
-
 /** The HTTP API, as a fetch handler. */
 export function createApi(source: ApiSource, options: ApiOptions): Handler {
   const { chats } = source;
@@ -55,14 +48,17 @@ export function createApi(source: ApiSource, options: ApiOptions): Handler {
     throw new FarhandError("invalid_input", message);
   }
   const base = ["", ...(options.prefix ?? "").split("/").filter(Boolean), "v1"].join("/");
+  const budget = new BodyBudget();
+  /** Made for a request that has its share of the budget, and so must not wait behind it. */
+  const nested = new WeakSet<Request>();
   const post: Post = async ({ request: { headers } }, path, body = {}) => {
-    const response = await handler(
-      new Request(`http://localhost${base}${path}`, {
-        method: "POST",
-        headers: { authorization: headers.get("authorization") ?? "" },
-        body: JSON.stringify(body),
-      }),
-    );
+    const request = new Request(`http://localhost${base}${path}`, {
+      method: "POST",
+      headers: { authorization: headers.get("authorization") ?? "" },
+      body: JSON.stringify(body),
+    });
+    nested.add(request);
+    const response = await handler(request);
     const answer = (await response.json()) as { error?: ErrorInfo };
     if (answer.error) throw fromErrorInfo(answer.error);
     return answer;
@@ -98,10 +94,10 @@ export function createApi(source: ApiSource, options: ApiOptions): Handler {
     const caller = await identify(c.req.header("authorization"), options);
     if (spec.scope === "full" && caller.scope !== "full")
       throw new FarhandError("forbidden", `The token ${caller.name} is read-only.`);
-    if (spec.body) await limitBody(c, async () => {});
-    const call = await readCall(spec, c, caller);
+    using share = nested.has(c.req.raw) ? undefined : budget.share(c.req.raw);
+    const call = await readCall(spec, c, caller, share);
     if (spec.admit) call.body = spec.admit(call);
-    if (!passing || !spec.repeatable) return spec.serve(call, c);
+    if (!passing || !spec.repeatable) return await spec.serve(call, c);
     const { pathname, search } = new URL(c.req.url);
     const command = {
       method: spec.method,
@@ -109,7 +105,7 @@ export function createApi(source: ApiSource, options: ApiOptions): Handler {
       body: spec.body && Buffer.from(JSON.stringify(call.body)),
       repeatable: spec.repeatable(call),
     };
-    return serveOrPassOn(c.req.param("id") ?? "", command, c.req.raw.signal, passing);
+    return await serveOrPassOn(c.req.param("id") ?? "", command, c.req.raw.signal, passing);
   });
   return handler;
 }

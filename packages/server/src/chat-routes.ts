@@ -114,8 +114,8 @@ export function chatRoutes(chats: Chats, agents: AgentCatalog): Route[] {
       summary: "Adds an exported chat, under its own id",
       upload: ndjson,
       statuses: [201],
-    }).json(z.object({ id: z.string() }), async ({ request }) => ({
-      id: await chats.import(request.body ?? new Blob([]).stream()),
+    }).json(z.object({ id: z.string() }), async ({ upload }) => ({
+      id: await chats.import(upload ?? new Blob([]).stream()),
     })),
   ];
 }

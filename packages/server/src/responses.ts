@@ -52,8 +52,8 @@ export function noSuchRoute(context: Context): Response {
   return errorResponse(error, context);
 }
 
-export async function readBody<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
-  const body = parseBoundedJson(await context.req.text(), "The request's body");
+export function parseBody<T>(text: string, schema: z.ZodType<T>): T {
+  const body = parseBoundedJson(text, "The request's body");
   return parseFromPeer(schema, body, "The request", { hint: laterClient });
 }
 

@@ -1,7 +1,8 @@
 import { parseOrThrow, type Scope } from "@farhand/core";
 import type { Context } from "hono";
 import { z } from "zod";
-import { byteStream, eventStream, readBody } from "./responses.ts";
+import type { Share } from "./body-budget.ts";
+import { byteStream, eventStream, parseBody } from "./responses.ts";
 import type { Caller } from "./tokens.ts";
 
 type Params<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
@@ -15,6 +16,8 @@ export interface Call<Path = string, Query = unknown, Body = unknown> {
   params: Record<Params<Path>, string>;
   query: Query;
   body: Body;
+  /** The bytes of a route's `upload`. */
+  upload?: AsyncIterable<Uint8Array>;
   caller: Caller;
   request: Request;
 }
@@ -27,7 +30,7 @@ interface Spec<Path, Query, Body> {
   scope?: Scope;
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
-  /** In place of `body`: the media type of a stream of any length. */
+  /** In place of `body`: the media type of a stream of any number of lines. */
   upload?: string;
   /** The request headers that mean something here. */
   headers?: Record<string, string>;
@@ -96,11 +99,18 @@ export function route<Path extends string, Query = undefined, Body = undefined>(
   };
 }
 
-export async function readCall(spec: Route, context: Context, caller: Caller): Promise<Call> {
+/** Without a `share`, the body is one that a source has taken in already. */
+export async function readCall(
+  spec: Route,
+  context: Context,
+  caller: Caller,
+  share?: Share,
+): Promise<Call> {
   return {
     params: context.req.param(),
     query: spec.query && parseOrThrow(spec.query, context.req.query(), "The query"),
-    body: spec.body && (await readBody(context, spec.body)),
+    body: spec.body && parseBody(await (share ?? context.req).text(), spec.body),
+    upload: spec.upload ? share?.lines() : undefined,
     caller,
     request: context.req.raw,
   };

@@ -1,4 +1,4 @@
-import { limits } from "@farhand/core";
+import { limits, messageOf } from "@farhand/core";
 import { badImports, crowded, endless, mostObjects, nested, words } from "./inputs.ts";
 import type { Rig } from "./rig.ts";
 import { attempt, MiB } from "./trial.ts";
@@ -21,7 +21,7 @@ export async function throughHttp(rig: Rig): Promise<void> {
   const define = (length: number) => () =>
     client.createChat({ agent: { ...agent, instructions: words(length) }, worker: "box" });
   const id = await newChat();
-  const post = (body: string | AsyncIterable<Uint8Array>) => async () => {
+  const post = (body: string | Buffer | AsyncIterable<Uint8Array>) => async () => {
     const headers = { authorization: `Bearer ${api.token}` };
     const init = { method: "POST", headers, body, duplex: "half" } as const;
     const response = await fetch(`${api.url}/v1/chats/${id}/turns`, init);
@@ -37,6 +37,14 @@ export async function throughHttp(rig: Rig): Promise<void> {
   await attempt(door, "an agent of 1 MiB", "works", define(limits.definitionLength - 500));
   await attempt(door, "an agent of 40 MiB", /over 1 MiB/, define(40 * MiB));
   await attempt(door, "an endless body", /over 48 MiB/, post(endless()));
+  const large = Buffer.from(JSON.stringify({ text: words(40 * MiB) }));
+  await attempt(door, "30 bodies of 40 MiB at once, each answered", "works", async () => {
+    const sent = Array.from({ length: 30 }, () =>
+      post(large)().then(() => "it was taken", messageOf),
+    );
+    const other = (await Promise.all(sent)).find((answer) => !answer.includes("over 4 MiB"));
+    if (other) throw new Error(other);
+  });
   await attempt(door, "a body nested 10 million deep", /nested more/, field("plan", nested(1e7)));
   await attempt(
     door,
