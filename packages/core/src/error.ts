@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { shorten } from "./text.ts";
 
 export const errorCodes = [
   /** The caller's input is wrong; the message names the part. */
@@ -149,10 +150,14 @@ export function parseOrThrow<T>(
 ): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const faults = result.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => (path.length ? `${z.core.toDotPath(path)}: ${message}` : message));
-  throw new FarhandError(code, `${what} is not valid. ${faults.join("; ")}`, {
-    cause: result.error,
+  throw new FarhandError(code, describeIssues(what, result.error), { cause: result.error });
+}
+
+/** A few of them, cut short: paths and messages quote keys, of any number and length. */
+export function describeIssues(what: string, { issues }: z.ZodError): string {
+  const faults = issues.slice(0, 5).map(({ path, message }) => {
+    const field = shorten(z.core.toDotPath(path), 200);
+    return `${field && `${field}: `}${shorten(message, 500)}`;
   });
+  return `${what} is not valid. ${faults.join("; ")}`;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ErrorCode, FarhandError, messageOf, parseOrThrow } from "./error.ts";
+import { describeIssues, type ErrorCode, FarhandError } from "./error.ts";
 
 /** Of all that a source and a worker say to each other: the link, and the chat protocol on it. */
 export const protocolVersion = 1;
@@ -9,22 +9,24 @@ export function upgradeHint(sender: string, reader: string): string {
   return `If the ${sender} is of a later release, upgrade Farhand on the ${reader}.`;
 }
 
-/** As `parseOrThrow`, but adds `hint` if the fault is a field, a kind or a choice that is not known. */
+/** Gathering every fault of a large message takes a second. This is how zod's own `validate` stops. */
+const firstFaultOnly: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+
+/**
+ * As `parseOrThrow`, but stops at the first value of a wrong type, and adds `hint` if the fault is a
+ * field, a kind or a choice that is not known.
+ */
 export function parseFromPeer<T>(
   schema: z.ZodType<T>,
   value: unknown,
   what: string,
   { hint, code = "invalid_input" }: { hint: string; code?: ErrorCode },
 ): T {
-  try {
-    return parseOrThrow(schema, value, what, code);
-  } catch (error) {
-    const cause = error instanceof FarhandError ? error.cause : undefined;
-    if (!(cause instanceof z.ZodError) || !cause.issues.some(isUnknown)) throw error;
-    throw new FarhandError(code, `${messageOf(error).replace(/(?<![.?])$/, ".")} ${hint}`, {
-      cause,
-    });
-  }
+  const { success, data, error: cause } = schema.safeParse(value, firstFaultOnly);
+  if (success) return data;
+  const message = describeIssues(what, cause);
+  const hinted = `${message.replace(/(?<![.?])$/, ".")} ${hint}`;
+  throw new FarhandError(code, cause.issues.some(isUnknown) ? hinted : message, { cause });
 }
 
 function isUnknown({ code }: z.core.$ZodIssue): boolean {
