@@ -1,15 +1,18 @@
-import { chatCheckSchema, findingsSchema } from "@farhand/core";
+import { chatCheckSchema, type Finding, findingsSchema } from "@farhand/core";
 import { resolveAgent } from "./agents.ts";
 import type { AgentCatalog, ApiSource } from "./api-source.ts";
 import { type Route, route } from "./route.ts";
 
 /** What `farhand doctor` asks of a source. A broken hop is a finding, and no error. */
 export function checkupRoutes(source: ApiSource, agents: AgentCatalog): Route[] {
+  // Any token may ask, and a check dials every hub and offline worker. So callers share the one that runs.
+  let running: Promise<Finding[]> | undefined;
+  const check = () => (running ??= source.check().finally(() => (running = undefined)));
   return [
     route("GET /checkup", {
       name: "checkSource",
       summary: "Tries the store, the hubs, and the offline workers that the source dials",
-    }).json(findingsSchema, async () => ({ findings: await source.check() })),
+    }).json(findingsSchema, async () => ({ findings: await check() })),
 
     route("POST /checkup", {
       name: "checkChat",
