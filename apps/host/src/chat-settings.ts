@@ -10,11 +10,11 @@ import {
   hasCode,
   limits,
   messageOf,
-  variablesOf,
 } from "@farhand/core";
 import type { StoreOption } from "./connect.ts";
 import { configuredAgent } from "./default-agent.ts";
 import { readAgentFile, skimAgentFile } from "./user-files.ts";
+import { valuesFor } from "./variables.ts";
 
 /** The options that `run` and `chat` share. */
 export interface ChatOptions extends StoreOption {
@@ -88,14 +88,6 @@ export async function applySettings(
     if (settings.origin && hasCode(error, "invalid_input")) await readAgentFile(settings.origin);
     throw error;
   }
-}
-
-/** This shell's values, so that an agent works the same with a `serve` as without. */
-export function valuesFor(definition: AgentDefinition | undefined): Record<string, string> {
-  const names = definition ? variablesOf(definition) : [];
-  return Object.fromEntries(
-    names.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]])),
-  );
 }
 
 export async function readAttachments(paths: string[]) {

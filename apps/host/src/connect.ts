@@ -28,6 +28,8 @@ export interface Connection extends AsyncDisposable {
   client: FarhandClient;
   /** True when no `serve` is running, and this process is the source. */
   standalone: boolean;
+  /** True with `--server`: the source is not on this machine. */
+  remote: boolean;
 }
 
 /** A worker that lost its source redials within about three seconds. */
@@ -44,7 +46,7 @@ export async function connect(
 ): Promise<Connection> {
   if (server) {
     const { remoteClient } = await import("./remote-server.ts");
-    return attached(remoteClient(server));
+    return { ...attached(remoteClient(server)), remote: true };
   }
   const note = await readServeNote();
   const { api } = note ?? {};
@@ -75,7 +77,12 @@ export async function connect(
   const workers = (await client.workers()).filter(({ name }) => names.includes(name));
   if (workers.length > 0) await linkWorkers(resources, source, { workers, store, note });
   const owned = resources.move();
-  return { client, standalone: true, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return {
+    client,
+    standalone: true,
+    remote: false,
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
 }
 
 /** For the `serve` of a note, if its process is there and it has that store. */
@@ -123,7 +130,7 @@ export async function linkWorkers(
 }
 
 function attached(client: FarhandClient): Connection {
-  return { client, standalone: false, async [Symbol.asyncDispose]() {} };
+  return { client, standalone: false, remote: false, async [Symbol.asyncDispose]() {} };
 }
 
 /** A restarted `serve` has another token, and perhaps another port. */

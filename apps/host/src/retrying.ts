@@ -1,6 +1,9 @@
 import type { FarhandClient } from "@farhand/client";
 import { backoffMs, hasCode, sleep, type StreamEvent, systemClock } from "@farhand/core";
 
+export const sourceAwayNotice =
+  "Waiting for `farhand serve` to come back. A turn on a worker goes on.";
+
 const pause = (failures: number, signal: AbortSignal) =>
   sleep(systemClock, backoffMs(failures, 100, 2000), signal);
 

@@ -1,7 +1,6 @@
-import type { FarhandClient } from "@farhand/client";
-import { type ApprovalMode, type ChatDetail, FarhandError, type TurnStatus } from "@farhand/core";
+import type { ApprovalMode, ChatDetail, TurnStatus } from "@farhand/core";
+import { Leaving } from "./leaving.ts";
 import { followAlways, retrying } from "./retrying.ts";
-import { stopRequested } from "./signals.ts";
 import { childTitle } from "./terminal/answers.ts";
 import { AskingChild } from "./terminal/asking-child.ts";
 import { askApproval, askQuestion, canAsk } from "./terminal/asking.ts";
@@ -9,9 +8,9 @@ import { type Asked, OpenQuestions } from "./terminal/open-questions.ts";
 import { jsonLine, print, printError, say } from "./terminal/output.ts";
 import { Progress } from "./terminal/progress.ts";
 import { TurnPrinter } from "./terminal/turn-printer.ts";
+import { type Giver, VariableReminder } from "./variables.ts";
 
-export interface Watch {
-  client: FarhandClient;
+export interface Watch extends Giver {
   /** As it was before the turn began. */
   chat: ChatDetail;
   /** What this command does with an approval that reaches it. `ask` with no terminal leaves it open. */
@@ -23,14 +22,11 @@ export interface Watch {
   start: () => Promise<string>;
 }
 
-/** Long enough for a `serve` to be restarted or replaced, and not for a script to hang. */
-const sourceAwayMs = 60_000;
-
 /** Prints one turn until it ends, and sets the exit code by how. Ctrl-C stops the turn. */
 export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   const { client, chat, json } = watch;
   using cleanup = new DisposableStack();
-  const leaving = cleanup.adopt(new AbortController(), (controller) => controller.abort());
+  const leaving = cleanup.use(new Leaving(chat.id));
   const progress = cleanup.use(new Progress());
   let asking = false;
   const questions = cleanup.use(
@@ -48,22 +44,9 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   };
   showProgress("Starting");
   const turnId = await watch.start();
+  leaving.heedSignals(() => void client.abort(chat.id, turnId).catch(printError));
 
-  /** Set while the source is away. */
-  let patience: NodeJS.Timeout | undefined;
-  const giveUp = () => {
-    const message = `\`farhand serve\` has gone. A turn on a worker goes on; \`farhand attach ${chat.id}\` picks it up.`;
-    leaving.abort(new FarhandError("link_down", message));
-  };
-  const interrupt = () =>
-    patience ? giveUp() : void client.abort(chat.id, turnId).catch(printError);
-  process.once("SIGINT", interrupt);
-  cleanup.defer(() => process.off("SIGINT", interrupt));
-  // Leaving by the usual way out ends a turn that runs in this process, with its commands.
-  void stopRequested(["SIGTERM", "SIGHUP"]).then(() =>
-    leaving.abort(new FarhandError("closed", `Left chat ${chat.id}.`)),
-  );
-
+  const reminder = new VariableReminder(chat.id, watch);
   const printer = new TurnPrinter(chat.status === "running");
   let child: AskingChild | undefined;
   let denied = false;
@@ -71,12 +54,13 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
     progress.hide();
     if (event.type === "source.lost" || event.type === "source.found") {
       const isLost = event.type === "source.lost";
-      clearTimeout(patience);
-      patience = isLost ? setTimeout(giveUp, sourceAwayMs).unref() : undefined;
+      leaving.noteSource(isLost);
+      if (isLost) reminder.sourceLost();
       await printer.showSource(isLost);
       showProgress(printer.activity);
       continue;
     }
+    if (event.type === "turn.waiting" && event.reason === "secret") await reminder.remind();
     const ours = event.turnId === turnId;
     if (ours || event.turnId === undefined || event.type === "turn.waiting") {
       await (json ? print(jsonLine(event)) : printer.show(event));

@@ -124,3 +124,30 @@ test("run outlives a restart of serve, and prints the whole answer once", async 
   expect(await running.exited).toBe(0);
   expect(running.stdout).toBe("Before and after.\n");
 });
+
+test.for(["run", "chat"])("%s gives its variables again to a restarted serve", async (command) => {
+  await using own = await Cluster.start();
+  const serve = await own.serve();
+  await own.addWorker("box");
+  const connection = { endpoint: own.model.url, apiKey: "${SHELL_KEY}" };
+  await own.writeAgent({ model: { id: "scripted", connection } });
+  const env = { SHELL_KEY: "only-in-this-shell" };
+  const gate = Promise.withResolvers();
+  own.model.enqueue(
+    stalled("First ", gate.promise, "answer."),
+    ({ headers }) => `Sent ${headers.authorization}`,
+  );
+  const onBox = ["--agent", "agent.json", "--worker", "box"];
+  const first = own.spawnIn(own.home, ["run", "One.", ...onBox], env);
+  await expect.poll(() => own.model.requests).toHaveLength(1);
+  const [{ id }] = (await own.cli("chats", "--json")).lines[0];
+  await first.kill();
+  await using second = await Terminal.open(own.home, [command, "Two.", "--chat", id], { env });
+  await expect.poll(() => own.events(id)).toContainEqual(expect.objectContaining({ text: "Two." }));
+
+  await serve.kill();
+  gate.resolve();
+  await own.serve();
+
+  expect(await second.shows("Sent Bearer")).toContain("Sent Bearer only-in-this-shell");
+});

@@ -4,10 +4,8 @@ import type {
   PromptResponse,
   SessionConfigSelectOption,
 } from "@agentclientprotocol/sdk/unstable";
-import type { FarhandClient } from "@farhand/client";
 import {
   abortable,
-  type AgentDefinition,
   type ApprovalMode,
   type ChatDetail,
   FarhandError,
@@ -21,19 +19,14 @@ import { Choices } from "./choices.ts";
 import type { Editor } from "./editor.ts";
 import { OwnTurns } from "./own-turns.ts";
 import { promptOf } from "./prompt-content.ts";
-import { followAlways, retrying } from "../retrying.ts";
+import { followAlways, retrying, sourceAwayNotice } from "../retrying.ts";
 import { availableCommands, commandIn } from "./slash-commands.ts";
-import { giveVariables } from "./variables.ts";
+import { type Giver, giveVariables, VariableReminder } from "../variables.ts";
 
-export interface SessionOptions {
-  client: FarhandClient;
-  /** True with `--server`: the source is not on this machine. */
-  remote: boolean;
+export interface SessionOptions extends Giver {
   editor: Editor;
   /** As it was when the session opened. */
   chat: ChatDetail;
-  /** The agent that the command was given, which need not be the chat's. */
-  agent?: AgentDefinition;
   mode: ApprovalMode;
   models: SessionConfigSelectOption[];
   /** The editor's directory, and its servers. */
@@ -50,6 +43,7 @@ export class Session implements AsyncDisposable {
   readonly #updates: ChatUpdates;
   readonly #turns: OwnTurns;
   readonly #answering: Answering;
+  readonly #reminder: VariableReminder;
   readonly #closed = new AbortController();
   readonly #replayed = Promise.withResolvers<void>();
   readonly #begun = Promise.withResolvers<void>();
@@ -57,12 +51,12 @@ export class Session implements AsyncDisposable {
   readonly #prompts = new Map<AbortController, Promise<unknown>>();
   #loan?: Promise<Loan | undefined>;
   #runningMode?: ApprovalMode;
-  #secretsOffered = false;
 
   constructor(options: SessionOptions) {
     const { client, editor, chat } = (this.#options = options);
     const closed = this.#closed.signal;
     this.id = chat.id;
+    this.#reminder = new VariableReminder(chat.id, options);
     this.choices = new Choices({
       ...options,
       model: chat.definition.model.id,
@@ -165,9 +159,9 @@ export class Session implements AsyncDisposable {
     const { signal } = this.#closed;
     for await (const event of followAlways(client, this.id, signal)) {
       if (event.type === "source.lost") {
-        await editor.wait("Waiting for `farhand serve` to come back. A turn on a worker goes on.");
+        await editor.wait(sourceAwayNotice);
       } else if (event.type === "source.found") {
-        this.#secretsOffered = false;
+        this.#reminder.sourceLost();
         await editor.wait();
       } else {
         await this.#take(event);
@@ -194,10 +188,7 @@ export class Session implements AsyncDisposable {
     } else if (event.type === "turn.ended" && !event.unstarted) {
       this.#runningMode = undefined;
     } else if (event.type === "turn.waiting" && event.reason === "secret") {
-      // A source that has restarted has forgotten what this process gave it.
-      if (this.#secretsOffered) return;
-      this.#secretsOffered = true;
-      await giveVariables(this.id, this.#options).catch(() => {});
+      await this.#reminder.remind();
     }
   }
 

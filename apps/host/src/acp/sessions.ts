@@ -50,7 +50,7 @@ export class Sessions implements AsyncDisposable {
         "invalid_input",
         `The session's cwd, ${cwd}, is not an absolute path.`,
       );
-    const { client, standalone } = await this.#connect();
+    const { client, standalone, remote } = await this.#connect();
     const settings = { ...(await readSettings(this.#options, false)), sourceCwd: cwd };
     const [chat, models] = await Promise.all([
       sessionId === undefined ? applySettings(client, settings) : client.getChat(sessionId),
@@ -60,7 +60,7 @@ export class Sessions implements AsyncDisposable {
 
     const session = new Session({
       client,
-      remote: Boolean(this.#options.server),
+      remote,
       editor: editorFor(chat.id),
       chat,
       agent: settings.agent,

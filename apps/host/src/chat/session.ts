@@ -6,10 +6,11 @@ import {
   type PromptRequest,
   Serial,
 } from "@farhand/core";
-import { applySettings, type ChatSettings, valuesFor } from "../chat-settings.ts";
+import { applySettings, type ChatSettings } from "../chat-settings.ts";
 import type { Connection } from "../connect.ts";
 import { retrying } from "../retrying.ts";
 import { AskingChild } from "../terminal/asking-child.ts";
+import { valuesFor, VariableReminder } from "../variables.ts";
 
 type Prompt = Pick<PromptRequest, "text" | "steer" | "compact">;
 type Attachments = NonNullable<PromptRequest["attachments"]>;
@@ -39,7 +40,7 @@ export class Session implements Disposable {
   #patience = new AbortController();
 
   constructor(
-    { client, standalone, remote }: Connection & { remote: boolean },
+    { client, standalone, remote }: Connection,
     settings: ChatSettings,
     approve: ApprovalMode,
   ) {
@@ -164,7 +165,17 @@ export class Session implements Disposable {
   #watch(id: string): void {
     const onChange = () => this.onChange();
     const view = this.client.watch(id);
-    const unsubscribe = view.subscribe(onChange);
+    const reminder = new VariableReminder(id, {
+      client: this.client,
+      remote: this.remote,
+      agent: this.settings.agent,
+    });
+    const unsubscribe = view.subscribe(() => {
+      const { connection, waiting } = view.snapshot();
+      if (connection.state === "reconnecting") reminder.sourceLost();
+      else if (waiting?.reason === "secret") void reminder.remind();
+      onChange();
+    });
     const child = new AskingChild(this.client, id, onChange);
     const close = () => {
       unsubscribe();

@@ -38,11 +38,7 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   if (id !== undefined) await applySettings(client, settings, await client.getChat(id));
 
   const forNew = resuming ? await readSettings(options, false) : settings;
-  using session = new Session(
-    { ...source, remote: Boolean(options.server) },
-    forNew,
-    options.approve,
-  );
+  using session = new Session(source, forNew, options.approve);
   session.attachments = attachments;
   session.open(id);
   {

@@ -43,7 +43,8 @@ export async function run(prompt: string | undefined, options: RunOptions): Prom
   const questions = canAsk();
   const approve = options.approve === "ask" && !questions ? "none" : options.approve;
   await watchTurn({
-    client,
+    ...source,
+    agent: settings.agent,
     chat: before ?? chat,
     json: options.json,
     // Only an earlier turn's approvals reach us under `all` or `none`. With a `serve`, they have their own asker.

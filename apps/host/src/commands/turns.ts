@@ -1,7 +1,7 @@
 import { type ApprovalMode, FarhandError } from "@farhand/core";
-import { valuesFor } from "../chat-settings.ts";
 import { connect, type StoreOption, workerOf } from "../connect.ts";
 import { excerpt, jsonLine, print, say, table } from "../terminal/output.ts";
+import { giveVariables } from "../variables.ts";
 import { watchTurn } from "../watch-turn.ts";
 
 type Options = StoreOption & { json?: boolean };
@@ -22,10 +22,12 @@ export async function attach(
   const { client } = source;
   let chat = await client.getChat(id);
   if (chat.status !== "running") throw noTurn(id);
-  await client.updateChat(id, { variables: valuesFor(chat.definition) });
+  await giveVariables(id, source);
   while (chat.status === "running") {
     const turnId = chat.turn?.id ?? chat.queue[0] ?? "";
-    if ((await watchTurn({ client, chat, approve, json, start: async () => turnId })) === "aborted")
+    if (
+      (await watchTurn({ ...source, chat, approve, json, start: async () => turnId })) === "aborted"
+    )
       return;
     chat = await client.getChat(id);
   }
@@ -59,11 +61,10 @@ export async function compact(
 ): Promise<void> {
   await using source = await connect({ ...options, staying: true }, workerOf(id));
   const { client } = source;
-  const chat = await client.updateChat(id, {
-    variables: valuesFor((await client.getChat(id)).definition),
-  });
+  await giveVariables(id, source);
+  const chat = await client.getChat(id);
   const start = async () => (await client.send(id, { text: hint ?? "", compact: true })).id;
-  await watchTurn({ client, chat, approve: "ask", json: options.json, start });
+  await watchTurn({ ...source, chat, approve: "ask", json: options.json, start });
 }
 
 interface QueueOptions extends Options {

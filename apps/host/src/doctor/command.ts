@@ -1,9 +1,10 @@
 import { brokenBy, isFault } from "@farhand/core";
-import { readSettings, valuesFor } from "../chat-settings.ts";
+import { readSettings } from "../chat-settings.ts";
 import type { StoreOption } from "../connect.ts";
 import { readServeNote } from "../home.ts";
 import { stopRequested } from "../signals.ts";
 import { jsonLine, print } from "../terminal/output.ts";
+import { valuesFor } from "../variables.ts";
 import { checkData, checkGit, checkNode } from "./machine.ts";
 import { checkPairings } from "./pairings.ts";
 import { type Line, render, toReport } from "./report.ts";

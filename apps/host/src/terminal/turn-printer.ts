@@ -1,4 +1,5 @@
 import { type EventOf, type StreamEvent, unseenText } from "@farhand/core";
+import { sourceAwayNotice } from "../retrying.ts";
 import { doctorHint } from "./doctor-hint.ts";
 import { excerpt, inert, print, readable, say } from "./output.ts";
 import { describeCall, describeTodo } from "./tree.ts";
@@ -85,12 +86,7 @@ export class TurnPrinter {
 
   showSource(isLost: boolean): Promise<void> {
     this.#away = isLost;
-    return isLost
-      ? this.#aside(
-          "… Waiting for `farhand serve` to come back. A turn on a worker goes on.",
-          "yellow",
-        )
-      : this.#aside("… Going on.");
+    return isLost ? this.#aside(`… ${sourceAwayNotice}`, "yellow") : this.#aside("… Going on.");
   }
 
   async #text(

@@ -1,0 +1,43 @@
+import { FarhandError } from "@farhand/core";
+import { stopRequested } from "./signals.ts";
+
+/** Long enough for a `serve` to be restarted or replaced, and not for a script to hang. */
+const sourceAwayMs = 60_000;
+
+/** When a command stops watching a turn that has not ended. */
+export class Leaving implements Disposable {
+  readonly #chatId: string;
+  readonly #left = new AbortController();
+  readonly signal = this.#left.signal;
+  /** Set while the source is away. */
+  #patience?: NodeJS.Timeout;
+
+  constructor(chatId: string) {
+    this.#chatId = chatId;
+  }
+
+  /** From now on Ctrl-C calls `stopTurn`, or leaves if there is no source to tell. */
+  heedSignals(stopTurn: () => void): void {
+    const interrupt = () => (this.#patience ? this.#giveUp() : stopTurn());
+    process.once("SIGINT", interrupt);
+    this.signal.addEventListener("abort", () => process.off("SIGINT", interrupt));
+    // Leaving by the usual way out ends a turn that runs in this process, with its commands.
+    void stopRequested(["SIGTERM", "SIGHUP"]).then(() =>
+      this.#left.abort(new FarhandError("closed", `Left chat ${this.#chatId}.`)),
+    );
+  }
+
+  noteSource(isLost: boolean): void {
+    clearTimeout(this.#patience);
+    this.#patience = isLost ? setTimeout(() => this.#giveUp(), sourceAwayMs).unref() : undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.#left.abort();
+  }
+
+  #giveUp(): void {
+    const message = `\`farhand serve\` has gone. A turn on a worker goes on; \`farhand attach ${this.#chatId}\` picks it up.`;
+    this.#left.abort(new FarhandError("link_down", message));
+  }
+}
