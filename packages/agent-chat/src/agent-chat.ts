@@ -7,11 +7,9 @@ import {
   type ChatRecord,
   type EventOf,
   FarhandError,
-  type FileChange,
   type MoveRequest,
   moveRequestSchema,
   parseOrThrow,
-  type Prompt,
   type Question,
   type QueuedPrompt,
   type QueueEdit,
@@ -25,16 +23,16 @@ import type { z } from "zod";
 import { ChatCheckpoints } from "./chat-checkpoints.ts";
 import { ChatConfig } from "./chat-config.ts";
 import { ChatEngine } from "./chat-engine.ts";
-import { type ChatHost, reach } from "./chat-host.ts";
+import type { ChatHost } from "./chat-host.ts";
 import { ChatLog } from "./chat-log.ts";
 import { ChatMover } from "./chat-mover.ts";
 import { type ChatSettings, checkText, makePrompt, type SendOptions } from "./chat-options.ts";
-import type { ChatParts } from "./chat-parts.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
 import { type ChatState, isActive } from "./chat-state.ts";
 import { ChatSteps, patienceMs } from "./chat-steps.ts";
 import { applyUpdate, prepareUpdate, resumeTurn } from "./chat-update.ts";
 import { PoolPlacement } from "./pool-placement.ts";
+import { acceptPrompt, type Intake } from "./prompt-intake.ts";
 import type { Wait } from "./running-turn.ts";
 import { toOutputSchema } from "./structured-output.ts";
 import { TurnQueue } from "./turn-queue.ts";
@@ -50,7 +48,7 @@ export class AgentChat implements AsyncDisposable {
   readonly #config: ChatConfig;
   readonly #engine: ChatEngine;
   readonly #queue: TurnQueue;
-  readonly #parts: ChatParts;
+  readonly #parts: Intake;
   readonly #mover: ChatMover;
   readonly #fallback: () => UserHandlers;
   readonly #steps: ChatSteps;
@@ -112,11 +110,12 @@ export class AgentChat implements AsyncDisposable {
       leaseMs: () => (leases.allSure ? (host.pools?.leaseMs ?? 0) : 0),
     }));
     const checkpoints = new ChatCheckpoints({ log, host, closed, step });
-    const parts = (this.#parts = { log, host, config, engine, checkpoints, closed, step });
+    const parts = { log, host, config, engine, checkpoints, closed, step };
     const mover = (this.#mover = new ChatMover(parts));
     const placement = new PoolPlacement(parts, mover);
     closed.addEventListener("abort", () => placement.tend(false));
-    this.#queue = new TurnQueue({ ...parts, mover, placement });
+    const queue = (this.#queue = new TurnQueue({ ...parts, mover, placement }));
+    this.#parts = { ...parts, queue, mover, telemetry };
   }
 
   get worker(): string | null {
@@ -176,7 +175,9 @@ export class AgentChat implements AsyncDisposable {
   async send(text: string, options: SendOptions = {}): Promise<Turn> {
     const { prompt, files } = makePrompt(text, options, this.handlers);
     const caller = activeContext();
-    return this.#steps.request(() => this.#accept(prompt, files, options, caller));
+    return this.#steps.request(() =>
+      acceptPrompt(this.#parts, { ...options, prompt, files, caller }),
+    );
   }
 
   /** Sends a prompt and waits for its turn to end. */
@@ -215,7 +216,7 @@ export class AgentChat implements AsyncDisposable {
       const { prompt } = makePrompt(text, { ...options, approve }, this.handlers);
       return turn && (await this.#engine.steer(prompt, options.id))
         ? turn
-        : this.#accept(prompt, [], options, caller);
+        : acceptPrompt(this.#parts, { ...options, prompt, files: [], caller });
     });
   }
 
@@ -367,37 +368,5 @@ export class AgentChat implements AsyncDisposable {
           }
         : { type: "turn.resumed", ...address },
     );
-  }
-
-  async #accept(
-    prompt: Prompt,
-    files: FileChange[],
-    { id = crypto.randomUUID(), waitForWorker }: SendOptions,
-    caller: ReturnType<typeof activeContext>,
-  ): Promise<Turn> {
-    const { recent, queue, hasHistory } = this.#log.state;
-    const repeated = [...recent, ...queue].find((turn) => turn.id === id);
-    if (repeated) return new Turn(id, repeated.seq, this.#log.feed);
-    if (prompt.compact && !hasHistory)
-      throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
-    const turn = new Turn(id, this.#log.lastSeq + 1, this.#log.feed);
-    const waits = this.busy || waitForWorker || this.#log.state.pool || this.#mover.moving;
-    await this.#telemetry.accept(id, caller, async (traceparent) => {
-      const traced = { ...prompt, traceparent };
-      if (waits || this.#host.holdQueues) {
-        await this.#queue.add(id, traced, { files, signal: AbortSignal.timeout(patienceMs) });
-      } else {
-        const setup = {
-          ...(await reach(this.#host, this.worker, this.closed)),
-          ...(await this.#config.resolve(prompt)),
-        };
-        this.#engine.check(prompt, setup);
-        await this.#engine.start(id, traced, setup, {
-          files,
-          signal: AbortSignal.timeout(patienceMs),
-        });
-      }
-    });
-    return turn;
   }
 }

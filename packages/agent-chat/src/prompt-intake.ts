@@ -1,0 +1,49 @@
+import { FarhandError, type FileChange, type Prompt } from "@farhand/core";
+import type { activeContext, ChatTelemetry } from "@farhand/telemetry";
+import { reach } from "./chat-host.ts";
+import type { ChatMover } from "./chat-mover.ts";
+import type { SendOptions } from "./chat-options.ts";
+import type { ChatParts } from "./chat-parts.ts";
+import { isActive } from "./chat-state.ts";
+import { patienceMs } from "./chat-steps.ts";
+import type { TurnQueue } from "./turn-queue.ts";
+import { Turn } from "./turn.ts";
+
+export interface Intake extends ChatParts {
+  queue: TurnQueue;
+  mover: ChatMover;
+  telemetry: ChatTelemetry;
+}
+
+interface Arrival extends Pick<SendOptions, "id" | "waitForWorker"> {
+  prompt: Prompt;
+  files: FileChange[];
+  /** The sender's trace, which is no longer the active one within a step. */
+  caller: ReturnType<typeof activeContext>;
+}
+
+/** Starts a prompt's turn or queues it, unless that id has been accepted before. Call it within a step. */
+export async function acceptPrompt(
+  { log, host, config, engine, closed, queue, mover, telemetry }: Intake,
+  { prompt, files, caller, id = crypto.randomUUID(), waitForWorker }: Arrival,
+): Promise<Turn> {
+  const { state } = log;
+  const repeated = [...state.recent, ...state.queue].find((turn) => turn.id === id);
+  if (repeated) return new Turn(id, repeated.seq, log.feed);
+  if (prompt.compact && !state.hasHistory)
+    throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
+  const turn = new Turn(id, log.lastSeq + 1, log.feed);
+  const waits = isActive(state) || waitForWorker || state.pool || mover.moving || host.holdQueues;
+  const appendix = () => ({ files, signal: AbortSignal.timeout(patienceMs) });
+  await telemetry.accept(id, caller, async (traceparent) => {
+    const traced = { ...prompt, traceparent };
+    if (waits) return queue.add(id, traced, appendix());
+    const setup = {
+      ...(await reach(host, state.worker, closed)),
+      ...(await config.resolve(prompt)),
+    };
+    engine.check(prompt, setup);
+    await engine.start(id, traced, setup, appendix());
+  });
+  return turn;
+}
