@@ -21,7 +21,7 @@ import type { ChatTelemetry } from "@farhand/telemetry";
 import type { Appendix, ChatLog, Entry } from "./chat-log.ts";
 import { resultOfReply } from "./ask-user.ts";
 import type { ChatParts } from "./chat-parts.ts";
-import { Placement, type PlacementOptions, type TurnSetup } from "./placement.ts";
+import { Placement, placementAfter, type PlacementOptions, type TurnSetup } from "./placement.ts";
 import type { UserHandlers } from "./user-handlers.ts";
 import { cutOffNote, withNote } from "./model-notes.ts";
 import { RunningTurn, type Wait } from "./running-turn.ts";
@@ -220,7 +220,7 @@ export class ChatEngine {
     this.#endTurn();
     await this.#closeSession();
     const { turn, key, suspended } = this.#log.state;
-    const placement = this.#log.state.placement + 1;
+    const placement = placementAfter(this.#log.state, this.#options.clock);
     let notes = state.notes ?? this.#log.state.notes;
     let closing: EventBody[] = [];
     if (turn) {
@@ -244,7 +244,7 @@ export class ChatEngine {
   }
 
   #nextPlacement({ info: { boot } }: TurnSetup) {
-    const placement = this.#log.state.placement + 1;
+    const placement = placementAfter(this.#log.state, this.#options.clock);
     return { placement, boot, cursor: { placement, boot, n: 0 } };
   }
 

@@ -123,3 +123,11 @@ export class Placement {
     return { entries, appendix: { files, state } };
   }
 }
+
+/**
+ * The next placement's number. It keeps up with the clock, so that a store restored from a backup
+ * does not give out again the numbers that its workers have seen since.
+ */
+export function placementAfter({ placement }: { placement: number }, clock: Clock): number {
+  return Math.max(placement + 1, Math.floor(clock.now()));
+}
