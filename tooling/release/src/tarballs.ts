@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { globSync } from "node:fs";
+import { existsSync, globSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { publint } from "publint";
@@ -48,6 +48,17 @@ export async function inspect({ directory, manifest }: Tarball): Promise<string[
     if (!(field in manifest)) problems.push(`package.json has no "${field}"`);
   if (/@farhand\/source|workspace:/.test(await readFile(join(directory, "package.json"), "utf8")))
     problems.push("package.json refers to the workspace");
+  if (manifest.exports) problems.push(...leftovers(manifest, files));
 
   return problems.map((problem) => `${manifest.name}: ${problem}`);
+}
+
+function leftovers({ name }: Manifest, files: string[]): string[] {
+  const member = members.find(({ manifest }) => manifest.name === name);
+  assert.ok(member);
+  const hasSource = (file: string) =>
+    existsSync(join(root, member.directory, file.replace(/^dist(.*)js$/, "src$1ts")));
+  return files
+    .filter((file) => file.endsWith(".js") && !hasSource(file))
+    .map((file) => `${file} is left from an earlier build`);
 }
