@@ -37,7 +37,8 @@ export async function checkGitInstall(release: Release): Promise<void> {
   await git("--work-tree=.", "add", "--all");
   await git("--work-tree=.", "commit", "--message=Snapshot");
 
-  const cwd = await install(release, [], [`git+${pathToFileURL(repository).href}`]);
+  const url = `git+${pathToFileURL(repository).href}`;
+  const cwd = await install(release, [], ["--allow-git=root", url]);
   await tryCommand(join(cwd, "node_modules/.bin/farhand"), await asNewUser(cwd));
 }
 
