@@ -1,3 +1,6 @@
+// For programs whose `lib` is older, and that lack the types of Node, such as those for browsers.
+/// <reference lib="esnext.disposable" preserve="true" />
+
 export * from "./agent-definition.ts";
 export * from "./api.ts";
 export * from "./backend-rules.ts";

@@ -62,11 +62,15 @@ export async function checkImportsAndTypes(release: Release): Promise<void> {
   const imports = programs.map((program) => `--import=${program}`);
   await run(process.execPath, [...imports, "--eval=0"], { cwd: alone });
   await typeCheck(flat, [...programs, ...examples]);
+  await typeCheck(flat, [join(alone, "@farhand/client/main.mts")], inBrowser);
 }
 
+const onNode = { module: "nodenext", target: "esnext", types: ["node"] };
+const inBrowser = { module: "preserve", moduleResolution: "bundler", target: "es2022", types: [] };
+
 /** With a user's plain settings, and without `skipLibCheck`, which hides a broken declaration. */
-async function typeCheck(cwd: string, files: string[]): Promise<void> {
-  const compilerOptions = { module: "nodenext", target: "esnext", types: ["node"], strict: true };
+async function typeCheck(cwd: string, files: string[], options: object = onNode): Promise<void> {
+  const compilerOptions = { ...options, strict: true };
   await writeFile(join(cwd, "tsconfig.json"), JSON.stringify({ compilerOptions, files }));
   await run(join(root, "node_modules/.bin/tsc"), ["--noEmit"], { cwd });
 }
