@@ -48,6 +48,11 @@ export async function inspect({ directory, manifest }: Tarball): Promise<string[
     if (!(field in manifest)) problems.push(`package.json has no "${field}"`);
   if (/@farhand\/source|workspace:/.test(await readFile(join(directory, "package.json"), "utf8")))
     problems.push("package.json refers to the workspace");
+  for (const [peer, range] of Object.entries(manifest.peerDependencies ?? {}))
+    if (manifest.peerDependenciesMeta?.[peer]?.optional && range !== "*")
+      problems.push(
+        `npm refuses it beside a ${peer} outside ${range}, even where that goes unused`,
+      );
   if (manifest.exports) problems.push(...leftovers(manifest, files));
 
   return problems.map((problem) => `${manifest.name}: ${problem}`);
