@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { cp, writeFile } from "node:fs/promises";
+import { appendFile, cp, readFile, realpath, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { defineConfig } from "rolldown";
 import license from "rollup-plugin-license";
 import manifest from "./package.json" with { type: "json" };
@@ -13,7 +14,7 @@ export default defineConfig({
   external: Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`)),
   plugins: [
     license({ thirdParty: { output: "dist/LICENSES.txt" } }),
-    { name: "page", writeBundle: () => cp("../web/dist", "dist/page", { recursive: true }) },
+    { name: "page", writeBundle: copyPage },
     {
       name: "schemas",
       async writeBundle() {
@@ -26,3 +27,21 @@ export default defineConfig({
   ],
   output: { dir: "dist", cleanDir: true },
 });
+
+async function copyPage(): Promise<void> {
+  await cp("../web/dist", "dist/page", { recursive: true });
+
+  // Vite's list of licences misses what only a style sheet or a web worker brings in.
+  const lowlight = await realpath("../web/node_modules/lowlight");
+  for (const file of [
+    "../web/node_modules/@fontsource-variable/ibm-plex-sans/LICENSE",
+    "../web/node_modules/@fontsource/ibm-plex-mono/LICENSE",
+    join(lowlight, "license"),
+    join(lowlight, "../highlight.js/LICENSE"),
+  ]) {
+    const owner = await readFile(join(file, "../package.json"), "utf8");
+    const { name, version } = JSON.parse(owner) as { name: string; version: string };
+    const text = await readFile(file, "utf8");
+    await appendFile("dist/page/LICENSES.txt", `\n## ${name} - ${version}\n\n${text}`);
+  }
+}

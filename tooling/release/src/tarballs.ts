@@ -53,7 +53,7 @@ export async function inspect({ directory, manifest }: Tarball): Promise<string[
       problems.push(
         `npm refuses it beside a ${peer} outside ${range}, even where that goes unused`,
       );
-  if (manifest.exports) problems.push(...leftovers(manifest, files));
+  problems.push(...(manifest.exports ? leftovers(manifest, files) : await unlicensed(directory)));
 
   return problems.map((problem) => `${manifest.name}: ${problem}`);
 }
@@ -66,4 +66,13 @@ function leftovers({ name }: Manifest, files: string[]): string[] {
   return files
     .filter((file) => file.endsWith(".js") && !hasSource(file))
     .map((file) => `${file} is left from an earlier build`);
+}
+
+/** The page holds copies of its dependencies, so it must carry their licences. */
+async function unlicensed(directory: string): Promise<string[]> {
+  const licences = await readFile(join(directory, "dist/page/LICENSES.txt"), "utf8");
+  return Object.keys(readManifest(join(root, "apps/web")).devDependencies ?? {})
+    .filter((name) => !/^(@farhand\/|@types\/|vite$)/.test(name))
+    .filter((name) => !licences.includes(`\n## ${name} - `))
+    .map((name) => `the page lacks the licence of ${name}`);
 }
