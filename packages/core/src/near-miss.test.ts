@@ -25,7 +25,16 @@ const limiting = (name, ...entries) => ({
 });
 
 test("a misspelt built-in tool is refused, but not a user's tool with a name like it", () => {
-  for (const name of ["Bash", "bsah", "webSearch", "web-search", "web_fetsh"])
+  for (const name of [
+    "Bash",
+    "bsah",
+    "bsh",
+    "bassh",
+    "vew",
+    "webSearch",
+    "web-search",
+    "web_fetsh",
+  ])
     expect(() => parseAgentDefinition(limiting(name))).toThrow("Did you mean");
   for (const agent of [
     ...["tasks", "hash", "kill", "ask", "list_agent", "tabs_list"].map((name) => limiting(name)),

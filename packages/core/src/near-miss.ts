@@ -7,6 +7,7 @@ const longestWord = 6;
 
 const bare = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
 const letters = (name: string) => name.split("").sort().join("");
+const undoubled = (name: string) => name.replace(/(.)\1/g, "$1");
 
 /** Edits between two bare names. Two letters that changed places are one edit. */
 function distance(a: string, b: string): number {
@@ -42,14 +43,16 @@ export function slipOf(name: string, known: readonly string[]): string | undefin
   return meant && (meant.length >= 4 ? meant : closest(name, known, 0));
 }
 
-/** As `slipOf`, where names are free: `hash` and `list_agent` are not `bash` and `list_agents`, misspelt. */
+/** As `slipOf`, where names are free: `bsh` is `bash`, misspelt, but `hash` and `list_agent` may be other tools. */
 export function misspellingOf(name: string, known: readonly string[]): string | undefined {
   const meant = slipOf(name, known);
   if (meant === undefined) return undefined;
   const [a, b] = [bare(name), bare(meant)];
   if (letters(a) === letters(b)) return meant;
-  const isPlural = a.replaceAll("s", "") === b.replaceAll("s", "");
-  return isPlural || b.length <= longestWord ? undefined : meant;
+  if (b.length > longestWord)
+    return a.replaceAll("s", "") === b.replaceAll("s", "") ? undefined : meant;
+  const lacksInnerLetter = a.length < b.length && a[0] === b[0] && a.at(-1) === b.at(-1);
+  return lacksInnerLetter || undoubled(a) === undoubled(b) ? meant : undefined;
 }
 
 /** A sentence to append to an error, with a space before it, or nothing. */
