@@ -30,7 +30,7 @@ test("a worker that was upgraded alone is named everywhere, and its prompts wait
   await first.kill("SIGHUP");
   await client.send(pooled.id, { text: "Hello." });
 
-  const upgraded = start(later);
+  const upgraded = start({ ...later, FARHAND_LOG_LEVEL: "warn" });
   await upgraded.printed(
     /Upgrade Farhand on the source: it speaks protocol 1, and the worker speaks 2/,
   );

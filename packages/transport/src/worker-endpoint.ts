@@ -159,8 +159,14 @@ export class WorkerEndpoint implements AsyncDisposable {
     if (report === this.#lastReport) return;
     this.#lastReport = report;
     if (status.online) logger.info("Linked to the source.", { worker: this.name });
-    else
-      logger.info("Not linked to the source.", { worker: this.name, ...errorFields(status.error) });
+    else {
+      // A link that is down comes back by itself. This one waits for a person.
+      const level = status.error.code === "version_mismatch" ? "warn" : "info";
+      logger[level]("Not linked to the source.", {
+        worker: this.name,
+        ...errorFields(status.error),
+      });
+    }
     try {
       this.#options.onStatus?.(status);
     } catch (error) {
