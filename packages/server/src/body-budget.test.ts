@@ -51,6 +51,13 @@ test("a sender that falls silent is refused, and one that leaves stops waiting",
   expect(await silent).toMatchObject({ code: "limit_exceeded" });
 });
 
+test("a connection that is cut mid-body is the sender's fault", async () => {
+  const body = new ReadableStream({ pull: (out) => out.error({ code: "ECONNRESET" }) });
+  const request = new Request("http://here", { method: "POST", body, duplex: "half" });
+  using share = new BodyBudget().share(request);
+  await expect(share.text()).rejects.toMatchObject({ code: "invalid_input" });
+});
+
 test("an import counts for its unfinished line alone", async () => {
   const budget = new BodyBudget(new ManualClock());
   const drain = async ({ request }) => {

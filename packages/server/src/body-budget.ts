@@ -64,7 +64,7 @@ export class BodyBudget {
   async *#chunks(request: Request): AsyncGenerator<Uint8Array> {
     const reader = request.body?.getReader();
     while (reader) {
-      const read = reader.read();
+      const read = reader.read().catch(blameSender);
       const { done, value } = await (this.#held.has(request) ? this.#unlessSilent(read) : read);
       if (done) return;
       yield value;
@@ -92,6 +92,12 @@ export class BodyBudget {
     this.#total -= this.#held.get(request) ?? 0;
     if (this.#held.delete(request)) this.#freed.wake();
   }
+}
+
+/** An upload that its sender gives up is no fault of the source, and must not be logged as one. */
+function blameSender(cause: NodeJS.ErrnoException): never {
+  if (cause.code !== "ECONNRESET") throw cause;
+  throw new FarhandError("invalid_input", "The request's body was cut short.", { cause });
 }
 
 function checkLength(bytes: number): void {
