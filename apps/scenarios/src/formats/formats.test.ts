@@ -154,13 +154,22 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
         .import(bytesOf([...edited, JSON.stringify({ sha256 })].join("\n")))
         .catch((error) => error);
       if (typeof outcome === "string") {
-        await source.chats.history(outcome);
+        const { overview } = await source.chats.history(outcome);
+        expect(overview.chat).toMatchObject({ turn: null, queue: [] });
+        const stored = await store.readEvents(outcome, { limit: 1000 });
+        expect(stored).toMatchObject(stored.map((_, n) => ({ chatId: outcome, seq: n + 1 })));
         return;
       }
       expect(outcome).toBeInstanceOf(FarhandError);
       expect(outcome.code).not.toBe("internal");
       expect((await store.listChats({ limit: 1 })).chats).toEqual([]);
     });
-    await fc.assert(property, fuzzing(1, 150));
+    // Chance seldom finds these: an event of another chat, and a turn that never ends.
+    const ended = lines.findLastIndex((line) => line.includes('"turn.ended"'));
+    const examples = [
+      [ended, (line) => [line.replace(id, "other")]],
+      [ended, (line) => [line.replace('"turn.ended"', '"turn.started","approve":"none"')]],
+    ];
+    await fc.assert(property, { ...fuzzing(1, 150), examples });
   });
 });
