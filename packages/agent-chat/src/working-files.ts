@@ -31,7 +31,11 @@ export class WorkingFiles {
     this.#closed = closed;
   }
 
-  async diff(id: string, state: ChatState, { turn, ...range }: ChangesQuery): Promise<Changes> {
+  async diff(
+    id: string,
+    state: ChatState,
+    { turn, detail, ...range }: ChangesQuery,
+  ): Promise<Changes> {
     const { saved, checkpoints } = state;
     const toLatest = turn === undefined && range.to === undefined;
     // A move takes checkpoints of any chat, but they do not begin where the chat did.
@@ -44,7 +48,7 @@ export class WorkingFiles {
     const { from = saved.first, to = saved.last } =
       turn === undefined ? range : await this.#rangeOf(id, turn);
     const changes = await this.#withRepository(id, state, (repository) =>
-      repository.diff(from, to, this.#closed),
+      repository.diff(from, to, { patches: detail !== "counts", signal: this.#closed }),
     );
     if (toLatest)
       for await (const event of this.#eventsAfter(id, saved.seq))

@@ -40,6 +40,11 @@ test("a diff names each change, with a patch for text alone", async () => {
       },
     ],
   });
+  const { files } = await checkpoints.diff(from, to);
+  expect(await checkpoints.diff(from, to, { patches: false })).toEqual({
+    files: files.map((file) => ({ ...file, patch: undefined, binary: expect.any(Boolean) })),
+    truncated: false,
+  });
   expect(await checkpoints.diff(to, to)).toEqual({ files: [], truncated: false });
   await expect(checkpoints.diff(from, "--help")).rejects.toMatchObject({ code: "not_found" });
 });

@@ -10,15 +10,22 @@ import type { Vault } from "./vault.ts";
 const statuses: Record<string, FileDiff["status"]> = { A: "added", D: "deleted", R: "renamed" };
 const boundary = "\ndiff --git ";
 
+export interface DiffOptions {
+  /** False gives only each file's counts of lines. Text that is not UTF-8 is then not marked `binary`. */
+  patches?: boolean;
+  signal?: AbortSignal;
+}
+
 export async function diff(
   vault: Vault,
   from: string,
   to: string,
-  signal?: AbortSignal,
+  { patches = true, signal }: DiffOptions = {},
 ): Promise<Changes> {
   const trees = [(await vault.manifest(from)).files, (await vault.manifest(to)).files];
   if (trees[0] === trees[1]) return { files: [], truncated: false };
-  const args = ["diff-tree", "-r", "-z", "-M", "-l1000", "--raw", "--numstat", "--patch", ...trees];
+  const formats = ["--raw", "--numstat", ...(patches ? ["--patch"] : [])];
+  const args = ["diff-tree", "-r", "-z", "-M", "-l1000", ...formats, ...trees];
   await using reader = new ByteReader(gitStream(vault.site, args, { signal }));
 
   const listed: { file: FileDiff; sections: number; trailer: string }[] = [];
@@ -42,10 +49,13 @@ export async function diff(
     if (additions === "-") file.binary = true;
     else Object.assign(file, { additions: Number(additions), deletions: Number(deletions) });
   }
-  await reader.until("\0");
 
   const shown = listed.slice(0, checkpointLimits.diffFiles);
+  const files = shown.map(({ file }) => file);
   let truncated = shown.length < listed.length;
+  if (!patches) return { files, truncated };
+
+  await reader.until("\0");
   let room = checkpointLimits.diffBytes;
   for (const { file, sections, trailer } of shown) {
     const patch = await readPatch(reader, sections, Math.min(room, checkpointLimits.patchBytes));
@@ -56,7 +66,7 @@ export async function diff(
       room -= patch.length;
     } else file.binary = true;
   }
-  return { files: shown.map(({ file }) => file), truncated };
+  return { files, truncated };
 }
 
 /** Takes one file's patch. Nothing, and no memory spent, if it is longer than `limit`. */

@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { abortable, type Changes, FarhandError, Serial } from "@farhand/core";
-import { diff } from "./diff.ts";
+import { diff, type DiffOptions } from "./diff.ts";
 import { checkpointLimits } from "./limits.ts";
 import { Pace } from "./pace.ts";
 import { pack, unpack } from "./packs.ts";
@@ -88,8 +88,8 @@ export class CheckpointRepository {
   }
 
   /** Past the sizes in `checkpointLimits`, patches are left out and `truncated` is set. */
-  async diff(from: string, to: string, signal?: AbortSignal): Promise<Changes> {
-    return explained(() => diff(this.#open(), from, to, signal));
+  async diff(from: string, to: string, options?: DiffOptions): Promise<Changes> {
+    return explained(() => diff(this.#open(), from, to, options));
   }
 
   /** The bytes of a file, or the target of a symlink. `path` has forward slashes. */

@@ -43,9 +43,13 @@ function TurnChanges({ turnId, from, to }: { turnId: string; from: string; to: s
   const { value: files } = useLoaded(from + to, async (signal) => {
     // One at a time for all tabs, so that a connection stays free for prompts and answers.
     const changes = await navigator.locks.request("farhand-turn-changes", { signal }, () =>
-      client.changes(chatId, { from, to }, AbortSignal.any([signal, AbortSignal.timeout(30_000)])),
+      client.changes(
+        chatId,
+        { from, to, detail: "counts" },
+        AbortSignal.any([signal, AbortSignal.timeout(30_000)]),
+      ),
     );
-    return changes.files.map(({ additions, deletions }) => ({ additions, deletions }));
+    return changes.files;
   });
   if (files?.length === 0) return null;
   const sum = (key: "additions" | "deletions") => files?.reduce((n, file) => n + file[key], 0) ?? 0;
