@@ -45,6 +45,7 @@ test("the API refuses JSON that is too deep or has too many values, and stores n
   await expect(send(JSON.parse(nested(limits.schemaDepth)))).rejects.toThrow(/at most 100 deep/);
   await expect(send(JSON.parse(nested(1000)))).rejects.toThrow(/nested more than 256 deep/);
   await expect(send(Array.from({ length: 300_000 }))).rejects.toThrow(/more than 250000 values/);
+  await expect(send("x".repeat(limits.outputSchemaLength))).rejects.toThrow(/over 1 MiB/);
   expect(await client.getChat(id)).toMatchObject({ lastSeq });
 });
 

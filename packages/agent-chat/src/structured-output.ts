@@ -3,6 +3,7 @@ import {
   FarhandError,
   type Json,
   jsonSchema,
+  limits,
   messageOf,
   parseOrThrow,
   type Prompt,
@@ -23,8 +24,10 @@ export function toOutputSchema(schema: z.ZodType): OutputSchema {
   return converted as OutputSchema;
 }
 
-/** Throws `invalid_input` for a schema that an answer could not be checked against. */
+/** Throws for a schema that an answer could not be checked against. */
 export function compileOutputSchema({ $schema, ...schema }: OutputSchema): ValidateFunction {
+  if (JSON.stringify(schema).length > limits.outputSchemaLength)
+    throw new FarhandError("limit_exceeded", "The output schema is over 1 MiB.");
   const older = typeof $schema === "string" && $schema.includes("draft-0");
   // Loaded only when it is needed, which is seldom.
   const Validator = createRequire(import.meta.url)(

@@ -22,7 +22,7 @@ export const chatSettingsSchema = z.strictObject({
   /** An `AgentDefinition`, or the name of a registered one. For a new chat, none is the default agent. */
   agent: z.unknown().optional(),
   /** Where the agent was read from, so that a key written in it can be read again. Local callers only. */
-  origin: z.string().optional(),
+  origin: z.string().max(4096).optional(),
   /** Values for the agent's `${NAME}` references. They stay in the source's memory. */
   variables: z.record(z.string(), z.string()).optional(),
   /** Changes the id of the agent's model. */

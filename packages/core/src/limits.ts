@@ -14,6 +14,8 @@ export const limits = {
   jsonValues: 100_000,
   /** A tool's or an answer's JSON Schema. The Copilot runtime never answers a request nested past 128. */
   schemaDepth: 100,
+  /** An answer's JSON Schema, which is stored with its prompt. */
+  outputSchemaLength: 1 * MiB,
   /** The JSON of one message, request or line of an export. There is room for such values in it. */
   documentDepth: 256,
   documentValues: 250_000,
