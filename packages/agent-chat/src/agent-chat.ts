@@ -28,7 +28,7 @@ import { ChatLog } from "./chat-log.ts";
 import { ChatMover } from "./chat-mover.ts";
 import { type ChatSettings, checkText, makePrompt, type SendOptions } from "./chat-options.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
-import { type ChatState, isActive } from "./chat-state.ts";
+import { type ChatState, findAccepted, isActive } from "./chat-state.ts";
 import { ChatSteps, patienceMs } from "./chat-steps.ts";
 import { applyUpdate, prepareUpdate, resumeTurn } from "./chat-update.ts";
 import { PoolPlacement } from "./pool-placement.ts";
@@ -207,10 +207,10 @@ export class AgentChat implements AsyncDisposable {
     const caller = activeContext();
     return this.#steps.request(async () => {
       const { turn } = this;
-      const { recent, queue, steered } = this.#log.state;
+      const { state } = this.#log;
       const repeated =
-        [...recent, ...queue].find(({ id }) => id === options.id) ??
-        steered.find(({ steerId }) => steerId === options.id);
+        findAccepted(state, options.id) ??
+        state.steered.find(({ steerId }) => steerId === options.id);
       if (repeated) return new Turn(repeated.id, repeated.seq, this.#log.feed);
       const { approve = this.#engine.turn?.progress.prompt.approve } = options;
       const { prompt } = makePrompt(text, { ...options, approve }, this.handlers);

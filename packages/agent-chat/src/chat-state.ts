@@ -195,6 +195,11 @@ export function isActive({ turn, queue }: ChatState): boolean {
   return turn !== null || queue.length > 0;
 }
 
+/** The turn with that id, if it is one of the latest, or has not ended. */
+export function findAccepted({ recent, turn, queue }: ChatState, id: string | undefined) {
+  return [...recent, ...(turn ? [turn] : []), ...queue].find((ref) => ref.id === id);
+}
+
 export function summarize(record: ChatRecord, state: ChatState): Omit<ChatSummary, "needsTools"> {
   const { id, lastSeq, createdAt, updatedAt } = record;
   const { title, agent, worker, cwd, pool, checkpoints, turn, queue, parent } = state;

@@ -7,6 +7,8 @@ interface Entry {
   ready: Promise<AgentChat>;
   /** Set as soon as it has its lease, which is before it is ready. */
   chat?: AgentChat;
+  /** Whether its first caller gave settings, which may be why it fails to open. */
+  hasSettings: boolean;
   users: number;
   usedAt: number;
 }
@@ -56,8 +58,8 @@ export class OpenChats {
     };
     entry.users++;
     try {
-      const chat = await entry.ready;
-      if (existing && chat.closed.aborted) {
+      const chat = await (existing?.hasSettings ? entry.ready.catch(() => undefined) : entry.ready);
+      if (!chat || (existing && chat.closed.aborted)) {
         await this.#evictWhenClosed(id, entry);
         return await this.borrow(id, settings);
       }
@@ -110,19 +112,20 @@ export class OpenChats {
       );
   }
 
-  #open(id: string, settings: ChatSettings = {}): Entry {
+  #open(id: string, settings?: ChatSettings): Entry {
     const load = async () => {
       const chat = (entry.chat = await this.#acquire(id));
       chat.closed.addEventListener("abort", () => void this.#evictWhenClosed(id, entry));
       this.#onOpen(id);
-      await chat.update(settings);
+      await chat.update(settings ?? {});
       return chat;
     };
     const failed = async (error: unknown) => {
       await this.#evictWhenClosed(id, entry);
       throw error;
     };
-    const entry: Entry = { ready: Promise.resolve().then(load).catch(failed), users: 0, usedAt: 0 };
+    const ready = Promise.resolve().then(load).catch(failed);
+    const entry: Entry = { ready, hasSettings: settings !== undefined, users: 0, usedAt: 0 };
     this.#entries.set(id, entry);
     return entry;
   }

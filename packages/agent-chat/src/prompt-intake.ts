@@ -4,7 +4,7 @@ import { reach } from "./chat-host.ts";
 import type { ChatMover } from "./chat-mover.ts";
 import type { SendOptions } from "./chat-options.ts";
 import type { ChatParts } from "./chat-parts.ts";
-import { isActive } from "./chat-state.ts";
+import { findAccepted, isActive } from "./chat-state.ts";
 import { patienceMs } from "./chat-steps.ts";
 import type { TurnQueue } from "./turn-queue.ts";
 import { Turn } from "./turn.ts";
@@ -28,7 +28,7 @@ export async function acceptPrompt(
   { prompt, files, caller, id = crypto.randomUUID(), waitForWorker }: Arrival,
 ): Promise<Turn> {
   const { state } = log;
-  const repeated = [...state.recent, ...state.queue].find((turn) => turn.id === id);
+  const repeated = findAccepted(state, id);
   if (repeated) return new Turn(id, repeated.seq, log.feed);
   if (prompt.compact && !state.hasHistory)
     throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
