@@ -49,6 +49,17 @@ test("the API refuses JSON that is too deep or has too many values, and stores n
   expect(await client.getChat(id)).toMatchObject({ lastSeq });
 });
 
+test("a read-only token cannot take up the room that prompts need", async () => {
+  await using served = await startApi();
+  const response = await fetch(`${served.url}/v1/live`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${await served.tokens.create("viewer", "read")}` },
+    body: JSON.stringify({ feeds: [{ kind: "chats" }] }).padEnd(65 * 1024),
+  });
+  expect(response.status).toBe(413);
+  expect(await response.text()).toContain("over 64 KiB");
+});
+
 test("a large useChat message does not wait for the room that it holds itself", async () => {
   await using served = await startApi();
   const parts = [{ type: "text", text: "x".repeat(limits.heldRequestBytes / 2 + 1) }];

@@ -94,7 +94,9 @@ export function createApi(source: ApiSource, options: ApiOptions): Handler {
     const caller = await identify(c.req.header("authorization"), options);
     if (spec.scope === "full" && caller.scope !== "full")
       throw new FarhandError("forbidden", `The token ${caller.name} is read-only.`);
-    using share = nested.has(c.req.raw) ? undefined : budget.share(c.req.raw);
+    // Or a read-only token could keep every large prompt waiting.
+    const small = spec.scope === "read";
+    using share = nested.has(c.req.raw) ? undefined : budget.share(c.req.raw, { small });
     const call = await readCall(spec, c, caller, share);
     if (spec.admit) call.body = spec.admit(call);
     if (!passing || !spec.repeatable) return await spec.serve(call, c);

@@ -46,9 +46,38 @@ test("a sender that falls silent is refused, and one that leaves stops waiting",
   const [silent, waiting] = [read(40), read(40, { signal: left.signal })];
   await setImmediate();
   left.abort("gone");
-  expect(await waiting).toBe("gone");
+  expect(await waiting).toMatchObject({ code: "invalid_input" });
   clock.advance(60_000);
   expect(await silent).toMatchObject({ code: "limit_exceeded" });
+});
+
+test.for([
+  { bytes: 1, others: 2, outcome: "limit_exceeded" },
+  { bytes: 1, others: 1, outcome: "read" },
+  { bytes: piece.length, others: 2, outcome: "read" },
+])("$bytes bytes each 40 s, ahead of $others large bodies: $outcome", async (given) => {
+  const clock = new ManualClock();
+  const budget = new BodyBudget(clock);
+  const read = async ({ request }) => {
+    using share = budget.share(request);
+    return await share.text().then(
+      () => "read",
+      ({ code }) => code,
+    );
+  };
+  let sender;
+  const body = new ReadableStream({ start: (out) => (sender = out).enqueue(piece) });
+  const slow = read({ request: new Request("http://a", { method: "POST", body, duplex: "half" }) });
+  await setImmediate();
+  const others = Array.from({ length: given.others }, () => read(upload(33, { last: [] })));
+  for (let sent = 0; sent < 3; sent++) {
+    await setImmediate();
+    clock.advance(40_000);
+    sender.enqueue(piece.subarray(0, given.bytes));
+  }
+  sender.close();
+  expect(await slow).toBe(given.outcome);
+  for (const other of others) expect(await other).toBe("read");
 });
 
 test("a connection that is cut mid-body is the sender's fault", async () => {

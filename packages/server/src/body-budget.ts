@@ -4,6 +4,8 @@ import { abortable, type Clock, FarhandError, limits, systemClock, Wakeup } from
 const smallBytes = 64 * 1024;
 /** A sender that vanished closes no connection, and would keep its share for ever. */
 const silenceMs = 60_000;
+/** A sender that keeps others waiting counts as silent until it has sent this much. */
+const progressBytes = 1024 * 1024;
 
 /** Reads one request's body. What it has read counts until it is disposed of. */
 export interface Share extends Disposable {
@@ -28,20 +30,21 @@ export class BodyBudget {
     this.#clock = clock;
   }
 
-  share(request: Request): Share {
+  /** With `small`, a text that would take any of the budget is refused. */
+  share(request: Request, { small = false } = {}): Share {
     return {
-      text: () => this.#text(request),
+      text: () => this.#text(request, small),
       lines: () => this.#lines(request),
       [Symbol.dispose]: () => this.#release(request),
     };
   }
 
-  async #text(request: Request): Promise<string> {
-    checkLength(Number(request.headers.get("content-length")));
+  async #text(request: Request, small: boolean): Promise<string> {
+    checkLength(Number(request.headers.get("content-length")), small);
     const chunks: Uint8Array[] = [];
     let bytes = 0;
     for await (const chunk of this.#chunks(request)) {
-      checkLength((bytes += chunk.length));
+      checkLength((bytes += chunk.length), small);
       chunks.push(chunk);
       await this.#hold(request, bytes);
     }
@@ -63,18 +66,25 @@ export class BodyBudget {
   /** It never cancels the body, which would close the connection before a refusal is sent. */
   async *#chunks(request: Request): AsyncGenerator<Uint8Array> {
     const reader = request.body?.getReader();
+    let [slowMs, bytes] = [0, 0];
     while (reader) {
-      const read = reader.read().catch(blameSender);
-      const { done, value } = await (this.#held.has(request) ? this.#unlessSilent(read) : read);
+      const askedAt = this.#clock.now();
+      let read = reader.read().catch(blameSender);
+      if (this.#held.has(request)) read = this.#within(silenceMs - slowMs, read);
+      const { done, value } = await read;
       if (done) return;
+      bytes += value.length;
+      const keepsWaiting = this.#isOver && this.#held.size > 1 && this.#oldest === request;
+      if (keepsWaiting && bytes < progressBytes) slowMs += this.#clock.now() - askedAt;
+      else slowMs = bytes = 0;
       yield value;
     }
   }
 
-  #unlessSilent<T>(read: Promise<T>): Promise<T> {
+  #within<T>(ms: number, read: Promise<T>): Promise<T> {
     const silent = new AbortController();
-    const cancel = this.#clock.after(silenceMs, () => {
-      const message = `No more of the request's body came for ${silenceMs / 1000} s. Send it again.`;
+    const cancel = this.#clock.after(Math.max(ms, 0), () => {
+      const message = `Little or none of the request's body came in ${silenceMs / 1000} s. Send it again.`;
       silent.abort(new FarhandError("limit_exceeded", message));
     });
     return abortable(read, silent.signal).finally(cancel);
@@ -84,8 +94,16 @@ export class BodyBudget {
     if (bytes <= smallBytes) return;
     this.#total += bytes - (this.#held.get(request) ?? 0);
     this.#held.set(request, bytes);
-    while (this.#total > limits.heldRequestBytes && this.#held.keys().next().value !== request)
-      await this.#freed.wait(request.signal);
+    while (this.#isOver && this.#oldest !== request)
+      await this.#freed.wait(request.signal).catch(cutShort);
+  }
+
+  get #isOver(): boolean {
+    return this.#total > limits.heldRequestBytes;
+  }
+
+  get #oldest(): Request | undefined {
+    return this.#held.keys().next().value;
   }
 
   #release(request: Request): void {
@@ -97,10 +115,15 @@ export class BodyBudget {
 /** An upload that its sender gives up is no fault of the source, and must not be logged as one. */
 function blameSender(cause: NodeJS.ErrnoException): never {
   if (cause.code !== "ECONNRESET") throw cause;
+  return cutShort(cause);
+}
+
+function cutShort(cause: unknown): never {
   throw new FarhandError("invalid_input", "The request's body was cut short.", { cause });
 }
 
-function checkLength(bytes: number): void {
-  if (bytes > limits.requestBytes)
-    throw new FarhandError("limit_exceeded", "The request's body is over 48 MiB.");
+function checkLength(bytes: number, small: boolean): void {
+  const [limit, name] = small ? [smallBytes, "64 KiB"] : [limits.requestBytes, "48 MiB"];
+  if (bytes > limit)
+    throw new FarhandError("limit_exceeded", `The request's body is over ${name}.`);
 }
