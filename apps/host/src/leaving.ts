@@ -4,6 +4,9 @@ import { stopRequested } from "./signals.ts";
 /** Long enough for a `serve` to be restarted or replaced, and not for a script to hang. */
 const sourceAwayMs = 60_000;
 
+/** One for the process: `attach` watches turn after turn, and a signal may come between two. */
+let terminated: Promise<unknown> | undefined;
+
 /** When a command stops watching a turn that has not ended. */
 export class Leaving implements Disposable {
   readonly #chatId: string;
@@ -22,7 +25,8 @@ export class Leaving implements Disposable {
     process.once("SIGINT", interrupt);
     this.signal.addEventListener("abort", () => process.off("SIGINT", interrupt));
     // Leaving by the usual way out ends a turn that runs in this process, with its commands.
-    void stopRequested(["SIGTERM", "SIGHUP"]).then(() =>
+    terminated ??= stopRequested(["SIGTERM", "SIGHUP"]);
+    void terminated.then(() =>
       this.#left.abort(new FarhandError("closed", `Left chat ${this.#chatId}.`)),
     );
   }

@@ -51,6 +51,6 @@ export class VariableReminder {
   async remind(): Promise<void> {
     if (this.#reminded) return;
     this.#reminded = true;
-    await giveVariables(this.#chatId, this.#giver).catch(() => {});
+    await giveVariables(this.#chatId, this.#giver).catch(() => (this.#reminded = false));
   }
 }
