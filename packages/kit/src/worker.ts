@@ -46,7 +46,10 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
   await checkWorkerDirectory(directory);
   await using undo = new AsyncDisposableStack();
   undo.use(
-    lockFile(join(directory, "worker.lock"), `A worker is already running from ${directory}.`),
+    lockFile(
+      join(directory, "worker.lock"),
+      `A worker is already running from ${directory}. Stop it first.`,
+    ),
   );
   const workdirs =
     roots && new LocalWorkdirs({ directory: join(directory, "checkpoints"), roots, maxBytes });

@@ -28,7 +28,7 @@ export const refusalStatuses: Record<HubRefusal, number> = {
 export function hubRefusalError(refusal: HubRefusal, url: string): FarhandError {
   const messages: Record<HubRefusal, string> = {
     not_admitted: `does not admit this machine. A source needs the hub's token in FARHAND_HUB_TOKEN, and a worker a join code from a source that has it.`,
-    no_source: `is up, but the source is not connected to it. Run "farhand serve --hub ${url}".`,
+    no_source: `is up, but the source is not connected to it. Run "farhand serve --hub ${url}". If that is running, it has another store or has forgotten its workers: pair this one again.`,
     over_limit: "is at one of its limits. Its log says which.",
     no_call: "no longer has the call. If several hubs share this address, give each its own.",
   };

@@ -1,4 +1,5 @@
 import { createPublicKey, generateKeyPairSync, randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { whenAborted } from "@farhand/core";
 import { expect, onTestFinished, test } from "vitest";
 import { arrange, ask, freePort, newKeyFile, recordingLogger } from "../test/fixtures.ts";
@@ -6,7 +7,7 @@ import { startHub, startSource, startWorker, timings, token } from "../test/fixt
 import { createContext } from "./context.ts";
 import { createRegistration, type Registration, ticketMaker } from "./hub-credentials.ts";
 import { callSchema, challengeSchema, outcomeSchema, purposes } from "./hub-protocol.ts";
-import { type Hub, parseJoinCode } from "./index.ts";
+import { type Hub, parseJoinCode, probeSource } from "./index.ts";
 import { readPreamble, writePreamble } from "./preamble.ts";
 import { dial } from "./websocket.ts";
 
@@ -104,6 +105,21 @@ test("a worker fails over between hubs, and a source starts while they are down"
   await startHub({ listen: { port: ports[0] } });
   await second.close();
   await expect.poll(who).toBe("here");
+});
+
+test("once a hub is replaced, neither side names the old one", async () => {
+  const [old, next] = [await startHub(), await startHub()];
+  const { records, source, keyFile } = await fleetAt([old.url]);
+  await source.close();
+  const renewed = startSource({ records, id: "s", hub: { urls: [next.url, old.url], token } });
+  await renewed.register();
+  await expect.poll(() => readFileSync(keyFile, "utf8")).toContain(`"${next.url}"`);
+  await Promise.all([renewed.close(), old.close()]);
+  const last = startSource({ records, id: "s", hub: { urls: [next.url], token } });
+  await last.register();
+  await expect.poll(() => last.peers()).toMatchObject([{ online: true, hubs: [next.url] }]);
+  const works = { state: "ok", url: next.url };
+  await expect.poll(() => probeSource(keyFile)).toMatchObject([works, works]);
 });
 
 test("a token is replaced with no worker joining again", async () => {

@@ -69,6 +69,13 @@ test("revoking stops new joins, and leaves the members", async () => {
   await expect(source.revoke("ci")).rejects.toMatchObject({ code: "not_found" });
 });
 
+test("a member that is unpaired is sent back to its pool's code", async () => {
+  const { source, join } = await pool();
+  const worker = await join({ name: "one" });
+  await source.unpair("one");
+  await expect(worker.done).rejects.toThrow(/no longer paired.*code of the pool "ci"/);
+});
+
 test("a member that is long gone is forgotten, and can come back with the code", async () => {
   const { time, join, names } = await pool();
   const keyFile = newKeyFile();

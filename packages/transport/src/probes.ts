@@ -77,7 +77,10 @@ export async function probeSource(
   const { joined, joining, fleet } = await readKeyFile(keyFile);
   const identity = joined ?? joining;
   if (!identity) throw new FarhandError("not_found", `There is no key in ${keyFile}.`);
-  const { name: subject, url, hubs = [] } = identity;
+  const { name: subject, url } = identity;
+  // The join code's hubs may have been replaced since.
+  const learned = new Set(fleet?.sources.flatMap((source) => source.hubs ?? []));
+  const hubs = identity.hubs && learned.size > 0 ? [...learned] : (identity.hubs ?? []);
   const context = probing(options);
   const link = (address: string, open: () => Promise<WebSocketStream>) =>
     examine("link", async () => greet(await open(), address, identity, context), {
@@ -106,7 +109,7 @@ function greet(stream: WebSocketStream, url: string, identity: Identity, context
   return converse(stream, context, async () => {
     writePreamble(stream, { name, key: fingerprint(key), code: codeKey && id, pool });
     const answer = await readPreamble(stream, answerSchema, "source");
-    if ("refused" in answer) throw refusalError(answer.refused, name);
+    if ("refused" in answer) throw refusalError(answer.refused, name, pool);
     await secureAsServer(stream, answer.use === "code" ? (codeKey ?? key) : key);
     return `The source at ${url} holds its key, on protocol ${protocolVersion}.`;
   });

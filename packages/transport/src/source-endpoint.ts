@@ -222,6 +222,8 @@ export class SourceEndpoint implements AsyncDisposable {
       const admission = this.#links.admissions.get(name);
       const joined = pairing.state !== "pending";
       const info: PeerInfo = { name, online: admission !== undefined, joined, ...pairing.route };
+      // A linked worker has been told of the present hubs, which may not be its join code's.
+      if (admission && info.hubs && this.#hub) info.hubs = [...this.#hub.urls];
       if (pairing.state === "member") info.pool = pairing.pool;
       if (pairing.sharesLogin) info.sharesLogin = true;
       if (admission?.latencyMs !== undefined) info.latencyMs = admission.latencyMs;

@@ -63,7 +63,7 @@ export async function serveSource(
     writePreamble(stream, { name, key: fingerprint(key), code: codeKey && identity.id, pool });
     const answer = await readPreamble(stream, answerSchema, "source");
     if ("refused" in answer) {
-      return { error: refusalError(answer.refused, name), final: believe(answer.refused) };
+      return { error: refusalError(answer.refused, name, pool), final: believe(answer.refused) };
     }
     const proof = answer.use === "key" ? key : codeKey;
     if (!proof) throw new FarhandError("protocol", "The source asked for a code that is spent.");
@@ -98,7 +98,10 @@ export async function serveSource(
       }
     }
     if (message.type === "refused") {
-      return { error: refusalError(message.reason, name), final: keyring.current.key === key };
+      return {
+        error: refusalError(message.reason, name, pool),
+        final: keyring.current.key === key,
+      };
     }
     throw new FarhandError("protocol", `The source sent "${message.type}" out of turn.`);
   } catch (error) {
