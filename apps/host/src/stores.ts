@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { FarhandError, type Store } from "@farhand/core";
 import { home } from "./home.ts";
@@ -28,6 +29,13 @@ export function storePath(option: string | undefined): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** For a command that has no use for a new store, which opening a mistyped path would make. */
+export function checkStoreExists(option: string | undefined): void {
+  const path = storePath(option);
+  if (path && !existsSync(path))
+    throw new FarhandError("not_found", `There is no store at ${path}. Name one with --store.`);
 }
 
 /** Tells one `--store` from another, without holding its password. */

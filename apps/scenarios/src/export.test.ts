@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Cluster } from "./support/cluster.ts";
@@ -52,6 +52,13 @@ test("an export that was saved with a BOM, CRLF and blank lines imports the same
   });
 });
 
+test("an export from a mistyped store says so, and makes none", async () => {
+  await using empty = await Cluster.start();
+  const { stderr } = await empty.cli("export", "abc", "--store", "odl.db");
+  expect(stderr).toMatch(/There is no store at .*odl\.db/);
+  expect(await readdir(empty.home)).not.toContain("odl.db");
+});
+
 test.for([
   ["cut at a line", (text) => text.slice(0, text.lastIndexOf("{")), /cut short/],
   ["cut inside a line", (text) => text.slice(0, -200), /Line \d+ of the export is not JSON/],
@@ -59,7 +66,7 @@ test.for([
   ["doubled", (text) => text + text, /after its end/],
   ["from a later release", (text) => text.replace('"version":1', '"version":2'), /Upgrade Farhand/],
   ["something else", () => "kind: prompt\n", /not a Farhand export/],
-  ["empty", () => "", /not a Farhand export/],
+  ["empty", () => "", /the input is empty/],
 ])("an export that is %s is refused, and leaves nothing", async ([, change, message]) => {
   expect(await importText(change(exported))).toMatchObject({
     code: 1,

@@ -85,7 +85,8 @@ export async function importChat(
 ): Promise<string> {
   const lines = readLines(bytes, limits.exportLineLength);
   try {
-    const first = (await lines.next()).value?.text ?? "";
+    const first = (await lines.next()).value?.text;
+    if (first === undefined) throw invalid("There is nothing to import: the input is empty.");
     const { id, notes } = parseHeader(first);
     const epoch = await claim(store, leases, id);
     try {

@@ -2,6 +2,7 @@ import { open } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { type ChatSummary, FarhandError, messageOf, Transcript } from "@farhand/core";
 import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
+import { checkStoreExists } from "../stores.ts";
 import { excerpt, jsonLine, minuteOf, print, printLines, say, table } from "../terminal/output.ts";
 import { treeLines } from "../terminal/tree.ts";
 
@@ -36,6 +37,7 @@ export async function show(id: string, options: Options): Promise<void> {
 }
 
 export async function exportChat(id: string, options: Options): Promise<void> {
+  if (options.store && !options.server) checkStoreExists(options.store);
   await using source = await connect(options);
   const lines = await source.client.exportChat(id);
   await pipeline(lines, process.stdout, { end: false }).catch((cause: unknown) => {

@@ -2,7 +2,7 @@ import { FarhandError } from "@farhand/core";
 import { SourceEndpoint } from "@farhand/transport";
 import type { StoreOption } from "../connect.ts";
 import { lockWorkers } from "../own-source.ts";
-import { openStore } from "../stores.ts";
+import { checkStoreExists, openStore } from "../stores.ts";
 import { say } from "../terminal/output.ts";
 
 export async function forgetWorkers({ store, yes }: StoreOption & { yes?: boolean }) {
@@ -12,6 +12,7 @@ export async function forgetWorkers({ store, yes }: StoreOption & { yes?: boolea
       "Every worker would have to join again. Stop every source of this store, then add --yes.",
     );
   }
+  checkStoreExists(store);
   using _ = lockWorkers(store, "A source is running on this store. Stop it first.");
   await using records = await openStore(store);
   await using endpoint = new SourceEndpoint({ records });
