@@ -99,9 +99,10 @@ export async function standIn(
   options: OwnSourceOptions,
 ) {
   const { startSource } = await import("./own-source.ts");
+  const { givenHubTokens } = await import("./hub-token.ts");
   const { source, token, fetch } = await startSource(resources, {
     url: note?.workerUrl ?? `ws://${defaultListen.host}:${defaultListen.port}`,
-    hub: note?.hub,
+    hub: note?.hub && { ...note.hub, token: givenHubTokens()[0] ?? note.hub.token },
     resume: false,
     holdQueues: true,
     // The store may be a backup, which lacks chats that the workers are running.

@@ -13,9 +13,11 @@ const split = (text = "") =>
     .split(/[\s,]+/)
     .filter(Boolean);
 
+export const givenHubTokens = () => split(process.env.FARHAND_HUB_TOKEN);
+
 /** The tokens that a hub accepts, and where they are. Given none, it makes one. */
 export async function acceptedTokens(): Promise<{ tokens: string[]; where: string }> {
-  const tokens = split(process.env.FARHAND_HUB_TOKEN);
+  const tokens = givenHubTokens();
   if (tokens.length > 0) return { tokens, where: "FARHAND_HUB_TOKEN" };
   return { tokens: split(await readOrCreate(path, newSecret)), where: path };
 }

@@ -94,6 +94,11 @@ describe("with a hub that can be reached only through a CONNECT proxy, and a pri
     expect(await alone.exited).toBe(0);
     expect(alone.lines.at(-1).text).toBe("Alone.");
 
+    const replaced = { ...network, FARHAND_HUB_TOKEN: "x".repeat(32) };
+    const refused = cluster.spawnIn(cluster.home, ["workers"], replaced);
+    await refused.exited;
+    expect(refused.stderr).toContain("does not admit");
+
     await hub.kill();
     const stranded = run("Go.");
     expect(await stranded.exited).toBe(1);
@@ -104,6 +109,8 @@ describe("with a hub that can be reached only through a CONNECT proxy, and a pri
     await rm(join(cluster.home, "secret"));
     await expect(cluster.serve()).rejects.toThrow(/secret does not open.*forget-workers/);
     expect((await cluster.cli("forget-workers")).code).toBe(1);
+    const mistyped = await cluster.cli("forget-workers", "--yes", "--store", "farhnad.db");
+    expect(mistyped.stderr).toContain("There is no store at");
     expect((await cluster.cli("forget-workers", "--yes")).code).toBe(0);
     await cluster.serve();
     expect((await cluster.cli("workers", "--json")).stdout).toBe("[]\n");
