@@ -364,5 +364,10 @@ describe.concurrent("a source and a worker", () => {
     await using _other = await Hub.start({ listen, tokens: ["x".repeat(32)] });
     const refused = broken("hub", /does not admit/, /FARHAND_HUB_TOKEN/, behind);
     expect(await both()).toMatchObject([refused, refused]);
+    await serve.kill("SIGTERM");
+    serve = await cluster.serve();
+    expect(await onSource("--worker", "far")).toMatchObject(
+      broken("link", /without --hub/, /serve --hub ws:/, { worker: "unreached", ...behind }),
+    );
   });
 });

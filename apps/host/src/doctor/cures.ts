@@ -135,12 +135,12 @@ function forFaults({ subject = "", url = "" }: Finding, asked: Asked): Rule[] {
     [
       ["link", "hub"],
       "unknown_host",
-      `nslookup ${host}  # if the name is wrong, pair again with the right one`,
+      `nslookup ${host}  # if the name is wrong, unpair and pair again with the right one`,
     ],
     [
       "hub",
       "unauthorized",
-      `FARHAND_HUB_TOKEN=TOKEN ${serve} --hub ${address}  # on the source. Pair again a worker that is still refused`,
+      `FARHAND_HUB_TOKEN=TOKEN ${serve} --hub ${address}  # on the source. If a worker is still refused, unpair it and pair it again`,
     ],
     ["hub", undefined, `${farhand} hub --listen HOST:PORT  # on the hub's machine`],
     ["link", "no_source", `${serve} --hub ${address}  # on the source`],

@@ -15,7 +15,7 @@ import type { StoreOption } from "../connect.ts";
 import { findSource, type FoundSource } from "./find-source.ts";
 import type { Pairing } from "./pairings.ts";
 import { unreached } from "./unreached.ts";
-import { checkWorkers, listWorkers, notPaired } from "./workers.ts";
+import { checkWorkers, listWorkers, notPaired, unusedHubs } from "./workers.ts";
 
 export interface Walk extends StoreOption {
   worker?: string;
@@ -100,6 +100,7 @@ async function checkSource(
     const paired = all.filter((worker) => (name ?? worker.name) === worker.name);
     const ways = paired.flatMap((worker) => [worker.name, ...(worker.hubs ?? [])]);
     const before = probed.filter(({ subject = "" }) => !name || ways.includes(subject));
+    if (!probed.some(({ hop }) => hop === "hub")) before.push(...unusedHubs(paired));
     const head = [store, source, ...before];
     if (name !== undefined && paired.length === 0) {
       const isHere = name === "." || pairings.length > 0;

@@ -32,6 +32,16 @@ export function notPaired(name: string): Finding {
   return { ...brokenBy("worker", new FarhandError("not_found", message)), subject: name };
 }
 
+/** For a source that uses no hub: those at which its offline workers call it in vain. */
+export function unusedHubs(workers: WorkerStatus[]): Finding[] {
+  const away = workers.filter(({ joined, online, pool }) => joined && !online && !pool);
+  return [...new Set(away.flatMap(({ hubs }) => hubs ?? []))].map((url) => {
+    const message = "Workers dial this hub, but the source was started without --hub.";
+    const error = new FarhandError("link_down", message, { reason: "no_source" });
+    return { ...brokenBy("link", error), subject: url, url };
+  });
+}
+
 /** The link and the workers. `before` has what was found of the hubs and of dialled addresses. */
 export async function checkWorkers(
   { client, link, workerUrl }: FoundSource & { client: FarhandClient },
