@@ -52,12 +52,15 @@ test("an export that was saved with a BOM, CRLF and blank lines imports the same
   });
 });
 
-test("an export from a mistyped store says so, and makes none", async () => {
-  await using empty = await Cluster.start();
-  const { stderr } = await empty.cli("export", "abc", "--store", "odl.db");
-  expect(stderr).toMatch(/There is no store at .*odl\.db/);
-  expect(await readdir(empty.home)).not.toContain("odl.db");
-});
+test.for(["export abc", "chats"])(
+  "%s on a mistyped store says so, and makes none",
+  async (line) => {
+    await using empty = await Cluster.start();
+    const { stderr } = await empty.cli(...line.split(" "), "--store", "odl.db");
+    expect(stderr).toMatch(/There is no store at .*odl\.db/);
+    expect(await readdir(empty.home)).not.toContain("odl.db");
+  },
+);
 
 test.for([
   ["cut at a line", (text) => text.slice(0, text.lastIndexOf("{")), /cut short/],

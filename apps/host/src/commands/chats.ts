@@ -9,7 +9,7 @@ import { treeLines } from "../terminal/tree.ts";
 type Options = StoreOption & { json?: boolean };
 
 export async function list(options: Options): Promise<void> {
-  await using source = await connect(options);
+  await using source = await connectToRead(options);
   const chats = await Array.fromAsync(source.client.chats());
   if (options.json) await print(jsonLine(chats));
   else if (chats.length === 0) say("No chats yet. Start one with `farhand run PROMPT`.");
@@ -27,7 +27,7 @@ function row({ id, status, waiting, worker, pool, updatedAt, title }: ChatSummar
 }
 
 export async function show(id: string, options: Options): Promise<void> {
-  await using source = await connect(options);
+  await using source = await connectToRead(options);
   await source.client.getChat(id);
   const events = source.client.history(id);
   if (options.json) return await printLines(events, jsonLine);
@@ -37,8 +37,7 @@ export async function show(id: string, options: Options): Promise<void> {
 }
 
 export async function exportChat(id: string, options: Options): Promise<void> {
-  if (options.store && !options.server) checkStoreExists(options.store);
-  await using source = await connect(options);
+  await using source = await connectToRead(options);
   const lines = await source.client.exportChat(id);
   await pipeline(lines, process.stdout, { end: false }).catch((cause: unknown) => {
     throw new FarhandError(
@@ -73,4 +72,10 @@ export async function remove(id: string, options: Options): Promise<void> {
   );
   await source.client.removeChat(id);
   say(`Chat ${id} is deleted.`);
+}
+
+/** A mistyped `--store` must not pass for an empty one. */
+function connectToRead(options: StoreOption) {
+  if (options.store && !options.server) checkStoreExists(options.store);
+  return connect(options);
 }
