@@ -353,10 +353,14 @@ test("a queue waits out a restart that lost its variable, and commands with no s
   const withKey = (...args) => cluster.spawnIn(cluster.home, args, { KEY: "from-the-shell" });
   const answer = ({ prompt, headers }) => `${prompt.split("\n").at(-1)} ${headers.authorization}`;
   cluster.model.enqueue(stalled("Half"), answer, answer);
-  const [, id] = await withKey("run", "One.", "--agent", "agent.json", "--json").printed(
-    /"message.delta","chatId":"(\w+)"/,
-  );
-  for (const text of ["Two.", "Three."]) await withKey("run", text, "--chat", id).printed(/Queued/);
+  // A command that stayed would give the variable again.
+  const runUntil = async (pattern, ...args) => {
+    const running = withKey("run", ...args);
+    return running.printed(pattern).finally(() => running.kill());
+  };
+  const delta = /"message.delta","chatId":"(\w+)"/;
+  const [, id] = await runUntil(delta, "One.", "--agent", "agent.json", "--json");
+  for (const text of ["Two.", "Three."]) await runUntil(/Queued/, text, "--chat", id);
 
   await serve.kill();
   await withKey("stop", id).exited;
