@@ -73,7 +73,7 @@ async function mongoStore(members: number): Promise<BreakableStore> {
     open: () => MongoStore.open(url),
     async outage(ms, crash) {
       if (crash) await mongo.stop();
-      else mongo.freeze();
+      else await mongo.freeze();
       await setTimeout(ms);
       await mongo.start();
     },

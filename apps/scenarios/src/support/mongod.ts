@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Document, MongoClient } from "mongodb";
-import { freePort } from "./processes.ts";
+import { freePort, stateOf } from "./processes.ts";
 
 export interface MongoOptions {
   /** Default 1. Three survive the loss of one. */
@@ -26,7 +26,7 @@ export interface Mongo extends AsyncDisposable {
   /** `kill -9` of every member. The data stays. */
   stop(): Promise<void>;
   /** Suspends every member: connections stay open, and nothing answers. */
-  freeze(): void;
+  freeze(): Promise<void>;
   /** Revives the members that are dead or frozen, and resolves once there is a primary. */
   start(): Promise<void>;
   /** Kills every member and removes the data. */
@@ -84,7 +84,9 @@ export async function startMongo(options: MongoOptions = {}): Promise<Mongo> {
       }),
     killPrimary: async () => (await findPrimary()).kill(),
     stop,
-    freeze: () => members.forEach((member) => member.signal("SIGSTOP")),
+    async freeze() {
+      await Promise.all(members.map((member) => member.freeze()));
+    },
     async start() {
       await startMembers();
       await findPrimary();
@@ -147,6 +149,15 @@ class Member {
 
   signal(signal: NodeJS.Signals): void {
     if (this.isRunning) this.#process?.kill(signal);
+  }
+
+  /** Its other threads go on answering until the one that was signalled gets to run. */
+  async freeze(): Promise<void> {
+    this.signal("SIGSTOP");
+    await eventually("mongod to stop", async () => {
+      if (this.isRunning && (await stateOf(this.#process?.pid ?? 0)) !== "T")
+        throw new Error("It still runs.");
+    });
   }
 
   async kill(): Promise<void> {

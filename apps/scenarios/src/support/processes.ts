@@ -75,9 +75,13 @@ export async function runtimePid(worker: Farhand): Promise<number> {
 
 /** Whether a process runs. One that has ended and merely waits for its parent does not. */
 export async function isRunning(pid: number): Promise<boolean> {
+  return !["", "Z"].includes(await stateOf(pid));
+}
+
+/** The letter that `ps` gives a process, such as `T` for stopped. Empty if it is gone. */
+export async function stateOf(pid: number): Promise<string> {
   const ps = spawn("ps", ["-o", "state=", "-p", String(pid)]);
-  const state = (await ps.stdout.setEncoding("utf8").toArray()).join("").trim();
-  return state !== "" && !state.startsWith("Z");
+  return (await ps.stdout.setEncoding("utf8").toArray()).join("").trim().charAt(0);
 }
 
 /** The files under `directory` that hold `text`. */
