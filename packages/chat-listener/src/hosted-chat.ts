@@ -141,6 +141,8 @@ export class HostedChat {
     this.#lease?.end();
     this.#dismiss(reason);
     await this.#session.close();
+    // Any sooner, and the runtime could take the refusal to the model before it is stopped.
+    this.#lease?.refuse();
     await this.#pumping;
     await this.#outbox.close();
   }

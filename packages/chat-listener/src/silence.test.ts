@@ -66,5 +66,6 @@ test("a lease runs from its asking, so a grant that lay in a buffer is worth not
   vi.setSystemTime(Date.now() + 10_000);
   const refused = lease.wait();
   lease.end();
+  lease.refuse();
   await expect(refused).rejects.toMatchObject({ code: "fenced" });
 });

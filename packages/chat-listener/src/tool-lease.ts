@@ -15,6 +15,7 @@ export class ToolLease {
   #held = { from: 0, ms: 0 };
   #cancel?: () => void;
   #ended = false;
+  #refusing = false;
 
   constructor(send: (message: ToSource) => void, clock: Clock) {
     this.#send = send;
@@ -46,17 +47,22 @@ export class ToolLease {
     return !this.#ended && age >= 0 && age < this.#held.ms;
   }
 
-  /** Resolves while the lease is valid. Rejects once the session has ended. */
+  /** Resolves while the lease is valid. Rejects after `refuse`. */
   async wait(): Promise<void> {
     while (!this.valid) {
-      if (this.#ended) throw new FarhandError("fenced", "The chat has left this worker.");
+      if (this.#refusing) throw new FarhandError("fenced", "The chat has left this worker.");
       await this.#changed.wait();
     }
   }
 
+  /** No tool starts from now on. Those that wait go on waiting. */
   end(): void {
     this.#ended = true;
     this.rest();
+  }
+
+  refuse(): void {
+    this.#refusing = true;
     this.#changed.wake();
   }
 }
