@@ -13,7 +13,7 @@ import type { Source } from "@farhand/kit";
 import { handlerFetch, loopbackFetch } from "./fetches.ts";
 import { defaultListen, readServeNote, type ServeNote } from "./home.ts";
 import type { OwnSourceOptions } from "./own-source.ts";
-import { openStore, storeFingerprint } from "./stores.ts";
+import { checkStoreExists, openStore, storeFingerprint } from "./stores.ts";
 import { say } from "./terminal/output.ts";
 
 export interface StoreOption {
@@ -22,6 +22,8 @@ export interface StoreOption {
   server?: string;
   /** Set by the commands that wait for their turns. With no `serve`, no other may start a queued one. */
   staying?: boolean;
+  /** Set by the commands that have a use for a new store. To others, a missing `--store` is mistyped. */
+  creating?: boolean;
 }
 
 export interface Connection extends AsyncDisposable {
@@ -41,7 +43,7 @@ const redialMs = 8000;
  * process must be reachable by, and without it none are linked.
  */
 export async function connect(
-  { store, server, staying }: StoreOption,
+  { store, server, staying, creating }: StoreOption,
   linkTo?: (client: FarhandClient) => Promise<string[]>,
 ): Promise<Connection> {
   if (server) {
@@ -66,6 +68,7 @@ export async function connect(
     if (answers) return attached(serve);
   }
 
+  if (store && !creating) checkStoreExists(store);
   await using resources = new AsyncDisposableStack();
   const opened = resources.use(await openStore(store));
   const { source, client } = await standIn(resources, note, {

@@ -16,7 +16,7 @@ afterAll(() => cluster[Symbol.asyncDispose]());
 async function importText(text, store = `${crypto.randomUUID()}.db`) {
   const name = crypto.randomUUID();
   await writeFile(join(cluster.home, name), text);
-  const { code, stdout, stderr } = await cluster.cli("import", name, "--store", store);
+  const { code, stdout, stderr } = await cluster.cli("import", name, "--trusted", "--store", store);
   const [chats] = (await cluster.cli("chats", "--json", "--store", store)).lines;
   return { code, stdout, stderr, chats: chats.length };
 }
@@ -45,6 +45,14 @@ test("a chat moves from SQLite to a serve on MongoDB, goes on there, and can be 
   );
 });
 
+test("an export whose agent has an endpoint needs --trusted, and says what that accepts", async () => {
+  await writeFile(join(cluster.home, "theirs.jsonl"), exported);
+  const { code, stderr } = await cluster.cli("import", "theirs.jsonl", "--store", "theirs.db");
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/sends the chat to "http:.* import it with --trusted/);
+  expect((await cluster.cli("chats", "--json", "--store", "theirs.db")).lines).toEqual([[]]);
+});
+
 test("an export that was saved with a BOM, CRLF and blank lines imports the same", async () => {
   expect(await importText(`\ufeff${exported.replaceAll("\n", "\r\n\r\n")}`)).toMatchObject({
     code: 0,
@@ -52,7 +60,7 @@ test("an export that was saved with a BOM, CRLF and blank lines imports the same
   });
 });
 
-test.for(["export abc", "chats"])(
+test.for(["export abc", "chats", "workers", "rm abc", "token list", "run Hi --chat abc"])(
   "%s on a mistyped store says so, and makes none",
   async (line) => {
     await using empty = await Cluster.start();

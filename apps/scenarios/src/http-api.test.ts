@@ -136,7 +136,7 @@ test("every operation answers as the OpenAPI document says", async () => {
   await use("revokePool");
   const exported = await use("exportChat");
   await use("removeChat");
-  await use("importChat", exported);
+  await use("importChat", exported, { query: "?trusted=true" });
   expect([...unused]).toEqual([]);
 });
 

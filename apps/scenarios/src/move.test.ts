@@ -180,7 +180,7 @@ test("diff shows each turn's own changes, and get fetches files, also with the w
 
   await writeFile(join(cluster.home, "chat.jsonl"), (await cluster.cli("export", id)).stdout);
   await cluster.cli("rm", id);
-  await cluster.cli("import", "chat.jsonl");
+  await cluster.cli("import", "chat.jsonl", "--trusted");
   expect(await stat("--turn", "2")).toBe("added second.txt +1 -0\n");
   await turn(id, "cp second.txt third.txt", "--worker", "b", "--cwd", "rescued");
   expect(await read(b.root, "rescued/third.txt")).toBe("é\r\n");

@@ -112,6 +112,7 @@ describe.for(stores)("through a worker, on $name", ({ open }) => {
     const lines = await from.source.chats.export(chat.id);
     const id = await to.source.chats.import(
       ReadableStream.from(lines).pipeThrough(new TextEncoderStream()),
+      { trusted: true },
     );
 
     const copy = await to.source.openChat(id, { cwd: to.root });

@@ -26,7 +26,7 @@ import {
 import { AgentChat } from "./agent-chat.ts";
 import { attachmentPath } from "./attachments.ts";
 import { ChatChanges } from "./chat-changes.ts";
-import { exportChat, importChat } from "./chat-export.ts";
+import { exportChat, importChat, type ImportOptions } from "./chat-export.ts";
 import { readBackwards, readOverview } from "./chat-history.ts";
 import { type ChatHost, reach } from "./chat-host.ts";
 import type { ChatSettings } from "./chat-options.ts";
@@ -291,8 +291,8 @@ export class Chats implements AsyncDisposable {
   }
 
   /** Adds an exported chat under its own id, and returns that id. All of it appears, or none. */
-  import(bytes: AsyncIterable<Uint8Array>): Promise<string> {
-    return importChat(this.#host.store, this.#leases, bytes);
+  import(bytes: AsyncIterable<Uint8Array>, options?: ImportOptions): Promise<string> {
+    return importChat(this.#host.store, this.#leases, bytes, options);
   }
 
   /** A worker's chat client. Throws `worker_offline` unless it is there, or reconnects in a moment. */

@@ -1,5 +1,6 @@
 export type { AgentChat } from "./agent-chat.ts";
 export type { NewAttachment } from "./attachments.ts";
+export type { ImportOptions } from "./chat-export.ts";
 export type { ChatSettings, SendOptions } from "./chat-options.ts";
 export { Chats, type ChatsOptions } from "./chats.ts";
 export type { NewChat } from "./new-chat.ts";

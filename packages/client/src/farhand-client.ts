@@ -57,7 +57,7 @@ export interface CommandOptions {
 const keyed = ({ idempotencyKey }: CommandOptions = {}) =>
   idempotencyKey ? { headers: { "idempotency-key": idempotencyKey } } : {};
 
-function queryOf(values: Record<string, string | number | undefined>): string {
+function queryOf(values: Record<string, string | number | boolean | undefined>): string {
   const given = Object.entries(values).flatMap(([name, value]) =>
     value ? [[name, `${value}`] as [string, string]] : [],
   );
@@ -306,9 +306,10 @@ export class FarhandClient {
     return (await this.#http.request(chatPath(id, "/export"))).body;
   }
 
-  /** Returns the chat's id. */
-  async importChat(body: Body): Promise<string> {
-    return (await this.#http.json<{ id: string }>("POST", "imports", undefined, { body })).id;
+  /** Returns the chat's id. An agent with an endpoint, variables or MCP servers of its own needs `trusted`. */
+  async importChat(body: Body, { trusted }: { trusted?: boolean } = {}): Promise<string> {
+    const path = `imports${queryOf({ trusted })}`;
+    return (await this.#http.json<{ id: string }>("POST", path, undefined, { body })).id;
   }
 
   workspace(): Promise<{ layout: LayoutState; entities: Entity[] }> {

@@ -2,6 +2,7 @@ export type {
   AgentChat,
   ApprovalHandler,
   ChatSettings,
+  ImportOptions,
   QuestionHandler,
   NewChat,
   SendOptions,

@@ -112,10 +112,11 @@ export function chatRoutes(chats: Chats, agents: AgentCatalog): Route[] {
     route("POST /imports", {
       name: "importChat",
       summary: "Adds an exported chat, under its own id",
+      query: z.object({ trusted: z.stringbool().default(false) }),
       upload: ndjson,
       statuses: [201],
-    }).json(z.object({ id: z.string() }), async ({ upload }) => ({
-      id: await chats.import(upload ?? new Blob([]).stream()),
+    }).json(z.object({ id: z.string() }), async ({ upload, query }) => ({
+      id: await chats.import(upload ?? new Blob([]).stream(), query),
     })),
   ];
 }

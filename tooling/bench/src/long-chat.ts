@@ -31,4 +31,4 @@ export async function longExport(
 }
 
 export const importChat = (client: FarhandClient, file: Buffer): Promise<string> =>
-  client.importChat(Readable.from([file]));
+  client.importChat(Readable.from([file]), { trusted: true });

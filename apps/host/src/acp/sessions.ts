@@ -119,7 +119,7 @@ export class Sessions implements AsyncDisposable {
   #connect(): Promise<Connection> {
     const open = async () => {
       const pick = workersFor(await readSettings(this.#options, false), undefined);
-      return connect({ ...this.#options, staying: true }, async (client) => {
+      return connect({ ...this.#options, staying: true, creating: true }, async (client) => {
         // Linking to one worker shuts other commands out already, so it may as well be all.
         const workers = (await pick(client)).length > 0 ? await client.workers() : [];
         return (this.#linked = workers.map(({ name }) => name));

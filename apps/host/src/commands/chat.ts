@@ -29,7 +29,7 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   const attachments = await readAttachments(options.attach ?? []);
   const idOf = async (client: FarhandClient) =>
     options.continue ? latestChat(client) : options.chat;
-  await using source = await connectToAll(options, async (client) =>
+  await using source = await connectToAll({ ...options, creating: !resuming }, async (client) =>
     workersFor(settings, await idOf(client))(client),
   );
   const { client } = source;

@@ -2,14 +2,13 @@ import { open } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { type ChatSummary, FarhandError, messageOf, Transcript } from "@farhand/core";
 import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
-import { checkStoreExists } from "../stores.ts";
 import { excerpt, jsonLine, minuteOf, print, printLines, say, table } from "../terminal/output.ts";
 import { treeLines } from "../terminal/tree.ts";
 
 type Options = StoreOption & { json?: boolean };
 
 export async function list(options: Options): Promise<void> {
-  await using source = await connectToRead(options);
+  await using source = await connect(options);
   const chats = await Array.fromAsync(source.client.chats());
   if (options.json) await print(jsonLine(chats));
   else if (chats.length === 0) say("No chats yet. Start one with `farhand run PROMPT`.");
@@ -27,7 +26,7 @@ function row({ id, status, waiting, worker, pool, updatedAt, title }: ChatSummar
 }
 
 export async function show(id: string, options: Options): Promise<void> {
-  await using source = await connectToRead(options);
+  await using source = await connect(options);
   await source.client.getChat(id);
   const events = source.client.history(id);
   if (options.json) return await printLines(events, jsonLine);
@@ -37,7 +36,7 @@ export async function show(id: string, options: Options): Promise<void> {
 }
 
 export async function exportChat(id: string, options: Options): Promise<void> {
-  await using source = await connectToRead(options);
+  await using source = await connect(options);
   const lines = await source.client.exportChat(id);
   await pipeline(lines, process.stdout, { end: false }).catch((cause: unknown) => {
     throw new FarhandError(
@@ -48,7 +47,10 @@ export async function exportChat(id: string, options: Options): Promise<void> {
   });
 }
 
-export async function importChat(path: string, options: Options): Promise<void> {
+export async function importChat(
+  path: string,
+  options: Options & { trusted?: boolean },
+): Promise<void> {
   await using file =
     path === "-"
       ? undefined
@@ -57,10 +59,10 @@ export async function importChat(path: string, options: Options): Promise<void> 
             cause,
           });
         });
-  await using source = await connect(options);
+  await using source = await connect({ ...options, creating: true });
   const bytes = file?.createReadStream({ autoClose: false }) ?? process.stdin;
   try {
-    await print(`${await source.client.importChat(bytes)}\n`);
+    await print(`${await source.client.importChat(bytes, options)}\n`);
   } finally {
     bytes.destroy();
   }
@@ -72,10 +74,4 @@ export async function remove(id: string, options: Options): Promise<void> {
   );
   await source.client.removeChat(id);
   say(`Chat ${id} is deleted.`);
-}
-
-/** A mistyped `--store` must not pass for an empty one. */
-function connectToRead(options: StoreOption) {
-  if (options.store && !options.server) checkStoreExists(options.store);
-  return connect(options);
 }

@@ -5,7 +5,9 @@ export async function models(
   options: StoreOption & { worker?: string; verify?: boolean; json?: boolean },
 ): Promise<void> {
   const worker = options.worker === "." ? undefined : options.worker;
-  await using source = await connect(options, async () => (worker ? [worker] : []));
+  await using source = await connect({ ...options, creating: !worker }, async () =>
+    worker ? [worker] : [],
+  );
   const lists = await source.client.models({ worker, verify: options.verify });
   const rows = lists.flatMap(({ backend, models: found = [] }) =>
     found.map(({ choice, name = "", verdict = "" }) => [

@@ -32,7 +32,7 @@ export async function run(prompt: string | undefined, options: RunOptions): Prom
   const attachments = options.attach && (await readAttachments(options.attach));
   const outputSchema = options.schema === undefined ? undefined : await readSchema(options.schema);
   await using source = await connect(
-    { ...options, staying: true },
+    { ...options, staying: true, creating: options.chat === undefined },
     workersFor(settings, options.chat),
   );
   const { client } = source;

@@ -9,7 +9,7 @@ export async function create(
   name: string,
   options: StoreOption & { readOnly?: boolean },
 ): Promise<void> {
-  await using source = await connect(options);
+  await using source = await connect({ ...options, creating: true });
   const token = await source.client.createToken(name, options.readOnly ? "read" : "full");
   await print(`${token}\n`);
   const power = options.readOnly

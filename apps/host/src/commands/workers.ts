@@ -7,7 +7,7 @@ export async function pair(
   name: string,
   options: StoreOption & { url?: string; dial?: string; pool?: boolean; shareLogin?: boolean },
 ): Promise<void> {
-  await using source = await connect(options);
+  await using source = await connect({ ...options, creating: true });
   const { url, dial, pool } = options;
   const route = dial ? { dial } : { url };
   await print(

@@ -109,8 +109,11 @@ export function addChatCommands(): void {
   onSource("export <id>", "write a whole chat to standard output").action(
     lazy(chats, "exportChat"),
   );
-  onSource("import <file>", "add an exported chat; - reads standard input").action(
-    lazy(chats, "importChat"),
-  );
+  onSource("import <file>", "add an exported chat; - reads standard input")
+    .option(
+      "--trusted",
+      "accept its agent's endpoint, variables and MCP servers, and its approvals",
+    )
+    .action(lazy(chats, "importChat"));
   onSource("rm <id>", "stop a chat and delete it").action(lazy(chats, "remove"));
 }

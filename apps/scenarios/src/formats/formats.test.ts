@@ -93,7 +93,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
     await using store = new MemoryStore();
     {
       await using source = await createSource({ ...fixtureSource, store });
-      await source.chats.import(bytesOf(read("export.jsonl")));
+      await source.chats.import(bytesOf(read("export.jsonl")), { trusted: true });
     }
     const [imported] = (await contentsOf(store, [])).chats;
     expect(imported.events).toEqual(events);
@@ -151,7 +151,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
       await using store = new MemoryStore();
       await using source = await createSource({ store, dial: false });
       const outcome = await source.chats
-        .import(bytesOf([...edited, JSON.stringify({ sha256 })].join("\n")))
+        .import(bytesOf([...edited, JSON.stringify({ sha256 })].join("\n")), { trusted: true })
         .catch((error) => error);
       if (typeof outcome === "string") {
         const { overview } = await source.chats.history(outcome);

@@ -53,9 +53,9 @@ export const recordFeatures = [
       await writeFile(path, file);
       return { path, file };
     },
-    library: ({ file }, { chats }) => chats.import(Readable.from([file])),
+    library: ({ file }, { chats }) => chats.import(Readable.from([file]), { trusted: true }),
     http: ({ file }, client) => importChat(client, file),
-    cli: ({ path }) => ["import", path],
+    cli: ({ path }) => ["import", path, "--trusted"],
   }),
   feature({
     name: "Delete # turns",
