@@ -198,6 +198,10 @@ test("a chat with no checkpoints says so, and leaves an offline worker only with
     code: 1,
     stderr: expect.stringMatching(/d is offline.*--no-files/),
   });
+  await cluster.cli("unpair", "d");
+  expect((await cluster.cli("move", id, "--to", "b")).stderr).toMatch(
+    /d is not paired.*--no-files/,
+  );
   expect(await cluster.cli("move", id, "--to", "b", "--no-files")).toMatchObject({
     code: 0,
     stderr: expect.stringContaining("did not"),

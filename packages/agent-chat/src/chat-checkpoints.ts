@@ -114,7 +114,8 @@ export class ChatCheckpoints {
     const info = () => this.#options.host.clientFor(worker).info(patience);
     const { boot } = await Promise.try(info).catch((cause: unknown) => {
       signal.throwIfAborted();
-      throw new FarhandError("link_down", `Worker ${worker} is offline.`, { cause });
+      const state = hasCode(cause, "not_found") ? "not paired" : "offline";
+      throw new FarhandError("link_down", `Worker ${worker} is ${state}.`, { cause });
     });
     return boot;
   }
