@@ -26,6 +26,7 @@ import type { RuntimeSupervisor, Supervised } from "./runtime-supervisor.ts";
 import type { SdkSession } from "./sdk.ts";
 import { sessionConfigFor } from "./session-config.ts";
 import { tokenProviderFor } from "./sign-in.ts";
+import { disarm, stateGuardConfig, withoutApprovals } from "./state-guard.ts";
 import { guardTools } from "./tool-guard.ts";
 
 export interface OwnerSettings extends OwnerLimits {
@@ -100,21 +101,30 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
       options.routes.add(base.provider.baseUrl, request.callModel),
     ).endpoint;
   }
+  // A session has no log until its first message, and until then there is nothing to resume.
+  const resumed = stored.hasHistory || Boolean(replica.size("events.jsonl"));
   const config = {
     ...base,
+    ...stateGuardConfig(resumed),
     gitHubTokenProvider,
     hooks: hooked ? { onPreToolUse: guardTools(trust, reach, request.beforeTool) } : undefined,
     workingDirectory: cwd,
     largeOutput: { outputDirectory: paths.spill },
     onEvent: options.onEvent,
-    createSessionFsProvider: () => files,
+    createSessionFsProvider: () => withoutApprovals(files),
   };
-  // A session has no log until its first message, and until then there is nothing to resume.
-  const resumed = stored.hasHistory || Boolean(replica.size("events.jsonl"));
   const open = async () => {
     if (!resumed) return runtime.sdk.createSession({ ...config, sessionId: crypto.randomUUID() });
     const { continuePendingWork } = options;
-    return runtime.sdk.resumeSession(stored.sessionId ?? "", { ...config, continuePendingWork });
+    const session = await runtime.sdk.resumeSession(stored.sessionId ?? "", {
+      ...config,
+      continuePendingWork,
+    });
+    await disarm(session).catch(async (error: unknown) => {
+      await runtime.orKill(session.disconnect());
+      throw error;
+    });
+    return session;
   };
   const session = await open().catch(async (cause: unknown) => {
     if (!(await runtime.isAlive()))

@@ -12,13 +12,14 @@ type Rpc = CopilotSession["rpc"];
 /** The part of the SDK's session that Farhand uses. */
 export interface SdkSession extends Pick<
   CopilotSession,
-  "sessionId" | "transcriptRecovery" | "abort" | "disconnect"
+  "sessionId" | "transcriptRecovery" | "permissionModeResult" | "abort" | "disconnect"
 > {
   send(message: MessageOptions): Promise<string>;
   readonly rpc: {
     tools: Pick<Rpc["tools"], "handlePendingToolCall" | "listPendingRequests">;
     tasks: Pick<Rpc["tasks"], "list" | "cancel">;
     plan: Pick<Rpc["plan"], "read" | "update" | "readSqlTodos">;
+    schedule: Pick<Rpc["schedule"], "list" | "stop">;
     history: Pick<Rpc["history"], "clearContext" | "compact" | "abortManualCompaction">;
     permissions: Pick<
       Rpc["permissions"],

@@ -108,6 +108,7 @@ export class ScriptedSdk {
     return {
       sessionId,
       transcriptRecovery: undefined,
+      permissionModeResult: { success: true, mode: "manual" },
       send: async ({ prompt }) => {
         this.prompts.push(prompt);
         void this.#play((play = newPlayback()), prompt);
@@ -124,6 +125,7 @@ export class ScriptedSdk {
         },
         tasks: { list: async () => ({ tasks: [] }), cancel: unscripted },
         plan: { read: unscripted, update: unscripted, readSqlTodos: unscripted },
+        schedule: { list: async () => ({ entries: [] }), stop: unscripted },
         history: {
           clearContext: unscripted,
           compact: unscripted,

@@ -1,6 +1,6 @@
 export { ChatCaches } from "./chat-caches.ts";
 export { type ChatReplicaOptions, openChatReplica } from "./chat-replica.ts";
-export { sessionFsConfig, sessionStatePath } from "./config.ts";
+export { sessionFsConfig, sessionStatePath, toSessionPath } from "./config.ts";
 export {
   openSessionFs,
   type OpenSessionFsOptions,

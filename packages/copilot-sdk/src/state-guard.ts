@@ -1,0 +1,36 @@
+import { FarhandError } from "@farhand/core";
+import { toSessionPath } from "@farhand/session-fs";
+import type { SessionConfig, SessionFsProvider } from "@github/copilot-sdk";
+import type { SdkSession } from "./sdk.ts";
+
+// The runtime acts on a session's files: it takes approvals, a permission mode and scheduled prompts
+// from them. But any worker that had the chat wrote them, so here they count as history only.
+
+/** The runtime lets the model edit these without asking, as it does the plan. */
+const runtimeFiles = ["events.jsonl", "workspace.yaml"];
+const approvalFiles = new Set(["permissions.json", "settings.json"]);
+
+export function stateGuardConfig(resumed: boolean): SessionConfig {
+  const deny = runtimeFiles.map((name) => `Edit(//**/farhand/session-state/${name})`);
+  return {
+    managedSettings: { permissions: { deny } },
+    permissionMode: resumed ? "manual" : undefined,
+  };
+}
+
+/** Approvals are the source's to remember, and the runtime is never told to store one. */
+export function withoutApprovals(files: SessionFsProvider): SessionFsProvider {
+  return {
+    ...files,
+    readFile: async (path) =>
+      approvalFiles.has(toSessionPath(path) ?? "") ? "{}" : files.readFile(path),
+  };
+}
+
+/** Throws unless a resumed session will ask for approvals, and start no turn by itself. */
+export async function disarm(session: SdkSession): Promise<void> {
+  if (session.permissionModeResult?.mode !== "manual")
+    throw new FarhandError("unsupported", "It would not ask for approvals.");
+  const { entries } = await session.rpc.schedule.list();
+  await Promise.all(entries.map(({ id }) => session.rpc.schedule.stop({ id })));
+}
