@@ -35,7 +35,10 @@ export function storePath(option: string | undefined): string | undefined {
 export function checkStoreExists(option: string | undefined): void {
   const path = storePath(option);
   if (path && !existsSync(path))
-    throw new FarhandError("not_found", `There is no store at ${path}. Name one with --store.`);
+    throw new FarhandError(
+      "not_found",
+      `There is no store at ${path}. Check --store or FARHAND_STORE. \`serve\` or \`run\` would make a new one.`,
+    );
 }
 
 /** Tells one `--store` from another, without holding its password. */

@@ -1,5 +1,7 @@
 import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { createSource } from "@farhand/kit";
+import { MemoryStore } from "@farhand/store-memory";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Cluster } from "./support/cluster.ts";
 import { startMongo } from "./support/mongod.ts";
@@ -45,12 +47,35 @@ test("a chat moves from SQLite to a serve on MongoDB, goes on there, and can be 
   );
 });
 
-test("an export whose agent has an endpoint needs --trusted, and says what that accepts", async () => {
+test("without --trusted, an imported chat can be read and removed, but does not go on", async () => {
   await writeFile(join(cluster.home, "theirs.jsonl"), exported);
-  const { code, stderr } = await cluster.cli("import", "theirs.jsonl", "--store", "theirs.db");
-  expect(code).toBe(1);
-  expect(stderr).toMatch(/sends the chat to "http:.* import it with --trusted/);
-  expect((await cluster.cli("chats", "--json", "--store", "theirs.db")).lines).toEqual([[]]);
+  const cli = (...args) => cluster.cli(...args, "--store", "theirs.db");
+  const asked = cluster.model.requests.length;
+
+  expect(await cli("import", "theirs.jsonl")).toMatchObject({
+    code: 0,
+    stdout: `${id}\n`,
+    stderr: expect.stringContaining("--trusted"),
+  });
+
+  expect((await cli("show", id)).stdout).toContain("First answer.");
+  expect((await cli("export", id)).stdout).toContain("First answer.");
+  for (const line of [
+    `run Hi --chat ${id}`,
+    `run Hi --chat ${id} --agent agent.json`,
+    `compact ${id}`,
+    `move ${id} --to . --cwd elsewhere`,
+  ])
+    expect((await cli(...line.split(" "))).stderr, line).toContain("imported only to be read");
+  expect(cluster.model.requests).toHaveLength(asked);
+  expect((await cli("rm", id)).code).toBe(0);
+});
+
+test("nor does it start a child, which would get its agent", async () => {
+  await using store = new MemoryStore();
+  await using source = await createSource({ store });
+  await source.chats.import(new Blob([exported]).stream());
+  await expect(source.chats.addChild(id)).rejects.toMatchObject({ code: "forbidden" });
 });
 
 test("an export that was saved with a BOM, CRLF and blank lines imports the same", async () => {

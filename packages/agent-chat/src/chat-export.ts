@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import {
-  type AgentDefinition,
   type ChatEvent,
   chatEventSchema,
   type ChatRecord,
@@ -18,7 +17,6 @@ import {
   type Store,
 } from "@farhand/core";
 import { z } from "zod";
-import { describePowers } from "./agent-powers.ts";
 import { advance, type ChatState, initialState, isActive } from "./chat-state.ts";
 import type { Leases } from "./leases.ts";
 import { importedNote, withNote } from "./model-notes.ts";
@@ -81,10 +79,7 @@ export function exportChat(
 }
 
 export interface ImportOptions {
-  /**
-   * Whether you trust the export as you would an agent file. If not, it is refused if its agent has
-   * an endpoint, variables or MCP servers of its own, and what was always allowed is asked again.
-   */
+  /** Lets the chat go on, with the export's agent, directory and approvals. Otherwise it can only be read. */
   trusted?: boolean;
 }
 
@@ -92,7 +87,7 @@ export async function importChat(
   store: Store,
   leases: Leases,
   bytes: AsyncIterable<Uint8Array>,
-  { trusted = false }: ImportOptions = {},
+  { trusted }: ImportOptions = {},
 ): Promise<string> {
   const lines = readLines(bytes, limits.exportLineLength);
   try {
@@ -103,11 +98,11 @@ export async function importChat(
     try {
       const commit = (part: object) =>
         leases.commit(id, { id: crypto.randomUUID(), epoch, ...part });
-      const copied = await copyLines(id, first, lines, commit);
-      const state = trusted ? copied.state : distrust(copied);
+      const state = await copyLines(id, first, lines, commit);
       // Any cursor will do that no worker has a cache for, and the chat's new key sees to that.
       const filesAt = { placement: 0, boot: "import", n: 0 };
-      await commit({ meta: { ...state, filesAt, owed: [], notes: withNote(notes, importedNote) } });
+      const own = { filesAt, owed: [], notes: withNote(notes, importedNote), readOnly: !trusted };
+      await commit({ meta: { ...state, ...own } });
     } catch (error) {
       await store.deleteChat(id, epoch).catch(() => {});
       throw error;
@@ -117,21 +112,6 @@ export async function importChat(
   } finally {
     await lines.return(undefined);
   }
-}
-
-interface Copied {
-  state: ChatState;
-  definition: AgentDefinition;
-}
-
-/** Anybody can write an export, so it may neither approve a call nor choose where a move writes. */
-function distrust({ state, definition }: Copied): ChatState {
-  const powers = describePowers(definition);
-  if (!powers) return { ...state, grants: [], visited: [] };
-  throw new FarhandError(
-    "forbidden",
-    `At its next prompt, this chat's agent ${powers}. If you trust whoever made the export, import it with --trusted (in a program, \`trusted: true\`).`,
-  );
 }
 
 function parseHeader(line: string): z.infer<typeof headerSchema> {
@@ -164,7 +144,7 @@ async function copyLines(
   header: string,
   lines: ReturnType<typeof readLines>,
   commit: (part: { events: ChatEvent[]; files: FileChange[] }) => Promise<void>,
-): Promise<Copied> {
+): Promise<ChatState> {
   const hash = createHash("sha256").update(header);
   const pending = { events: [] as ChatEvent[], files: [] as FileChange[], bytes: 0 };
   const flush = async () => {
@@ -172,7 +152,6 @@ async function copyLines(
     await commit({ events: pending.events.splice(0), files: pending.files.splice(0) });
   };
   let state = initialState(id);
-  let definition: AgentDefinition | undefined;
   let seq = 0;
   let whole = false;
   for await (const { text, number } of lines) {
@@ -185,7 +164,6 @@ async function copyLines(
       if (event.chatId !== id || event.seq !== ++seq)
         throw invalid(`${what} is not event ${seq} of chat ${id}.`);
       state = advance(state, event);
-      if (event.type === "chat.defined") definition = event.definition;
       pending.events.push(event);
     } else if (file) {
       const data = file.data === undefined ? undefined : Buffer.from(file.data, "base64");
@@ -199,9 +177,10 @@ async function copyLines(
     if ((pending.bytes += text.length) >= commitBytes) await flush();
   }
   if (!whole) throw invalid("The export is cut short: its last line is missing.");
-  if (!definition || isActive(state)) throw invalid("The export does not hold a whole chat.");
+  if (state.definitionSeq === 0 || isActive(state))
+    throw invalid("The export does not hold a whole chat.");
   await flush();
-  return { state, definition };
+  return state;
 }
 
 function parseJson(text: string, what: string): unknown {

@@ -60,6 +60,8 @@ const chatStateSchema = z.object({
   notes: z.array(z.string()),
   /** Whether a program gave the chat tools of its own, so that only that program can resume it. */
   hasOwnTools: z.boolean(),
+  /** Whether it came from an export that nobody vouched for. */
+  readOnly: z.boolean().optional(),
 });
 export type ChatState = z.infer<typeof chatStateSchema>;
 
@@ -116,6 +118,13 @@ export function stateOf(record: ChatRecord | undefined): ChatState | undefined {
 
 export function noSuchChat(id: string): FarhandError {
   return new FarhandError("not_found", `There is no chat ${id} in this store.`);
+}
+
+/** An export names an endpoint, variables, commands and a directory, and anybody can write one. */
+export function refuseReadOnly(id: string, { readOnly }: ChatState): void {
+  if (!readOnly) return;
+  const message = `Chat ${id} was imported only to be read. If you trust whoever made the export, remove the chat, and import it again with --trusted.`;
+  throw new FarhandError("forbidden", message);
 }
 
 export function advance(before: ChatState, event: ChatEvent): ChatState {

@@ -32,7 +32,7 @@ import { type ChatHost, reach } from "./chat-host.ts";
 import type { ChatSettings } from "./chat-options.ts";
 import { type NewChat, type Parentage, storeNewChat } from "./new-chat.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
-import { type ChatState, noSuchChat, stateOf, summarize } from "./chat-state.ts";
+import { type ChatState, noSuchChat, refuseReadOnly, stateOf, summarize } from "./chat-state.ts";
 import { OpenChats } from "./open-chats.ts";
 import { Leases } from "./leases.ts";
 import { ChatReaders } from "./chat-readers.ts";
@@ -364,6 +364,7 @@ export class Chats implements AsyncDisposable {
   async #acquire(id: string): Promise<AgentChat> {
     this.#closed.signal.throwIfAborted();
     const found = await this.#read(id);
+    refuseReadOnly(id, found.state);
     using held = new DisposableStack();
     const parentId = await this.#staysWith(found.state);
     if (parentId) held.use(await this.#open.borrow(parentId));

@@ -3,6 +3,7 @@ import { trustOf } from "./chat-config.ts";
 import type { ChatHost } from "./chat-host.ts";
 import type { ChatSettings } from "./chat-options.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
+import { refuseReadOnly } from "./chat-state.ts";
 import type { NewChat, Parentage } from "./new-chat.ts";
 import { readChat, readEvent } from "./stored-chat.ts";
 
@@ -17,6 +18,7 @@ export async function inherit(
 ): Promise<{ settings: NewChat; parent: Parentage }> {
   const { store } = host;
   const { state } = await readChat(store, parentId);
+  refuseReadOnly(parentId, state);
   const defined = await readEvent(store, parentId, state.definitionSeq, "chat.defined");
   const adopted =
     state.parent && (await readEvent(store, parentId, state.parent.seq, "chat.adopted"));

@@ -306,7 +306,7 @@ export class FarhandClient {
     return (await this.#http.request(chatPath(id, "/export"))).body;
   }
 
-  /** Returns the chat's id. An agent with an endpoint, variables or MCP servers of its own needs `trusted`. */
+  /** Returns the chat's id. Unless it is `trusted`, the chat can only be read. */
   async importChat(body: Body, { trusted }: { trusted?: boolean } = {}): Promise<string> {
     const path = `imports${queryOf({ trusted })}`;
     return (await this.#http.json<{ id: string }>("POST", path, undefined, { body })).id;

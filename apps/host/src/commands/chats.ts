@@ -66,6 +66,8 @@ export async function importChat(
   } finally {
     bytes.destroy();
   }
+  if (!options.trusted)
+    say("It can only be read. To go on with a chat, import it with --trusted.", "yellow");
 }
 
 export async function remove(id: string, options: Options): Promise<void> {

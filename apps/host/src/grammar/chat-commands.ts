@@ -112,7 +112,7 @@ export function addChatCommands(): void {
   onSource("import <file>", "add an exported chat; - reads standard input")
     .option(
       "--trusted",
-      "accept its agent's endpoint, variables and MCP servers, and its approvals",
+      "let it go on, with its agent and approvals (default: it can only be read)",
     )
     .action(lazy(chats, "importChat"));
   onSource("rm <id>", "stop a chat and delete it").action(lazy(chats, "remove"));

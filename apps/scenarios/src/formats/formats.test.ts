@@ -151,7 +151,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
       await using store = new MemoryStore();
       await using source = await createSource({ store, dial: false });
       const outcome = await source.chats
-        .import(bytesOf([...edited, JSON.stringify({ sha256 })].join("\n")), { trusted: true })
+        .import(bytesOf([...edited, JSON.stringify({ sha256 })].join("\n")))
         .catch((error) => error);
       if (typeof outcome === "string") {
         const { overview } = await source.chats.history(outcome);
