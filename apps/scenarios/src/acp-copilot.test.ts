@@ -302,6 +302,23 @@ describe("approvals and limits", () => {
     expect(await readFile(outside, "utf8")).toBe("private");
   });
 
+  test("in Copilot's directory for the session, they write the plan but not Copilot's own files", async () => {
+    const inSession = (name, input) => (request) => {
+      const [directory] = /\/[^"\\ ]*session-state\/[\w-]{36}/.exec(JSON.stringify(request.body));
+      return call(name, { ...input, path: join(directory, input.path) });
+    };
+    model.enqueue(
+      inSession("create", { path: "plan.md", file_text: "A plan." }),
+      inSession("create", { path: "permissions.json", file_text: "{}" }),
+      inSession("edit", { path: "workspace.yaml", old_str: "cwd:", new_str: "cwd: " }),
+      inSession("edit", { path: "files/../events.jsonl", old_str: "session.start", new_str: "x" }),
+      "Done.",
+    );
+    const turn = await run(await chatWith(), "Go.", { approve: "none" });
+    const statuses = turn.all("tool.ended").map(({ status }) => status);
+    expect(statuses).toEqual(["succeeded", "denied", "denied", "denied"]);
+  });
+
   test("nor does a patch leave them, and a move is asked about with both of its ends", async () => {
     const [added, outside] = ["patched.txt", "kept.txt"].map((name) => join(scratch, name));
     const inside = join(root, "from.txt");

@@ -27,6 +27,8 @@ import type { AcpLimits } from "./limits.ts";
 import type { ProcessPool } from "./process-pool.ts";
 import { refuseRepositoryCommands } from "./repository-commands.ts";
 
+const modelNotes = ["plan.md", "files", "research", "checkpoints"];
+
 /** What all chats of one client share. */
 export interface Surroundings extends LaunchOptions, OwnerLimits {
   agents: AcpAgents;
@@ -114,9 +116,13 @@ export class AttachedChat implements AsyncDisposable {
   reachOf({ process, id }: AgentSession): Reach {
     const { spill } = this.#around.kept.pathsOf(this.#request.key);
     const { stateDirectory } = process.launch;
-    // Copilot saves long output in the one, and tells the model to keep its plan in the other.
+    // Copilot saves long output in the one, and tells the model to keep its notes in the others. The
+    // rest of a session's directory is Copilot's own, and it would let the model edit that unasked.
     const own = stateDirectory
-      ? [join(process.home, "tmp"), join(stateDirectory, "session-state", id)]
+      ? [
+          join(process.home, "tmp"),
+          ...modelNotes.map((name) => join(stateDirectory, "session-state", id, name)),
+        ]
       : [];
     return {
       cwd: this.#cwd,
