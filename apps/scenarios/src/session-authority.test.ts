@@ -51,14 +51,15 @@ describe("the model", () => {
     },
   );
 
-  test("cannot patch its log away, or move a file over it", async () => {
+  test("cannot patch its log away, or put something in its place", async () => {
     const agent = agentFor(remote.model.url);
-    const chat = await withLog({
+    const chat = await remote.newChat({
       agent: { ...agent, model: { ...agent.model, id: "gpt-5.4" } },
     });
     const patch = (body) =>
       call("apply_patch", { input: `*** Begin Patch\n${body}\n*** End Patch\n` });
     const draft = join(sessionStatePath, "files", "draft");
+    expect(await outcomes(chat, [patch(`*** Add File: ${log}/x\n+a`)])).toEqual(["denied"]);
     const calls = [
       patch(`*** Add File: ${draft}\n+a`),
       patch(`*** Update File: ${draft}\n*** Move to: ${log}\n@@\n-a\n+b`),

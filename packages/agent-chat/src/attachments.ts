@@ -3,8 +3,10 @@ import {
   attachmentSchema,
   FarhandError,
   type FileChange,
+  isSourcePath,
   limits,
   parseOrThrow,
+  sourceDirectory,
 } from "@farhand/core";
 
 export interface NewAttachment {
@@ -13,22 +15,13 @@ export interface NewAttachment {
   data: Uint8Array;
 }
 
-/**
- * Attachments are kept among the chat's files, so that they commit with their prompt and travel in
- * an export. This directory is the source's own: a worker neither gets it nor may change it.
- */
-const directory = ".farhand";
-
+/** Attachments are kept among the chat's files, so that they commit with their prompt and travel in an export. */
 export function attachmentPath({ id }: Pick<Attachment, "id">): string {
-  return `${directory}/attachments/${id}`;
+  return `${sourceDirectory}/attachments/${id}`;
 }
 
 export function touchesAttachments(change: FileChange): boolean {
   return isSourcePath(change.path) || (change.op === "rename" && isSourcePath(change.to));
-}
-
-export function isSourcePath(path: string): boolean {
-  return path.split("/", 1)[0] === directory;
 }
 
 export function storeAttachments(given: readonly NewAttachment[]): {

@@ -8,13 +8,14 @@ import {
   type FileChange,
   hasCode,
   isLive,
+  isSourcePath,
   type LiveBody,
   readStoredFiles,
   rideOutOutage,
   type Store,
   type StreamEvent,
 } from "@farhand/core";
-import { attachmentPath, isSourcePath } from "./attachments.ts";
+import { attachmentPath } from "./attachments.ts";
 import { ChatFeed } from "./chat-feed.ts";
 import { advance, type ChatState, isActive } from "./chat-state.ts";
 import { readEvent } from "./stored-chat.ts";

@@ -5,11 +5,12 @@ import {
   FarhandError,
   type Moment,
   momentSchema,
+  sourceDirectory,
 } from "@farhand/core";
 import { z } from "zod";
 
 /** A chat's checkpoints are one file that only grows, beside its attachments. */
-export const checkpointLogPath = ".farhand/checkpoints";
+export const checkpointLogPath = `${sourceDirectory}/checkpoints`;
 export const pieceBytes = 1024 * 1024;
 
 /** The part of a chat's state that follows its checkpoints. */

@@ -11,7 +11,9 @@ const runtimeFiles = ["events.jsonl", "workspace.yaml"];
 const approvalFiles = new Set(["permissions.json", "settings.json"]);
 
 export function stateGuardConfig(resumed: boolean): SessionConfig {
-  const deny = runtimeFiles.map((name) => `Edit(//**/farhand/session-state/${name})`);
+  // A file below one that is yet to be written would make it a directory.
+  const paths = runtimeFiles.flatMap((name) => [name, `${name}/**`]);
+  const deny = paths.map((path) => `Edit(//**/farhand/session-state/${path})`);
   return {
     managedSettings: { permissions: { deny } },
     permissionMode: resumed ? "manual" : undefined,

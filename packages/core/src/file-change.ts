@@ -48,3 +48,10 @@ export interface FileEntry {
   size: number;
   modifiedAt: number;
 }
+
+/** Among a chat's files, the source's own: a worker neither gets this directory nor may change it. */
+export const sourceDirectory = ".farhand";
+
+export function isSourcePath(path: string): boolean {
+  return path === sourceDirectory || path.startsWith(`${sourceDirectory}/`);
+}

@@ -33,6 +33,8 @@ export const limits = {
   checkpointLogBytes: 2048 * MiB,
   filesPerChat: 10_000,
   filePathLength: 1024,
+  /** Of a path that the runtime writes there. */
+  filePathDepth: 32,
 } as const;
 
 /** The most chats that a live list holds. */

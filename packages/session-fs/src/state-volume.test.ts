@@ -89,6 +89,8 @@ test("refuses names that a store would refuse, and carries on", async () => {
   }
   await fs.writeFile(state("d", "x".repeat(1000)), "x");
   await expect(fs.rename(state("d"), state("d".repeat(30)))).rejects.toThrow(/longer than/);
+  await expect(fs.writeFile(state(".farhand", "x"), "x")).rejects.toThrow(/reserved/);
+  await expect(fs.writeFile(state(`${"d/".repeat(32)}x`), "x")).rejects.toThrow(/32 parts/);
   expect(batches).toHaveLength(1);
   expect(failures).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { type FileChange, type FileEntry, limits, Serial } from "@farhand/core";
+import { type FileChange, type FileEntry, isSourcePath, limits, Serial } from "@farhand/core";
 import type { ByteRange, DirectoryEntry, FileInfo } from "./provider.ts";
 import { errno } from "./errno.ts";
 import { isBelow } from "./file-tree.ts";
@@ -129,15 +129,20 @@ export class StateVolume implements Volume {
   /** What is at a path that is about to be created or replaced. */
   #findTarget(path: string): FileEntry | undefined {
     if (isReserved(path)) throw errno("EACCES", path, "this name is reserved");
+    if (path.split("/").length > limits.filePathDepth)
+      throw errno("EINVAL", path, `a path may have at most ${limits.filePathDepth} parts`);
     return this.#find(path);
   }
 
   #children(path: string): DirectoryEntry[] {
     const prefix = path && `${path}/`;
-    return [...this.#files.entries.values()]
-      .filter((entry) => entry.path.startsWith(prefix) && !isReserved(entry.path))
-      .map((entry) => ({ name: entry.path.slice(prefix.length), type: entry.kind }))
-      .filter(({ name }) => !name.includes("/"));
+    const children: DirectoryEntry[] = [];
+    for (const { path: other, kind } of this.#files.entries.values()) {
+      const isChild = other.lastIndexOf("/") + 1 === prefix.length && other.startsWith(prefix);
+      if (isChild && !isReserved(other))
+        children.push({ name: other.slice(prefix.length), type: kind });
+    }
+    return children;
   }
 }
 
@@ -147,5 +152,5 @@ function ancestorsOf(path: string): string[] {
 }
 
 function isReserved(path: string): boolean {
-  return path === databasePath || isBelow(path, databasePath);
+  return path === databasePath || isBelow(path, databasePath) || isSourcePath(path);
 }
