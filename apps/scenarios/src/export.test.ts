@@ -59,6 +59,8 @@ test("without --trusted, an imported chat can be read and removed, but does not 
   });
 
   expect((await cli("show", id)).stdout).toContain("First answer.");
+  expect((await cli("chats")).stdout).toContain("read-only");
+  expect((await cli("get", id, "agent.json")).stderr).toContain("no checkpoint");
   expect((await cli("export", id)).stdout).toContain("First answer.");
   for (const line of [
     `run Hi --chat ${id}`,

@@ -180,6 +180,12 @@ test("diff shows each turn's own changes, and get fetches files, also with the w
 
   await writeFile(join(cluster.home, "chat.jsonl"), (await cluster.cli("export", id)).stdout);
   await cluster.cli("rm", id);
+  await cluster.cli("import", "chat.jsonl");
+  expect(await cluster.cli("get", id, "second.txt")).toMatchObject({
+    stdout: "é\r\n",
+    stderr: expect.stringContaining("from the last checkpoint"),
+  });
+  await cluster.cli("rm", id);
   await cluster.cli("import", "chat.jsonl", "--trusted");
   expect(await stat("--turn", "2")).toBe("added second.txt +1 -0\n");
   await turn(id, "cp second.txt third.txt", "--worker", "b", "--cwd", "rescued");

@@ -226,6 +226,7 @@ export function summarize(record: ChatRecord, state: ChatState): Omit<ChatSummar
     status,
     turn,
     queue: queue.map((queued) => queued.id),
+    ...(state.readOnly && { readOnly: true }),
     lastSeq,
     createdAt,
     updatedAt,

@@ -56,7 +56,7 @@ export class WorkingFiles {
     return changes;
   }
 
-  /** From the worker; if that is offline, from the last checkpoint. */
+  /** From the worker; if that is offline, or the chat can only be read, from the last checkpoint. */
   async read(
     id: string,
     state: ChatState,
@@ -65,6 +65,21 @@ export class WorkingFiles {
     const { worker, cwd, saved, pool, sessionId } = state;
     if (sessionId === null || (pool && worker === null))
       throw new FarhandError("not_found", `Chat ${id} has no working directory yet.`);
+    const fromCheckpoint = async (last: string) => {
+      const relative = posix.isAbsolute(path) ? posix.relative(cwd ?? "/", path) : path;
+      const pieces = await this.#withRepository(id, state, (repository) =>
+        Array.fromAsync(repository.readFile(last, relative, this.#closed)),
+      );
+      return { from: "checkpoint", bytes: ReadableStream.from(pieces) } as const;
+    };
+    // Its directory is whichever one the export names.
+    if (state.readOnly) {
+      if (saved) return fromCheckpoint(saved.last);
+      throw new FarhandError(
+        "not_found",
+        `Chat ${id} was imported with no checkpoint of its files.`,
+      );
+    }
     const host = saved
       ? { ...this.#host, connectMs: Math.min(1000, this.#host.connectMs) }
       : this.#host;
@@ -73,11 +88,7 @@ export class WorkingFiles {
       return { from: "worker", bytes: workdirsOf(client).read({ cwd, path }, this.#closed) };
     } catch (error) {
       if (!saved || !hasCode(error, "worker_offline", "not_found")) throw error;
-      const relative = posix.isAbsolute(path) ? posix.relative(cwd ?? "/", path) : path;
-      const pieces = await this.#withRepository(id, state, (repository) =>
-        Array.fromAsync(repository.readFile(saved.last, relative, this.#closed)),
-      );
-      return { from: "checkpoint", bytes: ReadableStream.from(pieces) };
+      return fromCheckpoint(saved.last);
     }
   }
 

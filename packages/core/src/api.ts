@@ -121,6 +121,8 @@ export const chatSummarySchema = z.object({
   queue: z.array(z.string()),
   /** A program gave it tools of its own, and it should not run until opened with them. */
   needsTools: z.boolean(),
+  /** It was imported without `trusted`, and takes no command. */
+  readOnly: z.boolean().optional(),
   lastSeq: z.int(),
   createdAt: z.number(),
   updatedAt: z.number(),

@@ -15,10 +15,11 @@ export async function list(options: Options): Promise<void> {
   else await print(table([["ID", "STATUS", "WORKER", "UPDATED", "TITLE"], ...chats.map(row)]));
 }
 
-function row({ id, status, waiting, worker, pool, updatedAt, title }: ChatSummary): string[] {
+function row(chat: ChatSummary): string[] {
+  const { id, status, waiting, readOnly, worker, pool, updatedAt, title } = chat;
   return [
     id,
-    waiting ? `waiting for ${waiting.reason}` : status,
+    waiting ? `waiting for ${waiting.reason}` : readOnly ? "read-only" : status,
     worker ?? (pool ? `(pool ${excerpt(pool.name)})` : "."),
     minuteOf(updatedAt),
     excerpt(title, 60),

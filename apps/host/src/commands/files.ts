@@ -61,7 +61,7 @@ export async function get(id: string, path: string, options: StoreOption): Promi
   await using source = await connectToReachable(options, workerOf(id));
   const { from, bytes } = await source.client.readFile(id, path);
   if (from === "checkpoint")
-    say("The worker is offline, so this is from the last checkpoint.", "yellow");
+    say("The chat's directory is out of reach, so this is from the last checkpoint.", "yellow");
   const shown = process.stdout.isTTY ? asInertText(bytes) : bytes;
   await pipeline(shown, process.stdout, { end: false }).catch((cause: unknown) => {
     throw new FarhandError(

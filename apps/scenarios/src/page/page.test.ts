@@ -204,6 +204,15 @@ test("a tab that the agent opens appears, and a question is answered after a not
   await shows(page, /Result: .*That/);
 });
 
+test("a chat that was imported only to be read says so, in place of the message box", async () => {
+  const { id } = await rig.client.createChat({ worker: "one" });
+  const exported = await Array.fromAsync(await rig.client.exportChat(id));
+  await rig.client.removeChat(id);
+  const page = await rig.open(await rig.client.importChat(ReadableStream.from(exported)));
+  await page.getByText("imported only to be read").waitFor();
+  expect(await messageBox(page).count()).toBe(0);
+});
+
 test("a read-only token sees an approval and no control, until it is revoked", async () => {
   const token = await rig.client.createToken("watcher", "read");
   const { id, page } = await openChat({ token });

@@ -32,6 +32,7 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
   );
   const scroll = useStickToEnd();
   const draft = useDraft(chatId);
+  const readOnly = chat.chat?.readOnly;
   const [approval] = chat.approvals;
   const [question] = chat.questions;
 
@@ -59,7 +60,8 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
           question && <QuestionCard key={question.callId} chatId={chatId} question={question} />
         )}
         <Queue chatId={chatId} queue={chat.queue} />
-        {canWrite && (
+        {readOnly && <p className="faint">This chat was imported only to be read.</p>}
+        {canWrite && !readOnly && (
           <Composer
             draft={draft}
             placeholder={turn ? "Steer this turn, or queue the next" : "Write a message"}
