@@ -80,18 +80,22 @@ export async function longChat(stage: Stage): Promise<void> {
     const pair = await Promise.all([bare.create(), farhand.create()]);
     for (let turn = 0; turn < turns; turn++)
       await Promise.all(pair.map((chat) => chat.turn("text")));
-    return { pair, added: [] as number[], bytes: [] as number[] };
+    return pair;
   };
-  const [late, early] = [await pairOf(990), await pairOf(1)];
-  for (let round = 0; round < 19; round++) {
-    for (const {
-      pair: [theirs, ours],
-      added,
-      bytes,
-    } of [early, late]) {
-      const before = await farhand.network(0);
-      added.push((await timed(() => ours.turn("text"))) - (await timed(() => theirs.turn("text"))));
-      bytes.push((await farhand.network(0)) - before);
+  const samples = () => ({ added: [] as number[], bytes: [] as number[] });
+  const [early, late] = [samples(), samples()];
+  const sample = async ([theirs, ours]: typeof long, { added, bytes }: typeof early) => {
+    const before = await farhand.network(0);
+    added.push((await timed(() => ours.turn("text"))) - (await timed(() => theirs.turn("text"))));
+    bytes.push((await farhand.network(0)) - before);
+  };
+  // Our time is a small difference of two noisy ones, so it takes many turns around the 10th and 1,000th.
+  const long = await pairOf(850);
+  for (let chat = 0; chat < 20; chat++) {
+    const short = await pairOf(2);
+    for (let turn = 0; turn < 15; turn++) {
+      await sample(short, early);
+      await sample(long, late);
     }
   }
   for (const [field, name, unit] of [
