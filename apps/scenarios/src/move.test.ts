@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { MemoryStore } from "@farhand/store-memory";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { startRemote } from "./support/chats.ts";
 import { Cluster } from "./support/cluster.ts";
 import { bash, stalled } from "./support/replies.ts";
 
@@ -102,6 +104,34 @@ test("a running turn moves with what it has edited so far, and its command sees 
     "half\n",
     "half\nrest\n",
   ]);
+});
+
+test("a checkpoint that arrives while an earlier one is being moved comes along", async () => {
+  const store = new MemoryStore();
+  await using remote = await startRemote({ source: { store } });
+  const root = await remote.addWorker("other");
+  const chat = await remote.newChat({ checkpoints: true });
+  const away = Promise.withResolvers();
+  remote.model.enqueue("Done.", bash("echo late > file.txt"), () => {
+    remote.link.down();
+    away.resolve();
+    return "Done.";
+  });
+  await chat.run("Nothing yet.");
+  await chat.checkpointed();
+  const turn = await chat.send("Write.", { approve: "all" });
+  await away.promise;
+  // The move has given up on the worker, and is reading the stored checkpoint.
+  vi.spyOn(store, "readFile").mockImplementationOnce(async (...args) => {
+    remote.link.up();
+    await turn.ended();
+    await chat.checkpointed();
+    return store.readFile(...args);
+  });
+
+  await chat.move({ to: "other" });
+
+  expect(await read(root, "file.txt")).toBe("late\n");
 });
 
 test("diff says when it is behind, and takes no move's checkpoints for a chat's changes", async () => {

@@ -70,24 +70,31 @@ export class ChatMover {
           planned: true,
         }),
       );
-      if (restored && fresh && wasRunning && (fresh = await this.#saveIfOnline())) {
-        const where = { into: [restored.cwd], over: [restored.id], overClone: false };
-        restored = await checkpoints
-          .restore(client, { ...where, otherwise: "throw" }, closed, restored.size)
-          .catch(stuck);
+      if (fresh && wasRunning) fresh = await this.#saveIfOnline();
+      // A worker that was away may come back at any moment, with a later checkpoint.
+      const isBehind = () => restored !== undefined && restored.id !== this.#log.state.saved?.last;
+      for (let placed = false; !placed;) {
+        if (restored && isBehind()) {
+          const where = { into: [restored.cwd], over: [restored.id], overClone: false };
+          restored = await checkpoints
+            .restore(client, { ...where, otherwise: "throw" }, closed, restored.size)
+            .catch(stuck);
+        }
+        const lost =
+          restored && (fresh ? { calls: [], count: 0 } : await this.callsAfter(restored.seq));
+        await step(async () => {
+          if (isBehind()) return;
+          await this.place({
+            worker: to,
+            cwd: restored?.cwd ?? cwd ?? null,
+            lost,
+            askedCwd: cwd,
+            boot: info.boot,
+            pool: stays ? pool : null,
+          });
+          placed = true;
+        });
       }
-      const lost =
-        restored && (fresh ? { calls: [], count: 0 } : await this.callsAfter(restored.seq));
-      await step(() =>
-        this.place({
-          worker: to,
-          cwd: restored?.cwd ?? cwd ?? null,
-          lost,
-          askedCwd: cwd,
-          boot: info.boot,
-          pool: stays ? pool : null,
-        }),
-      );
     } finally {
       this.#moving = false;
       // Each step ends by starting the next turn.
