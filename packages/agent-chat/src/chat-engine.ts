@@ -12,6 +12,7 @@ import {
   type ErrorInfo,
   type EventBody,
   FarhandError,
+  isFreer,
   limits,
   needsOf,
   toErrorInfo,
@@ -36,7 +37,6 @@ export interface EngineOptions
 
 /** How long a chat client has to confirm an abort, before the turn is ended without it. */
 const abortGraceMs = 5000;
-const freedom = { none: 0, ask: 1, all: 2 };
 /** A turn that has lost this many workers may be what kills them. */
 const maxLosses = 5;
 /** The ways for a session to end that mean that its worker is gone. */
@@ -155,7 +155,7 @@ export class ChatEngine {
     const setup = this.#placement?.setup;
     if (setup) checkBackend(setup.info, setup.stored, ["steer"]);
     // Steering acts with the turn's approvals, so they must be no freer than its own.
-    if (freedom[turn.progress.prompt.approve] > freedom[approve]) return false;
+    if (isFreer(turn.progress.prompt.approve, approve)) return false;
     if (turn.progress.steers.size >= limits.queuedPrompts) return false;
     await this.#record(turn, { type: "turn.steered", steerId, text, automatic });
     return true;

@@ -183,6 +183,8 @@ const eventBodySchema = z.discriminatedUnion("type", [
   event("turn.started", promptSchema.shape),
   /** If the turn completes before the model has taken it, it is queued, with `steerId` as its turn's id. */
   event("turn.steered", { steerId: id, text: z.string(), automatic: promptSchema.shape.automatic }),
+  /** From here on, the turn approves no more than this. */
+  event("turn.tightened", { approve: promptSchema.shape.approve }),
   event("turn.aborting", {}),
   /** The turn has left its worker, with every call closed, and goes on when it has another. `planned`: by a move or a drain. */
   event("turn.suspended", { reason: z.string(), planned: z.literal(true).optional() }),

@@ -221,6 +221,7 @@ export class Transcript {
       case "turn.continued":
       case "chat.adopted":
       case "question.asked":
+      case "turn.tightened":
       case "turn.aborting":
       case "turn.waiting":
       case "turn.resumed":
