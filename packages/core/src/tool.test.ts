@@ -39,6 +39,18 @@ test("bad input names its field, and never reaches the handler", async () => {
   expect(handler).not.toHaveBeenCalled();
 });
 
+test("bad input is known before the call, in the words of the call's refusal", async () => {
+  const add = tool({ input });
+  expect(add.faultIn({ a: "two" })).toBe((await add.call({ a: "two" }, context)).output);
+  expect([add.faultIn({ a: 2 }), tool({}).faultIn(null)]).toEqual([undefined, undefined]);
+});
+
+test("an asynchronous check is left to the call, even one that rejects", async () => {
+  const add = tool({ input: input.refine(() => Promise.reject(new Error("No database."))) });
+  expect(add.faultIn({ a: 2 })).toBeUndefined();
+  expect(await add.call({ a: 2 }, context)).toEqual({ status: "failed", output: "No database." });
+});
+
 test.for([
   ["as it is", "as it is"],
   [{ sum: 3 }, '{"sum":3}'],

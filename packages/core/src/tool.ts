@@ -40,6 +40,11 @@ export interface SourceToolContext extends ToolContext {
 
 export interface Tool<Context extends ToolContext = SourceToolContext> extends ToolSpec {
   needsApproval: boolean;
+  /**
+   * The message with which `call` would refuse this input, so that nobody is asked to approve a call
+   * that cannot run. Undefined if the input is fine, or if only `call` can tell. Never throws.
+   */
+  faultIn?: (input: Json) => string | undefined;
   /** Never throws: bad input and a handler's error come back as a `failed` result. */
   call: (input: Json, context: Context) => Promise<ToolResult>;
 }
@@ -93,10 +98,11 @@ export function defineTool<Input = unknown, Context extends ToolContext = Source
       `The tool ${name}`,
     ),
     needsApproval,
+    faultIn: (input) => faultIn(schema, input ?? {}),
     async call(input, context) {
       try {
         const parsed = await schema.safeParseAsync(input ?? {});
-        if (!parsed.success) throw new Error(`Invalid input:\n${z.prettifyError(parsed.error)}`);
+        if (!parsed.success) throw new Error(invalidInput(parsed.error));
         const value = await handler(parsed.data as Input, context);
         if (value instanceof ToolOutcome) return limitResult(name, value.result);
         const output = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
@@ -106,4 +112,18 @@ export function defineTool<Input = unknown, Context extends ToolContext = Source
       }
     },
   };
+}
+
+const invalidInput = (error: z.ZodError) => `Invalid input:\n${z.prettifyError(error)}`;
+
+function faultIn(schema: z.ZodType, input: Json): string | undefined {
+  try {
+    // `safeParse` drops the promise of an asynchronous check, whose rejection would end the process.
+    const outcome = schema._zod.run({ value: input, issues: [] }, { async: true });
+    if (outcome instanceof Promise) return void outcome.catch(() => {});
+    const error = outcome.issues.length > 0 ? schema.safeParse(input).error : undefined;
+    return error && invalidInput(error);
+  } catch (error) {
+    return messageOf(error).slice(0, limits.toolResultLength);
+  }
 }
