@@ -50,6 +50,7 @@ export class AcpChatSession implements ChatSession {
       if (!turn && command.turnId !== this.#lastTurnId) this.#start(command);
     } else if (command.turnId === turn?.id) {
       if (command.type === "abort") turn.abort();
+      else if (command.type === "tighten") turn.tighten(command.approve);
       else if (command.type !== "steer") turn.exchange?.gate.asks.answer(command);
     }
   }

@@ -1,10 +1,12 @@
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import {
   abortable,
+  type ApprovalMode,
   type ClientEvent,
   type ErrorInfo,
   FarhandError,
   interruptedOutput,
+  isFreer,
   type OpenRequest,
   type PromptCommand,
   toErrorInfo,
@@ -47,15 +49,22 @@ export class AcpTurn {
   exchange?: Exchange;
   readonly #options: TurnOptions;
   readonly #aborted = new AbortController();
+  #approve: ApprovalMode;
   #prompted?: AgentProcess;
 
   constructor(options: TurnOptions) {
     this.id = options.prompt.turnId;
     this.#options = options;
+    this.#approve = options.prompt.approve;
   }
 
   abort(): void {
     this.#aborted.abort();
+  }
+
+  tighten(approve: ApprovalMode): void {
+    if (isFreer(this.#approve, approve)) this.#approve = approve;
+    this.exchange?.gate.asks.tighten(approve);
   }
 
   /** Never throws. */
@@ -116,7 +125,7 @@ export class AcpTurn {
       ...request,
       ...around,
       model,
-      prompt,
+      prompt: { ...prompt, approve: this.#approve },
       chat,
       session,
       emit,

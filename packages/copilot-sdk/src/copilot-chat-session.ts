@@ -85,6 +85,7 @@ export class CopilotChatSession implements ChatSession {
     } else if (command.turnId === turn?.id) {
       if (command.type === "abort") void turn.abort();
       else if (command.type === "steer") turn.steer(command);
+      else if (command.type === "tighten") turn.requests.tighten(command.approve);
       else turn.requests.answer(command);
     }
   }
@@ -154,7 +155,7 @@ export class CopilotChatSession implements ChatSession {
 
   async #loadForPrompt(turn: CopilotTurn): Promise<LoadedSession> {
     const loaded = this.#stale ? undefined : this.#loaded;
-    if (loaded && (loaded.guarded || turn.approve === "all")) return loaded;
+    if (loaded && (loaded.guarded || turn.requests.approve === "all")) return loaded;
     this.#stale = false;
     await this.#unload(false);
     // Until the prompt is sent, a runtime that dies costs nothing but another try.
@@ -171,7 +172,7 @@ export class CopilotChatSession implements ChatSession {
       output: this.#output,
       redaction: this.#redaction,
       continuePendingWork,
-      approve: turn.approve,
+      approve: turn.requests.approve,
       signal: turn.ended,
       onEvent: (event) => this.#turn?.handle(event),
       onPlanChange: () => this.#turn?.readPlan(),

@@ -1,5 +1,4 @@
 import {
-  type ApprovalMode,
   type ClientEvent,
   type Clock,
   type Command,
@@ -37,7 +36,6 @@ const lateSteerMs = 2000;
 /** One turn, from its prompt to its end. It can outlive a runtime. */
 export class CopilotTurn {
   readonly id: string;
-  readonly approve: ApprovalMode;
   readonly requests: TurnRequests;
   readonly #options: TurnOptions;
   readonly #adapter: StreamAdapter;
@@ -58,7 +56,6 @@ export class CopilotTurn {
 
   constructor(options: TurnOptions) {
     this.id = options.prompt.turnId;
-    this.approve = options.prompt.approve;
     this.#options = options;
     this.#adapter = new StreamAdapter(this.id);
     this.requests = new TurnRequests({

@@ -1,7 +1,9 @@
 import {
+  type ApprovalMode,
   type ClientEvent,
   type Command,
   type Grant,
+  isFreer,
   isGranted,
   type Json,
   type ToolResult,
@@ -47,10 +49,21 @@ export class TurnRequests {
   readonly #options: RequestsOptions;
   readonly #requests = new Map<string, Request>();
   readonly #grants: Grant[];
+  #approve: ApprovalMode;
 
   constructor(options: RequestsOptions) {
     this.#options = options;
     this.#grants = [...(options.prompt.grants ?? [])];
+    this.#approve = options.prompt.approve;
+  }
+
+  /** The prompt's mode, or the strictest that the turn has been given since. */
+  get approve(): ApprovalMode {
+    return this.#approve;
+  }
+
+  tighten(approve: ApprovalMode): void {
+    if (isFreer(this.#approve, approve)) this.#approve = approve;
   }
 
   /** Whether the log is known to reach the present, with the turn at rest on a request. */
@@ -142,7 +155,7 @@ export class TurnRequests {
           [...this.#grants, ...this.#approvedFor(request.callId)],
           describePermission(request.permission),
         );
-        const mode = granted ? "all" : this.#options.prompt.approve;
+        const mode = granted ? "all" : this.#approve;
         request.answer ??= await decidePermission(request.permission, mode, loaded.reach);
       }
       if (request.answer) return deliver(loaded, id, request);

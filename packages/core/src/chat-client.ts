@@ -4,7 +4,7 @@ import { type BackendName, backendNames } from "./backends.ts";
 import { approvalAnswerSchema, type ClientEvent, toolResultSchema } from "./chat-event.ts";
 import type { FileChange } from "./file-change.ts";
 import { githubCredentialSchema } from "./github-credential.ts";
-import { attachmentSchema, grantSchema, promptSchema } from "./prompt.ts";
+import { approvalModeSchema, attachmentSchema, grantSchema, promptSchema } from "./prompt.ts";
 import { trustPolicySchema } from "./trust-profile.ts";
 import { toolSpecSchema } from "./tool.ts";
 import { sessionKeySchema, type Workdirs } from "./workdirs.ts";
@@ -44,6 +44,8 @@ export const commandSchema = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("steer"), ...addressed, steerId: z.string(), text: z.string() }),
   z.object({ type: z.literal("abort"), ...addressed }),
+  /** From now on the running turn approves no more than `approve` does. It never loosens a turn. */
+  z.object({ type: z.literal("tighten"), ...addressed, approve: approvalModeSchema }),
   z.object({
     type: z.literal("tool.result"),
     ...addressed,

@@ -1,7 +1,7 @@
 import type { PromptCommand } from "./backend-rules.ts";
 import type { Command } from "./chat-client.ts";
 import type { ApprovalAnswer, ApprovalRequest, ClientEvent, ToolResult } from "./chat-event.ts";
-import { type Grant, isGranted } from "./prompt.ts";
+import { type ApprovalMode, type Grant, isFreer, isGranted } from "./prompt.ts";
 import { abortable } from "./waiting.ts";
 
 export type ApprovalQuestion = Pick<ApprovalRequest, "kind" | "subject" | "detail">;
@@ -16,7 +16,7 @@ export function rejection({ feedback }: ApprovalAnswer): ToolResult {
 
 /** What a back end asks its source in one turn. Each wait rejects once `ended` aborts. */
 export class TurnAsks {
-  readonly #prompt: PromptCommand;
+  #approve: ApprovalMode;
   readonly #emit: (event: ClientEvent) => void;
   readonly #ended: AbortSignal;
   readonly #grants: Grant[];
@@ -24,10 +24,14 @@ export class TurnAsks {
   readonly #answers = new Map<string, (answer: ApprovalAnswer) => void>();
 
   constructor(prompt: PromptCommand, emit: (event: ClientEvent) => void, ended: AbortSignal) {
-    this.#prompt = prompt;
+    this.#approve = prompt.approve;
     this.#emit = emit;
     this.#ended = ended;
     this.#grants = [...(prompt.grants ?? [])];
+  }
+
+  tighten(approve: ApprovalMode): void {
+    if (isFreer(this.#approve, approve)) this.#approve = approve;
   }
 
   answer(command: Extract<Command, { type: "tool.result" | "approval.answer" }>): void {
@@ -44,7 +48,7 @@ export class TurnAsks {
 
   /** The call's result if it may not run, and undefined if it may. */
   async denial(callId: string, question: ApprovalQuestion): Promise<ToolResult | undefined> {
-    const { approve } = this.#prompt;
+    const approve = this.#approve;
     if (approve === "all" || isGranted(this.#grants, question)) return undefined;
     if (approve === "none") return { status: "denied", output: nobodyToAsk };
     const requestId = crypto.randomUUID();

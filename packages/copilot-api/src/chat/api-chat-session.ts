@@ -65,6 +65,7 @@ export class ApiChatSession implements ChatSession {
     } else if (command.turnId === running?.prompt.turnId) {
       if (command.type === "abort") running.stop.abort();
       else if (command.type === "steer") running.steers.push(command);
+      else if (command.type === "tighten") running.asks.tighten(command.approve);
       else running.asks.answer(command);
     }
   }
