@@ -6,6 +6,7 @@ import { count, label, repeated } from "./values.ts";
 const turns = () => import("../commands/turns.ts");
 const chats = () => import("../commands/chats.ts");
 const files = () => import("../commands/files.ts");
+const move = () => import("../commands/move.ts");
 
 const approve = () =>
   new Option(
@@ -89,7 +90,7 @@ export function addChatCommands(): void {
     .requiredOption("--to <name>", "the worker; . is this machine")
     .option("--cwd <dir>", "where the files go (default: the first place that holds no other work)")
     .option("--no-files", "leave the files behind")
-    .action(lazy(files, "move"));
+    .action(lazy(move, "move"));
 
   onSource("diff <id>", "show what a chat has changed, by its checkpoints")
     .option("--turn <n>", "only in its nth turn", count)
