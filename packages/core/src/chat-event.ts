@@ -28,6 +28,38 @@ export const toolResultSchema = z.object({
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
+/** What came of a call, as the log has it. */
+export const callResultSchema = toolResultSchema.extend({
+  /** Of a command that ran to its end. With any but 0 the status is `failed`. */
+  exitCode: z.int().optional(),
+  /**
+   * With `interrupted`, if more is known. `stopped`: the command was ended on purpose. `detached`: it
+   * was left to outlive the turn. `unreported`: the back end never said how it ended.
+   */
+  cause: z.enum(["stopped", "detached", "unreported"]).optional(),
+});
+export type CallResult = z.infer<typeof callResultSchema>;
+
+/** `check` and `stop` are done to work that an earlier call started. */
+const callActionSchema = z.enum([
+  "run",
+  "check",
+  "stop",
+  "read",
+  "search",
+  "create",
+  "edit",
+  "fetch",
+  "plan",
+  "delegate",
+  "ask",
+  "other",
+]);
+export type CallAction = z.infer<typeof callActionSchema>;
+
+/** The longest `subject` of a call. Its `input` has the whole. */
+export const subjectLength = 2000;
+
 /** The `output` of an interrupted call, for the model and the user alike. */
 export const interruptedOutput =
   "This call was interrupted before it reported a result. Its outcome is unknown: it may have taken effect in whole, in part or not at all. Check before repeating it.";
@@ -118,7 +150,9 @@ const reportedBodies = [
   }),
   /** The client needs the source to run a call that has started. */
   event("tool.requested", { callId: id }),
-  event("tool.ended", { callId: id, ...toolResultSchema.shape }),
+  /** The model goes on while the call does. `output` is what it has printed so far. `tool.ended` follows. */
+  event("tool.backgrounded", { callId: id, output: z.string() }),
+  event("tool.ended", { callId: id, ...callResultSchema.shape }),
   event("approval.requested", approvalRequestSchema.shape),
   /** The model has been given the message of a `turn.steered`. */
   event("steer.taken", { steerId: id }),
@@ -139,6 +173,10 @@ const toolStarted = event("tool.started", {
   callId: id,
   name: z.string(),
   input: jsonSchema,
+  /** What sort of call it is. Older logs lack this and `subject`; `callFacts` gives both for any call. */
+  action: callActionSchema.optional(),
+  /** The command, path, pattern or URL that it is about. */
+  subject: z.string().max(subjectLength).optional(),
   ...nested,
 });
 const turnEnded = event("turn.ended", {

@@ -1,9 +1,11 @@
+import { type CallFacts, callFacts } from "./call-facts.ts";
+import { callResult } from "./call-outcome.ts";
 import type {
   ApprovalAnswer,
   ApprovalRequest,
+  CallResult,
   EventOf,
   StreamEvent,
-  ToolResult,
   Todo,
   TurnStatus,
   Usage,
@@ -27,7 +29,7 @@ export interface MessageNode extends Placed {
   attachments?: Attachment[];
 }
 
-export interface ToolNode extends Placed {
+export interface ToolNode extends Placed, CallFacts {
   type: "tool";
   callId: string;
   name: string;
@@ -38,7 +40,9 @@ export interface ToolNode extends Placed {
   approvals: (ApprovalRequest & { answer?: ApprovalAnswer })[];
   /** What the tool has printed so far. Gone once there is a result. */
   liveOutput?: string;
-  result?: ToolResult;
+  /** The model went on without waiting for it. It runs until there is a result. */
+  background?: true;
+  result?: CallResult;
   subagent?: { name: string; error?: string };
   /** The work of the sub-agent that this call started. */
   children: TranscriptNode[];
@@ -92,6 +96,7 @@ export class Transcript {
     children: [],
   };
   readonly #calls = new Map<string, ToolNode>();
+  readonly #starts = new Map<string, EventOf<"tool.started">>();
   readonly #approvals = new Map<
     string,
     { approval: ToolNode["approvals"][number]; call?: ToolNode }
@@ -163,19 +168,25 @@ export class Transcript {
         break;
       case "tool.started": {
         const { callId, name, input, kind, worker } = event;
-        const started = { ...place, callId, name, input, kind, worker };
+        const started = { ...place, callId, name, input, kind, worker, ...callFacts(event) };
         const node: ToolNode = { type: "tool", ...started, approvals: [], children: [] };
         add(node);
         this.#calls.set(callId, node);
+        this.#starts.set(callId, event);
         break;
       }
       case "tool.output":
         if (call && !call.result)
           call.liveOutput = (event.whole ? "" : (call.liveOutput ?? "")) + event.text;
         break;
+      case "tool.backgrounded":
+        if (!call || call.result) break;
+        call.background = true;
+        if (event.output) call.liveOutput ??= event.output;
+        break;
       case "tool.ended":
         if (!call) break;
-        call.result = { status: event.status, output: event.output };
+        call.result = callResult(this.#starts.get(event.callId) ?? call, event);
         delete call.liveOutput;
         break;
       case "approval.requested": {
@@ -292,6 +303,7 @@ export class Transcript {
     this.#steers.clear();
     this.#said.clear();
     this.#calls.clear();
+    this.#starts.clear();
     this.#approvals.clear();
   }
 }
