@@ -1,0 +1,72 @@
+import { readdir, readFile, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import type { Environment } from "@farhand/core";
+
+/** What Copilot reads in the working directory, and in those above it. */
+const projectNames = [
+  "AGENTS.md",
+  "CLAUDE.md",
+  "GEMINI.md",
+  ".claude/CLAUDE.md",
+  ".claude/rules",
+  ".github/copilot-instructions.md",
+  ".github/instructions",
+];
+const userNames = ["copilot-instructions.md", "instructions"];
+/** A file takes in another with `@path`. */
+const importPattern = /(?<=^|\s)@([\w./-]*\w)/g;
+/** Past these, a change goes unnoticed. */
+const mostPaths = 1000;
+const longestSearchedFile = 256 * 1024;
+
+/** By path, a text that changes whenever the file does. It is empty for a file that is absent. */
+export type InstructionVersions = ReadonlyMap<string, string>;
+
+/** Where Copilot keeps its user's settings, when it runs with `env`. */
+export function copilotHomeOf(env: Environment): string {
+  return env.COPILOT_HOME ?? join(env.HOME ?? homedir(), ".copilot");
+}
+
+/**
+ * The state of every file that Copilot may take instructions from for a chat in `cwd`. Copilot keeps
+ * what it has read for as long as its process lives, and does not look again. Never throws.
+ */
+export async function instructionVersions(
+  cwd: string,
+  copilotHome: string,
+): Promise<InstructionVersions> {
+  const versions = new Map<string, string>();
+  const visit = async (path: string, imported: boolean): Promise<void> => {
+    if (versions.has(path) || versions.size >= mostPaths) return;
+    versions.set(path, "");
+    const found = await stat(path).catch(() => undefined);
+    if (found?.isFile()) {
+      versions.set(path, [found.ino, found.size, found.mtimeMs, found.ctimeMs].join());
+      if (found.size > longestSearchedFile) return;
+      const text = await readFile(path, "utf8").catch(() => "");
+      const imports = [...text.matchAll(importPattern)].map(([, name = ""]) => name);
+      await Promise.all(imports.map((name) => visit(resolve(dirname(path), name), true)));
+    } else if (found?.isDirectory() && !imported) {
+      const names = await readdir(path).catch(() => []);
+      versions.set(path, JSON.stringify(names.toSorted()));
+      await Promise.all(names.map((name) => visit(join(path, name), false)));
+    }
+  };
+  const paths = [
+    ...userNames.map((name) => join(copilotHome, name)),
+    ...withParents(cwd).flatMap((directory) => projectNames.map((name) => join(directory, name))),
+  ];
+  await Promise.all(paths.map((path) => visit(path, false)));
+  return versions;
+}
+
+/** Whether a file that both know of has changed, appeared or gone. */
+export function instructionsDiffer(before: InstructionVersions, now: InstructionVersions): boolean {
+  return now.entries().some(([path, version]) => (before.get(path) ?? version) !== version);
+}
+
+function withParents(directory: string): string[] {
+  const parent = dirname(directory);
+  return parent === directory ? [directory] : [directory, ...withParents(parent)];
+}
