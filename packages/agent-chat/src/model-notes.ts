@@ -1,4 +1,5 @@
 import {
+  callOutcome,
   describePlace,
   type EventOf,
   interruptedOutput,
@@ -20,7 +21,9 @@ export function withNote(notes: readonly string[], note: string): string[] {
 /** The session's log trails the chat's, so the model may have no memory of how the turn went. */
 export function cutOffNote(turn: TurnProgress, reason: string): string {
   const calls = [...turn.calls.values()].slice(-listedCalls).map(({ started, result }) => {
-    const outcome = result ? `${result.status}: ${quote(result.output, 500)}` : interruptedOutput;
+    const outcome = result
+      ? `${callOutcome({ action: started.action, result }).text}: ${quote(result.output, 500)}`
+      : interruptedOutput;
     return `- ${describeCall(started)} -> ${outcome}`;
   });
   return [

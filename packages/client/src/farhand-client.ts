@@ -1,6 +1,7 @@
 import {
   type AgentSummary,
   type ApprovalAnswer,
+  type ApprovalMode,
   type BackendName,
   type Changes,
   type ChangesQuery,
@@ -252,6 +253,11 @@ export class FarhandClient {
       "POST",
       chatPath(id, turnId ? `/abort?turn=${encodeURIComponent(turnId)}` : "/abort"),
     );
+  }
+
+  /** Lets the running and queued turns of a chat and its children approve no more than `approve`. */
+  async tighten(id: string, approve: ApprovalMode): Promise<void> {
+    await this.#http.json("POST", chatPath(id, "/tighten"), { approve });
   }
 
   /** False if the request had been answered already. */

@@ -18,9 +18,11 @@ export async function move(
   const { lastSeq } = await client.getChat(id);
   const cwd = to === null ? resolve(options.cwd ?? ".") : options.cwd;
   const chat = await client.move(id, { to, cwd, files: options.files });
-  for await (const event of client.history(id, lastSeq))
+  for await (const event of client.history(id, lastSeq)) {
+    if (event.type === "turn.ended" && event.error) say(event.error.message, "yellow");
     if (event.type === "notice" && event.level !== "info" && !event.turnId)
       say(event.text, "yellow");
+  }
   say(
     `Chat ${id} is now on ${describePlace(chat.worker)}${chat.cwd ? `, in ${chat.cwd}` : ""}.`,
     "reset",
