@@ -108,7 +108,7 @@ export async function standIn(
     hub: note?.hub && { ...note.hub, token: givenHubTokens()[0] ?? note.hub.token },
     resume: false,
     holdQueues: true,
-    // The store may be a backup, which lacks chats that the workers are running.
+    // That opens chats, and is for a source that stays.
     reconcile: false,
     dial: false,
     connectMs: redialMs,

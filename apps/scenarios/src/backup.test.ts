@@ -1,8 +1,14 @@
-import { copyFile, rm } from "node:fs/promises";
+import { copyFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Cluster } from "./support/cluster.ts";
+import { bash } from "./support/replies.ts";
+
+function backUp(cluster: Cluster, name = "backup.db"): void {
+  using database = new DatabaseSync(join(cluster.home, "farhand.db"));
+  database.prepare("VACUUM INTO ?").run(join(cluster.home, name));
+}
 
 test("after a backup is restored, a chat goes on from it on a worker that stayed up", async () => {
   await using cluster = await Cluster.start(() => "Seen.");
@@ -12,10 +18,7 @@ test("after a backup is restored, a chat goes on from it on a worker that stayed
   const first = cluster.run("Kept.", "box");
   await first.exited;
   const say = (text) => cluster.cli("run", text, "--chat", first.lines[0].chatId);
-  {
-    using database = new DatabaseSync(store);
-    database.prepare("VACUUM INTO ?").run(backup);
-  }
+  backUp(cluster);
   // The worker then has a later session than any that the backup knows of.
   await serve.kill();
   serve = await cluster.serve();
@@ -32,4 +35,81 @@ test("after a backup is restored, a chat goes on from it on a worker that stayed
     "Seen.",
     expect.stringContaining("Next."),
   ]);
+});
+
+describe.concurrent("a source with an old copy of the store", () => {
+  test("ends no turn that the real store began, whatever the copy knows of its chat", async ({
+    expect,
+  }) => {
+    await using cluster = await Cluster.start(({ prompt, toolResults }) => {
+      const wait = "until [ -e gate ]; do sleep 0.05; done; echo through";
+      if (!prompt.includes("Wait.")) return "Seen.";
+      return toolResults.length === 0 ? bash(wait) : `Got: ${toolResults[0]}`;
+    });
+    const serve = await cluster.serve();
+    const box = await cluster.addWorker("box");
+    backUp(cluster, "before-the-chat.db");
+    const first = cluster.run("Hello.", "box");
+    await first.exited;
+    const id = first.lines[0].chatId;
+    backUp(cluster, "before-the-turn.db");
+    const waiting = cluster.spawn("run", "Wait.", "--chat", id, "--approve", "all", "--json");
+    await waiting.printed(/"tool\.started"/);
+    await waiting.kill();
+    await serve.kill();
+
+    const onCopy = (name, ...args) => cluster.cli(...args, "--store", name);
+    const other = ["run", "Another chat.", "--worker", "box", "--agent", "agent.json"];
+    expect(await onCopy("before-the-chat.db", ...other)).toMatchObject({ code: 0 });
+    for (const attempt of ["Once.", "Twice."]) {
+      const refused = await onCopy("before-the-turn.db", "run", attempt, "--chat", id);
+      expect(refused.code).toBe(1);
+      expect(refused.stderr).toContain("this store is an older copy");
+    }
+    await onCopy("before-the-turn.db", "rm", id);
+    expect(await onCopy("before-the-turn.db", ...other)).toMatchObject({ code: 0 });
+
+    await writeFile(join(box.root, "gate"), "");
+    await cluster.serve();
+    const last = async () => (await cluster.events(id)).at(-1);
+    await expect.poll(last).toMatchObject({ type: "turn.ended" });
+    expect(await last()).toMatchObject({
+      status: "completed",
+      text: expect.stringContaining("through"),
+    });
+  });
+
+  test("a chat whose state cannot be read says so, keeps its worker's part, and can be mended", async ({
+    expect,
+  }) => {
+    await using cluster = await Cluster.start(() => "Seen.");
+    const serve = await cluster.serve();
+    const box = await cluster.addWorker("box");
+    const [kept, removed] = [cluster.run("Kept.", "box"), cluster.run("Removed.", "box")];
+    await Promise.all([kept.exited, removed.exited]);
+    const [id, removedId] = [kept, removed].map(({ lines }) => String(lines[0].chatId));
+    await serve.kill();
+    await cluster.cli("rm", removedId);
+    {
+      using database = new DatabaseSync(join(cluster.home, "farhand.db"));
+      database.exec(`UPDATE metas SET meta = json_set(meta, '$.queue', 7)`);
+    }
+
+    await cluster.serve();
+    const caches = async () =>
+      (await readdir(box.home, { recursive: true })).flatMap(
+        (path) => /chats\/(\w+)\.\w+$/.exec(path)?.[1] ?? [],
+      );
+    await expect.poll(caches).toEqual([id]);
+    expect((await cluster.cli("chats")).stdout).toMatch(RegExp(`${id}.*state cannot be read`));
+    expect((await cluster.cli("show", id)).stdout).toContain("Kept.");
+    const refused = await cluster.cli("run", "Next.", "--chat", id);
+    expect(refused.stderr).toContain(`The stored state of chat ${id} is not valid. queue:`);
+
+    await writeFile(join(cluster.home, "chat.jsonl"), (await cluster.cli("export", id)).stdout);
+    await cluster.cli("rm", id);
+    await cluster.cli("import", "chat.jsonl", "--trusted");
+    expect(await cluster.cli("run", "Next.", "--chat", id)).toMatchObject({ code: 0 });
+    expect(cluster.model.requests.at(-1).conversation[0].text).toContain("Kept.");
+  });
 });

@@ -2,6 +2,8 @@ import {
   abortable,
   type ApprovalAnswer,
   approvalAnswerSchema,
+  type ApprovalMode,
+  approvalModeSchema,
   type ApprovalRequest,
   type Attachment,
   type ChatRecord,
@@ -31,6 +33,7 @@ import type { ChatSecrets } from "./chat-setup.ts";
 import { type ChatState, findAccepted, isActive } from "./chat-state.ts";
 import { ChatSteps, patienceMs } from "./chat-steps.ts";
 import { applyUpdate, prepareUpdate, resumeTurn } from "./chat-update.ts";
+import { LeftTurns } from "./left-turns.ts";
 import { PoolPlacement } from "./pool-placement.ts";
 import { acceptPrompt, type Intake } from "./prompt-intake.ts";
 import type { Wait } from "./running-turn.ts";
@@ -50,6 +53,7 @@ export class AgentChat implements AsyncDisposable {
   readonly #queue: TurnQueue;
   readonly #parts: Intake;
   readonly #mover: ChatMover;
+  readonly #leftTurns: LeftTurns;
   readonly #fallback: () => UserHandlers;
   readonly #steps: ChatSteps;
   #handlers: UserHandlers = {};
@@ -70,6 +74,7 @@ export class AgentChat implements AsyncDisposable {
       this.#queue.advance();
       placement.tend(this.#queue.starting);
       checkpoints.collect();
+      this.#leftTurns.hearLater();
       this.#showWait();
     };
     const steps = (this.#steps = new ChatSteps({
@@ -100,12 +105,14 @@ export class AgentChat implements AsyncDisposable {
       host,
     ));
     const config = (this.#config = new ChatConfig(log, host, secrets, closed));
+    const leftTurns = (this.#leftTurns = new LeftTurns({ log, host, closed, step }));
     const engine = (this.#engine = new ChatEngine({
       log,
       clock,
       closed,
       step,
       telemetry,
+      leftTurns,
       handlers: () => this.handlers,
       leaseMs: () => (leases.allSure ? (host.pools?.leaseMs ?? 0) : 0),
     }));
@@ -250,6 +257,19 @@ export class AgentChat implements AsyncDisposable {
   async reply(callId: string, text: string): Promise<boolean> {
     checkText(text);
     return this.#steps.request(() => this.#engine.reply(callId, text));
+  }
+
+  /**
+   * Lets the running turn and the queued prompts approve no more than `approve`, at once. It never
+   * loosens, and later prompts have their own mode. `Chats.tighten` also reaches the chat's children.
+   */
+  async tighten(approve: ApprovalMode): Promise<void> {
+    parseOrThrow(approvalModeSchema, approve, "The approval mode");
+    await this.#steps.request(async () => {
+      await this.#engine.tighten(approve);
+      await this.#queue.tighten(approve);
+      await this.#log.append([], { state: { tightened: { approve, at: this.#host.clock.now() } } });
+    });
   }
 
   /** Stops a turn, by default the current one, and resolves once it has ended. The queue then goes on. */

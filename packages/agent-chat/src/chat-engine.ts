@@ -1,5 +1,6 @@
 import {
   type ApprovalAnswer,
+  type ApprovalMode,
   type Prompt,
   type FileChange,
   type Attachment,
@@ -22,17 +23,20 @@ import type { ChatTelemetry } from "@farhand/telemetry";
 import type { Appendix, ChatLog, Entry } from "./chat-log.ts";
 import { resultOfReply } from "./ask-user.ts";
 import type { ChatParts } from "./chat-parts.ts";
+import { knowledgeOf, lastCommitted } from "./chat-state.ts";
+import { type LeftTurns, mayStillAct, withLeftTurn } from "./left-turns.ts";
 import { Placement, placementAfter, type PlacementOptions, type TurnSetup } from "./placement.ts";
 import type { UserHandlers } from "./user-handlers.ts";
 import { cutOffNote, withNote } from "./model-notes.ts";
 import { RunningTurn, type Wait } from "./running-turn.ts";
 import { TurnProgress } from "./turn-progress.ts";
-import { answer, closeCalls, end, interrupt } from "./turn-rules.ts";
+import { answer, closeCalls, end, interrupt, tighten } from "./turn-rules.ts";
 
 export interface EngineOptions
   extends Pick<ChatParts, "log" | "closed" | "step">, Pick<PlacementOptions, "clock" | "leaseMs"> {
   handlers: () => UserHandlers;
   telemetry: ChatTelemetry;
+  leftTurns: LeftTurns;
 }
 
 /** How long a chat client has to confirm an abort, before the turn is ended without it. */
@@ -94,6 +98,7 @@ export class ChatEngine {
   ): Promise<void> {
     const reused = this.#placement?.canServe(next) ? this.#placement : undefined;
     if (!reused) await this.#closeSession();
+    await this.#options.leftTurns.hearNow(signal);
 
     // The boot id is committed before the prompt leaves, so no other boot can ever be sent it.
     const fresh = this.#nextPlacement(next);
@@ -111,6 +116,7 @@ export class ChatEngine {
 
   /** Goes on with a suspended turn, in a new session. */
   async continue(next: TurnSetup): Promise<void> {
+    await this.#options.leftTurns.hearNow();
     const turn = this.#runningTurn(await this.#readProgress(), next);
     const state = this.#nextPlacement(next);
     await this.#log.append(turn.record([{ type: "turn.continued" }]), { state });
@@ -161,6 +167,24 @@ export class ChatEngine {
     return true;
   }
 
+  /** Lets the open turn approve no more than `approve`. */
+  async tighten(approve: ApprovalMode): Promise<void> {
+    const turn = this.#turn;
+    const { suspended, worker } = this.#log.state;
+    if (suspended) {
+      const progress = await this.#readProgress();
+      const bodies = tighten(progress, approve);
+      await this.#log.append(bodies.map((body) => ({ ...body, turnId: progress.id })));
+    } else if (turn) {
+      const bodies = tighten(turn.progress, approve);
+      if (turn.progress.prompt.approve === "all" && bodies.length > 0 && this.#placement?.wait) {
+        const text = `Worker ${worker} cannot be reached. Until it can, it goes on approving all of this turn's calls.`;
+        bodies.push({ type: "notice", level: "warning", text });
+      }
+      await this.#record(turn, ...bodies);
+    }
+  }
+
   async abort(): Promise<void> {
     const turn = this.#turn;
     if (this.#log.state.suspended) return this.giveUp("aborted");
@@ -180,15 +204,38 @@ export class ChatEngine {
   ): Promise<void> {
     const close = (progress: TurnProgress) =>
       end(progress, progress.aborting ? "aborted" : status, error);
-    await this.#leaveSession(error?.message, close, { more, state });
+    const warned = error?.code === "worker_offline";
+    await this.#leaveSession(error?.message, close, { more, state, warned });
   }
 
   /**
    * Gives up on the session, but leaves its turn open, to `continue` in another. If that is
-   * `planned`, the worker is waited for, so that the turn has stopped changing files.
+   * `planned`, the worker must first confirm that it has stopped. Otherwise the turn could run in two
+   * places, so it ends, and goes on only if the user sends a prompt.
    */
   async suspend(reason: string, { planned = false } = {}): Promise<void> {
     if (!this.#turn) return;
+    await this.#suspend(reason, planned);
+    if (!planned || (await this.#options.leftTurns.hearNow())) return;
+    const { worker, suspended, leftTurns } = this.#log.state;
+    const error = mayStillAct(
+      worker,
+      "The turn does not go on elsewhere unless you send a prompt.",
+    );
+    const state = {
+      leftTurns: leftTurns.map((left) => ({
+        ...left,
+        warned: left.warned || left.worker === worker,
+      })),
+    };
+    if (suspended) await this.giveUp("interrupted", error, [], state);
+  }
+
+  stopLeasing(): void {
+    if (this.#placement) this.#placement.leasing = false;
+  }
+
+  async #suspend(reason: string, planned: boolean): Promise<void> {
     const close = (progress: TurnProgress): EventBody[] => {
       if (progress.aborting) return end(progress, "aborted");
       if (planned || progress.losses < maxLosses)
@@ -199,11 +246,7 @@ export class ChatEngine {
       const message = `${reason} The turn has now lost too many workers to be given another.`;
       return end(progress, "interrupted", { code: "session_lost", message });
     };
-    await this.#leaveSession(reason, close, { orderly: planned });
-  }
-
-  stopLeasing(): void {
-    if (this.#placement) this.#placement.leasing = false;
+    await this.#leaveSession(reason, close);
   }
 
   /** Raising the placement shuts the session out: nothing more that it sends is read. */
@@ -213,8 +256,8 @@ export class ChatEngine {
     {
       more = [],
       state = {},
-      orderly,
-    }: { more?: Entry[]; state?: Appendix["state"]; orderly?: boolean },
+      warned = false,
+    }: { more?: Entry[]; state?: Appendix["state"]; warned?: boolean } = {},
   ): Promise<void> {
     const client = this.#placement?.setup.client;
     this.#endTurn();
@@ -236,16 +279,31 @@ export class ChatEngine {
       if (!suspended) notes = withNote(notes, cutOffNote(progress, reason ?? ""));
     }
     const entries = [...closing.map((body) => ({ ...body, turnId: turn?.id })), ...more];
-    await this.#log.append(entries, { state: { ...state, notes, placement, cursor: null } });
+    const before = this.#log.state;
+    const leftTurns = withLeftTurn(before, warned);
+    await this.#log.append(entries, {
+      state: {
+        leftTurns,
+        ...state,
+        notes,
+        placement,
+        cursor: null,
+        earlierCursor: lastCommitted(before),
+      },
+    });
+    if (leftTurns !== before.leftTurns) return;
     // A worker that is away now is told when it next connects.
     const signal = AbortSignal.any([this.#options.closed, AbortSignal.timeout(abortGraceMs)]);
-    const forgotten = client?.forget(key, placement, signal).catch(() => {});
-    if (orderly) await forgotten;
+    const forgotten = client?.forget(key, placement, signal, knowledgeOf(this.#log.state));
+    // A turn in this process must have stopped changing files before they are copied.
+    if (before.worker === null) await forgotten?.catch(() => {});
+    else forgotten?.catch(() => {});
   }
 
   #nextPlacement({ info: { boot } }: TurnSetup) {
     const placement = placementAfter(this.#log.state, this.#options.clock);
-    return { placement, boot, cursor: { placement, boot, n: 0 } };
+    const earlierCursor = lastCommitted(this.#log.state);
+    return { placement, boot, cursor: { placement, boot, n: 0 }, earlierCursor };
   }
 
   /** Leaves a running turn to its worker. One that cannot go on alone ends as interrupted. */
@@ -323,8 +381,7 @@ export class ChatEngine {
       const { pool, worker } = this.#log.state;
       const error = toErrorInfo(cause);
       const fate = fates[error.code];
-      if (pool && fate)
-        return this.suspend(`Worker ${worker} ${fate}.`, { planned: error.code === "drained" });
+      if (pool && fate) return this.#suspend(`Worker ${worker} ${fate}.`, error.code === "drained");
       const lost = fate !== undefined || error.code === "fenced";
       await this.giveUp(lost ? "interrupted" : "failed", error);
     });
@@ -359,10 +416,9 @@ export class ChatEngine {
   }
 
   #startAbortGrace(turn: RunningTurn): void {
-    const message =
-      "The worker did not confirm the stop. It stops the turn when it is next reached.";
+    const error = mayStillAct(this.#log.state.worker);
     this.#cancelAbortGrace = this.#options.clock.after(abortGraceMs, () => {
-      this.#whileRunning(turn, () => this.giveUp("aborted", { code: "worker_offline", message }));
+      this.#whileRunning(turn, () => this.giveUp("aborted", error));
     });
   }
 
@@ -380,9 +436,11 @@ export class ChatEngine {
 
   async #readProgress(): Promise<TurnProgress> {
     const { id = "", seq = Infinity } = this.#log.state.turn ?? {};
-    const progress = new TurnProgress(id, this.#log.state.grants);
+    const progress = new TurnProgress(id);
     for await (const event of this.#log.eventsFrom(seq))
       if (event.turnId === id) progress.apply(event);
+    // A move may have ended some that were given in this turn.
+    progress.grants = [...this.#log.state.grants];
     return progress;
   }
 }

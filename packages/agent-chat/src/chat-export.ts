@@ -17,15 +17,13 @@ import {
   type Store,
 } from "@farhand/core";
 import { z } from "zod";
-import { advance, type ChatState, initialState, isActive } from "./chat-state.ts";
+import { advance, type ChatState, importing, initialState, isActive } from "./chat-state.ts";
 import type { Leases } from "./leases.ts";
 import { importedNote, withNote } from "./model-notes.ts";
 
 const format = "farhand-chat";
 const version = 1;
 const commitBytes = 4 * 1024 * 1024;
-/** The `meta` of a chat until its last line has been checked. */
-const importing = "importing";
 
 const hint = "If a later release wrote the export, upgrade Farhand.";
 

@@ -48,6 +48,8 @@ export interface SendOptions extends Pick<
 > {
   /** Default: `ask` if there is an `onApproval`, and otherwise `none`. */
   approve?: ApprovalMode;
+  /** The time at which `approve` was chosen, if that was earlier. A `tighten` since then applies. */
+  approvedAt?: number;
   /** Whether the model's questions wait for a reply. Default: if there is an `onQuestion`. */
   questions?: boolean;
   attachments?: readonly NewAttachment[];

@@ -1,19 +1,38 @@
 import {
   addUsage,
+  approvalModeSchema,
   type ChatEvent,
   type ChatRecord,
   type ChatSummary,
   cursorSchema,
+  describeIssues,
+  type EventOf,
   FarhandError,
+  type Grant,
   grantSchema,
+  type StoreKnowledge,
   poolSchema,
   usageSchema,
 } from "@farhand/core";
 import { z } from "zod";
 import { advanceCheckpoints, checkpointStateSchema } from "./checkpoint-log.ts";
+import { withNote } from "./model-notes.ts";
+import { sourceToolKind } from "./turn-rules.ts";
 
 /** A turn, and the event that holds its prompt. */
 const turnRef = z.object({ id: z.string(), seq: z.int() });
+
+/** A turn that the source ended or suspended by itself, so that its worker may have gone on with it. */
+const leftTurnSchema = z.object({
+  turnId: z.string(),
+  worker: z.string(),
+  cwd: z.string().nullable(),
+  /** Its last committed batch. */
+  cursor: cursorSchema,
+  /** Whether the user was told that the worker may still be acting, and so waits to hear more. */
+  warned: z.boolean(),
+});
+export type LeftTurn = z.infer<typeof leftTurnSchema>;
 
 /** What a source needs in order to go on with a chat without reading its log. It is the store's `meta`. */
 const chatStateSchema = z.object({
@@ -53,15 +72,25 @@ const chatStateSchema = z.object({
   placement: z.int(),
   /** The last committed batch of the current placement. Null once that has been given up. */
   cursor: cursorSchema.nullable(),
+  /** The last committed batch of the placements before the current one. */
+  earlierCursor: cursorSchema.nullable().default(null),
+  /** Until their workers have stopped them, and said what they did. */
+  leftTurns: z.array(leftTurnSchema).default([]),
   /** The boot id that the latest turn was sent to. */
   boot: z.string().nullable(),
   filesAt: cursorSchema.nullable(),
   /** For the model, with each prompt until a turn completes. */
   notes: z.array(z.string()),
+  /** Those that came while a turn was running. They join `notes` when it ends. */
+  laterNotes: z.array(z.string()).default([]),
+  /** The latest `tighten`, and its time. */
+  tightened: z.object({ approve: approvalModeSchema, at: z.number() }).optional(),
   /** Whether a program gave the chat tools of its own, so that only that program can resume it. */
   hasOwnTools: z.boolean(),
   /** Whether it came from an export that nobody vouched for. */
   readOnly: z.boolean().optional(),
+  /** Never stored: why the stored state cannot be read. The rest then comes from the log alone. */
+  damage: z.string().optional(),
 });
 export type ChatState = z.infer<typeof chatStateSchema>;
 
@@ -100,9 +129,12 @@ export function initialState(chatId: string): ChatState {
     key: `${chatId}.${crypto.randomUUID().slice(0, 8)}`,
     placement: 0,
     cursor: null,
+    earlierCursor: null,
+    leftTurns: [],
     boot: null,
     filesAt: null,
     notes: [],
+    laterNotes: [],
     hasOwnTools: false,
   };
 }
@@ -111,9 +143,37 @@ export function chatIdOfKey(key: string): string {
   return key.slice(0, key.lastIndexOf("."));
 }
 
-/** Undefined for a record that is not a whole chat: one still being made, or a bare SDK session. */
+/** The `meta` of a chat until the last line of its export has been checked. */
+export const importing = "importing";
+
+/**
+ * Undefined for a record that is not a whole chat: one still being made, or a bare SDK session. A
+ * chat whose state cannot be read gets an empty one, with `damage`.
+ */
 export function stateOf(record: ChatRecord | undefined): ChatState | undefined {
-  return chatStateSchema.safeParse(record?.meta).data;
+  if (!record) return undefined;
+  const { data, error } = chatStateSchema.safeParse(record.meta);
+  if (data || record.lastSeq === 0 || record.meta === importing) return data;
+  return {
+    ...initialState(record.id),
+    ...chatStateSchema.pick({ key: true }).safeParse(record.meta).data,
+    title: "(Its stored state cannot be read.)",
+    lastStatus: "failed",
+    readOnly: true,
+    damage: describeIssues(`The stored state of chat ${record.id}`, error),
+  };
+}
+
+/** The last committed batch of any placement. */
+export function lastCommitted({ cursor, earlierCursor }: ChatState): ChatState["cursor"] {
+  return cursor && cursor.n > 0 ? cursor : earlierCursor;
+}
+
+export function knowledgeOf(state: ChatState): StoreKnowledge {
+  const { placement, turn, cursor, leftTurns } = state;
+  const turns = leftTurns.map((left) => ({ turnId: left.turnId, cursor: left.cursor }));
+  if (turn && cursor) turns.push({ turnId: turn.id, cursor });
+  return { placement, committed: lastCommitted(state), turns };
 }
 
 export function noSuchChat(id: string): FarhandError {
@@ -121,7 +181,11 @@ export function noSuchChat(id: string): FarhandError {
 }
 
 /** An export names an endpoint, variables, commands and a directory, and anybody can write one. */
-export function refuseReadOnly(id: string, { readOnly }: ChatState): void {
+export function refuseReadOnly(id: string, { readOnly, damage }: ChatState): void {
+  if (damage !== undefined) {
+    const message = `${damage}. If a later release wrote it, upgrade Farhand. Otherwise export the chat, remove it, and import it with --trusted.`;
+    throw new FarhandError("internal", message, { reason: "damaged" });
+  }
   if (!readOnly) return;
   const message = `Chat ${id} was imported only to be read. If you trust whoever made the export, remove the chat, and import it again with --trusted.`;
   throw new FarhandError("forbidden", message);
@@ -145,6 +209,7 @@ export function advance(before: ChatState, event: ChatEvent): ChatState {
         askedCwd: event.cwd,
         cwd: event.cwd,
         ...event.carried,
+        grants: grantsAfter(before, event),
       };
     case "chat.configured":
       return { ...state, pool: event.pool, checkpoints: event.checkpoints };
@@ -191,13 +256,30 @@ export function advance(before: ChatState, event: ChatEvent): ChatState {
     }
     case "turn.ended": {
       if (event.unstarted) return { ...state, queue: others(state.queue) };
-      const ended = { ...state, turn: null, suspended: false, lastStatus: event.status };
       const told = event.status === "completed" && !state.compacting;
-      return told ? { ...ended, hasHistory: true, notes: [] } : ended;
+      return {
+        ...state,
+        turn: null,
+        suspended: false,
+        lastStatus: event.status,
+        hasHistory: state.hasHistory || told,
+        notes: state.laterNotes.reduce(withNote, told ? [] : state.notes),
+        laterNotes: [],
+      };
     }
     default:
       return state;
   }
+}
+
+/**
+ * "Always" was said of a command or a path in one project. It holds where that project's files go,
+ * except on the source, where it would let a worker's request run on the user's own machine.
+ */
+function grantsAfter({ grants, worker, cwd }: ChatState, to: EventOf<"chat.placed">): Grant[] {
+  const stays = to.worker === worker && to.cwd === cwd;
+  if (stays || (to.carried && to.worker !== null)) return grants;
+  return grants.filter(({ kind }) => kind === sourceToolKind);
 }
 
 export function isActive({ turn, queue }: ChatState): boolean {

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import {
+  type ApprovalMode,
   attachmentSchema,
   type Changes,
   type ChangesQuery,
@@ -32,7 +33,14 @@ import { type ChatHost, reach } from "./chat-host.ts";
 import type { ChatSettings } from "./chat-options.ts";
 import { type NewChat, type Parentage, storeNewChat } from "./new-chat.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
-import { type ChatState, noSuchChat, refuseReadOnly, stateOf, summarize } from "./chat-state.ts";
+import {
+  type ChatState,
+  knowledgeOf,
+  noSuchChat,
+  refuseReadOnly,
+  stateOf,
+  summarize,
+} from "./chat-state.ts";
 import { OpenChats } from "./open-chats.ts";
 import { Leases } from "./leases.ts";
 import { ChatReaders } from "./chat-readers.ts";
@@ -40,8 +48,8 @@ import { ChatSearch } from "./chat-search.ts";
 import { followList } from "./list-follower.ts";
 import type { OtherSources, Owner } from "./other-sources.ts";
 import { type ChildSettings, inherit } from "./child-chat.ts";
-import { forgetStaleSessions } from "./stale-sessions.ts";
-import { activeChats, readChat, readEvent, type StoredChat } from "./stored-chat.ts";
+import { dropOldRemovals, forgetStaleSessions, recordRemoval } from "./stale-sessions.ts";
+import { activeBelow, activeChats, readChat, readEvent, type StoredChat } from "./stored-chat.ts";
 import { Takeover } from "./takeover.ts";
 import { Upkeep } from "./upkeep.ts";
 import { WorkingFiles } from "./working-files.ts";
@@ -59,6 +67,7 @@ export interface ChatsOptions
 }
 
 const rememberedSecrets = 10_000;
+const dayMs = 24 * 60 * 60_000;
 
 /** The chats in a store, as one source sees them. It keeps their leases and resumes their turns. */
 export class Chats implements AsyncDisposable {
@@ -118,7 +127,10 @@ export class Chats implements AsyncDisposable {
       open: (id) => this.use(id, () => {}),
       warn: (what, error) => upkeep.warn(what, error),
     });
-    if (resume) upkeep.repeat("resume chats", () => takeover.sweep());
+    if (resume) {
+      upkeep.repeat("resume chats", () => takeover.sweep());
+      upkeep.repeat("drop old records", () => dropOldRemovals(store, clock.now()), dayMs);
+    }
   }
 
   async create(settings: NewChat): Promise<AgentChat> {
@@ -272,16 +284,28 @@ export class Chats implements AsyncDisposable {
   async remove(id: string): Promise<void> {
     const state = await this.#open.whileClosed(id, async () => {
       const found = await this.#read(id);
-      await this.#host.store.deleteChat(id, (await this.#leases.acquire(found.record)).lease.epoch);
-      return found.state;
+      const { store, clock } = this.#host;
+      const record = await this.#leases.acquire(found.record);
+      const latest = stateOf(record) ?? found.state;
+      await recordRemoval(store, latest, clock.now());
+      await store.deleteChat(id, record.lease.epoch);
+      return latest;
     });
     this.#secrets.delete(id);
     await this.#files.forget(state.key);
+    const known = knowledgeOf(state);
     const forget = () =>
       this.#host
         .clientFor(state.worker)
-        .forget(state.key, everyPlacement, AbortSignal.timeout(1000));
+        .forget(state.key, everyPlacement, AbortSignal.timeout(1000), known);
     await Promise.try(forget).catch(() => {});
+  }
+
+  /** As `AgentChat.tighten`, for the chat and for each chat below it that is at work. */
+  async tighten(id: string, approve: ApprovalMode): Promise<void> {
+    await this.use(id, (chat) => chat.tighten(approve));
+    for (const below of await activeBelow(this.#host.store, id))
+      await this.use(below, (chat) => chat.tighten(approve));
   }
 
   /** The whole chat, session state included, as lines of JSON. */
@@ -300,9 +324,18 @@ export class Chats implements AsyncDisposable {
     return reach(this.#host, worker, this.#closed.signal);
   }
 
-  /** Tells a worker that has just connected which of its chats were moved or deleted meanwhile. */
+  /**
+   * Tells a worker that has just connected which of its chats were moved or deleted meanwhile, and
+   * records what it did in the turns that they left.
+   */
   async reconcile(worker: string, signal: AbortSignal): Promise<void> {
-    await forgetStaleSessions(this.#host.store, worker, this.#host.clientFor(worker), signal);
+    const client = this.#host.clientFor(worker);
+    for (const id of await forgetStaleSessions(this.#host.store, worker, client, signal)) {
+      // An open chat asks by itself, also if another source has it.
+      await this.use(id, () => {}).catch((error: unknown) => {
+        if (!hasCode(error, "conflict")) this.#upkeep.warn(`open chat ${id}`, error);
+      });
+    }
   }
 
   /** Ends the turns that wait for a worker which has been unpaired, also in chats that are not open. */

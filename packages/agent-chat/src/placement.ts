@@ -12,6 +12,7 @@ import {
 import { touchesAttachments } from "./attachments.ts";
 import type { ResolvedConfig } from "./chat-config.ts";
 import type { Appendix, ChatLog, Entry } from "./chat-log.ts";
+import { knowledgeOf } from "./chat-state.ts";
 import { cutOffNote, withNote } from "./model-notes.ts";
 import type { RunningTurn, Wait } from "./running-turn.ts";
 
@@ -67,6 +68,7 @@ export class Placement {
       cursor,
       setup: { ...setup.setup, cwd },
       stored: { sessionId, filesAt, hasHistory },
+      known: knowledgeOf(log.state),
       readFiles: (signal) => log.readFiles(signal),
       grantLease: () => (this.leasing ? leaseMs() : 0),
       // Between turns, a worker has no use for the source's key.

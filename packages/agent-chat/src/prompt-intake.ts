@@ -1,4 +1,4 @@
-import { FarhandError, type FileChange, type Prompt } from "@farhand/core";
+import { FarhandError, isFreer, type FileChange, type Prompt } from "@farhand/core";
 import type { activeContext, ChatTelemetry } from "@farhand/telemetry";
 import { reach } from "./chat-host.ts";
 import type { ChatMover } from "./chat-mover.ts";
@@ -15,7 +15,7 @@ export interface Intake extends ChatParts {
   telemetry: ChatTelemetry;
 }
 
-interface Arrival extends Pick<SendOptions, "id" | "waitForWorker"> {
+interface Arrival extends Pick<SendOptions, "id" | "waitForWorker" | "approvedAt"> {
   prompt: Prompt;
   files: FileChange[];
   /** The sender's trace, which is no longer the active one within a step. */
@@ -25,7 +25,14 @@ interface Arrival extends Pick<SendOptions, "id" | "waitForWorker"> {
 /** Starts a prompt's turn or queues it, unless that id has been accepted before. Call it within a step. */
 export async function acceptPrompt(
   { log, host, config, engine, closed, queue, mover, telemetry }: Intake,
-  { prompt, files, caller, id = crypto.randomUUID(), waitForWorker }: Arrival,
+  {
+    prompt,
+    files,
+    caller,
+    id = crypto.randomUUID(),
+    waitForWorker,
+    approvedAt = Infinity,
+  }: Arrival,
 ): Promise<Turn> {
   const { state } = log;
   const repeated = findAccepted(state, id);
@@ -34,9 +41,13 @@ export async function acceptPrompt(
     throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
   const turn = new Turn(id, log.lastSeq + 1, log.feed);
   const waits = isActive(state) || waitForWorker || state.pool || mover.moving || host.holdQueues;
+  const { tightened } = state;
+  const overruled =
+    tightened && tightened.at >= approvedAt && isFreer(prompt.approve, tightened.approve);
+  const { approve } = overruled ? tightened : prompt;
   const appendix = () => ({ files, signal: AbortSignal.timeout(patienceMs) });
   await telemetry.accept(id, caller, async (traceparent) => {
-    const traced = { ...prompt, traceparent };
+    const traced = { ...prompt, approve, traceparent };
     if (waits) return queue.add(id, traced, appendix());
     const setup = {
       ...(await reach(host, state.worker, closed)),

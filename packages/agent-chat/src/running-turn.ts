@@ -99,6 +99,7 @@ export class RunningTurn {
     const { id: turnId, grants, calls, approvals, steers, aborting, suspensions } = this.progress;
     const prompt = suspensions > 0 ? continuation(this.progress.prompt) : this.progress.prompt;
     session.send({ type: "prompt", id: turnId, turnId, ...prompt, ...extras, attachments, grants });
+    if (this.progress.tightened) this.#sendTightening();
     for (const [steerId, { text }] of steers) this.#sendSteer(steerId, text);
     for (const call of calls.values()) this.#sendResult(call);
     for (const requestId of approvals.keys()) this.#sendAnswer(requestId);
@@ -136,6 +137,7 @@ export class RunningTurn {
     else if (event.type === "tool.ended" && call) this.#sendResult(call);
     else if (event.type === "approval.answered") this.#sendAnswer(event.requestId);
     else if (event.type === "turn.steered") this.#sendSteer(event.steerId, event.text);
+    else if (event.type === "turn.tightened") this.#sendTightening();
   }
 
   /** Puts what is open to the chat's handlers, and withdraws what has been settled. */
@@ -195,6 +197,11 @@ export class RunningTurn {
 
   #sendSteer(steerId: string, text: string): void {
     this.#session?.send({ type: "steer", ...this.#address(`steer/${steerId}`), steerId, text });
+  }
+
+  #sendTightening(): void {
+    const { approve } = this.progress.prompt;
+    this.#session?.send({ type: "tighten", ...this.#address(`tighten/${approve}`), approve });
   }
 
   #address(what: string) {

@@ -37,8 +37,10 @@ export class TurnProgress {
   readonly steers = new Map<string, Pick<Prompt, "text" | "automatic">>();
   /** The latest of those that it has been given. */
   steered: string[] = [];
-  readonly grants: Grant[];
+  grants: Grant[];
   prompt: Prompt = { text: "", approve: "none" };
+  /** Whether `prompt` approves less than it did when the turn started. */
+  tightened = false;
   aborting = false;
   /** How often it has left a worker. */
   suspensions = 0;
@@ -76,6 +78,10 @@ export class TurnProgress {
         if (!event.planned) this.losses++;
         for (const ofOldSession of [this.calls, this.approvals, this.unanswered])
           ofOldSession.clear();
+        break;
+      case "turn.tightened":
+        this.prompt = { ...this.prompt, approve: event.approve };
+        this.tightened = true;
         break;
       case "turn.aborting":
         this.aborting = true;

@@ -1,8 +1,10 @@
 import {
+  type ApprovalMode,
   type ChatClient,
   type ClientInfo,
   type ErrorInfo,
   FarhandError,
+  isFreer,
   limits,
   type Prompt,
   promptSchema,
@@ -81,6 +83,15 @@ export class TurnQueue {
         first: first || undefined,
       },
     ]);
+  }
+
+  /** Lets no queued prompt approve more than `approve`. */
+  async tighten(approve: ApprovalMode): Promise<void> {
+    for (const { id: turnId, seq } of this.#log.state.queue) {
+      const prompt = await this.#promptAt(seq);
+      if (isFreer(prompt.approve, approve))
+        await this.#log.append([{ type: "turn.queued", turnId, ...prompt, approve }]);
+    }
   }
 
   /** Ends a queued turn without its prompt ever reaching the model. */

@@ -1,9 +1,11 @@
 import {
   type ApprovalAnswer,
+  type ApprovalMode,
   type ClientEvent,
   type ErrorInfo,
   type EventBody,
   interruptedOutput,
+  isFreer,
   isGranted,
   type LiveBody,
   nobodyToAsk,
@@ -21,7 +23,7 @@ import type { Call, TurnProgress } from "./turn-progress.ts";
  * it go into one commit, so a restart never finds the one without the other.
  */
 
-const sourceToolKind = "source-tool";
+export const sourceToolKind = "source-tool";
 
 /** The log's version of what a chat client reports. The client may be on a worker, so it is checked. */
 export function admit(
@@ -73,6 +75,8 @@ function request(turn: TurnProgress, tools: ChatTools, call: Call): EventBody[] 
   const denial = tools.denialOf({ toolName: name, input });
   if (denial !== undefined)
     return [{ type: "tool.ended", callId, status: "denied", output: denial }];
+  const fault = tool.faultIn?.(input);
+  if (fault !== undefined) return [{ type: "tool.ended", callId, status: "failed", output: fault }];
   const asked = tool === askUser && turn.prompt.questions ? questionIn(callId, input) : undefined;
   if (asked) return [{ type: "question.asked", ...asked }];
   const question = { kind: "tool", subject: name, detail: JSON.stringify(input) };
@@ -100,6 +104,20 @@ export function answer(turn: TurnProgress, requestId: string, given: ApprovalAns
   if (callId === undefined) return [answered];
   if (given.approved) return [answered, { type: "tool.dispatched", callId }];
   return [answered, { type: "tool.ended", callId, ...rejection(given) }];
+}
+
+/** Lowers what the turn approves. If that is nothing, what waits for approval is denied. */
+export function tighten(turn: TurnProgress, approve: ApprovalMode): EventBody[] {
+  if (turn.aborting || !isFreer(turn.prompt.approve, approve)) return [];
+  const waiting = approve === "none" ? [...turn.unanswered.keys()] : [];
+  const denial = {
+    approved: false,
+    feedback: "The user now denies every call that needs approval.",
+  };
+  return [
+    { type: "turn.tightened", approve },
+    ...waiting.flatMap((id) => answer(turn, id, denial)),
+  ];
 }
 
 export function interrupt({ started: { callId } }: Call, output = interruptedOutput): EventBody {

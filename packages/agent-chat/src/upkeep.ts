@@ -10,8 +10,8 @@ export class Upkeep {
   }
 
   /** `what` completes "Could not …". The first round starts at once. */
-  repeat(what: string, work: () => Promise<void>): void {
-    const { clock, periodMs, closed } = this.#options;
+  repeat(what: string, work: () => Promise<void>, periodMs = this.#options.periodMs): void {
+    const { clock, closed } = this.#options;
     const loop = async () => {
       while (!closed.aborted) {
         await work().catch((error: unknown) => this.warn(what, error));

@@ -73,7 +73,7 @@ describe("fences", () => {
     const { session, run } = worker.open();
     session.ack((await run("one")).cursor);
     await run("two");
-    await expect(worker.open(place).next()).rejects.toEqual(refusal("session_lost"));
+    await expect(worker.open(place).next()).rejects.toEqual(refusal("conflict"));
     expect(await run("three")).toMatchObject(ended("three"));
   });
 });

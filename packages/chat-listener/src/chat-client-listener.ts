@@ -2,6 +2,7 @@ import {
   type Backends,
   type ChatClient,
   type Clock,
+  everyPlacement,
   FarhandError,
   hasCode,
   type Logger,
@@ -14,14 +15,16 @@ import {
   sleep,
   systemClock,
   toErrorInfo,
+  type TurnReport,
   Wakeup,
   workerLoadSchema,
 } from "@farhand/core";
 import { withTelemetry } from "@farhand/telemetry";
 import type { Channel, Services } from "@farhand/transport";
-import { fenced, HostedChat } from "./hosted-chat.ts";
+import { fenced, HostedChat, olderStore } from "./hosted-chat.ts";
 import type { LocalWorkdirs } from "./local-workdirs.ts";
 import { defaultOutboxLimits, Outbox, type OutboxLimits } from "./outbox.ts";
+import type { TurnTrail } from "./turn-trail.ts";
 import {
   type Answer,
   decode,
@@ -56,7 +59,7 @@ const abandonedMs = 60 * 60_000;
 const loadEveryMs = 100;
 /** How long a worker that leaves waits for its last checkpoints to be collected. */
 const handOverMs = 8000;
-const rememberedFences = 100_000;
+const remembered = { fences: 100_000, trails: 200 };
 
 /** The worker's end of the chat channel. It runs chats on its back ends. */
 export class ChatClientListener implements AsyncDisposable {
@@ -65,7 +68,9 @@ export class ChatClientListener implements AsyncDisposable {
   readonly #boot = crypto.randomUUID();
   readonly #chats = new Map<string, { chat: HostedChat; cancelExpiry?: () => void }>();
   /** The lowest placement that each chat may still open with. */
-  readonly #fences = new RecentMap<string, number>(rememberedFences);
+  readonly #fences = new RecentMap<string, number>(remembered.fences);
+  /** Of the turns that were stopped before their source had heard all, by key and placement. */
+  readonly #trails = new RecentMap<string, TurnTrail>(remembered.trails);
   readonly #clock: Clock;
   readonly #backend: ChatClient;
   readonly #changed = new Wakeup();
@@ -177,6 +182,8 @@ export class ChatClientListener implements AsyncDisposable {
       throw new FarhandError("session_lost", "The worker no longer has this chat's session.");
     }
 
+    if (held?.unfinished && request.known && !held.isKnownTo(request.known)) throw this.#keep(key);
+
     void this.#drop(key, fenced());
     this.#raiseFence(key, cursor.placement + 1);
     const limits = { ...defaultOutboxLimits, ...this.#options.outbox };
@@ -204,8 +211,35 @@ export class ChatClientListener implements AsyncDisposable {
     const entry = this.#chats.get(key);
     this.#chats.delete(key);
     entry?.cancelExpiry?.();
+    if (entry?.chat.unfinished && entry.chat.trail)
+      this.#trails.set(`${key}/${entry.chat.placement}`, entry.chat.trail);
     this.#changed.wake();
     await entry?.chat.close(reason);
+  }
+
+  /** Returns the refusal for the source. */
+  #keep(key: string): FarhandError {
+    this.#logger.warn("Kept a turn that a source with an older copy of the store does not know.", {
+      key,
+    });
+    return olderStore();
+  }
+
+  async #forget({
+    key,
+    placement,
+    known,
+  }: Extract<Question, { type: "forget" }>): Promise<TurnReport[]> {
+    const held = this.#chats.get(key)?.chat;
+    const stale = (held?.placement ?? 0) < placement;
+    if (stale && known && held?.isKnownTo(known) === false) throw this.#keep(key);
+    // The chat may be deleted only from a copy of the store, so later placements stay open.
+    this.#raiseFence(key, known && placement === everyPlacement ? known.placement + 1 : placement);
+    await Promise.all([stale && this.#drop(key, fenced()), this.#backend.forget(key, placement)]);
+    return (known?.turns ?? []).flatMap(({ turnId, cursor }) => {
+      const trail = this.#trails.get(`${key}/${cursor.placement}`);
+      return trail?.turnId === turnId ? trail.reportAfter(cursor) : [];
+    });
   }
 
   #raiseFence(key: string, placement: number): void {
@@ -261,16 +295,8 @@ export class ChatClientListener implements AsyncDisposable {
         return { type: "models", models: await this.#backend.models?.(question.query, signal) };
       case "runtime":
         return { type: "runtime", name: await this.#backend.runtime?.(question.backend, signal) };
-      case "forget": {
-        const { key, placement } = question;
-        this.#raiseFence(key, placement);
-        const stale = (this.#chats.get(key)?.chat.placement ?? 0) < placement;
-        await Promise.all([
-          stale && this.#drop(key, fenced()),
-          this.#backend.forget(key, placement),
-        ]);
-        return { type: "forget" };
-      }
+      case "forget":
+        return { type: "forget", reports: await this.#forget(question) };
     }
   }
 }

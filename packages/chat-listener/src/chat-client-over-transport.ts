@@ -14,7 +14,9 @@ import {
   type OpenRequest,
   parseOrThrow,
   sleep,
+  type StoreKnowledge,
   systemClock,
+  type TurnReport,
   type Workdirs,
 } from "@farhand/core";
 import type { Link, Peer } from "@farhand/transport";
@@ -65,9 +67,15 @@ export class ChatClientOverTransport implements ChatClient {
     return (await this.#onLiveLink(signal, list)).chats;
   }
 
-  async forget(key: string, placement: number, signal?: AbortSignal): Promise<void> {
-    const question = { type: "forget", key, placement } as const;
-    await this.#onLiveLink(signal, (link) => ask(link, question, answerSchemas.forget, signal));
+  async forget(
+    key: string,
+    placement: number,
+    signal?: AbortSignal,
+    known?: StoreKnowledge,
+  ): Promise<TurnReport[] | undefined> {
+    const question = { type: "forget", key, placement, known } as const;
+    const stop = (link: Link) => ask(link, question, answerSchemas.forget, signal);
+    return (await this.#onLiveLink(signal, stop)).reports;
   }
 
   async models(query: ModelQuery, signal?: AbortSignal): Promise<ModelInfo[] | undefined> {

@@ -6,6 +6,7 @@ import {
   type Cursor,
   FarhandError,
   type SessionRequest,
+  type StoreKnowledge,
   toErrorInfo,
   Wakeup,
 } from "@farhand/core";
@@ -14,6 +15,7 @@ import { FileTransfer } from "./file-transfer.ts";
 import { ModelCalls } from "./model-calls.ts";
 import type { Outbox } from "./outbox.ts";
 import { ToolLease } from "./tool-lease.ts";
+import { TurnTrail } from "./turn-trail.ts";
 import { encode, type ToSource, type ToWorker } from "./wire.ts";
 
 export interface HostedChatOptions {
@@ -39,6 +41,8 @@ export class HostedChat {
   readonly #lease: ToolLease | undefined;
   readonly #onChange: () => void;
   #epoch: number;
+  /** Of its latest turn. */
+  #trail?: TurnTrail;
   #channel?: Channel;
   #busy = false;
   #failure?: unknown;
@@ -86,13 +90,32 @@ export class HostedChat {
     return !this.#channel && !this.unfinished;
   }
 
+  get trail(): TurnTrail | undefined {
+    return this.#trail;
+  }
+
+  /** Whether a store has followed its latest turn to the end, or as far as any store has. */
+  isKnownTo({ committed, turns }: StoreKnowledge): boolean {
+    const trail = this.#trail;
+    if (!trail) return true;
+    const open = turns.find(({ cursor }) => cursor.placement === this.placement);
+    if (open) {
+      // The prompt of a later turn may not have arrived.
+      const needed = open.turnId === trail.turnId ? this.#outbox.acked : trail.endedAt;
+      return open.cursor.n >= needed;
+    }
+    if (committed?.placement === this.placement) return committed.n >= trail.endedAt;
+    return committed !== null && committed.placement > this.placement;
+  }
+
   /** Makes `channel` the chat's only one, and sends it every batch after the request's cursor. */
   attach(
     channel: Channel,
     { request: { epoch, cursor }, acked, source }: Extract<ToWorker, { type: "open" }>,
   ): void {
     if (epoch < this.#epoch) throw fenced();
-    if (cursor.n < this.#outbox.acked || cursor.n > this.#outbox.last) {
+    if (cursor.n < this.#outbox.acked) throw olderStore();
+    if (cursor.n > this.#outbox.last) {
       throw new FarhandError(
         "session_lost",
         "The worker's record of this turn differs from the store's.",
@@ -151,6 +174,7 @@ export class HostedChat {
     if (!this.#applied.has(command.id)) {
       if (command.type === "prompt") {
         this.#applied.clear();
+        this.#trail = new TurnTrail(command.turnId);
         this.#busy = true;
         this.#lease?.renew();
         this.#onChange();
@@ -169,6 +193,7 @@ export class HostedChat {
 
   #ack(n: number): void {
     this.#outbox.ack(n);
+    this.#trail?.trim(this.#outbox.acked);
     this.#session.ack({ ...this.#start, n: this.#outbox.acked });
     if (!this.#busy) this.#onChange();
     this.#changed.wake();
@@ -178,6 +203,7 @@ export class HostedChat {
   async #pump(): Promise<void> {
     try {
       for await (const { events, files, cursor } of this.#session) {
+        this.#trail?.follow(events, cursor.n);
         await this.#outbox.add(encode({ type: "batch", n: cursor.n, events, files }));
         if (events.some(({ type }) => type === "turn.ended")) {
           this.#busy = false;
@@ -217,6 +243,12 @@ export class HostedChat {
     this.#channel = undefined;
     this.#changed.wake();
   }
+}
+
+export function olderStore(): FarhandError {
+  const message =
+    "The worker has work of this chat that this store does not know, so this store is an older copy. The worker keeps that work for the current store. To give it up, restart the worker.";
+  return new FarhandError("conflict", message);
 }
 
 export function fenced(): FarhandError {

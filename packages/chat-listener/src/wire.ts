@@ -18,6 +18,8 @@ import {
   restoreRequestSchema,
   sessionKeySchema,
   sessionRequestSchema,
+  storeKnowledgeSchema,
+  turnReportSchema,
   upgradeHint,
   workerLoadSchema,
 } from "@farhand/core";
@@ -96,7 +98,11 @@ export const questionSchema = z.discriminatedUnion("type", [
   message("held", {}),
   message("models", { query: modelQuerySchema }),
   message("runtime", { backend: modelQuerySchema.shape.backend }),
-  message("forget", { key: sessionKeySchema, placement: count }),
+  message("forget", {
+    key: sessionKeySchema,
+    placement: count,
+    known: storeKnowledgeSchema.optional(),
+  }),
 ]);
 export type Question = z.infer<typeof questionSchema>;
 
@@ -108,7 +114,7 @@ export const answerSchemas = {
   models: message("models", { models: z.array(modelInfoSchema).optional() }),
   runtime: message("runtime", { name: z.string().max(200).optional() }),
   held: message("held", { chats: z.array(heldChatSchema) }),
-  forget: message("forget", {}),
+  forget: message("forget", { reports: z.array(turnReportSchema).max(64).optional() }),
 };
 export type Answer = z.infer<(typeof answerSchemas)[Question["type"]] | typeof failureSchema>;
 

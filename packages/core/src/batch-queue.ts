@@ -1,7 +1,8 @@
 import { Beat } from "./beat.ts";
-import type { Batch, Cursor } from "./chat-client.ts";
+import type { Batch } from "./chat-client.ts";
 import type { ClientEvent } from "./chat-event.ts";
 import type { Clock } from "./clock.ts";
+import type { Cursor } from "./cursor.ts";
 import type { FileChange } from "./file-change.ts";
 import { limits } from "./limits.ts";
 import { Wakeup } from "./waiting.ts";

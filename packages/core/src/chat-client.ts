@@ -2,23 +2,14 @@ import { z } from "zod";
 import { acpAgentNameSchema, agentDefinitionSchema } from "./agent-definition.ts";
 import { type BackendName, backendNames } from "./backends.ts";
 import { approvalAnswerSchema, type ClientEvent, toolResultSchema } from "./chat-event.ts";
+import { type Cursor, cursorSchema } from "./cursor.ts";
 import type { FileChange } from "./file-change.ts";
 import { githubCredentialSchema } from "./github-credential.ts";
+import { type StoreKnowledge, storeKnowledgeSchema, type TurnReport } from "./left-turns.ts";
 import { approvalModeSchema, attachmentSchema, grantSchema, promptSchema } from "./prompt.ts";
 import { trustPolicySchema } from "./trust-profile.ts";
 import { toolSpecSchema } from "./tool.ts";
 import { sessionKeySchema, type Workdirs } from "./workdirs.ts";
-
-/** A place in the stream of batches that a chat client yields for one chat. */
-export const cursorSchema = z.object({
-  /** The placement epoch. It rises when the source gives up on a stream and starts another. */
-  placement: z.int().nonnegative(),
-  /** The `ClientInfo.boot` that the stream belongs to. */
-  boot: z.string().max(64),
-  /** The batch's number in the stream, from 1. */
-  n: z.int().nonnegative(),
-});
-export type Cursor = z.infer<typeof cursorSchema>;
 
 export interface Batch {
   events: ClientEvent[];
@@ -92,6 +83,8 @@ export const sessionRequestSchema = z.object({
     /** Whether a turn has completed, so that files with no history in them are damaged. */
     hasHistory: z.boolean(),
   }),
+  /** With it, a worker refuses to replace a turn that the store does not know. */
+  known: storeKnowledgeSchema.optional(),
 });
 export type SessionRequest = z.infer<typeof sessionRequestSchema>;
 
@@ -181,8 +174,17 @@ export interface ChatClient {
   open(request: OpenRequest): ChatSession;
   /** The chats that the client has a session or a cache for. */
   held(signal?: AbortSignal): Promise<HeldChat[]>;
-  /** Stops a chat's session and drops its cache, unless it has reached `placement`. */
-  forget(key: string, placement: number, signal?: AbortSignal): Promise<void>;
+  /**
+   * Stops a chat's session and drops its cache, unless it has reached `placement`. Given `known`, a
+   * client whose turns outlive their source reports what those turns did unheard. It throws
+   * `conflict`, and keeps all, if it has a turn of the chat that the store does not know.
+   */
+  forget(
+    key: string,
+    placement: number,
+    signal?: AbortSignal,
+    known?: StoreKnowledge,
+  ): Promise<TurnReport[] | void>;
   /** The models that an agent may ask for. Undefined means unknown, not none. */
   models?(query: ModelQuery, signal?: AbortSignal): Promise<ModelInfo[] | undefined>;
   /** Starts the program that all of a back end's chats need, and names it. Undefined if there is none. */

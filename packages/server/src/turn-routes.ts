@@ -1,6 +1,7 @@
 import type { Chats } from "@farhand/agent-chat";
 import {
   approvalAnswerSchema,
+  approvalModeSchema,
   FarhandError,
   type PromptRequest,
   promptRequestSchema,
@@ -35,6 +36,14 @@ export function turnRoutes(chats: Chats): Route[] {
       query: z.object({ turn: z.string().optional() }),
       repeatable: ({ query }) => query.turn !== undefined,
     }).done(({ params, query }) => chats.use(params.id, (chat) => chat.abort(query.turn))),
+
+    route("POST /chats/:id/tighten", {
+      name: "tighten",
+      summary:
+        "Lets the running and queued turns of a chat and its children approve no more than this",
+      body: z.strictObject({ approve: approvalModeSchema }),
+      repeatable: () => true,
+    }).done(({ params, body }) => chats.tighten(params.id, body.approve)),
 
     route("POST /chats/:id/approvals/:requestId", {
       name: "answer",

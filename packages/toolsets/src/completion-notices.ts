@@ -23,6 +23,8 @@ const noticeSchema = z.object({
   /** The chat that asked, and the approval mode of the turn in which it did. */
   recipientId: z.string(),
   approve: approvalModeSchema,
+  /** When it asked. */
+  approvedAt: z.number().default(0),
   childId: z.string(),
   message: z.string(),
 });
@@ -59,7 +61,13 @@ export class CompletionNotices {
         throw new FarhandError("limit_exceeded", text);
       }
       const key = crypto.randomUUID();
-      const notice = { recipientId: chatId, approve, childId, message };
+      const notice = {
+        recipientId: chatId,
+        approve,
+        approvedAt: this.#host.clock.now(),
+        childId,
+        message,
+      };
       await this.#host.records.putRecord(collection, key, notice, 0);
       this.#watch(key, notice);
     });
@@ -103,7 +111,10 @@ export class CompletionNotices {
     }
   }
 
-  async #deliver(key: string, { recipientId, approve, childId, message }: Notice): Promise<void> {
+  async #deliver(
+    key: string,
+    { recipientId, childId, message, ...approval }: Notice,
+  ): Promise<void> {
     const { children, records, closed } = this.#host;
     const text = await untilIdle(this.#host, childId, closed).then(
       () => message,
@@ -116,7 +127,7 @@ export class CompletionNotices {
     const record = await records.getRecord(collection, key);
     if (!record) return;
     if (await this.#isWanted(recipientId)) {
-      const options = { id: key, approve, waitForWorker: true, automatic: true } as const;
+      const options = { id: key, ...approval, waitForWorker: true, automatic: true } as const;
       await children.prompt(recipientId, (chat) => chat.send(text, options));
     }
     await records.deleteRecord(collection, key, record.version);

@@ -124,6 +124,9 @@ export class ChatUpdates {
       this.#steers.clear();
     }
     await this.#editor.wait();
+    // An answer to the editor's prompt has no room for why a stop may not have held.
+    if (event.status === "aborted" && event.error)
+      return this.#editor.notice("warning", outcomeOf(event));
     // The editor never saw a prompt that was taken off the queue.
     if (isOwn || event.status === "completed" || (event.unstarted && !event.error)) return;
     await this.#editor.notice(event.status === "aborted" ? "info" : "error", outcomeOf(event));

@@ -44,6 +44,7 @@ interface ChoiceOptions {
   model: string;
   models: SessionConfigSelectOption[];
   setModel: (id: string) => Promise<unknown>;
+  tighten: (mode: ApprovalMode) => Promise<void>;
   /** The mode of the turn that is running, if one is. */
   runningMode: () => ApprovalMode | undefined;
 }
@@ -87,7 +88,7 @@ export class Choices {
   }
 
   async set(id: string, value: unknown): Promise<void> {
-    const { editor, setModel, runningMode } = this.#options;
+    const { editor, setModel, tighten, runningMode } = this.#options;
     if (id === "model" && typeof value === "string") {
       await setModel(value);
       return this.noteModel(value.trim());
@@ -98,12 +99,12 @@ export class Choices {
         "The options are mode and model, and each takes a name.",
       );
     this.mode = parseOrThrow(approvalModeSchema, value, "The mode");
+    if (this.mode !== "all") await tighten(this.mode);
     await editor.update({ sessionUpdate: "current_mode_update", currentModeId: this.mode });
     await this.#tell();
-    // Under `all` and `none` the worker decides, and nothing reaches this side.
-    const running = runningMode() ?? "ask";
-    if (running !== "ask" && running !== this.mode) {
-      const text = `The running turn still allows ${running}. The new mode holds from the next prompt.`;
+    // Under `none` the worker decides, and nothing reaches this side.
+    if (runningMode() === "none" && this.mode !== "none") {
+      const text = "The running turn still allows none. The new mode holds from the next prompt.";
       await editor.notice("warning", text);
     }
   }

@@ -9,6 +9,7 @@ import {
   type ApprovalMode,
   type ChatDetail,
   FarhandError,
+  isFreer,
   messageOf,
   type StreamEvent,
 } from "@farhand/core";
@@ -61,6 +62,7 @@ export class Session implements AsyncDisposable {
       ...options,
       model: chat.definition.model.id,
       setModel: (model) => client.updateChat(chat.id, { model }),
+      tighten: (mode) => retrying(() => client.tighten(chat.id, mode), closed),
       runningMode: () => this.#runningMode,
     });
     this.#updates = new ChatUpdates(editor, chat.lastSeq);
@@ -151,6 +153,8 @@ export class Session implements AsyncDisposable {
       signal.throwIfAborted();
       const { mode: approve } = this.choices;
       await client.send(this.id, { ...request, id, loan, approve, questions: true });
+      // The user may have changed it while the prompt was on its way.
+      if (isFreer(approve, this.choices.mode)) await client.tighten(this.id, this.choices.mode);
     });
   }
 
@@ -183,7 +187,7 @@ export class Session implements AsyncDisposable {
     this.#turns.follow(event, this.#updates.usage);
     if (event.type === "chat.defined") {
       if (!editor.replaying) await this.choices.noteModel(event.definition.model.id);
-    } else if (event.type === "turn.started") {
+    } else if (event.type === "turn.started" || event.type === "turn.tightened") {
       this.#runningMode = event.approve;
     } else if (event.type === "turn.ended" && !event.unstarted) {
       this.#runningMode = undefined;

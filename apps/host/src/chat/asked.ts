@@ -32,7 +32,7 @@ interface Asker {
 /** The first of the chat's open approvals and questions, or else of a child chat's. */
 export function firstAsked(session: Session): Asked | undefined {
   const { client, id, snapshot, child } = session;
-  const answersItself = session.ownsTurn && session.approve !== "ask" && snapshot?.approvals[0];
+  const answersItself = session.ownsTurn && session.approve === "all" && snapshot?.approvals[0];
   const own = id && snapshot && !answersItself ? firstOf({ client, id, snapshot }) : undefined;
   if (own || !child) return own;
   const asked = firstOf({ client, ...child });

@@ -108,16 +108,26 @@ export class Session implements Disposable {
       .finally(() => this.unconfirmed.shift());
   }
 
+  /** A stricter mode holds at once, also for the running turn and the queue. */
+  async setMode(mode: ApprovalMode): Promise<void> {
+    this.approve = mode;
+    if (mode === "all") return;
+    const { signal } = this.#patience;
+    const tighten = async () => this.id !== undefined && this.client.tighten(this.id, mode);
+    // After the prompts that are on their way, which may have the old mode.
+    await this.#sending.run(() => retrying(tighten, signal));
+  }
+
   async stop(): Promise<void> {
     this.#giveUp();
     const turn = this.snapshot?.turn;
     if (turn) await this.client.abort(this.requireId(), turn.id);
   }
 
-  /** Answers a turn that was sent under `ask`, after the user has changed to `all` or `none`. */
+  /** Answers a turn that was sent under `ask`, after the user has changed to `all`. */
   async answerByMode(): Promise<void> {
-    if (this.approve === "ask" || !this.ownsTurn) return;
-    const answer = { approved: this.approve === "all" };
+    if (this.approve !== "all" || !this.ownsTurn) return;
+    const answer = { approved: true };
     const requests = this.snapshot?.approvals.filter((one) => !this.#answered.has(one)) ?? [];
     for (const request of requests) this.#answered.add(request);
     for (const { requestId } of requests)

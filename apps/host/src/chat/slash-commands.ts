@@ -1,7 +1,14 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { SelectItem } from "@earendil-works/pi-tui";
-import { approvalModeSchema, counted, describePlace, FarhandError, limits } from "@farhand/core";
+import {
+  approvalModeSchema,
+  counted,
+  describePlace,
+  FarhandError,
+  isFreer,
+  limits,
+} from "@farhand/core";
 import { readAttachment } from "../chat-settings.ts";
 import { excerpt, minuteOf } from "../terminal/output.ts";
 import { type Drawing, hanging, paragraph, quoted } from "./lines.ts";
@@ -66,8 +73,11 @@ export const slashCommands: SlashCommand[] = [
       if (chosen === undefined) return;
       const mode = approvalModeSchema.safeParse(chosen.toLowerCase()).data;
       if (!mode) throw invalid("/approve takes ask, all or none.");
-      const atOnce = !session.snapshot?.turn || (session.ownsTurn && session.approve === "ask");
-      session.approve = mode;
+      const atOnce =
+        !session.snapshot?.turn ||
+        !isFreer(mode, session.approve) ||
+        (session.ownsTurn && session.approve === "ask");
+      await session.setMode(mode);
       screen.note(`Approvals: ${meanings[mode]}${atOnce ? "" : ", from the next prompt"}.`);
     },
   },

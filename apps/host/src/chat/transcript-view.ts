@@ -181,7 +181,8 @@ function spaced(lines: string[]): string[] {
 
 function ending({ status, error }: TurnEndNode, width: number): string[] {
   if (status === "completed") return [];
-  if (status === "aborted") return paragraph(warning("■ "), "Stopped.", width, warning);
+  if (status === "aborted")
+    return paragraph(warning("■ "), `Stopped. ${error?.message ?? ""}`.trim(), width, warning);
   const what = status === "failed" ? "The turn failed." : "The turn was interrupted.";
   return paragraph(bad("✗ "), `${what} ${error?.message ?? ""}`, width, bad);
 }

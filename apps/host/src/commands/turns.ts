@@ -1,4 +1,4 @@
-import { type ApprovalMode, FarhandError } from "@farhand/core";
+import { type ApprovalMode, FarhandError, fromErrorInfo } from "@farhand/core";
 import { connect, type StoreOption, workerOf } from "../connect.ts";
 import { excerpt, jsonLine, print, say, table } from "../terminal/output.ts";
 import { giveVariables } from "../variables.ts";
@@ -22,6 +22,7 @@ export async function attach(
   const { client } = source;
   let chat = await client.getChat(id);
   if (chat.status !== "running") throw noTurn(id);
+  if (approve === "none") await client.tighten(id, approve);
   await giveVariables(id, source);
   while (chat.status === "running") {
     const turnId = chat.turn?.id ?? chat.queue[0] ?? "";
@@ -47,8 +48,16 @@ export async function steer(id: string, text: string, options: Options): Promise
 
 export async function stop(id: string, options: Options): Promise<void> {
   await using source = await connect(options, workerOf(id));
-  const { status, turn } = await source.client.getChat(id);
+  const { status, turn, lastSeq } = await source.client.getChat(id);
   await source.client.abort(id, turn?.id);
+  for await (const event of source.client.history(id, lastSeq)) {
+    if (
+      event.type === "turn.ended" &&
+      event.turnId === turn?.id &&
+      event.error?.code === "worker_offline"
+    )
+      throw fromErrorInfo(event.error);
+  }
   say(
     status === "running" ? `The turn of chat ${id} has ended.` : `Chat ${id} had no turn running.`,
   );

@@ -1,4 +1,4 @@
-import type { ApprovalMode } from "@farhand/core";
+import { type ApprovalMode, isFreer } from "@farhand/core";
 import { ArrowUp, Paperclip, Square, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { Draft } from "../state/outbox.ts";
@@ -16,11 +16,19 @@ interface ComposerProps {
   takesFocus: boolean;
   /** The draft is cleared once this has succeeded. */
   onSend: (draft: Draft) => Promise<unknown>;
+  onMode?: (mode: ApprovalMode) => void;
   /** Given while a turn runs. */
   onStop?: () => void;
 }
 
-export function Composer({ draft, placeholder, takesFocus, onSend, onStop }: ComposerProps) {
+export function Composer({
+  draft,
+  placeholder,
+  takesFocus,
+  onSend,
+  onMode,
+  onStop,
+}: ComposerProps) {
   const { text, files, approve } = draft;
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -29,9 +37,9 @@ export function Composer({ draft, placeholder, takesFocus, onSend, onStop }: Com
     if (takesFocus && !isTouch()) box.current?.focus();
   }, [takesFocus]);
 
-  // The running turn keeps the mode that it was sent with.
+  // The running turn takes a stricter mode at once, and a freer one never.
   const [turnMode, setTurnMode] = useState(approve);
-  if (!onStop && turnMode !== approve) setTurnMode(approve);
+  if (onStop ? isFreer(turnMode, approve) : turnMode !== approve) setTurnMode(approve);
 
   const canSend = text.trim() !== "" && !busy;
   // A steering message is text alone.
@@ -107,7 +115,10 @@ export function Composer({ draft, placeholder, takesFocus, onSend, onStop }: Com
           aria-label="Approvals"
           className={`quiet ${approve === "all" ? "warn" : ""}`}
           value={approve}
-          onChange={({ target }) => draft.setApprove(target.value as ApprovalMode)}
+          onChange={({ target }) => {
+            draft.setApprove(target.value as ApprovalMode);
+            onMode?.(target.value as ApprovalMode);
+          }}
         >
           <option value="ask">Ask me first</option>
           <option value="all">Approve all</option>

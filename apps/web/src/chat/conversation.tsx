@@ -67,6 +67,7 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
             placeholder={turn ? "Steer this turn, or queue the next" : "Write a message"}
             takesFocus={isMain}
             onSend={(prompt) => outbox.add(chatId, prompt).then(() => scroll.stick(true))}
+            onMode={(mode) => attempt(outbox.tighten(chatId, mode))}
             onStop={turn ? () => attempt(client.abort(chatId, turn.id)) : undefined}
           />
         )}

@@ -1,6 +1,6 @@
 import type { FarhandClient } from "@farhand/client";
-import { type ApprovalMode, hasCode, messageOf } from "@farhand/core";
-import { createStore, del, set, values } from "idb-keyval";
+import { type ApprovalMode, hasCode, isFreer, messageOf } from "@farhand/core";
+import { createStore, del, set, setMany, values } from "idb-keyval";
 import { createValue } from "./value.ts";
 
 export interface Draft {
@@ -17,6 +17,8 @@ export interface Outgoing extends Draft {
   at: number;
   /** It has been sent before, with no answer. */
   retried?: boolean;
+  /** Whether `approve` was lowered after it was first sent. */
+  tightened?: boolean;
   /** Why it is not being sent. */
   refusal?: string;
   /** Once the source has it: the number of its event. */
@@ -59,6 +61,25 @@ export class Outbox {
     const prompt = { ...draft, chatId, id: crypto.randomUUID(), at: Date.now() };
     await set(prompt.id, prompt, kept);
     this.#update(prompt);
+  }
+
+  /** Lets no turn or prompt of the chat approve more than `approve`, sent or not. It outlasts a cut. */
+  async tighten(chatId: string, approve: ApprovalMode): Promise<void> {
+    if (approve === "all") return;
+    const freer = this.prompts
+      .snapshot()
+      .filter(
+        (one) => one.chatId === chatId && one.seq === undefined && isFreer(one.approve, approve),
+      )
+      .map((one) => ({ ...one, approve, tightened: true }));
+    for (const prompt of freer) this.#update(prompt);
+    await Promise.all([
+      this.#sendMode(chatId, approve),
+      setMany(
+        freer.map((one) => [one.id, one]),
+        kept,
+      ),
+    ]);
   }
 
   retry(prompt: Outgoing): void {
@@ -106,6 +127,8 @@ export class Outbox {
       if (!now) continue;
       if (outcome.seq !== undefined) {
         this.#update({ ...now, ...outcome });
+        // An attempt from before a change of mode may be the one that was stored.
+        if (now.tightened) await this.#sendMode(chatId, now.approve).catch(() => {});
         setTimeout(() => void this.discard(id), lingerMs);
         await del(id, kept).catch(() => {});
       } else if (outcome.refusal) await this.#refuse(now, outcome.refusal).catch(() => {});
@@ -115,6 +138,17 @@ export class Outbox {
       }
     }
     this.#sending.delete(chatId);
+  }
+
+  async #sendMode(chatId: string, approve: ApprovalMode): Promise<void> {
+    while (true) {
+      try {
+        return await this.#client.tighten(chatId, approve);
+      } catch (error) {
+        if (!mayPass(error)) throw error;
+      }
+      await sleep(retryMs);
+    }
   }
 
   async #send({ chatId, id, text, files, approve, steer }: Outgoing): Promise<Partial<Outgoing>> {
@@ -129,12 +163,12 @@ export class Outbox {
         sleep(patienceMs + bytes / 20).then(() => ({ retried: true })),
       ]);
     } catch (error) {
-      const mayPass = hasCode(error, "link_down", "store_unavailable", "closed");
-      return mayPass ? { retried: true } : { refusal: messageOf(error) };
+      return mayPass(error) ? { retried: true } : { refusal: messageOf(error) };
     }
   }
 }
 
+const mayPass = (error: unknown) => hasCode(error, "link_down", "store_unavailable", "closed");
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function encode(file: File) {
