@@ -12,7 +12,7 @@ import type { Vault } from "./vault.ts";
 const behind =
   'its HEAD is not known to come before the checkpoint\'s (if it does, run "git fetch" there)';
 
-/** Why `current` is not a clean clone from which `target` follows. Nothing if it is one. */
+/** Why the commits and the index of `current` are not those of a clean clone from which `target` follows. */
 export async function whyNotCleanClone(
   vault: Vault,
   root: string,
@@ -21,10 +21,7 @@ export async function whyNotCleanClone(
   pace: Pace,
 ) {
   if (!current.areas[0]?.repository) return "it has files of its own, and is not a clone";
-  const files = new Map(current.files.map((file) => [file.path, file]));
   for (const area of current.areas) {
-    const changed = await firstChange(vault, root, area, files, pace);
-    if (changed) return `${toText(changed)} is not committed`;
     const { repository, prefix, path } = area;
     if (!repository) continue;
     if (prefix) {
@@ -58,22 +55,31 @@ export async function whyNotCleanClone(
   return undefined;
 }
 
-/** A path whose file is not what the index has. `git status` would tell, but it runs filters. */
-async function firstChange(
+/** The paths whose file is not what the index has. `git status` would tell, but it runs filters. */
+export async function uncommittedIn(vault: Vault, root: string, current: Snapshot, pace: Pace) {
+  const files = new Map(current.files.map((file) => [file.path, file]));
+  const found = new Set<string>();
+  for (const area of current.areas) {
+    const untracked = area.untracked.filter((name) => !name.endsWith("/"));
+    for (const path of untracked.concat(await modifiedIn(vault, root, area, files, pace)))
+      found.add(below(area.path, path));
+  }
+  return found;
+}
+
+async function modifiedIn(
   vault: Vault,
   root: string,
   area: Area,
   files: Map<string, Entry>,
   { signal }: Pace,
 ) {
-  const untracked = area.untracked.find((name) => !name.endsWith("/"));
-  if (untracked) return below(area.path, untracked);
   const differing = area.index.filter((entry) => {
     const file = files.get(below(area.path, entry.path));
     if (!file && (entry.mode === modes.submodule || entry.tag.toUpperCase() === "S")) return false;
     return !sameEntry(entry, file);
   });
-  if (!area.repository || differing.length === 0) return undefined;
+  if (!area.repository || differing.length === 0) return [];
   // A checkout may have converted them. Then the index still has their size and time.
   const { gitDir, cwd } = area.repository;
   const site = {
@@ -87,6 +93,7 @@ async function firstChange(
   const modified = new Set(
     records(await git(site, ["ls-files", "-z", "--modified"], { signal, settings }), "\0"),
   );
-  const changed = differing.find(({ path, tag }) => tag !== "H" || modified.has(path));
-  return changed && below(area.path, changed.path);
+  return differing
+    .filter(({ path, tag }) => tag !== "H" || modified.has(path))
+    .map(({ path }) => path);
 }

@@ -16,6 +16,8 @@ interface GitOptions {
   signal?: AbortSignal | undefined;
   /** Exit code 1 is the answer "no", and no failure. */
   mayDecline?: boolean;
+  /** Takes what git writes to stderr, one character a byte. */
+  onWarning?: (text: string) => void;
 }
 
 // A repository's config is not trusted. The plumbing used here can start a program in three ways:
@@ -36,7 +38,7 @@ const foreignVariable = /^GIT_(?!EXEC_PATH$|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/i;
 export async function* gitStream(
   site: Site,
   args: string[],
-  { input, signal, mayDecline, settings = [] }: GitOptions = {},
+  { input, signal, mayDecline, onWarning, settings = [] }: GitOptions = {},
 ): AsyncGenerator<Buffer, boolean> {
   signal?.throwIfAborted();
   const inherited = Object.entries(process.env).filter(([name]) => !foreignVariable.test(name));
@@ -51,7 +53,10 @@ export async function* gitStream(
     child.on("error", resolve).on("close", resolve);
   });
   let complaint = "";
-  child.stderr.on("data", (chunk) => (complaint = (complaint + String(chunk)).slice(-1000)));
+  child.stderr.on("data", (chunk: Buffer) => {
+    complaint = (complaint + String(chunk)).slice(-1000);
+    onWarning?.(chunk.toString("latin1"));
+  });
   // If git stops reading, its exit code says why.
   child.stdin.on("error", () => {}).end(input, "latin1");
   try {

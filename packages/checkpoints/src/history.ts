@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { carriedSettings, readConfig } from "./git-config.ts";
 import { asLines, git, records } from "./git.ts";
+import { stashOf, type UnpushedRefs } from "./left-behind.ts";
 import { checkpointLimits } from "./limits.ts";
 import { type History, isRefName, maxRefs, tipsOf } from "./manifest.ts";
 import { isGone, look, textOf, toText } from "./paths.ts";
@@ -24,7 +25,7 @@ export function historyStamp({ gitDir, commonDir }: UserRepository): string | un
   }
   const stamps = [
     ...["HEAD", "MERGE_HEAD", "MERGE_MSG", "reftable"].map((name) => `${gitDir}/${name}`),
-    ...["config", "packed-refs", "shallow", "info/exclude", "reftable"].map(
+    ...["config", "packed-refs", "shallow", "info/exclude", "logs/refs/stash", "reftable"].map(
       (name) => `${commonDir}/${name}`,
     ),
     ...refs.map((name) => `${commonDir}/refs/${name}`),
@@ -37,25 +38,50 @@ export function historyStamp({ gitDir, commonDir }: UserRepository): string | un
 
 export interface Ref {
   id: string;
+  /** Where it leads, through an annotated tag too. Nothing if that is not a commit. */
+  commit: string | undefined;
   upstream: string;
   /** The worktree that has this branch checked out, or "". */
   worktree: string;
 }
 
 export async function readRefs(repository: UserRepository, signal?: AbortSignal) {
-  const format = "%(refname)%00%(objectname)%00%(symref)%00%(upstream)%00%(worktreepath)";
+  const format = [
+    "refname",
+    "objectname",
+    "symref",
+    "upstream",
+    "worktreepath",
+    "objecttype",
+    "*objecttype",
+    "*objectname",
+  ]
+    .map((field) => `%(${field})`)
+    .join("%00");
   const [listed, named] = await Promise.all([
     git(
       repository,
-      ["for-each-ref", `--format=${format}`, "refs/heads", "refs/remotes", "refs/tags"],
+      [
+        "for-each-ref",
+        `--format=${format}`,
+        "refs/heads",
+        "refs/remotes",
+        "refs/tags",
+        "refs/stash",
+      ],
       { signal },
     ),
     git(repository, ["symbolic-ref", "-q", "HEAD"], { signal, mayDecline: true }),
   ]);
   const refs = new Map<string, Ref>();
+  let hasStash = false;
   for (const line of records(toText(listed))) {
-    const [name = "", id = "", symbolic, upstream = "", worktree = ""] = line.split("\0");
-    if (!symbolic && isRefName(name)) refs.set(name, { id, upstream, worktree });
+    const [name = "", id = "", symbolic, upstream = "", worktree = "", ...target] =
+      line.split("\0");
+    const [type, taggedType, tagged] = target;
+    const commit = (taggedType || type) === "commit" ? tagged || id : undefined;
+    if (!symbolic && isRefName(name)) refs.set(name, { id, commit, upstream, worktree });
+    hasStash ||= name === "refs/stash";
   }
   const name = toText(named.slice(0, -1));
   const branch = name.startsWith("refs/heads/") && isRefName(name) ? name : undefined;
@@ -64,13 +90,20 @@ export async function readRefs(repository: UserRepository, signal?: AbortSignal)
     : (
         await git(repository, ["rev-parse", "-q", "--verify", "HEAD"], { signal, mayDecline: true })
       ).trim();
-  return { refs, branch, head: head || undefined };
+  return { refs, branch, head: head || undefined, hasStash };
 }
 
-/** All of a `History` that can be told before its commits have been copied, and those commits. */
-export async function readHistory(repository: UserRepository, signal?: AbortSignal) {
+/**
+ * All of a `History` that can be told before its commits have been copied, those commits, and what
+ * stays behind. The branches in `also` are carried too. Nothing if the repository uses SHA-256.
+ */
+export async function readHistory(
+  repository: UserRepository,
+  { unpushed, also }: { unpushed: UnpushedRefs; also: string[] },
+  signal?: AbortSignal,
+) {
   const { gitDir, commonDir } = repository;
-  const [{ refs, branch, head }, settings] = await Promise.all([
+  const [{ refs, branch, head, hasStash }, settings] = await Promise.all([
     readRefs(repository, signal),
     readConfig(repository, signal),
   ]);
@@ -80,7 +113,10 @@ export async function readHistory(repository: UserRepository, signal?: AbortSign
   const merge = heads
     ? { heads: [...heads], message: textOf(join(gitDir, "MERGE_MSG")) }
     : undefined;
-  const commits = await carriedCommits(repository, tipsOf({ head, merge }), signal);
+  const others = [...refs].filter(([name]) => also.includes(name));
+  const branches =
+    others.length > 0 ? others.map(([name, { id }]): [string, string] => [name, id]) : undefined;
+  const commits = await carriedCommits(repository, tipsOf({ head, merge, branches }), signal);
 
   const upstream = refs.get(branch ?? "")?.upstream ?? "";
   const ahead = refs.get(upstream);
@@ -100,8 +136,14 @@ export async function readHistory(repository: UserRepository, signal?: AbortSign
       .map(([name, { id }]) => [name, id]),
     config: carriedSettings(settings, branch?.slice("refs/heads/".length)),
     exclude: textOf(join(commonDir, "info", "exclude")),
+    branches,
   };
-  return { history, commits };
+  const carried = new Set([branch ?? "", ...history.refs.map(([name]) => name)]);
+  const leftovers = await Promise.all([
+    hasStash ? stashOf(repository, signal) : [],
+    unpushed.among(repository, refs, carried, signal),
+  ]);
+  return { history, commits, leftovers: leftovers.flat() };
 }
 
 /** The commits that no remote is known to have, and the first ones below them. */

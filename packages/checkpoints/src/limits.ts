@@ -13,6 +13,8 @@ export const checkpointLimits = {
   repositories: 100,
   /** The commits carried for one repository. */
   commits: 20_000,
+  /** The unreadable paths of one checkpoint, and those of which it says why they are absent. */
+  absences: 1000,
   /** A tree, a commit or a manifest may have this size even if `maxBytes` is less. */
   recordBytes: 16 * MiB,
   /** One `unpack` expands to at most `unpackTimes` x `maxBytes` + `unpackRatio` x its input. */

@@ -2,7 +2,7 @@ import { join, relative, sep } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { git, gitAgrees, records, type Site } from "./git.ts";
 import { checkpointLimits } from "./limits.ts";
-import { below, isSafePath, look, onDisk, parentOf, toBytes, toText } from "./paths.ts";
+import { below, isSafePath, lookIfAllowed, onDisk, parentOf, toBytes, toText } from "./paths.ts";
 import { type Entry, modes } from "./trees.ts";
 import { repositoryAround, repositoryAt, type UserRepository } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
@@ -25,10 +25,15 @@ export interface Area {
   untracked: string[];
   /** Both kinds, relative to the working directory. Some may be gone. */
   paths: string[];
+  /** The directories that git could not open, relative to the working directory. */
+  unreadable: string[];
 }
 
 // Only `--killed` shows a nested repository that has taken the place of a tracked file.
 const listArgs = ["ls-files", "-z", "-v", "--stage", "--others", "--killed", "--exclude-standard"];
+
+const closedDirectory =
+  /^warning: could not open directory '(.*)\/': (?:Permission denied|Operation not permitted)$/gm;
 
 /** Asks git which paths of a working directory are not ignored: one process a repository. */
 export class Lister {
@@ -48,9 +53,13 @@ export class Lister {
       const ignored = await gitAgrees(repository, ["check-ignore", "-q", `./${prefix}`], signal);
       if (ignored) [repository, prefix] = [undefined, ""];
     }
-    const areas = [await this.#area("", repository, prefix, signal)];
+    const areas = [await this.area("", repository, prefix, signal)];
     for (const area of areas) {
       for (const path of this.#nestedIn(area)) {
+        if (lookIfAllowed(onDisk(this.#root, `${path}/.git/HEAD`)) === null) {
+          area.unreadable.push(path);
+          continue;
+        }
         const nested = repositoryAt(join(this.#root, toText(path)));
         if (toBytes(toText(path)) !== path) {
           throw new FarhandError(
@@ -64,7 +73,7 @@ export class Lister {
             `${this.#root} holds more than ${checkpointLimits.repositories} repositories. Add some to .gitignore.`,
           );
         }
-        areas.push(await this.#area(path, nested, "", signal));
+        areas.push(await this.area(path, nested, "", signal));
       }
     }
     return areas;
@@ -84,10 +93,14 @@ export class Lister {
 
   #isRealDirectory(path: string): boolean {
     if (path === "") return true;
-    return this.#isRealDirectory(parentOf(path)) && !!look(onDisk(this.#root, path))?.isDirectory();
+    return (
+      this.#isRealDirectory(parentOf(path)) &&
+      !!lookIfAllowed(onDisk(this.#root, path))?.isDirectory()
+    );
   }
 
-  async #area(
+  /** One area alone, without those nested in it. */
+  async area(
     path: string,
     repository: UserRepository | undefined,
     prefix: string,
@@ -98,7 +111,14 @@ export class Lister {
       cwd,
       env: repository?.env ?? { GIT_DIR: this.#vault.directory, GIT_WORK_TREE: cwd },
     };
-    const output = await git(site, listArgs, { signal });
+    let warnings = "";
+    const output = await git(site, listArgs, { signal, onWarning: (text) => (warnings += text) });
+    // Git goes on after such a warning, whose path starts at the top of the repository.
+    const above = prefix && `${toBytes(prefix)}/`;
+    const unreadable = Array.from(warnings.matchAll(closedDirectory), ([, name = ""]) => name)
+      .filter((name) => name.startsWith(above))
+      .map((name) => below(path, name.slice(above.length)))
+      .filter(isSafePath);
     // The untracked paths come first.
     const untracked: string[] = [];
     let at = 0;
@@ -117,7 +137,7 @@ export class Lister {
     const paths = tracked.paths.concat(
       untracked.filter((name) => !name.endsWith("/")).map((name) => below(path, name)),
     );
-    return { path, repository, prefix, index: tracked.index, untracked, paths };
+    return { path, repository, prefix, index: tracked.index, untracked, paths, unreadable };
   }
 }
 

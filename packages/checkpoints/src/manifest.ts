@@ -1,3 +1,4 @@
+import { leftBehindSchema } from "@farhand/core";
 import { z } from "zod";
 import { isPortable } from "./git-config.ts";
 import { checkpointLimits } from "./limits.ts";
@@ -17,6 +18,7 @@ const pathSchema = z
   .string()
   .max(4096)
   .refine((path) => isSafePath(toBytes(path)));
+const bytePathSchema = z.string().max(4096).refine(isSafePath);
 const refSchema = z.string().max(1000).refine(isRefName);
 const commitsSchema = z.array(idSchema).max(checkpointLimits.commits);
 
@@ -35,6 +37,11 @@ const historySchema = z.strictObject({
   config: z.array(z.tuple([z.string(), z.string()]).refine(isPortable)),
   /** The text of `info/exclude`. */
   exclude: z.string(),
+  /** Other branches that a restore was about to move. Their commits are carried, and only an undo puts them back. */
+  branches: z
+    .array(z.tuple([refSchema.startsWith("refs/heads/"), idSchema]))
+    .max(maxRefs)
+    .optional(),
 });
 export type History = z.infer<typeof historySchema>;
 
@@ -47,6 +54,12 @@ const repositorySchema = z.strictObject({
 });
 export type RepositoryState = z.infer<typeof repositorySchema>;
 
+/** Why a file or a directory is not among the files, where the ignore rules alone would mislead. */
+export const absencesSchema = z
+  .array(z.tuple([bytePathSchema, z.enum(["ignored", "unreadable", "deleted"])]))
+  .max(checkpointLimits.absences);
+export type Absence = z.infer<typeof absencesSchema>[number];
+
 /** A checkpoint is this, as JSON in a blob. The blob's id is the checkpoint's. */
 export const manifestSchema = z.strictObject({
   files: idSchema,
@@ -58,17 +71,44 @@ export const manifestSchema = z.strictObject({
   directories: z.array(pathSchema).max(checkpointLimits.repositories),
   /** For a subdirectory of a repository: where in it, and commits that its HEAD is or comes from. */
   within: z.strictObject({ prefix: z.string(), commits: commitsSchema }).optional(),
+  absences: absencesSchema.optional(),
+  leftBehind: leftBehindSchema.optional(),
+  /** Ignored files that are among the files only because an undo was about to replace them. */
+  unlisted: z.array(bytePathSchema).optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 
-export function tipsOf({ head, merge }: Pick<History, "head" | "merge">): string[] {
-  return [...(head ? [head] : []), ...(merge?.heads ?? [])];
+/** The oldest format that can hold `manifest`. Format 1 has none of these fields, and refuses them. */
+export function formatOf({ absences, leftBehind, unlisted, repositories }: Manifest): number {
+  const added = [
+    absences,
+    leftBehind,
+    unlisted,
+    ...repositories.map((state) => state.history.branches),
+  ];
+  return added.some(Boolean) ? 2 : 1;
 }
 
-/** Equal for two states that differ only in what a fetch, a push or a setting changes. */
-export function workOf({ files, repositories }: Manifest): string {
-  return JSON.stringify([
-    files,
-    repositories.map(({ path, history, index }) => [path, history.branch, tipsOf(history), index]),
-  ]);
+export type Tips = Pick<History, "head" | "merge" | "branches">;
+
+export function tipsOf({ head, merge, branches = [] }: Tips): string[] {
+  return [...(head ? [head] : []), ...(merge?.heads ?? []), ...branches.map(([, id]) => id)];
+}
+
+/** Equal for two states whose repositories have the same branch, HEAD, merge and index. */
+export function gitWorkOf({ repositories }: Manifest): string {
+  return JSON.stringify(
+    repositories.map(({ path, history: { branch, head, merge }, index }) => [
+      path,
+      branch,
+      head,
+      merge?.heads,
+      index,
+    ]),
+  );
+}
+
+/** Equal for two states that differ only in what a fetch, a push, a stash or a setting changes. */
+export function workOf(manifest: Manifest): string {
+  return manifest.files + gitWorkOf(manifest);
 }

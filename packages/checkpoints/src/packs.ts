@@ -5,18 +5,19 @@ import { ByteReader } from "./byte-reader.ts";
 import { applyDelta } from "./delta.ts";
 import { asLines, gitStream } from "./git.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
+import { formatOf } from "./manifest.ts";
 import { blockBytes, damaged, largeBytes, type ObjectType } from "./objects.ts";
 import type { Pace } from "./pace.ts";
 import { Reach } from "./reach.ts";
 import type { Vault } from "./vault.ts";
 
 const magic = "FHCP";
-const version = 1;
+const latestFormat = 2;
 const gitPackHeader = "PACK\0\0\0\x02";
 const wholeTypes: Record<number, ObjectType> = { 1: "commit", 2: "tree", 3: "blob" };
 const deltaType = 7;
 
-/** A frame for each checkpoint: the magic, the version, its id, and a thin git pack. */
+/** A frame for each checkpoint: the magic, its format, its id, and a thin git pack. */
 export async function* pack(vault: Vault, ids: string[], have: string[], pace: Pace) {
   const held = new Set(have.filter((id) => vault.has(id)));
   const wanted = new Set(ids).difference(held);
@@ -35,7 +36,8 @@ export async function* pack(vault: Vault, ids: string[], have: string[], pace: P
       reach.take(),
       ([object, path]) => `${object} ${path.replaceAll("\n", "")}`,
     );
-    let header = [Buffer.from(magic), Buffer.of(version), Buffer.from(id, "hex")];
+    const format = formatOf(await vault.manifest(id));
+    let header = [Buffer.from(magic), Buffer.of(format), Buffer.from(id, "hex")];
     const args = [
       "pack-objects",
       "--stdout",
@@ -93,7 +95,8 @@ export async function unpack(vault: Vault, bytes: AsyncIterable<Uint8Array>, pac
 async function readHeader(reader: ByteReader): Promise<{ id: string; count: number }> {
   const start = await reader.take(magic.length + 1);
   if (start.toString("latin1", 0, magic.length) !== magic) throw damaged("it is not a pack");
-  checkFormat("This checkpoint", start.readUInt8(magic.length), version);
+  const format = start.readUInt8(magic.length);
+  if (format !== 1) checkFormat("This checkpoint", format, latestFormat);
   const id = (await reader.take(20)).toString("hex");
   if ((await reader.take(8)).toString("latin1") !== gitPackHeader)
     throw damaged("it is not a pack");

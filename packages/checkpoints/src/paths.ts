@@ -23,6 +23,13 @@ export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
+/** The directories that hold `path`, from its parent up to "". */
+export function ancestorsOf(path: string): string[] {
+  const found: string[] = [];
+  for (let at = path; at !== "";) found.push((at = parentOf(at)));
+  return found;
+}
+
 export function below(directory: string, name: string): string {
   return directory ? `${directory}/${name}` : name;
 }
@@ -58,6 +65,21 @@ export function look(path: string | Buffer, follow = false): Stats | undefined {
     return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
   } catch (error) {
     if (isGone(error)) return undefined;
+    throw error;
+  }
+}
+
+export function isDenied(error: unknown): boolean {
+  const { code = "" } = error as NodeJS.ErrnoException;
+  return ["EACCES", "EPERM"].includes(code);
+}
+
+/** As `look`, but null if a directory on the way is closed to this user. */
+export function lookIfAllowed(path: string | Buffer): Stats | undefined | null {
+  try {
+    return look(path);
+  } catch (error) {
+    if (isDenied(error)) return null;
     throw error;
   }
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { ByteReader } from "./byte-reader.ts";
 import { asLines, git, gitStream, records, type Site } from "./git.ts";
 import { historyStamp, readHistory, tooMuchHistory } from "./history.ts";
+import { type Leftover, operationsIn, UnpushedRefs } from "./left-behind.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
 import type { IndexEntry } from "./listing.ts";
 import type { History, RepositoryState } from "./manifest.ts";
@@ -18,6 +19,7 @@ export const skippedLayer = 4;
 /** Copies the state of one of the user's repositories into the vault, each time only what is new. */
 export class RepositoryReader {
   readonly #vault: Vault;
+  readonly #wanted: { also: string[]; unpushed: UnpushedRefs };
   readonly #writers: TreeWriter[];
   /** Commits that are in the vault with all their files. */
   readonly #copied = new Set<string>();
@@ -25,8 +27,10 @@ export class RepositoryReader {
   #history?: { of: Set<string>; value: History | undefined };
   #index?: { of: IndexEntry[]; trees: string[] | undefined };
 
-  constructor(vault: Vault) {
+  /** `also` names branches to carry besides the current one. */
+  constructor(vault: Vault, also: string[] = []) {
     this.#vault = vault;
+    this.#wanted = { also, unpushed: new UnpushedRefs() };
     this.#writers = Array.from({ length: skippedLayer + 1 }, () => new TreeWriter(vault.objects));
   }
 
@@ -34,8 +38,19 @@ export class RepositoryReader {
   async survey(repository: UserRepository, signal?: AbortSignal) {
     const stamp = historyStamp(repository);
     if (!stamp || stamp !== this.#read?.stamp)
-      this.#read = { stamp, found: await readHistory(repository, signal) };
+      this.#read = { stamp, found: await readHistory(repository, this.#wanted, signal) };
     return this.#read.found;
+  }
+
+  /** What the last `survey` or `store` found that a checkpoint does not carry. */
+  leftBehind(repository: UserRepository, why?: "partial" | "subdirectory"): Leftover[] {
+    const found = this.#read?.found;
+    const name = found ? why : "sha256";
+    return [
+      ...(name ? [{ kind: "git-state", name } as const] : []),
+      ...operationsIn(repository),
+      ...(found?.leftovers ?? []),
+    ];
   }
 
   /** Nothing if the repository uses SHA-256, or lacks objects that it needs, as a partial clone may. */

@@ -1,15 +1,16 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { abortable, type Changes, FarhandError, Serial } from "@farhand/core";
+import { abortable, type Changes, FarhandError, type LeftBehind, Serial } from "@farhand/core";
 import { diff, type DiffOptions } from "./diff.ts";
 import { checkpointLimits } from "./limits.ts";
+import { workOf } from "./manifest.ts";
 import { Pace } from "./pace.ts";
 import { pack, unpack } from "./packs.ts";
-import { look } from "./paths.ts";
+import { look, toText } from "./paths.ts";
 import { readFile } from "./read-file.ts";
-import { restore, type RestoreOptions } from "./restore.ts";
+import { restore, type Restored, type RestoreOptions } from "./restore.ts";
 import { Snapshotter } from "./snapshot.ts";
-import { flatten, sameEntry } from "./trees.ts";
+import { differences, flatten, sameEntry } from "./trees.ts";
 import { Vault } from "./vault.ts";
 
 export interface CheckpointOptions {
@@ -58,15 +59,43 @@ export class CheckpointRepository {
     await explained(() => unpack(this.#open(), bytes, new Pace(signal)));
   }
 
-  /** Throws `conflict`, having changed nothing, if `cwd` holds work of its own. */
-  restore(id: string, cwd: string, options: RestoreOptions = {}): Promise<void> {
+  /** What the directory had that the checkpoint does not carry, by the word of whoever took it. */
+  async leftBehind(id: string): Promise<LeftBehind> {
+    const { leftBehind } = await explained(() => this.#open().manifest(id));
+    return leftBehind ?? { items: [], more: 0 };
+  }
+
+  /**
+   * Saves what it replaces as a checkpoint of its own. Throws `conflict`, having changed nothing,
+   * if `cwd` holds other work.
+   */
+  restore(id: string, cwd: string, options: RestoreOptions = {}): Promise<Restored> {
     return this.#inTurn(options.signal, async (pace) => {
       await this.#open().manifest(id);
       const stats = look(cwd, true);
       if (stats?.isDirectory() === false)
         throw new FarhandError("conflict", `${cwd} is a file. Restore into a directory.`);
       mkdirSync(cwd, { recursive: true });
-      await restore(this.#snapshotterOf(cwd), id, options, pace);
+      return restore(this.#snapshotterOf(cwd), id, options, pace);
+    });
+  }
+
+  /** Whether `cwd` has the files, index, branch and HEAD of `id`. Their ids may differ all the same. */
+  matches(id: string, cwd: string, signal?: AbortSignal): Promise<boolean> {
+    return this.#inTurn(signal, async (pace) => {
+      const known = await this.#open().manifest(id);
+      if (!look(cwd, true)) return false;
+      return workOf((await this.#snapshotterOf(cwd).take(pace)).manifest) === workOf(known);
+    });
+  }
+
+  /** Every path whose file is not the same in both, or is in only one. It starts no process. */
+  changedPaths(from: string, to: string, signal?: AbortSignal): Promise<string[]> {
+    return explained(async () => {
+      const vault = this.#open();
+      const [before, after] = [await vault.manifest(from), await vault.manifest(to)];
+      const found = await differences(vault.objects, before.files, after.files, new Pace(signal));
+      return found.map(({ path }) => toText(path));
     });
   }
 

@@ -1,5 +1,6 @@
 import {
   mkdirSync,
+  mkdtempSync,
   readdirSync,
   renameSync,
   rmdirSync,
@@ -10,10 +11,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { writeFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { FarhandError } from "@farhand/core";
+import { asLabel } from "./left-behind.ts";
 import { largeBytes, objectId } from "./objects.ts";
 import type { Pace } from "./pace.ts";
-import { below, look, onDisk, parentOf, suitsWindows, toText } from "./paths.ts";
+import { below, isDenied, look, onDisk, parentOf, suitsWindows, toText } from "./paths.ts";
 import { type Entry, modes, sameEntry } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 import { contentOf } from "./working-files.ts";
@@ -36,18 +39,30 @@ export class FileRestore {
   /** Each after its parent. */
   readonly #directories = new Set<string>();
   readonly #temporary: string;
+  readonly #undo: boolean;
   readonly #real = new Map([["", true]]);
+  /** The files to be replaced or removed, as they were when their bytes were compared. */
+  readonly #checked = new Map<string, Stats>();
+  /** Each `.git` in a directory whose place an undo needs for a file. */
+  readonly #repositoriesInTheWay = new Set<string>();
 
   /** `id` is the checkpoint's. `directories` must exist even if they have no files. */
   constructor(
     vault: Vault,
     root: string,
-    plan: { id: string; from: Map<string, Entry>; to: Map<string, Entry>; directories: string[] },
+    plan: {
+      id: string;
+      from: Map<string, Entry>;
+      to: Map<string, Entry>;
+      directories: string[];
+      undo: boolean;
+    },
   ) {
     this.#vault = vault;
     this.#root = root;
     this.#from = plan.from;
     this.#to = plan.to;
+    this.#undo = plan.undo;
     this.#temporary = `.farhand-${plan.id}`;
     this.#removals = new Set(plan.from.keys()).difference(plan.to);
     this.#writes = [...plan.to.values()].filter(
@@ -65,15 +80,29 @@ export class FileRestore {
   /** Throws unless all that `apply` would replace or remove is part of one of the two sets. */
   async check(pace: Pace): Promise<void> {
     this.#checkNames();
-    const inTheWay = (path: string) =>
-      occupied(
-        this.#root,
-        `${toText(path)} is ignored or has just changed, and would be overwritten`,
-      );
+    const [path] = await this.inTheWay(pace);
+    if (path === undefined) return;
+    const why = "is ignored or has just changed, and would be overwritten";
+    throw occupied(this.#root, `${asLabel(toText(path))} ${why}`);
+  }
+
+  /** The files that `apply` would replace or remove, and that are part of neither set. */
+  async inTheWay(pace: Pace): Promise<string[]> {
+    try {
+      return await this.#findInTheWay(pace);
+    } catch (error) {
+      if (!isDenied(error)) throw error;
+      const { path = "a file" } = error as NodeJS.ErrnoException;
+      throw occupied(this.#root, `${asLabel(path)} cannot be read, and would be overwritten`);
+    }
+  }
+
+  async #findInTheWay(pace: Pace): Promise<string[]> {
+    const found: string[] = [];
     for (const path of this.#removals) {
       const stats = this.#look(path);
       if (!stats || stats.isDirectory()) this.#removals.delete(path);
-      else if (!(await this.#isKnown(path, stats, pace))) throw inTheWay(path);
+      else if (!(await this.#isKnown(path, stats, pace))) found.push(path);
     }
     for (const path of this.#directories) {
       if (this.#to.has(path))
@@ -81,19 +110,15 @@ export class FileRestore {
           "protocol",
           `The checkpoint has both a file and a repository at ${toText(path)}. Take a new one.`,
         );
-      if (this.#look(path)?.isDirectory() === false && !this.#removals.has(path))
-        throw inTheWay(path);
+      if (this.#look(path)?.isDirectory() === false && !this.#removals.has(path)) found.push(path);
     }
     for (const { path } of this.#writes) {
       if (pace.due) await pace.rest();
       const stats = this.#look(path);
-      if (
-        stats &&
-        !(stats.isDirectory() ? this.#willBeEmpty(path) : await this.#isKnown(path, stats, pace))
-      ) {
-        throw inTheWay(path);
-      }
+      if (stats?.isDirectory()) this.#findRemaining(path, found);
+      else if (stats && !(await this.#isKnown(path, stats, pace))) found.push(path);
     }
+    return found;
   }
 
   /** Whether a directory is at `path` already, with no symlink on the way. */
@@ -102,9 +127,12 @@ export class FileRestore {
     return this.#real.get(path) === true;
   }
 
-  async apply(pace: Pace): Promise<void> {
+  /** Returns where it has put each `.git` that was in the way. */
+  async apply(pace: Pace): Promise<string[]> {
+    const setAside = [...this.#repositoriesInTheWay].map((path) => this.#setAside(path));
     for (const path of this.#removals) {
       if (pace.due) await pace.rest();
+      if (!this.#lookAgain(path)) continue;
       unlinkSync(this.#at(path));
       for (
         let parent = parentOf(path);
@@ -130,6 +158,29 @@ export class FileRestore {
       if (pace.due) await pace.rest();
       await this.#write(entry);
     }
+    return setAside;
+  }
+
+  /** A checkpoint does not hold all of a repository, so none is ever deleted. */
+  #setAside(dotGit: string): string {
+    const directory = basename(mkdtempSync(`${this.#root}/.farhand-kept-`));
+    writeFileSync(this.#at(`${directory}/.gitignore`), "*\n");
+    renameSync(this.#at(dotGit), this.#at(`${directory}/.git`));
+    return `${directory}/.git`;
+  }
+
+  /** What is at `path` now. Throws if that is a file that has been written since `check`. */
+  #lookAgain(path: string): Stats | undefined {
+    const stats = look(this.#at(path));
+    const checked = this.#checked.get(path);
+    // Not by ctime, which changes when another name of the same file is removed.
+    const keys = ["mtimeMs", "size", "ino"] as const;
+    if (!stats || stats.isDirectory() || keys.every((key) => checked?.[key] === stats[key]))
+      return stats;
+    throw new FarhandError(
+      "runtime_failed",
+      `${asLabel(toText(path))} was written while ${this.#root} was being restored, so the restore has stopped half way. Put that file somewhere else, and restore again.`,
+    );
   }
 
   async #write({ path, mode, id }: Entry): Promise<void> {
@@ -142,8 +193,13 @@ export class FileRestore {
     if (mode === modes.symlink) symlinkSync(content, temporary);
     else if (content.length < largeBytes) writeFileSync(temporary, content, options);
     else await writeFile(temporary, content, options);
-    if (old?.isDirectory()) this.#removeEmpty(path);
-    renameSync(temporary, this.#at(path));
+    try {
+      if (this.#lookAgain(path)?.isDirectory()) this.#removeEmpty(path);
+      renameSync(temporary, this.#at(path));
+    } catch (error) {
+      rmSync(temporary, { force: true });
+      throw error;
+    }
   }
 
   #checkNames(): void {
@@ -176,18 +232,23 @@ export class FileRestore {
       return false;
     const content = await contentOf(this.#at(path), stats);
     const id = content && (await objectId("blob", content));
-    return id === this.#from.get(path)?.id || id === this.#to.get(path)?.id;
+    this.#checked.set(path, stats);
+    return !!id && (id === this.#from.get(path)?.id || id === this.#to.get(path)?.id);
   }
 
   #children(directory: string): string[] {
     return readdirSync(this.#at(directory), "latin1").map((name) => below(directory, name));
   }
 
-  #willBeEmpty(directory: string): boolean {
-    return this.#children(directory).every(
-      (path) =>
-        this.#removals.has(path) || (this.#look(path)?.isDirectory() && this.#willBeEmpty(path)),
-    );
+  /** Adds to `found` the files under `directory` that are not to be removed. */
+  #findRemaining(directory: string, found: string[]): void {
+    for (const path of this.#children(directory)) {
+      if (path.endsWith("/.git")) {
+        if (this.#undo) this.#repositoriesInTheWay.add(path);
+        else found.push(path);
+      } else if (this.#look(path)?.isDirectory()) this.#findRemaining(path, found);
+      else if (!this.#removals.has(path)) found.push(path);
+    }
   }
 
   #removeEmpty(directory: string): void {

@@ -1,9 +1,10 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { type DraftEntry, writeIndex } from "./draft-index.ts";
 import { configText, hooksOff, readConfig, sectionOf, type Setting } from "./git-config.ts";
 import { asLines, git, gitAgrees, records } from "./git.ts";
 import { readRefs } from "./history.ts";
-import type { RepositoryState } from "./manifest.ts";
+import { type RepositoryState, tipsOf } from "./manifest.ts";
 import { blockBytes, Objects } from "./objects.ts";
 import type { Pace } from "./pace.ts";
 import { look, replaceFile, textOf, toBytes } from "./paths.ts";
@@ -70,12 +71,20 @@ export class RepositoryRestore {
   readonly #root: string;
   readonly #from: RepositoryState | undefined;
   readonly #to: RepositoryState;
+  readonly #undo: boolean;
   #needed = new Set<string>();
   #existing?: { repository: UserRepository; settings: Setting[] } & Awaited<
     ReturnType<typeof readRefs>
   >;
 
-  constructor(vault: Vault, root: string, from: RepositoryState | undefined, to: RepositoryState) {
+  constructor(
+    vault: Vault,
+    root: string,
+    from: RepositoryState | undefined,
+    to: RepositoryState,
+    undo: boolean,
+  ) {
+    this.#undo = undo;
     this.#vault = vault;
     this.#root = root;
     this.#from = from;
@@ -95,6 +104,29 @@ export class RepositoryRestore {
     return bytes;
   }
 
+  /**
+   * The branches besides the current one that this would move or delete. Nothing if there is no
+   * more to save than the state `from`.
+   */
+  async unlisted(pace: Pace): Promise<string[] | undefined> {
+    const repository = repositoryAt(this.#root);
+    if (!repository || !(this.#from || this.#undo)) return undefined;
+    const { refs, branch } = await readRefs(repository, pace.signal);
+    const names = [...this.#moves(refs).keys()].filter((name) => name !== branch && refs.has(name));
+    return names.length > 0 || !this.#from ? names : undefined;
+  }
+
+  /** The branches that must change, each with its new commit; none, if it is to go. */
+  #moves(present: Map<string, { id: string }>): Map<string, string | undefined> {
+    const { branch, head, branches = [] } = this.#to.history;
+    const wanted = new Map<string, string | undefined>(this.#undo ? branches : []);
+    if (branch) wanted.set(branch, head);
+    const names = [...wanted.keys()];
+    for (const name of present.keys())
+      if (names.some((other) => collide(name, other))) wanted.set(name, undefined);
+    return new Map([...wanted].filter(([name, id]) => present.get(name)?.id !== id));
+  }
+
   /** Throws if a commit would be left behind that neither state has. */
   async check(resumed: boolean, pace: Pace): Promise<void> {
     if (!look(join(this.#root, ".git"))) return;
@@ -106,18 +138,24 @@ export class RepositoryRestore {
       readConfig(repository, pace.signal),
     ]);
     this.#existing = { repository, settings, ...found };
-    const { branch, head } = this.#to.history;
-    const expected = [head, this.#from?.history.head];
+    const { branch } = this.#to.history;
+    const expected = [...tipsOf(this.#to.history), this.#from?.history.head];
     if (found.head && !expected.includes(found.head))
       throw occupied(this.#root, "its HEAD has moved");
-    const taken = branch && branch !== found.branch ? found.refs.get(branch) : undefined;
-    if (taken?.worktree)
-      throw occupied(this.#root, `${branch} is checked out in ${taken.worktree}`);
-    if (taken && !(await leadsTo(this.#vault, repository, taken.id, this.#to, pace))) {
-      throw occupied(this.#root, `${branch} has commits there that the checkpoint lacks`);
+    const saved = new Map(this.#undo ? this.#from?.history.branches : []);
+    for (const name of new Set([...(branch ? [branch] : []), ...this.#moves(found.refs).keys()])) {
+      const ref = found.refs.get(name);
+      if (!ref) continue;
+      if (branch && collide(name, branch) && !this.#undo)
+        throw occupied(this.#root, `${name} leaves no room for ${branch}`);
+      if (name === found.branch) continue;
+      if (ref.worktree) throw occupied(this.#root, `${name} is checked out in ${ref.worktree}`);
+      if (
+        saved.get(name) !== ref.id &&
+        !(await leadsTo(this.#vault, repository, ref.id, this.#to, pace))
+      )
+        throw occupied(this.#root, `${name} has commits there that the checkpoint lacks`);
     }
-    const clash = branch && found.refs.keys().find((name) => collide(name, branch));
-    if (clash) throw occupied(this.#root, `${clash} leaves no room for ${branch}`);
   }
 
   async apply(draftName: string, resumed: boolean, pace: Pace): Promise<void> {
@@ -180,27 +218,18 @@ export class RepositoryRestore {
 
   async #writeIndex(repository: UserRepository, pace: Pace): Promise<void> {
     if (String(this.#from?.index) === String(this.#to.index) && this.#existing) return;
-    const lines: string[] = [];
-    const skipped: string[] = [];
+    const entries: DraftEntry[] = [];
     for (const [layer, tree] of this.#to.index.entries()) {
-      for (const { mode, id, path } of (await flatten(this.#vault.objects, tree, pace)).values()) {
-        lines.push(`${mode} ${id} ${layer % skippedLayer}\t${path}`);
-        if (layer === skippedLayer) skipped.push(path);
-      }
+      for (const entry of (await flatten(this.#vault.objects, tree, pace)).values())
+        entries.push({ ...entry, stage: layer % skippedLayer, skipped: layer === skippedLayer });
     }
+    if (entries.length === 0) return rmSync(join(repository.gitDir, "index"), { force: true });
     // Made with the vault's config, since the user's may name filters.
     const draft = join(repository.gitDir, "index.farhand");
-    for (const path of [draft, `${draft}.lock`]) rmSync(path, { force: true });
     const site = this.#vault.siteOver(this.#root, draft);
-    const update = (items: string[], ...args: string[]) =>
-      git(site, ["update-index", "-z", ...args], {
-        input: asLines(items, "\0"),
-        signal: pace.signal,
-      });
-    if (lines.length === 0) return rmSync(join(repository.gitDir, "index"), { force: true });
-    await update(lines, "--index-info");
-    if (skipped.length > 0) await update(skipped, "--skip-worktree", "--stdin");
-    await update([], "-q", "--unmerged", "--ignore-submodules", "--refresh");
+    await writeIndex(site, entries, pace.signal);
+    const refresh = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
+    await git(site, refresh, { signal: pace.signal });
     renameSync(draft, join(repository.gitDir, "index"));
   }
 
@@ -208,30 +237,31 @@ export class RepositoryRestore {
   async #moveRefs(repository: UserRepository, resumed: boolean): Promise<void> {
     const { branch, head, refs } = this.#to.history;
     const present = this.#existing?.refs ?? new Map<string, { id: string }>();
-    const names = [...present.keys(), ...(branch ? [branch] : [])];
-    const updates = new Map<string, string>();
+    const moves = this.#moves(present);
+    const names = [...present.keys(), ...moves.keys(), ...(branch ? [branch] : [])];
+    const [deletions, updates]: [string[], string[]] = [[], []];
+    for (const [name, id] of moves) {
+      const old = present.get(name)?.id ?? "0".repeat(40);
+      if (id) updates.push(`update ${name} ${id} ${old}`);
+      else deletions.push(`delete ${name} ${old}`);
+    }
+    const touched = [...moves.keys()];
     for (const [name, id] of refs) {
       if (names.some((other) => other === name || collide(name, other))) continue;
-      updates.set(name, `create ${name} ${id}`);
+      updates.push(`create ${name} ${id}`);
       names.push(name);
+      touched.push(name);
     }
-    const old = branch && present.get(branch)?.id;
-    if (!branch) updates.set("HEAD", `update HEAD ${head}`);
-    else if (head && head !== old)
-      updates.set(branch, `update ${branch} ${head} ${old ?? "0".repeat(40)}`);
-    else if (!head && old) updates.set(branch, `delete ${branch} ${old}`);
 
     if (resumed) {
       rmSync(join(repository.gitDir, "HEAD.lock"), { force: true });
-      for (const name of updates.keys())
-        if (name !== "HEAD") rmSync(join(repository.commonDir, `${name}.lock`), { force: true });
+      for (const name of touched)
+        rmSync(join(repository.commonDir, `${name}.lock`), { force: true });
     }
     const settings = this.#existing ? await hooksOff(repository) : [];
     const reason = ["-m", "farhand: restore a checkpoint"];
-    // Git refuses to move HEAD and the branch that it names in one transaction.
-    const detach = updates.get("HEAD");
-    updates.delete("HEAD");
-    for (const batch of [detach ? [detach] : [], [...updates.values()]]) {
+    // In one transaction, git neither moves HEAD and its branch nor replaces `a` with `a/b`.
+    for (const batch of [branch ? [] : [`update HEAD ${head}`], deletions, updates]) {
       if (batch.length === 0) continue;
       await git(repository, ["update-ref", ...reason, "--no-deref", "--stdin"], {
         input: toBytes(asLines(batch)),

@@ -1,17 +1,8 @@
 import { chmodSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { scratch } from "../test/fixture.ts";
+import { expectRefusal, scratch } from "../test/fixture.ts";
 import { Pace } from "./pace.ts";
 import { CheckpointRepository } from "./repository.ts";
-
-async function expectRefusal(checkpoints, id, target, options, why = "") {
-  const before = target.files({ withGit: true });
-  await expect(checkpoints.restore(id, target.path, options)).rejects.toMatchObject({
-    code: "conflict",
-    message: expect.stringContaining(why),
-  });
-  expect(target.files({ withGit: true })).toEqual(before);
-}
 
 describe("over an earlier checkpoint", () => {
   test("any work done since is refused", async () => {

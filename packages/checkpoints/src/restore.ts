@@ -1,108 +1,100 @@
 import { readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { FarhandError, hasCode } from "@farhand/core";
-import { z } from "zod";
-import { whyNotCleanClone } from "./clean-clone.ts";
-import { checkpointLimits, sizeText } from "./limits.ts";
-import { idSchema, workOf } from "./manifest.ts";
+import { hasCode } from "@farhand/core";
+import { otherWork } from "./other-work.ts";
 import type { Pace } from "./pace.ts";
-import { replaceFile, textOf, toBytes } from "./paths.ts";
-import { FileRestore, occupied } from "./restore-files.ts";
-import { RepositoryRestore } from "./restore-repository.ts";
+import { replaceFile, textOf } from "./paths.ts";
+import { occupied } from "./restore-files.ts";
+import { type Journal, journalSchema, type Replaced, RestorePlan } from "./restore-plan.ts";
 import type { Snapshotter } from "./snapshot.ts";
-import { type Entry, flatten } from "./trees.ts";
 
 export interface RestoreOptions {
   /** Checkpoints whose state may be replaced. */
   over?: string[];
   /** Whether a clean clone may be replaced, if its HEAD is the checkpoint's or an ancestor of it. */
   overClone?: boolean;
+  /**
+   * For a checkpoint that an earlier restore saved. It replaces any work done since, which is saved
+   * in its turn, and gives each file exactly the mode that it had.
+   */
+  undo?: boolean;
+  /** Awaited before anything is replaced. If it throws, nothing changes. */
+  save?: (replaced: Replaced) => Promise<void>;
   signal?: AbortSignal;
 }
 
-/** Written before the first change and removed after the last. No `from` is an empty directory. */
-const journalSchema = z.object({ from: idSchema.optional(), to: idSchema });
-type Journal = z.infer<typeof journalSchema>;
+export interface Restored {
+  /** Absent if the directory was empty, or was as the checkpoint already. */
+  replaced?: Replaced;
+  /** Files that the checkpoint lacks and that are still there, since it only ignores them or could not read them. */
+  kept: string[];
+}
 
 export async function restore(
   directory: Snapshotter,
   id: string,
-  options: RestoreOptions,
+  { over = [], overClone = false, undo = false, save }: RestoreOptions,
   pace: Pace,
-): Promise<void> {
-  const { vault, root } = directory;
-  const target = await vault.manifest(id);
-  if (readdirSync(root).length === 0) return carryOut(directory, { to: id }, false, pace);
-
-  const over = [id, ...(options.over ?? [])];
-  const note = textOf(directory.notePath("restoring"));
-  if (note) {
-    const journal = journalSchema.parse(JSON.parse(note));
-    try {
-      await carryOut(directory, journal, true, pace);
-      over.push(journal.to);
-    } catch (error) {
-      // Someone has worked there since, so it is judged as any other directory.
-      if (!hasCode(error, "conflict")) throw error;
-    }
-  }
-
-  const current = await directory.take(pace).catch((error: unknown) => {
+): Promise<Restored> {
+  const { root } = directory;
+  const tooLarge = (error: unknown): never => {
     throw hasCode(error, "limit_exceeded")
       ? occupied(root, "it holds more than a checkpoint can")
       : error;
-  });
-  if (current.id === id) return;
-  let spare =
-    over.includes(current.id) ||
-    (current.files.length === 0 && current.manifest.repositories.length === 0);
-  for (const known of over.filter((each) => vault.has(each)).reverse()) {
-    spare ||= workOf(await vault.manifest(known)) === workOf(current.manifest);
+  };
+  if (readdirSync(root).length === 0) {
+    const plan = await RestorePlan.of(directory, { to: id, undo }, pace);
+    await plan.check(false, pace);
+    return carryOut(directory, plan, pace);
   }
-  if (!spare) {
-    const why = options.overClone
-      ? await whyNotCleanClone(vault, root, current, target, pace)
-      : "it holds files or commits of its own";
+
+  const finished = await finishInterrupted(directory, pace);
+  const current = await directory.take(pace).catch(tooLarge);
+  if (current.id === id) return finished?.restored ?? { kept: [] };
+  if (!undo) {
+    const known = { over: finished ? [...over, finished.to] : over, overClone };
+    const why = await otherWork(directory, current, id, known, pace);
     if (why) throw occupied(root, why);
   }
-  await carryOut(directory, { from: current.id, to: id }, false, pace);
+
+  let plan = await RestorePlan.of(directory, { from: current.id, to: id, undo }, pace);
+  const from = await directory.widen(current, await plan.unlisted(pace), pace).catch(tooLarge);
+  if (from !== current.id) plan = await RestorePlan.of(directory, { from, to: id, undo }, pace);
+  await plan.check(false, pace);
+  if (save && plan.replaced) {
+    await save(plan.replaced);
+    if ((await directory.take(pace).catch(tooLarge)).id !== current.id)
+      throw occupied(root, "it changed while it was being saved");
+  }
+  const restored = await carryOut(directory, plan, pace);
+  // What the user had is what the interrupted restore saved, unless this one replaced later work.
+  const first = !(undo && restored.replaced) && finished?.restored.replaced;
+  return first ? { ...restored, replaced: joined(first, restored.replaced) } : restored;
 }
 
-async function carryOut(directory: Snapshotter, journal: Journal, resumed: boolean, pace: Pace) {
-  const { vault, root } = directory;
-  const from = journal.from ? await vault.manifest(journal.from) : undefined;
-  const to = await vault.manifest(journal.to);
-  const wanted = await flatten(vault.objects, to.files, pace);
-  const files = new FileRestore(vault, root, {
-    id: journal.to,
-    from: from ? await flatten(vault.objects, from.files, pace) : new Map<string, Entry>(),
-    to: wanted,
-    directories: [...to.directories, ...to.repositories.map(({ path }) => path)].map(toBytes),
-  });
-  const repositories = to.repositories.map((state) => {
-    const before = from?.repositories.find(({ path }) => path === state.path);
-    return [
-      state.path,
-      new RepositoryRestore(vault, join(root, state.path), before, state),
-    ] as const;
-  });
-
-  await files.check(pace);
-  let gitBytes = 0;
-  for (const [path, repository] of repositories) {
-    gitBytes += await repository.gather(pace);
-    if (gitBytes > checkpointLimits.unpackTimes * vault.maxObjectBytes) {
-      throw new FarhandError(
-        "limit_exceeded",
-        `The repositories in this checkpoint come to over ${sizeText(gitBytes)}. If it is sound, raise the limit.`,
-      );
-    }
-    if (files.hasDirectory(toBytes(path))) await repository.check(resumed, pace);
+/** Finishes a restore that was cut off, if there is one and nobody has worked there since. */
+async function finishInterrupted(directory: Snapshotter, pace: Pace) {
+  const note = textOf(directory.notePath("restoring"));
+  if (!note) return undefined;
+  const journal: Journal = journalSchema.parse(JSON.parse(note));
+  const plan = await RestorePlan.of(directory, journal, pace);
+  try {
+    await plan.check(true, pace);
+  } catch (error) {
+    if (hasCode(error, "conflict")) return undefined;
+    throw error;
   }
-  replaceFile(directory.notePath("restoring"), JSON.stringify(journal));
-  await files.apply(pace);
-  for (const [, repository] of repositories)
-    await repository.apply(`.farhand-${journal.to}.git`, resumed, pace);
-  directory.noteBrought([...wanted.keys()]);
+  return { to: journal.to, restored: await carryOut(directory, plan, pace) };
+}
+
+async function carryOut(directory: Snapshotter, plan: RestorePlan, pace: Pace): Promise<Restored> {
+  replaceFile(directory.notePath("restoring"), JSON.stringify(plan.journal));
+  const kept = await plan.apply(pace);
   rmSync(directory.notePath("restoring"));
+  return plan.replaced ? { replaced: plan.replaced, kept } : { kept };
+}
+
+function joined(first: Replaced, second: Replaced | undefined): Replaced {
+  const both = (key: "paths" | "removed") =>
+    [...new Set([...first[key], ...(second?.[key] ?? [])])].sort();
+  return { ...first, paths: both("paths"), removed: both("removed") };
 }

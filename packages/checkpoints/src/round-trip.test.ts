@@ -91,7 +91,7 @@ test("any history of edits and commits arrives as it was, whole or a turn at a t
       await late.unpack(streamOf(Buffer.concat([...log, ...log]), chunkBytes));
       await late.restore(ids.at(-1), copy.path);
       expect(copy.files()).toEqual(work.files());
-      expect(await late.snapshot(copy.path)).toBe(ids.at(-1));
+      expect(await late.matches(ids.at(-1), copy.path)).toBe(true);
       expect(copy.status()).toBe(work.status());
       for (const each of [copy, mirror]) each.git("fsck", "--full");
     }),

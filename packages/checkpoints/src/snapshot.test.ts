@@ -46,9 +46,11 @@ describe("the files", () => {
   });
 
   test("stay in later checkpoints on a machine that would ignore them", async () => {
-    const { folder, home, move } = scratch();
-    const { id, there, copy } = await move(folder().write({ "notes.md": "1" }));
+    const { folder, home, send } = scratch();
+    const { id, there } = await send(folder().write({ "notes.md": "1" }));
     home.write({ ".config/git/ignore": "*.md\n" });
+    const copy = folder();
+    await there.restore(id, copy.path);
     expect(await there.snapshot(copy.write({ "other.md": "" }).path)).toBe(id);
     const next = await there.snapshot(copy.write({ "notes.md": "2" }).path);
     expect(String(await bytesOf(there.readFile(next, "notes.md")))).toBe("2");

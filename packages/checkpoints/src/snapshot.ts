@@ -1,12 +1,17 @@
 import { hash } from "node:crypto";
 import { join } from "node:path";
+import { FarhandError, type LeftBehind } from "@farhand/core";
 import { z } from "zod";
+import { AbsenceLog } from "./absences.ts";
+import { bounded } from "./left-behind.ts";
+import { checkpointLimits } from "./limits.ts";
 import { type Area, Lister } from "./listing.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
 import { replaceFile, textOf, toText } from "./paths.ts";
 import { RepositoryReader } from "./repository-reader.ts";
-import { type Entry, modes, TreeWriter } from "./trees.ts";
+import { byPath, type Entry, modes, TreeWriter } from "./trees.ts";
+import { repositoryAt } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
 import { WorkingFiles } from "./working-files.ts";
 
@@ -15,6 +20,14 @@ export interface Snapshot {
   manifest: Manifest;
   areas: Area[];
   files: Entry[];
+}
+
+/** What a snapshot leaves out, and a restore must save because it is about to replace it. */
+export interface Unlisted {
+  /** Ignored files. */
+  paths: string[];
+  /** Branches other than the current one, by the path of their repository, which may be an ignored one. */
+  repositories: Map<string, string[]>;
 }
 
 /** The paths that a restore brought. Once `sifted`, only those that this machine would ignore. */
@@ -27,6 +40,7 @@ export class Snapshotter {
   readonly #lister: Lister;
   readonly #files: WorkingFiles;
   readonly #trees: TreeWriter;
+  readonly #absences: AbsenceLog;
   readonly #readers = new Map<string, RepositoryReader>();
 
   constructor(vault: Vault, root: string) {
@@ -35,6 +49,7 @@ export class Snapshotter {
     this.#lister = new Lister(vault, root);
     this.#files = new WorkingFiles(vault, root);
     this.#trees = new TreeWriter(vault.objects);
+    this.#absences = new AbsenceLog(vault, root, this.notePath("last"));
   }
 
   /** A file in the vault for a note about this working directory. */
@@ -42,9 +57,12 @@ export class Snapshotter {
     return join(this.vault.directory, `${kind}-${hash("sha1", this.root)}`);
   }
 
-  /** Keeps these paths in later snapshots, even if the ignore rules here differ from their origin's. */
-  noteBrought(paths: string[], sifted = false): void {
-    replaceFile(this.notePath("brought"), JSON.stringify({ sifted, paths }));
+  /** Later snapshots keep the files that a restore brought, even if the ignore rules here differ from their origin's. */
+  async noteRestored(manifest: Manifest, paths: string[], pace: Pace): Promise<void> {
+    const listed = new Set((await this.#lister.list(pace.signal)).flatMap((area) => area.paths));
+    const unlisted = new Set(manifest.unlisted);
+    this.#noteBrought(paths.filter((path) => !listed.has(path) && !unlisted.has(path)));
+    this.#absences.startFrom(manifest);
   }
 
   async take(pace: Pace): Promise<Snapshot> {
@@ -54,18 +72,21 @@ export class Snapshotter {
       pace,
     );
     const areas = await listing;
-    const files = process.platform === "win32" ? withIndexModes(stored, areas) : stored;
+    const files = process.platform === "win32" ? withIndexModes(stored.files, areas) : stored.files;
     const manifest: Manifest = {
       files: await this.#trees.write(files, pace),
       repositories: [],
       directories: [],
     };
+    const left: LeftBehind["items"] = [];
     for (const { path, repository, prefix, index } of areas) {
       if (path && !repository) manifest.directories.push(toText(path));
       if (!repository) continue;
       const reader = this.#readers.get(path) ?? new RepositoryReader(this.vault);
       this.#readers.set(path, reader);
+      let why: "partial" | "subdirectory" | undefined;
       if (prefix) {
+        why = "subdirectory";
         const commits = [...((await reader.survey(repository, pace.signal))?.commits ?? [])];
         // The last ones are those that a remote has, and so another clone.
         manifest.within = {
@@ -75,11 +96,67 @@ export class Snapshotter {
       } else {
         const state = await reader.store(repository, index, pace);
         if (state) manifest.repositories.push({ path: toText(path), ...state });
+        else why = "partial";
       }
+      for (const item of reader.leftBehind(repository, why))
+        left.push({ ...item, repository: toText(path) });
     }
+    const closed = areas.flatMap((area) => area.unreadable.map((path) => `${path}/`));
+    const unreadable = this.#checked([...stored.unreadable.union(new Set(closed))].sort());
+    for (const path of unreadable)
+      left.push({ kind: "unreadable", name: toText(path), repository: "" });
+    const absences = await this.#absences.update(manifest, files, unreadable, pace);
+    if (absences.length > 0) manifest.absences = absences;
+    manifest.leftBehind = bounded(left);
+    return { id: await this.#admit(manifest, pace), manifest, areas, files };
+  }
+
+  /** A checkpoint of `snapshot` together with `unlisted`. Later snapshots are not affected. */
+  async widen(snapshot: Snapshot, unlisted: Unlisted, pace: Pace): Promise<string> {
+    if (unlisted.paths.length === 0 && unlisted.repositories.size === 0) return snapshot.id;
+    const states = new Map(snapshot.manifest.repositories.map((state) => [state.path, state]));
+    const paths = new Set(unlisted.paths);
+    for (const [path, branches] of unlisted.repositories) {
+      const repository = repositoryAt(join(this.root, toText(path)));
+      if (!repository) continue;
+      const area = await this.#lister.area(path, repository, "", pace.signal);
+      const reader = new RepositoryReader(this.vault, branches);
+      const state = await reader.store(repository, area.index, pace);
+      if (state) states.set(toText(path), { path: toText(path), ...state });
+      for (const each of area.paths) paths.add(each);
+    }
+    const missing = paths.difference(new Set(snapshot.files.map(({ path }) => path)));
+    const added = await new WorkingFiles(this.vault, this.root).store(
+      Promise.resolve([...missing]),
+      pace,
+    );
+    const files = [...snapshot.files, ...added.files].sort(byPath);
+    const manifest: Manifest = {
+      ...snapshot.manifest,
+      files: await this.#trees.write(files, pace),
+      repositories: [...states.values()],
+      unlisted: added.files.length > 0 ? added.files.map(({ path }) => path) : undefined,
+    };
+    return this.#admit(manifest, pace);
+  }
+
+  async #admit(manifest: Manifest, pace: Pace): Promise<string> {
     const id = await this.vault.objects.write("blob", Buffer.from(JSON.stringify(manifest)));
     await this.vault.admit(id, pace);
-    return { id, manifest, areas, files };
+    return id;
+  }
+
+  /** A checkpoint must name them all, or a restore would take the rest for deleted. */
+  #checked(unreadable: string[]): string[] {
+    if (unreadable.length <= checkpointLimits.absences) return unreadable;
+    throw new FarhandError(
+      "forbidden",
+      `A checkpoint cannot read ${toText(unreadable[0] ?? "")} and ${unreadable.length - 1} other paths in ${this.root}. Make them readable, or add them to .gitignore.`,
+    );
+  }
+
+  #noteBrought(paths: string[]): void {
+    replaceFile(this.notePath("brought"), JSON.stringify({ sifted: true, paths }));
   }
 
   #pathsIn(areas: Area[]): string[] {
@@ -89,7 +166,7 @@ export class Snapshotter {
     const { sifted, paths } = broughtSchema.parse(JSON.parse(note));
     if (sifted) return listed.concat(paths);
     const ignored = [...new Set(paths).difference(new Set(listed))];
-    this.noteBrought(ignored, true);
+    this.#noteBrought(ignored);
     return listed.concat(ignored);
   }
 }

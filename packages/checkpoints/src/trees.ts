@@ -57,6 +57,59 @@ export async function flatten(objects: Objects, root: string, pace: Pace) {
   return found;
 }
 
+/** The files that two trees do not share, in order. It reads only the directories that differ. */
+export async function differences(objects: Objects, from: string, to: string, pace: Pace) {
+  const found: { path: string; before: Entry | undefined; after: Entry | undefined }[] = [];
+  const byName = async (tree: string | undefined) =>
+    new Map((tree ? await readTree(objects, tree) : []).map((entry) => [entry.path, entry]));
+  const treeOf = (entry?: Entry) => (entry?.mode === modes.tree ? entry.id : undefined);
+  async function visit(a: string | undefined, b: string | undefined, directory: string) {
+    if (a === b) return;
+    if (pace.due) await pace.rest();
+    const [left, right] = [await byName(a), await byName(b)];
+    for (const name of new Set([...left.keys(), ...right.keys()])) {
+      const sides = [left.get(name), right.get(name)];
+      if (sameEntry(sides[0], sides[1])) continue;
+      const path = below(directory, name);
+      const [before, after] = sides.map((entry) =>
+        entry && !treeOf(entry) ? { ...entry, path } : undefined,
+      );
+      if (before ?? after) found.push({ path, before, after });
+      await visit(treeOf(sides[0]), treeOf(sides[1]), path);
+    }
+  }
+  await visit(from, to, "");
+  return found.sort(byPath);
+}
+
+export function byPath(a: { path: string }, b: { path: string }): number {
+  return a.path < b.path ? -1 : Number(a.path > b.path);
+}
+
+/** Looks up single paths, reading each directory once. */
+export class TreeReader {
+  readonly #objects: Objects;
+  readonly #trees = new Map<string, Map<string, Entry>>();
+
+  constructor(objects: Objects) {
+    this.#objects = objects;
+  }
+
+  async find(root: string, path: string): Promise<Entry | undefined> {
+    let entry: Entry | undefined = { path: "", mode: modes.tree, id: root };
+    for (const name of path.split("/")) {
+      if (entry?.mode !== modes.tree) return undefined;
+      const id: string = entry.id;
+      if (!this.#trees.has(id)) {
+        const entries = await readTree(this.#objects, id);
+        this.#trees.set(id, new Map(entries.map((each) => [each.path, each])));
+      }
+      entry = this.#trees.get(id)?.get(name);
+    }
+    return entry;
+  }
+}
+
 /** Writes the trees for a list of paths again and again, each time only those that differ. */
 export class TreeWriter {
   readonly #objects: Objects;

@@ -4,7 +4,14 @@ import { join } from "node:path";
 import { FarhandError, messageOf } from "@farhand/core";
 import type { Site } from "./git.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
-import { type History, idSchema, type Manifest, manifestSchema, tipsOf } from "./manifest.ts";
+import {
+  type History,
+  idSchema,
+  type Manifest,
+  manifestSchema,
+  type Tips,
+  tipsOf,
+} from "./manifest.ts";
 import { damaged, Objects } from "./objects.ts";
 import type { Pace } from "./pace.ts";
 import { isSafeName, replaceFile, textOf } from "./paths.ts";
@@ -74,7 +81,7 @@ export class Vault {
   }
 
   /** For git to compare an index with the files in `root`, running no filter. */
-  siteOver(root: string, index: string): Site {
+  siteOver(root: string, index: string) {
     return { cwd: root, env: { ...this.site.env, GIT_WORK_TREE: root, GIT_INDEX_FILE: index } };
   }
 
@@ -120,7 +127,7 @@ export class Vault {
     return commit;
   }
 
-  async commitsOf(history: Pick<History, "head" | "merge" | "shallow">, pace: Pace) {
+  async commitsOf(history: Tips & Pick<History, "shallow">, pace: Pace) {
     const shallow = new Set(history.shallow);
     const found = new Map<string, { tree: string; parents: string[] }>();
     const wanted = new Set(tipsOf(history));

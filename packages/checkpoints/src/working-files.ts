@@ -9,17 +9,23 @@ import {
   type Stats,
 } from "node:fs";
 import { promisify } from "node:util";
-import { FarhandError, messageOf } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
 import { checkpointLimits, sizeText } from "./limits.ts";
 import { largeBytes } from "./objects.ts";
 import type { Pace } from "./pace.ts";
-import { isGone, isSafePath, look, onDisk, parentOf, toText } from "./paths.ts";
+import { isDenied, isGone, isSafePath, lookIfAllowed, onDisk, parentOf, toText } from "./paths.ts";
 import { type Stamp, stampOf, stillHolds } from "./stamp.ts";
 import { type Entry, modes } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 
 interface Known extends Entry {
   stamp: Stamp | undefined;
+}
+
+interface Stored {
+  files: Entry[];
+  /** What this user may not read. A directory's path ends with a slash. */
+  unreadable: Set<string>;
 }
 
 function modeOf(stats: Stats): string {
@@ -62,14 +68,20 @@ export class WorkingFiles {
   }
 
   /** The files among `listing`, in order. Those seen before are looked at while it is awaited. */
-  async store(listing: Promise<string[]>, pace: Pace): Promise<Entry[]> {
+  async store(listing: Promise<string[]>, pace: Pace): Promise<Stored> {
     const lookedAt = Date.now();
     const [paths, changed] = await Promise.all([listing, this.#changedSinceLast(pace)]);
+    const unreadable = new Set<string>();
+    const look = (path: string) => {
+      const stats = lookIfAllowed(onDisk(this.#root, path));
+      if (stats === null) unreadable.add(`${parentOf(path)}/`);
+      return stats;
+    };
     const directories = new Map([["", true]]);
     // A tracked path may now lead through a symlink, to files that are not the directory's.
     const isReal = (path: string): boolean => {
       let real = directories.get(path);
-      real ??= isReal(parentOf(path)) && !!look(onDisk(this.#root, path))?.isDirectory();
+      real ??= isReal(parentOf(path)) && !!look(path)?.isDirectory();
       directories.set(path, real);
       return real;
     };
@@ -89,7 +101,7 @@ export class WorkingFiles {
         found.push({ path, size: known.stamp.size, from: known });
       else if (isSafePath(path)) {
         if (pace.due) await pace.rest();
-        const stats = look(onDisk(this.#root, path));
+        const stats = look(path);
         if (stats?.isFile() || stats?.isSymbolicLink())
           found.push({ path, size: stats.size, from: stats });
       }
@@ -99,10 +111,11 @@ export class WorkingFiles {
     const files = new Map<string, Known>();
     for (const { path, from } of found) {
       const file = "stamp" in from ? from : await this.#read(path, from, lookedAt, pace);
-      if (file) files.set(path, file);
+      if (file === "unreadable") unreadable.add(path);
+      else if (file) files.set(path, file);
     }
     this.#known = files;
-    return [...files.values()];
+    return { files: [...files.values()], unreadable };
   }
 
   async #changedSinceLast(pace: Pace): Promise<Set<Known>> {
@@ -110,7 +123,7 @@ export class WorkingFiles {
     let count = 0;
     for (const file of this.#known.values()) {
       if (++count % 64 === 0 && pace.due) await pace.rest();
-      const stats = look(onDisk(this.#root, file.path));
+      const stats = lookIfAllowed(onDisk(this.#root, file.path));
       if (!stats || !stillHolds(file.stamp, stats)) changed.add(file);
     }
     return changed;
@@ -121,16 +134,13 @@ export class WorkingFiles {
     stats: Stats,
     lookedAt: number,
     pace: Pace,
-  ): Promise<Known | undefined> {
+  ): Promise<Known | "unreadable" | undefined> {
     if (pace.due) await pace.rest();
     const content = await contentOf(onDisk(this.#root, path), stats).catch((error: unknown) => {
-      throw new FarhandError(
-        "forbidden",
-        `A checkpoint cannot read ${toText(path)} (${messageOf(error)}). Make it readable, or add it to .gitignore.`,
-        { cause: error },
-      );
+      if (!isDenied(error)) throw error;
+      return "unreadable" as const;
     });
-    if (!content) return undefined;
+    if (!content || content === "unreadable") return content;
     const id = await this.#vault.objects.write("blob", content);
     return { path, mode: modeOf(stats), id, stamp: stampOf(stats, lookedAt) };
   }

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import {
+  chmodSync,
   lstatSync,
   mkdirSync,
   mkdtempSync,
@@ -14,9 +15,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { below, onDisk } from "../src/paths.ts";
 import { type CheckpointOptions, CheckpointRepository } from "../src/repository.ts";
+import type { RestoreOptions } from "../src/restore.ts";
 
 type Files = Record<string, string | Uint8Array>;
 
@@ -84,6 +86,16 @@ export class Folder {
   status(): string {
     return this.git("status", "--porcelain=v2", "--branch", "--untracked-files=all");
   }
+
+  /** The permissions of `path`, in octal. */
+  mode(path = ""): string {
+    return (lstatSync(this.at(path)).mode & 0o7777).toString(8);
+  }
+
+  chmod(modes: Record<string, number>): this {
+    for (const [path, mode] of Object.entries(modes)) chmodSync(this.at(path), mode);
+    return this;
+  }
 }
 
 /** Makes folders and checkpoint repositories for one test, under a home directory of its own. */
@@ -116,6 +128,24 @@ export function scratch() {
     await sent.there.restore(sent.id, copy.path);
     return { ...sent, copy };
   }
+  /** Moves `from` away. Each call of `back` restores in `from` what the copy has become. */
+  async function trip(from: Folder) {
+    const moved = await move(from);
+    const { here, there, copy } = moved;
+    const over = [moved.id];
+    async function fetch() {
+      const id = await there.snapshot(copy.path);
+      await here.unpack(there.pack([id], over));
+      return id;
+    }
+    async function back(options: RestoreOptions = {}) {
+      const id = await fetch();
+      const restored = await here.restore(id, from.path, { over, ...options });
+      over.push(id);
+      return { id, ...restored };
+    }
+    return { ...moved, fetch, back };
+  }
   return {
     home,
     folder,
@@ -127,7 +157,30 @@ export function scratch() {
     },
     send,
     move,
+    trip,
   };
+}
+
+export async function expectRefusal(
+  checkpoints: CheckpointRepository,
+  id: string,
+  target: Folder,
+  options: RestoreOptions,
+  why = "",
+): Promise<void> {
+  const before = target.files({ withGit: true });
+  await expect(checkpoints.restore(id, target.path, options)).rejects.toMatchObject({
+    code: "conflict",
+    message: expect.stringContaining(why),
+  });
+  expect(target.files({ withGit: true })).toEqual(before);
+}
+
+/** Root may read anything, so as root the rest of the test runs as nobody. Call it before `scratch`. */
+export function dropRoot(): void {
+  if (process.geteuid?.() !== 0) return;
+  process.seteuid?.(65_534);
+  onTestFinished(() => process.seteuid?.(0));
 }
 
 export function bytesOf(stream: AsyncIterable<Uint8Array>): Promise<Buffer> {

@@ -9,6 +9,7 @@ export * from "./batch-queue.ts";
 export * from "./call-facts.ts";
 export * from "./call-outcome.ts";
 export * from "./changes.ts";
+export * from "./left-behind.ts";
 export * from "./chat-client.ts";
 export * from "./chat-event.ts";
 export * from "./chat-filter.ts";

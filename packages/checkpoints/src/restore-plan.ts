@@ -1,0 +1,173 @@
+import { join } from "node:path";
+import { FarhandError } from "@farhand/core";
+import { z } from "zod";
+import { hiddenFrom } from "./absences.ts";
+import { shortName } from "./left-behind.ts";
+import { checkpointLimits, sizeText } from "./limits.ts";
+import { gitWorkOf, idSchema, type Manifest } from "./manifest.ts";
+import type { Pace } from "./pace.ts";
+import { ancestorsOf, toBytes, toText } from "./paths.ts";
+import { FileRestore } from "./restore-files.ts";
+import { RepositoryRestore } from "./restore-repository.ts";
+import type { Snapshotter, Unlisted } from "./snapshot.ts";
+import { type Entry, flatten, sameEntry } from "./trees.ts";
+
+/** What a restore saved before it changed a directory. */
+export interface Replaced {
+  /** A checkpoint of the directory as it was. Restore it with `undo` to get all of it back. */
+  id: string;
+  /** The files that were overwritten or removed. */
+  paths: string[];
+  /** Those of them that were removed. */
+  removed: string[];
+  /** The short name of the branch that the directory was on. */
+  branch?: string;
+  /** The commit that it was at. */
+  head?: string;
+}
+
+/** Written before the first change and removed after the last. No `from` is an empty directory. */
+export const journalSchema = z.object({
+  from: idSchema.optional(),
+  to: idSchema,
+  undo: z.boolean().default(false),
+});
+export type Journal = z.infer<typeof journalSchema>;
+
+interface Side {
+  manifest: Manifest;
+  files: Map<string, Entry>;
+}
+
+/** Takes a directory from one checkpoint to another: `check`, and then `apply`. */
+export class RestorePlan {
+  readonly journal: Journal;
+  /** Absent if no file, index or HEAD that is there will change. */
+  readonly replaced: Replaced | undefined;
+  readonly #directory: Snapshotter;
+  readonly #to: Side;
+  readonly #kept: string[];
+  readonly #files: FileRestore;
+  readonly #repositories: Map<string, RepositoryRestore>;
+  #resumed = false;
+
+  static async of(directory: Snapshotter, journal: Journal, pace: Pace): Promise<RestorePlan> {
+    const { vault } = directory;
+    const sideOf = async (id: string): Promise<Side> => {
+      const manifest = await vault.manifest(id);
+      return { manifest, files: await flatten(vault.objects, manifest.files, pace) };
+    };
+    const from = journal.from ? await sideOf(journal.from) : undefined;
+    const to = await sideOf(journal.to);
+    const lacking = [...(from?.files.values() ?? [])].filter(({ path }) => !to.files.has(path));
+    // An ignored file stays even if the sender has deleted its own copy.
+    const absences = to.manifest.absences?.filter(([, why]) => why !== "deleted");
+    const hidden = await hiddenFrom(vault, { ...to.manifest, absences }, lacking, pace);
+    return new RestorePlan(directory, journal, from, to, withRoomFor([...hidden.keys()], to));
+  }
+
+  private constructor(
+    directory: Snapshotter,
+    journal: Journal,
+    from: Side | undefined,
+    to: Side,
+    kept: string[],
+  ) {
+    const { vault, root } = directory;
+    this.journal = journal;
+    this.#directory = directory;
+    this.#to = to;
+    this.#kept = kept;
+    const replaceable = new Map(from?.files);
+    for (const path of kept) replaceable.delete(path);
+    this.#files = new FileRestore(vault, root, {
+      id: journal.to,
+      from: replaceable,
+      to: to.files,
+      directories: directoriesOf(to.manifest),
+      undo: journal.undo,
+    });
+    this.#repositories = new Map(
+      to.manifest.repositories.map((state) => {
+        const before = from?.manifest.repositories.find(({ path }) => path === state.path);
+        const at = join(root, state.path);
+        return [toBytes(state.path), new RepositoryRestore(vault, at, before, state, journal.undo)];
+      }),
+    );
+    if (from && journal.from)
+      this.replaced = describe(journal.from, { ...from, files: replaceable }, to);
+  }
+
+  /** What this may replace and a snapshot does not hold. Only an undo may replace ignored files. */
+  async unlisted(pace: Pace): Promise<Unlisted> {
+    const repositories = new Map<string, string[]>();
+    for (const [path, repository] of this.#repositories) {
+      const branches = this.#files.hasDirectory(path) && (await repository.unlisted(pace));
+      if (branches) repositories.set(path, branches);
+    }
+    return { paths: this.journal.undo ? await this.#files.inTheWay(pace) : [], repositories };
+  }
+
+  /** Throws `conflict` if `apply` would lose anything that the journal's checkpoints do not hold. */
+  async check(resumed: boolean, pace: Pace): Promise<void> {
+    this.#resumed = resumed;
+    await this.#files.check(pace);
+    let gitBytes = 0;
+    for (const [path, repository] of this.#repositories) {
+      gitBytes += await repository.gather(pace);
+      if (gitBytes > checkpointLimits.unpackTimes * this.#directory.vault.maxObjectBytes) {
+        throw new FarhandError(
+          "limit_exceeded",
+          `The repositories in this checkpoint come to over ${sizeText(gitBytes)}. If it is sound, raise the limit.`,
+        );
+      }
+      if (this.#files.hasDirectory(path)) await repository.check(resumed, pace);
+    }
+  }
+
+  /** Returns the paths that were kept though the checkpoint lacks them. */
+  async apply(pace: Pace): Promise<string[]> {
+    const setAside = await this.#files.apply(pace);
+    for (const repository of this.#repositories.values())
+      await repository.apply(`.farhand-${this.journal.to}.git`, this.#resumed, pace);
+    await this.#directory.noteRestored(this.#to.manifest, [...this.#to.files.keys()], pace);
+    return [...this.#kept, ...setAside].sort().map(toText);
+  }
+}
+
+/** Those that must exist even if they have no files. */
+function directoriesOf({ directories, repositories }: Manifest): string[] {
+  return [...directories, ...repositories.map(({ path }) => path)].map(toBytes);
+}
+
+/** Those of `paths` whose place the checkpoint does not need for a file or a directory of its own. */
+function withRoomFor(paths: string[], { manifest, files }: Side): string[] {
+  if (paths.length === 0) return paths;
+  const taken = new Set(
+    [...files.keys(), ...directoriesOf(manifest)].flatMap((path) => [path, ...ancestorsOf(path)]),
+  );
+  return paths.filter((path) => !taken.has(path) && !ancestorsOf(path).some((at) => files.has(at)));
+}
+
+function describe(id: string, from: Side, to: Side): Replaced | undefined {
+  const paths = [...from.files.values()]
+    .filter((entry) => !sameEntry(entry, to.files.get(entry.path)))
+    .map(({ path }) => path)
+    .sort();
+  const { repositories } = from.manifest;
+  const wasEmpty = from.files.size === 0 && repositories.length === 0;
+  const isSame =
+    paths.length === 0 &&
+    from.files.size === to.files.size &&
+    gitWorkOf(from.manifest) === gitWorkOf(to.manifest) &&
+    !repositories.some(({ history }) => history.branches);
+  if (wasEmpty || isSame) return undefined;
+  const { branch, head } = repositories.find(({ path }) => path === "")?.history ?? {};
+  return {
+    id,
+    paths: paths.map(toText),
+    removed: paths.filter((path) => !to.files.has(path)).map(toText),
+    ...(branch && { branch: shortName(branch) }),
+    ...(head && { head }),
+  };
+}
