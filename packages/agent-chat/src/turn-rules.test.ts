@@ -40,6 +40,19 @@ function openTurn(approve = "ask") {
 }
 
 describe("with an honest worker", () => {
+  test("input that a tool would refuse fails, and nobody is asked", () => {
+    const call = { ...started("guarded"), input: "not an object" };
+    expect(openTurn("ask").report(call, requested()).slice(2)).toMatchObject([
+      { type: "tool.ended", status: "failed", output: expect.stringContaining("Invalid input") },
+    ]);
+  });
+
+  test("a question that crossed with a tightening to none is denied", () => {
+    const turn = openTurn("ask");
+    turn.write([{ type: "turn.tightened", approve: "none" }]);
+    expect(turn.report(started("bash"), question()).at(-1)).toMatchObject({ approved: false });
+  });
+
   test.for([
     ["open", "none", dispatched],
     ["guarded", "all", dispatched],

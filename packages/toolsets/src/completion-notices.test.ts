@@ -106,3 +106,14 @@ test("bounds how many a chat has waiting", async () => {
   await Promise.allSettled(Array.from({ length: 40 }, source.ask));
   expect(await source.pending()).toHaveLength(toolsetLimits.noticesPerChat);
 });
+
+test("tightening the chat reaches its child, and the notice that waits for it", async () => {
+  await using source = await startWaiting();
+  await source.client.say(source.id);
+  await source.chats.tighten(source.root, "none");
+
+  const ofChild = await source.store.readEvents(source.id, { limit: 1000 });
+  expect(ofChild.at(-1)).toMatchObject({ type: "turn.tightened", approve: "none" });
+  await source.client.finish(source.id, "Done.");
+  expect(await source.delivered()).toMatchObject([{ text: "Look.", approve: "none" }]);
+});
