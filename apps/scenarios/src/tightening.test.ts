@@ -22,7 +22,7 @@ beforeAll(async () => {
 afterAll(() => rig?.disposeAsync());
 
 const made = () => readdir(box.root);
-const latestChat = async () => (await rig.client.chats()).chats[0];
+const latestChat = async () => (await Array.fromAsync(rig.client.chats()))[0];
 const eventsOf = (id) => Array.fromAsync(rig.client.history(id, 0));
 
 /** Each starts a turn that approves all, and returns the ways to queue a prompt and to deny all. */

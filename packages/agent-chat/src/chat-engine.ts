@@ -23,7 +23,7 @@ import type { ChatTelemetry } from "@farhand/telemetry";
 import type { Appendix, ChatLog, Entry } from "./chat-log.ts";
 import { resultOfReply } from "./ask-user.ts";
 import type { ChatParts } from "./chat-parts.ts";
-import { knowledgeOf, lastCommitted } from "./chat-state.ts";
+import { knowledgeOf, lastCommitted, type LeftTurn } from "./chat-state.ts";
 import { type LeftTurns, mayStillAct, withLeftTurn } from "./left-turns.ts";
 import { Placement, placementAfter, type PlacementOptions, type TurnSetup } from "./placement.ts";
 import type { UserHandlers } from "./user-handlers.ts";
@@ -198,14 +198,18 @@ export class ChatEngine {
   /** Gives up on the chat client's session, and ends the open turn without it. `more` is committed too. */
   async giveUp(
     status: TurnStatus,
-    error?: ErrorInfo,
+    cause?: ErrorInfo,
     more: Entry[] = [],
     state: Appendix["state"] = {},
   ): Promise<void> {
+    const told = cause?.code === "worker_offline";
+    // With its link down, a worker knows nothing of a move or an unpairing.
+    const unaware = this.#placement?.wait !== undefined && !told;
+    const warning = `Worker ${this.#log.state.worker} cannot be reached, and may still be acting on this turn.`;
+    const error = cause && unaware ? { ...cause, message: `${cause.message} ${warning}` } : cause;
     const close = (progress: TurnProgress) =>
       end(progress, progress.aborting ? "aborted" : status, error);
-    const warned = error?.code === "worker_offline";
-    await this.#leaveSession(error?.message, close, { more, state, warned });
+    await this.#leaveSession(error?.message, close, { more, state, warned: told || unaware });
   }
 
   /**
@@ -218,17 +222,16 @@ export class ChatEngine {
     await this.#suspend(reason, planned);
     if (!planned || (await this.#options.leftTurns.hearNow())) return;
     const { worker, suspended, leftTurns } = this.#log.state;
-    const error = mayStillAct(
-      worker,
-      "The turn does not go on elsewhere unless you send a prompt.",
-    );
-    const state = {
-      leftTurns: leftTurns.map((left) => ({
-        ...left,
-        warned: left.warned || left.worker === worker,
-      })),
-    };
-    if (suspended) await this.giveUp("interrupted", error, [], state);
+    const warning = mayStillAct(worker);
+    const warn = (left: LeftTurn) => (left.worker === worker ? { ...left, warned: true } : left);
+    const state = { leftTurns: leftTurns.map(warn) };
+    if (suspended) {
+      const message = `${warning.message} The turn does not go on elsewhere unless you send a prompt.`;
+      await this.giveUp("interrupted", { ...warning, message }, [], state);
+    } else
+      await this.#log.append([{ type: "notice", level: "warning", text: warning.message }], {
+        state,
+      });
   }
 
   stopLeasing(): void {

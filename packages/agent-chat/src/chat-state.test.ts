@@ -15,10 +15,13 @@ test.for([
   ["to another directory", { worker: "box", cwd: "/b" }, grants.slice(1)],
   ["to another worker without its files", { worker: "other", cwd: "/a" }, grants.slice(1)],
   ["with its files to the source", { worker: null, cwd: "/b", carried }, grants.slice(1)],
-])("a chat that goes %s keeps the grants that still fit", ([, place, kept]) => {
-  const state = { worker: "box", cwd: "/a", grants };
-  expect(after(state, { type: "chat.placed", ...place }).grants).toEqual(kept);
-});
+])(
+  "a chat that goes %s keeps the grants that still fit",
+  ([, place, kept]: [string, object, object[]]) => {
+    const state = { worker: "box", cwd: "/a", grants };
+    expect(after(state, { type: "chat.placed", ...place }).grants).toEqual(kept);
+  },
+);
 
 test("a note that came during a turn is kept for the next", () => {
   const state = { notes: ["sent"], laterNotes: ["late"] };

@@ -21,12 +21,12 @@ const confirmMs = 5000;
 type Outcome = TurnReport | "nothing" | { unknown: string };
 
 /** For a turn that is ended without its worker. */
-export function mayStillAct(worker: string | null, more?: string): ErrorInfo {
+export function mayStillAct(worker: string | null): ErrorInfo {
   const message =
     worker === null
       ? "The back end did not confirm the stop, and may still be acting on this turn."
       : `Worker ${worker} cannot be reached, and may still be acting on this turn. It is stopped when it is next reached, and what it did is then added to the chat.`;
-  return { code: "worker_offline", message: more ? `${message} ${more}` : message };
+  return { code: "worker_offline", message };
 }
 
 /** The chat's left turns once its open one is among them. The same array if no worker has that. */
