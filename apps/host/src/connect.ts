@@ -112,10 +112,19 @@ export async function standIn(
     reconcile: false,
     dial: false,
     connectMs: redialMs,
+    onUncollected: sayUncollected,
     ...options,
   });
   const url = "http://localhost";
   return { source, client: new FarhandClient({ url, token, fetch: handlerFetch(fetch) }) };
+}
+
+function sayUncollected(id: string, worker: string | null): void {
+  const next =
+    worker === null
+      ? `\`farhand diff ${id}\` takes another.`
+      : `It is on worker ${worker} until that restarts: \`farhand diff ${id}\` or \`farhand serve\` collects it.`;
+  say(`The chat's last checkpoint has not reached the store. ${next}`, "yellow");
 }
 
 export async function linkWorkers(

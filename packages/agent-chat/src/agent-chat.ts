@@ -1,5 +1,4 @@
 import {
-  abortable,
   type ApprovalAnswer,
   approvalAnswerSchema,
   type ApprovalMode,
@@ -31,7 +30,7 @@ import { ChatMover } from "./chat-mover.ts";
 import { type ChatSettings, checkText, makePrompt, type SendOptions } from "./chat-options.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
 import { type ChatState, findAccepted, isActive } from "./chat-state.ts";
-import { ChatSteps, patienceMs } from "./chat-steps.ts";
+import { ChatSteps } from "./chat-steps.ts";
 import { applyUpdate, prepareUpdate, resumeTurn } from "./chat-update.ts";
 import { LeftTurns } from "./left-turns.ts";
 import { PoolPlacement } from "./pool-placement.ts";
@@ -331,9 +330,14 @@ export class AgentChat implements AsyncDisposable {
     await this.#mover.move(parseOrThrow(moveRequestSchema, request, "The move"));
   }
 
-  /** Resolves once the store has the checkpoints of the turns so far. Throws if the worker is away. */
+  /** Resolves once each checkpoint so far is in the store, or a notice says that it is lost. Throws if the worker is away. */
   checkpointed(signal?: AbortSignal): Promise<void> {
     return this.#parts.checkpoints.flush(AbortSignal.any([this.closed, signal ?? this.closed]));
+  }
+
+  /** Whether the store still lacks the checkpoint of a turn. */
+  get owesCheckpoint(): boolean {
+    return this.#log.state.owed.length > 0;
   }
 
   /** When its session on the worker was last used, if it has one that is doing nothing. */
@@ -348,10 +352,7 @@ export class AgentChat implements AsyncDisposable {
 
   /** Frees the chat. A turn on a worker runs on, and the next `open` picks it up. */
   async close(): Promise<void> {
-    if (this.#log.state.owed.length > 0) {
-      const patience = AbortSignal.timeout(patienceMs / 2);
-      await abortable(this.checkpointed(patience), patience).catch(() => {});
-    }
+    await this.#parts.checkpoints.beforeClose();
     await this.#steps.close(new FarhandError("closed", `Chat ${this.id} was closed.`));
   }
 

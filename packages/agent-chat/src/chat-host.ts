@@ -11,6 +11,7 @@ import {
 import type { SetupSources } from "./chat-setup.ts";
 import type { Leases } from "./leases.ts";
 import type { UserHandlers } from "./user-handlers.ts";
+import type { WorkingFiles } from "./working-files.ts";
 
 /** What all the chats of one source share. Its handlers serve the chats that have none. */
 export interface ChatHost extends SetupSources, UserHandlers {
@@ -20,12 +21,15 @@ export interface ChatHost extends SetupSources, UserHandlers {
   /** The chat client on a worker, or for null the source's own. May throw if there is none. */
   clientFor: (worker: string | null) => ChatClient;
   pools?: Pools;
+  files: WorkingFiles;
   /** The source's GitHub sign-in, if that worker may have it. */
   loginFor?: (worker: string) => Promise<GitHubCredential | undefined>;
   /** How long a new chat, a prompt or a move waits for its worker before it is refused. */
   connectMs: number;
   /** For a source that will not stay long enough to see a turn through: its prompts only queue. */
   holdQueues?: boolean;
+  /** Told of a chat that closes with a checkpoint still on its worker. Default: a line in the log. */
+  onUncollected?: (chatId: string, worker: string | null) => void;
   clock: Clock;
   logger: Logger;
 }
@@ -37,7 +41,7 @@ export function poolsOf({ pools }: ChatHost): Pools {
 
 /** Finds a chat client, allowing for a worker that is just now reconnecting. */
 export async function reach(
-  host: ChatHost,
+  host: Pick<ChatHost, "clientFor" | "clock" | "connectMs">,
   worker: string | null,
   signal: AbortSignal,
 ): Promise<{ client: ChatClient; info: ClientInfo }> {

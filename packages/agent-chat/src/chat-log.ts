@@ -18,6 +18,7 @@ import {
 import { attachmentPath } from "./attachments.ts";
 import { ChatFeed } from "./chat-feed.ts";
 import { advance, type ChatState, isActive } from "./chat-state.ts";
+import { markLost } from "./checkpoint-log.ts";
 import { readEvent } from "./stored-chat.ts";
 
 export type Entry = (EventBody | LiveBody) & { turnId?: string };
@@ -89,14 +90,17 @@ export class ChatLog {
     const events = all.filter((event): event is ChatEvent => !isLive(event));
     if (events.length > 0 || change) {
       const state = { ...events.reduce(advance, this.#state), ...change };
+      // A worker's snapshots do not outlive its process.
+      if (state.boot !== this.#state.boot)
+        state.owed = markLost(state.owed, "restarted", this.#lastSeq);
       const commit = {
         id: crypto.randomUUID(),
         epoch: this.epoch,
         events,
         files,
         meta: state,
-        // A pool chat depends on its last checkpoint, so the next source must collect that.
-        active: isActive(state) || (state.pool !== null && state.owed.length > 0),
+        // If this source stops, the next must collect what is owed.
+        active: isActive(state) || state.owed.length > 0,
       };
       await this.#patiently(() => leases.commit(this.id, commit), signal, this.#options.onOutage);
       this.#state = state;

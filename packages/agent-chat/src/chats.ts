@@ -2,9 +2,9 @@ import { setMaxListeners } from "node:events";
 import {
   type ApprovalMode,
   attachmentSchema,
-  type Changes,
   type ChangesQuery,
   type ChatDetail,
+  type ChatDiff,
   type ChatEvent,
   type ChatFilter,
   type ChatPage,
@@ -35,6 +35,7 @@ import { type NewChat, type Parentage, storeNewChat } from "./new-chat.ts";
 import type { ChatSecrets } from "./chat-setup.ts";
 import {
   type ChatState,
+  isActive,
   knowledgeOf,
   noSuchChat,
   refuseReadOnly,
@@ -57,7 +58,7 @@ import { WorkingFiles } from "./working-files.ts";
 type Defaulted = "clock" | "logger" | "connectMs";
 
 export interface ChatsOptions
-  extends Omit<ChatHost, Defaulted | "leases">, Partial<Pick<ChatHost, Defaulted>> {
+  extends Omit<ChatHost, Defaulted | "leases" | "files">, Partial<Pick<ChatHost, Defaulted>> {
   /** Whether to take up turns that a stopped source left open in this store. Default true. */
   resume?: boolean;
   /** How long after this source goes silent another may take its chats. Default 10,000. */
@@ -80,7 +81,6 @@ export class Chats implements AsyncDisposable {
   readonly #search: ChatSearch;
   readonly #secrets = new RecentMap<string, ChatSecrets>(rememberedSecrets);
   readonly #closed = new AbortController();
-  readonly #files: WorkingFiles;
   readonly #upkeep: Upkeep;
 
   constructor(options: ChatsOptions) {
@@ -88,7 +88,8 @@ export class Chats implements AsyncDisposable {
     const { store, others } = options;
     this.#hasRivals = others !== undefined;
     const leases = (this.#leases = new Leases(store, clock, options.leaseMs, others?.address));
-    this.#host = { ...options, leases, clock, logger, connectMs };
+    const host = { ...options, leases, clock, logger, connectMs };
+    this.#host = { ...host, files: new WorkingFiles(host, this.#closed.signal) };
     this.#changes = new ChatChanges(store, this.#closed.signal);
     const onOpen = (id: string) => this.#changes.tell({ kind: "opened", id });
     this.#open = new OpenChats((id) => this.#acquire(id), onOpen, clock);
@@ -105,7 +106,6 @@ export class Chats implements AsyncDisposable {
       (record) => this.#summaryOf(record),
       () => this.#open.all().flatMap(({ id, waiting }) => (waiting ? id : [])),
     );
-    this.#files = new WorkingFiles(this.#host, this.#closed.signal);
     setMaxListeners(0, this.#closed.signal);
     const { periodMs } = leases;
     const upkeep = (this.#upkeep = new Upkeep({
@@ -266,18 +266,19 @@ export class Chats implements AsyncDisposable {
     return [...(owner ? [owner] : []), ...(parentId ? await this.ownersOf(parentId) : [])];
   }
 
-  /** What changed in the working directory, by the chat's checkpoints. It needs no worker. */
-  async changes(id: string, query: ChangesQuery = {}): Promise<Changes> {
-    await this.#open
-      .get(id)
-      ?.checkpointed()
-      .catch(() => {});
-    return this.#files.diff(id, (await this.#read(id)).state, query);
+  /** What changed in the working directory. It needs no worker, and names what it lacks without one. */
+  async changes(id: string, query: ChangesQuery = {}): Promise<ChatDiff> {
+    const { state } = await this.#read(id);
+    // Opening a chat would take up its turn, or keep it from the program that has its tools.
+    const mayOpen = this.#open.get(id) !== undefined || !(isActive(state) || state.hasOwnTools);
+    if (state.owed.length > 0 && mayOpen)
+      await this.use(id, (chat) => chat.checkpointed()).catch(() => {});
+    return this.#host.files.diff(id, (await this.#read(id)).state, query);
   }
 
   /** A file, by its path from the working directory. */
   async readFile(id: string, path: string): ReturnType<WorkingFiles["read"]> {
-    return this.#files.read(id, (await this.#read(id)).state, path);
+    return this.#host.files.read(id, (await this.#read(id)).state, path);
   }
 
   /** Stops the chat and deletes it. A worker that is away drops its part when it next connects. */
@@ -292,7 +293,7 @@ export class Chats implements AsyncDisposable {
       return latest;
     });
     this.#secrets.delete(id);
-    await this.#files.forget(state.key);
+    await this.#host.files.forget(state.key);
     const known = knowledgeOf(state);
     const forget = () =>
       this.#host
@@ -338,21 +339,23 @@ export class Chats implements AsyncDisposable {
     }
   }
 
-  /** Ends the turns that wait for a worker which has been unpaired, also in chats that are not open. */
+  /** Gives up the turns and checkpoints of a worker that has been unpaired, also in chats that are not open. */
   async abandon(worker: string): Promise<void> {
     for await (const { record, state } of activeChats(this.#host.store)) {
-      if (state.worker !== worker || state.pool) continue;
+      if (state.worker !== worker || (state.pool && isActive(state))) continue;
       const { id } = record;
-      await this.use(id, (chat) =>
-        chat.turn?.ended(AbortSignal.timeout(this.#host.connectMs)),
-      ).catch((error: unknown) => this.#upkeep.warn(`end the turn of chat ${id}`, error));
+      await this.use(id, async (chat) => {
+        const patience = AbortSignal.timeout(this.#host.connectMs);
+        await chat.turn?.ended(patience);
+        await chat.checkpointed(patience);
+      }).catch((error: unknown) => this.#upkeep.warn(`end the turn of chat ${id}`, error));
     }
   }
 
   /** Closes every chat. The store belongs to the caller, and stays open. */
   async close(): Promise<void> {
     this.#closed.abort(new FarhandError("closed", "The source was closed."));
-    await Promise.all([this.#open.closeAll(), this.#files.close(), this.#upkeep.ended()]);
+    await Promise.all([this.#open.closeAll(), this.#host.files.close(), this.#upkeep.ended()]);
     this.#readers.close(this.#closed.signal.reason);
   }
 

@@ -1,10 +1,12 @@
 import {
+  callFacts,
   type ChatEvent,
   checkpointIdSchema,
   type EventOf,
   FarhandError,
   type Moment,
   momentSchema,
+  onlyReads,
   sourceDirectory,
 } from "@farhand/core";
 import { z } from "zod";
@@ -12,6 +14,13 @@ import { z } from "zod";
 /** A chat's checkpoints are one file that only grows, beside its attachments. */
 export const checkpointLogPath = `${sourceDirectory}/checkpoints`;
 export const pieceBytes = 1024 * 1024;
+
+const lossCauseSchema = z.enum(["restarted", "unpaired", "left", "overtaken"]);
+export type LossCause = z.infer<typeof lossCauseSchema>;
+
+/** With `lost`, it can no longer be collected, and the user has yet to be told. */
+const owedSchema = momentSchema.extend({ seq: z.int(), lost: lossCauseSchema.optional() });
+export type Owed = z.infer<typeof owedSchema>;
 
 /** The part of a chat's state that follows its checkpoints. */
 export const checkpointStateSchema = z.object({
@@ -22,7 +31,7 @@ export const checkpointStateSchema = z.object({
   /** Whether the chat has left the files of `saved` behind, so that its changes count afresh. */
   parted: z.boolean(),
   /** Snapshots that the worker has taken, and the source has yet to collect. */
-  owed: z.array(momentSchema.extend({ seq: z.int() })),
+  owed: z.array(owedSchema),
   /** How the chat left each of its latest directories. */
   visited: z.array(
     z.object({ worker: z.string().nullable(), cwd: z.string().nullable(), id: checkpointIdSchema }),
@@ -32,12 +41,11 @@ type CheckpointState = z.infer<typeof checkpointStateSchema>;
 
 const kept = { owed: 12, visited: 6 };
 
-/** The back end's tools that change nothing. */
-const readOnlyTools = new Set(["view", "grep", "glob", "rg", "web_fetch", "report_intent"]);
-
 /** Whether it starts a call that may change the working directory. */
 export function mayEdit(event: ChatEvent): event is EventOf<"tool.started"> {
-  return event.type === "tool.started" && event.kind !== "source" && !readOnlyTools.has(event.name);
+  return (
+    event.type === "tool.started" && event.kind !== "source" && !onlyReads(callFacts(event).action)
+  );
 }
 
 export function advanceCheckpoints(
@@ -47,7 +55,7 @@ export function advanceCheckpoints(
   const { saved, parted, owed, visited, worker, cwd } = state;
   const owe = (at: Moment["at"]) =>
     state.checkpoints
-      ? { owed: [...owed, { turnId: event.turnId ?? "", at, seq: event.seq }].slice(-kept.owed) }
+      ? { owed: withinKept([...owed, { turnId: event.turnId ?? "", at, seq: event.seq }]) }
       : {};
   switch (event.type) {
     case "turn.started":
@@ -56,11 +64,12 @@ export function advanceCheckpoints(
       return owe("cut");
     case "turn.continued":
       // No files came along, so its changes count from here.
-      return parted && owed.length === 0 ? owe("start") : {};
+      return parted && owed.every(({ lost }) => lost) ? owe("start") : {};
     case "turn.ended":
       return event.unstarted ? {} : owe("end");
     case "chat.placed":
-      return { owed: [], parted: !event.carried };
+      // If the files came along, the notice of the move names the edits that did not.
+      return { owed: event.carried ? [] : markLost(owed, "left"), parted: !event.carried };
     case "checkpoint.saved": {
       const { id, size, moment, asOf = event.seq } = event;
       const index = owed.findIndex(
@@ -82,6 +91,20 @@ export function advanceCheckpoints(
     default:
       return {};
   }
+}
+
+/** Marks those up to event `seq`, unless they are lost already. */
+export function markLost(owed: Owed[], cause: LossCause, seq = Infinity): Owed[] {
+  return owed.map((each) => (each.lost || each.seq > seq ? each : { ...each, lost: cause }));
+}
+
+/**
+ * A worker keeps only its latest snapshots. Of the older ones, the first may be arriving just now,
+ * and the second and the last are enough to name the rest.
+ */
+function withinKept(owed: Owed[]): Owed[] {
+  const older = markLost(owed.slice(0, -kept.owed), "overtaken");
+  return [...older.slice(0, 2), ...older.slice(2).slice(-1), ...owed.slice(-kept.owed)];
 }
 
 export async function* readCheckpointLog(

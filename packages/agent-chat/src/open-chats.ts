@@ -87,7 +87,8 @@ export class OpenChats {
     const open = [...this.#entries.values()].flatMap(({ chat, users, usedAt }) =>
       chat && !chat.busy ? { chat, users, usedAt } : [],
     );
-    const unused = open.filter(({ users }) => users === 0);
+    // One that waits for a checkpoint would only be taken up again.
+    const unused = open.filter(({ chat, users }) => users === 0 && !chat.owesCheckpoint);
     const idle = open.flatMap(({ chat }) =>
       chat.idleSince === undefined ? [] : { chat, usedAt: chat.idleSince },
     );

@@ -35,7 +35,7 @@ export async function* eventsAfter(
   }
 }
 
-/** The chats that have a turn running, waiting or queued. */
+/** The chats that have a turn running, waiting or queued, or a checkpoint to collect. */
 export async function* activeChats(store: Store): AsyncGenerator<StoredChat> {
   let cursor: string | undefined;
   do {

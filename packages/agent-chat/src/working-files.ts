@@ -1,166 +1,241 @@
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, posix } from "node:path";
-import { CheckpointRepository } from "@farhand/checkpoints";
+import { posix } from "node:path";
+import type { CheckpointRepository } from "@farhand/checkpoints";
 import {
-  type Changes,
   type ChangesQuery,
-  type ChatEvent,
+  type ChatDiff,
+  describePlace,
+  describeUncovered,
   FarhandError,
   hasCode,
-  Serial,
+  limits,
+  messageOf,
+  RecentMap,
+  type Uncovered,
 } from "@farhand/core";
-import { workdirsOf } from "./chat-checkpoints.ts";
+import { bootOf, workdirsOf } from "./chat-checkpoints.ts";
 import { type ChatHost, reach } from "./chat-host.ts";
 import type { ChatState } from "./chat-state.ts";
-import { mayEdit, readCheckpointLog } from "./checkpoint-log.ts";
+import { EditHistory, type Span } from "./edit-history.ts";
+import { UnpackedCheckpoints } from "./unpacked-checkpoints.ts";
 
-const unpackedChats = 8;
+type Chat = ChatState & { id: string };
 
-/** Reads the working files of chats, without opening them. */
+const followedChats = 32;
+const noStart = "No checkpoint shows the files as they were at the start.";
+
+/** Reads the working files of chats, without opening them. It writes nothing to the store. */
 export class WorkingFiles {
-  readonly #host: ChatHost;
+  readonly #host: Omit<ChatHost, "files">;
   readonly #closed: AbortSignal;
-  readonly #directory = join(tmpdir(), `farhand-changes-${crypto.randomUUID()}`);
-  /** By key, least recently used first. `size` is how much of the log it has. */
-  readonly #unpacked = new Map<string, { repository: CheckpointRepository; size: number }>();
-  readonly #serial = new Serial();
+  readonly #unpacked: UnpackedCheckpoints;
+  /** By key. */
+  readonly #histories = new RecentMap<string, EditHistory>(followedChats);
 
-  constructor(host: ChatHost, closed: AbortSignal) {
+  constructor(host: Omit<ChatHost, "files">, closed: AbortSignal) {
     this.#host = host;
     this.#closed = closed;
+    this.#unpacked = new UnpackedCheckpoints(host.store, closed);
   }
 
-  async diff(
-    id: string,
-    state: ChatState,
-    { turn, detail, ...range }: ChangesQuery,
-  ): Promise<Changes> {
-    const { saved, checkpoints } = state;
-    const toLatest = turn === undefined && range.to === undefined;
+  /** Up to date with the store. */
+  history(id: string, key: string): Promise<EditHistory> {
+    const history = this.#histories.get(key) ?? new EditHistory(this.#host.store, id);
+    this.#histories.set(key, history);
+    return history.catchUp();
+  }
+
+  /**
+   * If calls may have changed files since the checkpoint that it would end at, it ends at the
+   * directory as it is now. If that cannot be had, it names those calls.
+   */
+  async diff(id: string, state: ChatState, query: ChangesQuery): Promise<ChatDiff> {
+    const { turn, detail } = query;
+    const chat = { ...state, id };
+    const history = await this.history(id, state.key);
+    const { last } = history;
     // A move takes checkpoints of any chat, but they do not begin where the chat did.
-    if (!saved || (!checkpoints && toLatest)) {
-      const message = checkpoints
-        ? `Chat ${id} has no checkpoint yet.`
-        : `Chat ${id} keeps no checkpoints, so its changes are not known. Turn them on with --checkpoints.`;
+    if (!state.checkpoints && (!last || (turn === undefined && query.to === undefined))) {
+      const message = `Chat ${id} keeps no checkpoints, so its changes are not known. Turn them on with --checkpoints.`;
       throw new FarhandError("not_found", message);
     }
-    const { from = saved.first, to = saved.last } =
-      turn === undefined ? range : await this.#rangeOf(id, turn);
-    const changes = await this.#withRepository(id, state, (repository) =>
-      repository.diff(from, to, { patches: detail !== "counts", signal: this.#closed }),
-    );
-    if (toLatest)
-      for await (const event of this.#eventsAfter(id, saved.seq))
-        if (mayEdit(event)) return { ...changes, behind: true };
-    return changes;
+    const span = turn === undefined ? history.wholeChat() : history.turn(turn);
+    if (!span) {
+      const message = `Chat ${id} has no turn ${turn}. It has had ${history.turnCount}.`;
+      throw new FarhandError("not_found", message);
+    }
+    if (turn !== undefined && !span.from && span.before.length + span.unreported.length === 0)
+      return { files: [], truncated: false };
+    if (!last || !span.from || !span.to) throw await notKnown(history, span, id, turn);
+    const given = turn === undefined ? query : {};
+    const { from = span.from.id } = given;
+    let { to = span.to.id } = given;
+    const before = given.from ? [] : span.before;
+    const isBehind = !given.to && span.after.length + span.unreported.length > 0;
+    return this.#unpacked.use(chat, last, async (repository) => {
+      let live = false;
+      let obstacle = "The directory has since been left, or used for other work.";
+      if (isBehind && span.reachesPresent) {
+        try {
+          to = await this.#fetchPresent(chat, history, repository, this.#closed);
+          live = true;
+        } catch (error) {
+          this.#closed.throwIfAborted();
+          obstacle = messageOf(error);
+        }
+      }
+      const endsEarly = isBehind && !live;
+      const reasons = [
+        ...(before.length > 0 ? [noStart] : []),
+        ...(endsEarly ? [obstacle, "This ends at an earlier checkpoint."] : []),
+        ...(endsEarly ? span.unreported.map(mayHaveCalled) : []),
+      ];
+      const options = {
+        patches: detail !== "counts",
+        binary: detail === "binary",
+        signal: this.#closed,
+      };
+      const changes = {
+        ...(await repository.diff(from, to, options)),
+        ...(live && { live: true as const }),
+      };
+      if (reasons.length === 0) return changes;
+      const named = await history.name([...before, ...(endsEarly ? span.after : [])]);
+      return { ...changes, behind: true, uncovered: { reason: reasons.join(" "), ...named } };
+    });
   }
 
-  /** From the worker; if that is offline, or the chat can only be read, from the last checkpoint. */
+  /** Whether a worker that was restarted shows that it still has the chat's files. */
+  async survived(id: string, state: ChatState, signal: AbortSignal): Promise<boolean> {
+    const chat = { ...state, id };
+    const history = await this.history(id, state.key);
+    if (!history.last || state.parted) return true;
+    try {
+      await this.#unpacked.use(chat, history.last, (repository) =>
+        this.#fetchPresent(chat, history, repository, signal),
+      );
+      return true;
+    } catch (error) {
+      if (hasCode(error, "conflict")) return false;
+      throw error;
+    }
+  }
+
+  /** From the worker. From the last checkpoint if that is away or has lost the files, or if the chat can only be read. */
   async read(
     id: string,
     state: ChatState,
     path: string,
   ): Promise<{ from: "worker" | "checkpoint"; bytes: AsyncIterable<Uint8Array> }> {
-    const { worker, cwd, saved, pool, sessionId } = state;
+    const { worker, cwd, pool, sessionId, boot } = state;
     if (sessionId === null || (pool && worker === null))
       throw new FarhandError("not_found", `Chat ${id} has no working directory yet.`);
-    const fromCheckpoint = async (last: string) => {
-      const relative = posix.isAbsolute(path) ? posix.relative(cwd ?? "/", path) : path;
-      const pieces = await this.#withRepository(id, state, (repository) =>
-        Array.fromAsync(repository.readFile(last, relative, this.#closed)),
-      );
-      return { from: "checkpoint", bytes: ReadableStream.from(pieces) } as const;
-    };
     // Its directory is whichever one the export names.
-    if (state.readOnly) {
-      if (saved) return fromCheckpoint(saved.last);
-      throw new FarhandError(
-        "not_found",
-        `Chat ${id} was imported with no checkpoint of its files.`,
-      );
-    }
-    const host = saved
+    if (state.readOnly) return this.#readCheckpoint({ ...state, id }, path);
+    // The checkpoints of a chat that left its files behind are of another directory.
+    const isSaved = state.saved !== null && !state.parted;
+    const host = isSaved
       ? { ...this.#host, connectMs: Math.min(1000, this.#host.connectMs) }
       : this.#host;
-    try {
-      const { client } = await reach(host, worker, this.#closed);
-      return { from: "worker", bytes: workdirsOf(client).read({ cwd, path }, this.#closed) };
-    } catch (error) {
-      if (!saved || !hasCode(error, "worker_offline", "not_found")) throw error;
-      return fromCheckpoint(saved.last);
-    }
+    const reached = await reach(host, worker, this.#closed).catch((error: unknown) => {
+      if (!isSaved || !hasCode(error, "worker_offline", "not_found")) throw error;
+    });
+    // A pool chat gets its last checkpoint back before its next turn, so that is its files.
+    const mayBeLost = isSaved && pool && reached?.info.boot !== boot;
+    const isThere =
+      reached && (!mayBeLost || (await this.survived(id, state, this.#closed).catch(() => false)));
+    if (!isThere) return this.#readCheckpoint({ ...state, id }, path);
+    return { from: "worker", bytes: workdirsOf(reached.client).read({ cwd, path }, this.#closed) };
   }
 
   forget(key: string): Promise<void> {
-    return this.#serial.run(() => this.#drop(key));
+    this.#histories.delete(key);
+    return this.#unpacked.forget(key);
   }
 
   close(): Promise<void> {
-    return this.#serial.run(() => rm(this.#directory, { recursive: true, force: true }));
+    return this.#unpacked.close();
   }
 
-  async #rangeOf(id: string, turn: string): Promise<{ from?: string; to?: string }> {
-    let count = 0;
-    let turnId: string | undefined;
-    let from: string | undefined;
-    for await (const event of this.#eventsAfter(id, 0)) {
-      if (event.type === "turn.started" && [String(++count), event.turnId].includes(turn))
-        turnId ??= event.turnId;
-      if (event.type !== "checkpoint.saved" || !event.moment || event.moment.turnId !== turnId)
-        continue;
-      if (event.moment.at === "start") from = event.id;
-      if (event.moment.at === "end" && from) return { from, to: event.id };
+  async #readCheckpoint(chat: Chat, path: string) {
+    const { last } = await this.history(chat.id, chat.key);
+    if (!last) {
+      const message = `Chat ${chat.id} was imported with no checkpoint of its files.`;
+      throw new FarhandError("not_found", message);
     }
-    const message =
-      turnId === undefined
-        ? `Chat ${id} has no turn ${turn}. It has had ${count}.`
-        : `Turn ${turn} is still running, or its start or its end was not checkpointed.`;
-    throw new FarhandError("not_found", message);
-  }
-
-  async *#eventsAfter(id: string, after: number): AsyncGenerator<ChatEvent> {
-    while (true) {
-      const page = await this.#host.store.readEvents(id, { after, limit: 1000 });
-      if (page.length === 0) return;
-      after += page.length;
-      yield* page;
-    }
-  }
-
-  #withRepository<T>(
-    id: string,
-    { key, saved }: ChatState,
-    work: (repository: CheckpointRepository) => Promise<T>,
-  ): Promise<T> {
-    return this.#serial.run(async () => {
-      this.#closed.throwIfAborted();
-      const unpacked = this.#unpacked.get(key) ?? {
-        // The worker has applied its own limit, which may be above the default.
-        repository: new CheckpointRepository(join(this.#directory, key), { maxBytes: 2 ** 30 }),
-        size: 0,
-      };
-      this.#unpacked.delete(key);
-      this.#unpacked.set(key, unpacked);
-      for (const oldest of [...this.#unpacked.keys()].slice(0, -unpackedChats))
-        await this.#drop(oldest);
-      // Something may have tidied the temporary directory.
-      if (saved && !(await unpacked.repository.has(saved.first))) unpacked.size = 0;
-      if (saved && saved.size > unpacked.size) {
-        const bytes = readCheckpointLog(
-          (...args) => this.#host.store.readFile(id, ...args),
-          unpacked.size,
-          saved.size,
-        );
-        await unpacked.repository.unpack(bytes, this.#closed);
-        unpacked.size = saved.size;
-      }
-      return work(unpacked.repository);
+    const relative = posix.isAbsolute(path) ? posix.relative(chat.cwd ?? "/", path) : path;
+    const read = (repository: CheckpointRepository) =>
+      Array.fromAsync(repository.readFile(last.id, relative, this.#closed));
+    const pieces = await this.#unpacked.use(chat, last, read).catch((cause: unknown) => {
+      if (!hasCode(cause, "not_found")) throw cause;
+      const message = `The chat's directory is out of reach, and may have ${path} by now. ${cause.message}`;
+      throw new FarhandError("not_found", message, { cause });
     });
+    return { from: "checkpoint", bytes: ReadableStream.from(pieces) } as const;
   }
 
-  async #drop(key: string): Promise<void> {
-    if (this.#unpacked.delete(key))
-      await rm(join(this.#directory, key), { recursive: true, force: true });
+  /**
+   * Brings the directory as it is now into `repository`, and returns its id there. Throws `conflict`
+   * if it may be only what a restart has left.
+   */
+  async #fetchPresent(
+    chat: Chat,
+    history: EditHistory,
+    repository: CheckpointRepository,
+    signal: AbortSignal,
+  ): Promise<string> {
+    const { key, worker, cwd } = chat;
+    if (chat.readOnly)
+      throw new FarhandError("forbidden", "The chat was imported only to be read.");
+    const wasRestarted = (await bootOf(this.#host, worker, signal)) !== chat.boot;
+    const { from, to } = history.wholeChat();
+    const have = to && (await repository.has(to.id)) ? to.id : undefined;
+    const workdirs = workdirsOf(this.#host.clientFor(worker));
+    let present = "";
+    const pack = async function* () {
+      present = yield* workdirs.checkpoint({ key, cwd, have }, signal);
+    };
+    await repository.unpack(withinLimit(pack()), signal);
+    if (!wasRestarted || !from || !have) return present;
+
+    const changed = async (a: string, b: string) =>
+      (await repository.diff(a, b, { patches: false, signal })).files.flatMap(({ path, from }) => [
+        path,
+        from ?? path,
+      ]);
+    const [edited, since] = [await changed(from.id, have), await changed(have, present)];
+    const stillEdited = new Set(await changed(from.id, present));
+    const isUndone = (path: string) => !stillEdited.has(path);
+    const isEmptied =
+      since.length > 0 &&
+      (await changed(await this.#unpacked.addEmpty(repository), present)).length === 0;
+    // A pool's worker often starts from a fresh copy, so less evidence of that will do.
+    const isLost = chat.pool
+      ? edited.some(isUndone) || since.length === 0
+      : edited.length > 0 && edited.every(isUndone);
+    if (!isEmptied && !isLost) return present;
+    const message = `Since ${describePlace(worker)} was restarted, it may have lost the chat's files.`;
+    throw new FarhandError("conflict", message);
   }
+}
+
+function mayHaveCalled(turn: number): string {
+  return `Turn ${turn} may have made calls that were never reported.`;
+}
+
+async function* withinLimit(pack: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let size = 0;
+  for await (const bytes of pack) {
+    if ((size += bytes.length) > limits.checkpointLogBytes)
+      throw new FarhandError("limit_exceeded", "The worker sent more than 2 GiB of files.");
+    yield bytes;
+  }
+}
+
+async function notKnown(history: EditHistory, span: Span, id: string, turn: string | undefined) {
+  const reason =
+    turn === undefined
+      ? `Chat ${id} has no checkpoint yet.`
+      : `The start of turn ${turn} has no checkpoint, so its changes are not known.`;
+  const uncovered: Uncovered = { reason, ...(await history.name([...span.before, ...span.after])) };
+  return new FarhandError("not_found", describeUncovered(uncovered));
 }

@@ -5,6 +5,7 @@ import {
   everyPlacement,
   type Moment,
   type OpenRequest,
+  RecentMap,
 } from "@farhand/core";
 import type { LocalWorkdirs } from "./local-workdirs.ts";
 
@@ -13,6 +14,7 @@ import type { LocalWorkdirs } from "./local-workdirs.ts";
  * turn's first tool waits for it.
  */
 export function withCheckpoints(backend: ChatClient, workdirs: LocalWorkdirs): ChatClient {
+  const cutTurns = new RecentMap<string, string>(1000);
   return {
     workdirs,
     info: (signal) => backend.info(signal),
@@ -20,7 +22,9 @@ export function withCheckpoints(backend: ChatClient, workdirs: LocalWorkdirs): C
     models: async (query, signal) => backend.models?.(query, signal),
     runtime: async (name, signal) => backend.runtime?.(name, signal),
     open: (request) =>
-      request.setup.checkpoints ? snapshotting(backend, workdirs, request) : backend.open(request),
+      request.setup.checkpoints
+        ? snapshotting(backend, workdirs, request, cutTurns)
+        : backend.open(request),
     async forget(key, placement, signal) {
       await backend.forget(key, placement, signal);
       if (placement === everyPlacement) await workdirs.forget(key);
@@ -28,10 +32,12 @@ export function withCheckpoints(backend: ChatClient, workdirs: LocalWorkdirs): C
   };
 }
 
+/** `cutTurns` has, by key, the turn that was running when the chat's last session closed. */
 function snapshotting(
   backend: ChatClient,
   workdirs: LocalWorkdirs,
   request: OpenRequest,
+  cutTurns: Map<string, string>,
 ): ChatSession {
   let latest: Promise<void> | undefined;
   let running: string | undefined;
@@ -54,12 +60,17 @@ function snapshotting(
   });
   const close = () => {
     const closed = session.close();
+    if (running !== undefined) cutTurns.set(request.key, running);
     take("cut", closed);
     return closed;
   };
   return {
     send(command) {
       if (command.type === "prompt" && running === undefined) {
+        // The source has ended that turn by itself, and may ask for its end after this one's edits.
+        running = cutTurns.get(request.key);
+        cutTurns.delete(request.key);
+        if (running !== command.turnId) take("end");
         running = command.turnId;
         take("start");
       }

@@ -3,10 +3,10 @@ import {
   type ApprovalAnswer,
   type ApprovalMode,
   type BackendName,
-  type Changes,
   type ChangesQuery,
   type ChatCheck,
   type ChatDetail,
+  type ChatDiff,
   type ChatEvent,
   type ChatSettingsRequest,
   type ChatSummary,
@@ -289,7 +289,7 @@ export class FarhandClient {
     return this.#http.json("POST", chatPath(id, "/move"), request);
   }
 
-  changes(id: string, query: ChangesQuery = {}, signal?: AbortSignal): Promise<Changes> {
+  changes(id: string, query: ChangesQuery = {}, signal?: AbortSignal): Promise<ChatDiff> {
     return this.#http.json("GET", chatPath(id, `/changes${queryOf(query)}`), undefined, { signal });
   }
 

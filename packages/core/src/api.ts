@@ -54,8 +54,8 @@ export const changesQuerySchema = z.object({
   turn: z.string().min(1).optional(),
   from: checkpointIdSchema.optional(),
   to: checkpointIdSchema.optional(),
-  /** `counts` leaves out the patches, which can be most of the answer. */
-  detail: z.enum(["patches", "counts"]).optional(),
+  /** `counts` leaves out the patches, which can be most of the answer. `binary` gives binary files one too. */
+  detail: z.enum(["patches", "counts", "binary"]).optional(),
 });
 export type ChangesQuery = z.infer<typeof changesQuerySchema>;
 

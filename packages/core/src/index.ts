@@ -11,6 +11,7 @@ export * from "./call-outcome.ts";
 export * from "./changes.ts";
 export * from "./left-behind.ts";
 export * from "./chat-client.ts";
+export * from "./chat-diff.ts";
 export * from "./chat-event.ts";
 export * from "./chat-filter.ts";
 export * from "./checkup.ts";

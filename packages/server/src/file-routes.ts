@@ -1,8 +1,8 @@
 import type { Chats } from "@farhand/agent-chat";
 import {
   changesQuerySchema,
-  changesSchema,
   chatDetailSchema,
+  chatDiffSchema,
   moveRequestSchema,
   readRequestSchema,
 } from "@farhand/core";
@@ -25,9 +25,9 @@ export function fileRoutes(chats: Chats): Route[] {
 
     route("GET /chats/:id/changes", {
       name: "readChanges",
-      summary: "Compares checkpoints: those of one turn, any two, or the first and the last",
+      summary: "Says what changed: in one turn, between two checkpoints, or in the whole chat",
       query: changesQuerySchema,
-    }).json(changesSchema, ({ params, query }) => chats.changes(params.id, query)),
+    }).json(chatDiffSchema, ({ params, query }) => chats.changes(params.id, query)),
 
     route("GET /chats/:id/file", {
       name: "readFile",

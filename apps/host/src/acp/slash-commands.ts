@@ -1,6 +1,6 @@
 import type { AvailableCommand, ToolCallContent } from "@agentclientprotocol/sdk/unstable";
 import type { FarhandClient } from "@farhand/client";
-import { FarhandError } from "@farhand/core";
+import { describeGaps, describeNoChange, FarhandError } from "@farhand/core";
 import type { Choices } from "./choices.ts";
 import type { Editor } from "./editor.ts";
 import { diffsOfPatch, textBlock } from "./tool-content.ts";
@@ -40,13 +40,16 @@ const commands: SlashCommand[] = [
     input: { hint: "a turn's number (optional)" },
     async run(turn, { client, editor }) {
       const { cwd } = await client.getChat(editor.sessionId);
-      const { files, truncated } = await client.changes(editor.sessionId, { turn });
+      const changes = await client.changes(editor.sessionId, { turn });
+      const { files } = changes;
       const content = files.flatMap(({ path, status, patch = "" }): ToolCallContent[] => {
         const diffs = diffsOfPatch(patch, cwd, path);
         return diffs.length > 0 ? diffs : [textBlock(`${path}: ${status}`)];
       });
-      const title = `Files changed: ${files.length}${truncated ? ". Some are left out." : ""}`;
-      await editor.card(title, content);
+      const gaps = describeGaps(changes);
+      const count = `Files changed: ${files.length}${gaps.length > 0 ? ". That may not be all." : ""}`;
+      const title = files.length === 0 ? describeNoChange(changes) : count;
+      await editor.card(title, [...gaps.map((gap) => textBlock(gap)), ...content]);
     },
   },
   {

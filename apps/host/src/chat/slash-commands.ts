@@ -4,6 +4,8 @@ import type { SelectItem } from "@earendil-works/pi-tui";
 import {
   approvalModeSchema,
   counted,
+  describeGaps,
+  describeNoChange,
   describePlace,
   FarhandError,
   isFreer,
@@ -250,16 +252,19 @@ async function diff({ session, ...screen }: Controls, turn: string): Promise<voi
     await session.client.updateChat(id, { checkpoints: true });
     return screen.note("/diff will show what changes from the next turn on.");
   }
-  const { files, truncated } = await session.client.changes(id, { turn });
-  if (files.length === 0) return screen.note("No file changed.");
+  const changes = await session.client.changes(id, { turn });
+  const { files } = changes;
   screen.note((width) => {
+    const gaps = describeGaps(changes).flatMap((gap) => paragraph("", gap, width, warning));
+    if (files.length === 0)
+      return [...paragraph("", describeNoChange(changes), width, dim), ...gaps];
     const lines = files.flatMap(({ path, status, additions, deletions, patch, binary }) => [
       ...paragraph("", `${path} (${status}, +${additions} -${deletions})`, width, bold),
       ...quoted(patch ? hunksOf(patch) : binary ? "binary" : "too large to show", width, diffStyle),
     ]);
-    if (!truncated && lines.length <= mostDiffLines) return lines;
+    if (lines.length <= mostDiffLines) return [...lines, ...gaps];
     const rest = `That is only part of ${counted(files.length, "file")}. See \`farhand diff ${id}\`.`;
-    return [...lines.slice(0, mostDiffLines), ...paragraph("", rest, width, warning)];
+    return [...lines.slice(0, mostDiffLines), ...paragraph("", rest, width, warning), ...gaps];
   });
 }
 

@@ -1,40 +1,64 @@
 import { pipeline } from "node:stream/promises";
 import { styleText } from "node:util";
-import { FarhandError, type FileDiff, messageOf } from "@farhand/core";
-import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
+import type { FarhandClient } from "@farhand/client";
+import {
+  describeGaps,
+  describeNoChange,
+  describeUncovered,
+  FarhandError,
+  type FileDiff,
+  fromCheckpointWarning,
+  messageOf,
+} from "@farhand/core";
+import { connectToReachable, type StoreOption, workerOf } from "../connect.ts";
 import { inert, jsonLine, print, say, table } from "../terminal/output.ts";
 
 export async function diff(
   id: string,
   options: StoreOption & { turn?: number; stat?: boolean; json?: boolean },
 ): Promise<void> {
-  await using source = await connect(options);
-  const changes = await source.client.changes(id, { turn: options.turn?.toString() });
-  const { files, truncated, behind } = changes;
-  if (options.json) return print(jsonLine(changes));
-  if (behind)
-    say(
-      "This is as of the last checkpoint. It lacks the edits of the tools that have run since.",
-      "yellow",
+  const turn = options.turn?.toString();
+  // Waiting for a worker takes seconds, so the store answers alone if it can.
+  const workerIfNeeded = async (client: FarhandClient) => {
+    const isStored = await client.changes(id, { turn, detail: "counts" }).then(
+      ({ behind }) => !behind,
+      async () => !(await client.getChat(id)).checkpoints,
     );
-  if (files.length === 0) return say("No file changed.");
-  if (options.stat) return print(table(files.map(statRow)));
-  for (const file of files) {
-    const { patch, path, binary, status } = file;
-    if (patch === undefined)
-      say(`${path}: ${status}, ${binary ? "binary" : "too large to show"}`, "yellow");
+    return isStored ? [] : workerOf(id)(client);
+  };
+  await using source = await connectToReachable(options, workerIfNeeded);
+  const toApply = !options.json && !options.stat && !process.stdout.isTTY;
+  const changes = await source.client.changes(id, { turn, detail: toApply ? "binary" : undefined });
+  const { files, truncated, behind, hidden = [] } = changes;
+  if (options.json) return print(jsonLine(changes));
+  if (files.length === 0) say(describeNoChange(changes));
+  else if (options.stat) await print(table(files.map(statRow)));
+  else await printPatches(files);
+  // A table lacks only the files that were left out for their number.
+  const listed = new Set(options.stat ? files.map(({ path }) => path) : []);
+  const omitted = changes.omitted?.filter((path) => !listed.has(path));
+  for (const gap of describeGaps({ ...changes, omitted })) say(gap, "yellow");
+  if (!options.stat && (behind || truncated || hidden.some(({ why }) => why === "unreadable")))
+    process.exitCode = 1;
+}
+
+async function printPatches(files: FileDiff[]): Promise<void> {
+  for (const { patch, path, binary, status } of files) {
     // A pipe gets the exact bytes, for `git apply`.
-    else await print(process.stdout.isTTY ? coloured(patch) : patch);
+    if (patch !== undefined) await print(process.stdout.isTTY ? coloured(patch) : patch);
+    else if (binary) say(`${path}: ${status}, binary`, "yellow");
   }
-  if (truncated)
-    say("The diff is too large to show in full. `farhand get` fetches whole files.", "yellow");
 }
 
 export async function get(id: string, path: string, options: StoreOption): Promise<void> {
   await using source = await connectToReachable(options, workerOf(id));
   const { from, bytes } = await source.client.readFile(id, path);
-  if (from === "checkpoint")
-    say("The chat's directory is out of reach, so this is from the last checkpoint.", "yellow");
+  if (from === "checkpoint") {
+    say(fromCheckpointWarning(path), "yellow");
+    // A chat that was only checkpointed for a move has no diff.
+    const changes = await source.client.changes(id, { detail: "counts" }).catch(() => undefined);
+    if (changes?.uncovered) say(describeUncovered(changes.uncovered), "yellow");
+  }
   const shown = process.stdout.isTTY ? asInertText(bytes) : bytes;
   await pipeline(shown, process.stdout, { end: false }).catch((cause: unknown) => {
     throw new FarhandError(

@@ -1,5 +1,10 @@
 import type { ChatSnapshot } from "@farhand/client";
-import type { FileDiff } from "@farhand/core";
+import {
+  describeGaps,
+  describeNoChange,
+  type FileDiff,
+  fromCheckpointWarning,
+} from "@farhand/core";
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { panel } from "../state/panel.ts";
@@ -12,9 +17,10 @@ import { Empty } from "../ui/empty.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { saveFile } from "../ui/save-file.ts";
-import { attempt } from "../ui/toasts.tsx";
-import { Failure, useAction } from "../ui/use-action.tsx";
+import { attempt, complain } from "../ui/toasts.tsx";
+import { useAction } from "../ui/use-action.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
+import { detachedTurns, latestCheckpoint } from "./turn-changes.tsx";
 
 interface ChangesProps {
   chatId: string;
@@ -27,32 +33,42 @@ const filesAtOnce = 100;
 
 export function Changes({ chatId, chat, turnId = "" }: ChangesProps) {
   const { checkpoints, nodes } = chat;
-  const turns = Object.entries(checkpoints).filter(([, { from, to }]) => from && to);
-  if (turns.length === 0) return <NoCheckpoint chatId={chatId} chat={chat} />;
-  const range = checkpoints[turnId];
+  const isOn = chat.chat?.checkpoints;
+  const calls = nodes.filter((node) => node.type === "tool");
+  if (Object.keys(checkpoints).length === 0 && !(isOn && calls.length > 0))
+    return <NoCheckpoint chatId={chatId} chat={chat} />;
   const firsts = new Map(nodes.toReversed().map((node) => [node.turnId, node]));
   const promptOf = (id: string) => {
     const first = firsts.get(id);
     return first?.type === "message" ? firstWords(first.text).slice(0, 70) : "A turn";
   };
+  const detached = detachedTurns(nodes);
+  const turns = Object.entries(checkpoints)
+    .filter(([id, { from, to }]) => from !== to || detached.includes(id))
+    .map(([id]) => id);
+  const range = checkpoints[turnId];
+  const isSettled = range?.from && range.to && !detached.includes(turnId);
+  const news = [
+    latestCheckpoint(checkpoints),
+    chat.turn?.id,
+    calls.filter((call) => call.result).length,
+  ];
   return (
     <>
       <select
         className="turn-picker"
         aria-label="Turn"
-        value={range ? turnId : ""}
+        value={turnId}
         onChange={({ target }) => panel.set({ tab: "changes", turnId: target.value })}
       >
         <option value="">The whole chat</option>
-        {turns
-          .filter(([id, { from, to }]) => from !== to || id === turnId)
-          .map(([id]) => (
-            <option key={id} value={id}>
-              {promptOf(id)}
-            </option>
-          ))}
+        {[...new Set(turnId ? [...turns, turnId] : turns)].map((id) => (
+          <option key={id} value={id}>
+            {promptOf(id)}
+          </option>
+        ))}
       </select>
-      <Files key={range ? turnId : turns.at(-1)?.[1].to} chatId={chatId} range={range} />
+      <Files key={turnId} chatId={chatId} turnId={turnId} version={isSettled ? "" : news.join()} />
     </>
   );
 }
@@ -61,7 +77,7 @@ function NoCheckpoint({ chatId, chat }: ChangesProps) {
   const { client, canWrite } = useSource();
   const { run, failure } = useAction();
   if (chat.chat?.checkpoints)
-    return <Empty title="No changes yet">Each turn’s changes show here as it ends.</Empty>;
+    return <Empty title="No changes yet">Each turn’s changes show here.</Empty>;
   const turnOn = () => client.updateChat(chatId, { checkpoints: true });
   return (
     <Empty title="Checkpoints are off">
@@ -72,24 +88,41 @@ function NoCheckpoint({ chatId, chat }: ChangesProps) {
   );
 }
 
-function Files({ chatId, range }: { chatId: string; range?: { from?: string; to?: string } }) {
+/** It asks again when `version` changes, or the user says so. It never polls, as each answer may cost a snapshot. */
+function Files({ chatId, turnId, version }: { chatId: string; turnId: string; version: string }) {
   const { client } = useSource();
-  const { value, error } = useLoaded(chatId, () => client.changes(chatId, range));
+  const [refreshes, setRefreshes] = useState(0);
+  const loaded = useLoaded(`${version}/${refreshes}`, (signal) =>
+    navigator.locks.request(`farhand-changes-${chatId}`, { signal }, () =>
+      client.changes(chatId, { turn: turnId || undefined }, AbortSignal.timeout(300_000)),
+    ),
+  );
+  // The last answer stays up while the next one loads.
+  const [{ value, error }, setShown] = useState(loaded);
+  const isLoading = !loaded.value && !loaded.error;
+  if (!isLoading && (loaded.value !== value || loaded.error !== error)) setShown(loaded);
   const [count, setCount] = useState(filesAtOnce);
-  if (error) return <Failure message={error} />;
-  if (!value) return <span className="spinner alone" role="img" aria-label="Loading" />;
-  if (value.files.length === 0)
+  const refresh = (
+    <button className="link" disabled={isLoading} onClick={() => setRefreshes(refreshes + 1)}>
+      Refresh
+    </button>
+  );
+  if (error)
     return (
-      <Empty
-        title={value.behind ? "No file had changed by the last checkpoint" : "No file changed"}
-      />
+      <div className="files">
+        <Gap text={error} />
+        {refresh}
+      </div>
     );
+  if (!value) return <span className="spinner alone" role="img" aria-label="Loading" />;
   return (
     <div className="files">
-      {value.behind && (
-        <p className="warn">Tools have run since. Their edits show once the turn ends.</p>
-      )}
-      {value.truncated && <p className="warn">Some of it is left out, for its size.</p>}
+      {describeGaps(value).map((gap) => (
+        <Gap key={gap} text={gap} />
+      ))}
+      {value.live && <p className="faint">This was read from the chat’s directory. {refresh}</p>}
+      {value.behind && !value.live && refresh}
+      {value.files.length === 0 && <Empty title={describeNoChange(value).slice(0, -1)} />}
       {value.files.slice(0, count).map((file, index) => (
         <File key={file.path} chatId={chatId} file={file} open={index < 12} />
       ))}
@@ -102,11 +135,22 @@ function Files({ chatId, range }: { chatId: string; range?: { from?: string; to?
   );
 }
 
+function Gap({ text }: { text: string }) {
+  return (
+    <p className="warn gap" role="status">
+      <Revealed text={text} />
+    </p>
+  );
+}
+
 function File({ chatId, file, open }: { chatId: string; file: FileDiff; open: boolean }) {
   const { client } = useSource();
   const { path, from, status, patch, binary, additions, deletions } = file;
-  const save = async () =>
-    saveFile(path.split("/").at(-1) ?? path, (await client.readFile(chatId, path)).bytes);
+  const save = async () => {
+    const read = await client.readFile(chatId, path);
+    await saveFile(path.split("/").at(-1) ?? path, read.bytes);
+    if (read.from === "checkpoint") complain(fromCheckpointWarning(path));
+  };
   const summary = (
     <>
       <span className="mono file-path">

@@ -13,6 +13,7 @@ import { Gone } from "./gone.tsx";
 import { InFlight } from "./in-flight.tsx";
 import { QuestionCard } from "./question.tsx";
 import { Queue } from "./queue.tsx";
+import { ShowingChanges } from "./turn-changes.tsx";
 
 interface ConversationProps {
   chatId: string;
@@ -25,11 +26,8 @@ interface ConversationProps {
 /** A chat's transcript, and under it all the ways to take part. */
 export function Conversation({ chatId, view, chat, isMain }: ConversationProps) {
   const { client, canWrite, outbox } = useSource();
-  const { cwd, checkpoints, turn, connection } = chat;
-  const context = useMemo(
-    () => ({ chatId, cwd, checkpoints: isMain ? checkpoints : {} }),
-    [chatId, cwd, checkpoints, isMain],
-  );
+  const { cwd, turn, connection } = chat;
+  const context = useMemo(() => ({ chatId, cwd }), [chatId, cwd]);
   const scroll = useStickToEnd();
   const draft = useDraft(chatId);
   const readOnly = chat.chat?.readOnly;
@@ -43,9 +41,11 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
   }
   return (
     <ChatContext value={context}>
-      <Transcript {...chat} loadEarlier={() => view.loadEarlier()} scroll={scroll}>
-        <InFlight chatId={chatId} chat={chat} onEdit={draft.prepend} />
-      </Transcript>
+      <ShowingChanges chatId={chatId} chat={chat} isShown={isMain}>
+        <Transcript {...chat} loadEarlier={() => view.loadEarlier()} scroll={scroll}>
+          <InFlight chatId={chatId} chat={chat} onEdit={draft.prepend} />
+        </Transcript>
+      </ShowingChanges>
       <div className="dock column">
         {approval ? (
           <Approval

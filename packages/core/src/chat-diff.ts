@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { changesSchema } from "./changes.ts";
+
+const uncoveredSchema = z.object({
+  /** Why their edits are not known, as a sentence. */
+  reason: z.string(),
+  /** The latest of `count`, oldest first. `seq` is that of `tool.started`; `turn` counts from 1. */
+  calls: z.array(
+    z.object({
+      seq: z.int(),
+      turn: z.int(),
+      name: z.string(),
+      subject: z.string(),
+      /** It had not ended, by the chat's log. */
+      running: z.literal(true).optional(),
+    }),
+  ),
+  count: z.int(),
+});
+/** Calls that may have changed files, in ways that a diff does not show. */
+export type Uncovered = z.infer<typeof uncoveredSchema>;
+
+/** What a chat has changed, as far as that is known. */
+export const chatDiffSchema = changesSchema.extend({
+  /** Set with `behind`. */
+  uncovered: uncoveredSchema.optional(),
+  /** It ends at the directory as it is now, not at a checkpoint, so asking again may give more. */
+  live: z.literal(true).optional(),
+});
+export type ChatDiff = z.infer<typeof chatDiffSchema>;
+
+/** A line for each call. The text is a model's, so show it only as text. */
+export function listUncovered({ calls, count }: Omit<Uncovered, "reason">): string[] {
+  const lines = calls.map(({ turn, name, subject, running }) => {
+    const when = running ? `turn ${turn}, may still be running` : `turn ${turn}`;
+    return `- ${name}: ${subject} (${when})`;
+  });
+  const earlier = count - calls.length;
+  return earlier > 0 ? [`- ${earlier} earlier, which \`farhand show\` lists`, ...lines] : lines;
+}
+
+export function describeUncovered(uncovered: Uncovered): string {
+  if (uncovered.count === 0) return uncovered.reason;
+  const lead = `${uncovered.reason} Whatever these calls changed may be missing:`;
+  return [lead, ...listUncovered(uncovered)].join("\n");
+}
+
+/** All that a diff lacks, as every front end says it: a paragraph for each cause. */
+export function describeGaps({ behind, uncovered, omitted = [], hidden = [] }: ChatDiff): string[] {
+  const list = (lead: string, paths: string[]) =>
+    paths.length > 0
+      ? [[lead, ...paths.map((path) => `- ${path.replaceAll("\n", "\\n")}`)].join("\n")]
+      : [];
+  const hiddenAs = (cause: string) =>
+    hidden.flatMap(({ path, why }) => (why === cause ? path : []));
+  const unnamed = behind ? ["Whatever was changed since the last checkpoint is missing."] : [];
+  return [
+    ...(uncovered ? [describeUncovered(uncovered)] : unnamed),
+    ...list(
+      "The changes to these files are left out, as the diff is too large. `farhand get` fetches whole files.",
+      omitted,
+    ),
+    ...list("These files are now ignored, so their changes are not known:", hiddenAs("ignored")),
+    ...list("These could not be read, so their changes are not known:", hiddenAs("unreadable")),
+  ];
+}
+
+/** For a diff with no files. */
+export function describeNoChange(diff: ChatDiff): string {
+  if (describeGaps(diff).length > 0) return "It is not known whether any file changed.";
+  return diff.live ? "No file has changed so far." : "No file changed.";
+}
+
+/** For a file that was not read from the chat's directory. */
+export function fromCheckpointWarning(path: string): string {
+  return `The chat's directory is out of reach, so ${path} is from the last checkpoint, and lacks any later edits.`;
+}
