@@ -1,10 +1,16 @@
 import { z } from "zod";
 import { ignoredBy } from "./ignore-rules.ts";
 import { checkpointLimits } from "./limits.ts";
-import { type Absence, absencesSchema, idSchema, type Manifest } from "./manifest.ts";
+import {
+  type Absence,
+  absencesSchema,
+  directoriesOf,
+  idSchema,
+  type Manifest,
+} from "./manifest.ts";
 import type { Pace } from "./pace.ts";
 import { ancestorsOf, lookIfAllowed, onDisk, replaceFile, textOf } from "./paths.ts";
-import { differences, type Entry } from "./trees.ts";
+import { differences, type Entry, modes, TreeReader } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 
 // A file that a checkpoint lacks may have been deleted, or only hidden from the snapshot. The
@@ -26,7 +32,23 @@ export async function hiddenFrom(
   });
   for (const path of await ignoredBy(vault, manifest, unexplained, pace))
     hidden.set(path, "ignored");
+  const trees = new TreeReader(vault.objects);
+  for (const path of hidden.keys()) {
+    if (pace.due) await pace.rest();
+    if (await isTaken(trees, manifest, path)) hidden.delete(path);
+  }
   return hidden;
+}
+
+/** Whether the checkpoint needs the place of `path` for a file or a directory of its own. */
+async function isTaken(trees: TreeReader, manifest: Manifest, path: string): Promise<boolean> {
+  if (directoriesOf(manifest).some((directory) => `${directory}/`.startsWith(`${path}/`)))
+    return true;
+  for (const at of [path, ...ancestorsOf(path)]) {
+    const entry = await trees.find(manifest.files, at);
+    if (entry) return at === path || entry.mode !== modes.tree;
+  }
+  return false;
 }
 
 const noteSchema = z.object({ files: idSchema, absences: absencesSchema });

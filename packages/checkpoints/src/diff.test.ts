@@ -1,6 +1,8 @@
+import { randomBytes } from "node:crypto";
+import { symlinkSync } from "node:fs";
 import { changesSchema } from "@farhand/core";
 import { expect, test } from "vitest";
-import { bytesOf, scratch } from "../test/fixture.ts";
+import { bytesOf, dropRoot, scratch } from "../test/fixture.ts";
 
 test("a diff names each change, with a patch for text alone", async () => {
   const { folder, repository } = scratch();
@@ -56,8 +58,9 @@ test("a patch that is too large, or that no longer fits, is left out", async () 
   const line = `${"x".repeat(999)}\n`;
   work.write({ a: line.repeat(1100), z: "small\n" });
   for (let at = 0; at < 9; at++) work.write({ [`m${at}`]: line.repeat(1000) });
-  const { files, truncated } = await checkpoints.diff(from, await checkpoints.snapshot(work.path));
-  expect(truncated).toBe(true);
+  const to = await checkpoints.snapshot(work.path);
+  const { files, ...rest } = await checkpoints.diff(from, to);
+  expect(rest).toEqual({ truncated: true, omitted: ["a", "m8"] });
   expect(
     files.filter(({ patch }) => !patch).map(({ path, additions }) => [path, additions]),
   ).toEqual([
@@ -65,6 +68,74 @@ test("a patch that is too large, or that no longer fits, is left out", async () 
     ["m8", 1000],
   ]);
   expect(files.at(-1).patch).toMatch(/^diff --git a\/z b\/z\n.*\+small\n$/s);
+  expect((await checkpoints.diff(from, to, { binary: true })).truncated).toBe(false);
+});
+
+test("with binary patches, the joined patches make one tree of the other, both ways", async () => {
+  const { folder, repository } = scratch();
+  const latin = (text) => Buffer.from(text, "latin1");
+  const [image, lines] = [randomBytes(5000), "caf\xe9\n".repeat(40)];
+  const start = {
+    image,
+    gone: image.subarray(9),
+    edited: latin("\xe9\n"),
+    old: latin(lines),
+    link: latin("\xfc"),
+  };
+  const [work, patched, checkpoints] = [folder().write(start), folder().write(start), repository()];
+  const before = work.files();
+  const from = await checkpoints.snapshot(work.path);
+  for (const path of ["gone", "old", "link"]) work.remove(path);
+  symlinkSync("image", work.at("link"));
+  work.write({
+    image: Buffer.concat([image, Buffer.of(0)]),
+    edited: latin("\xe8\rdiff --git \n"),
+    "né w": latin(`${lines}\xe0\n`),
+    added: latin(`\xff${randomBytes(999).toString("hex")}`),
+    text: "plain\n",
+  });
+  const changes = await checkpoints.diff(from, await checkpoints.snapshot(work.path), {
+    binary: true,
+  });
+  const { files } = changesSchema.parse(JSON.parse(JSON.stringify(changes)));
+  expect(files.filter(({ binary }) => !binary).map(({ path }) => path)).toEqual(["text"]);
+  const patch = folder().write({ patch: files.map((file) => file.patch).join("") });
+  patched.git("apply", patch.at("patch"));
+  expect(patched.files()).toEqual(work.files());
+  patched.git("apply", "--reverse", "--exclude=link", patch.at("patch"));
+  expect(patched.files()).toEqual({ ...before, link: "-> image" });
+});
+
+test("a file that is now ignored or unreadable is told from one that was deleted", async () => {
+  dropRoot();
+  const { folder, home, repository } = scratch();
+  const names = [".env", "data/a", "dist/a", "global", "locked", "plain"];
+  const work = folder()
+    .init()
+    .write(Object.fromEntries(names.map((name) => [name, `${name}\n`])));
+  const [here, source] = [repository(), repository()];
+  const from = await here.snapshot(work.path);
+  for (const path of ["dist", "plain"]) work.remove(path);
+  work.write({ ".gitignore": ".env\ndata\ndist\n", ".env.example": ".env\n" }).chmod({ locked: 0 });
+  home.write({ ".config/git/ignore": "global\n" });
+  await here.snapshot(work.path);
+  const to = await here.snapshot(work.write({ later: "" }).path);
+  await source.unpack(here.pack([from, to], []));
+
+  const { files, hidden } = await source.diff(from, to);
+  expect(files.map(({ status, path }) => `${status} ${path}`)).toEqual([
+    "added .env.example",
+    "added .gitignore",
+    "deleted dist/a",
+    "added later",
+    "deleted plain",
+  ]);
+  expect(hidden.map(({ why, path }) => `${why} ${path}`)).toEqual([
+    "ignored .env",
+    "ignored data/a",
+    "ignored global",
+    "unreadable locked",
+  ]);
 });
 
 test("only a checkpoint's own files can be read", async () => {

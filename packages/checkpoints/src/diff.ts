@@ -1,10 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import type { Changes, FileDiff } from "@farhand/core";
+import { hiddenFrom } from "./absences.ts";
+import { asBinaryPatch } from "./binary-patch.ts";
 import { ByteReader } from "./byte-reader.ts";
 import { gitStream } from "./git.ts";
 import { checkpointLimits } from "./limits.ts";
+import { Pace } from "./pace.ts";
 import { toText } from "./paths.ts";
-import { modes } from "./trees.ts";
+import { byPath, differences, flatten, modes, TreeWriter } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 
 const statuses: Record<string, FileDiff["status"]> = { A: "added", D: "deleted", R: "renamed" };
@@ -13,6 +16,8 @@ const boundary = "\ndiff --git ";
 export interface DiffOptions {
   /** False gives only each file's counts of lines. Text that is not UTF-8 is then not marked `binary`. */
   patches?: boolean;
+  /** Gives `binary` files a patch too, so that the joined patches make one tree of the other. */
+  binary?: boolean;
   signal?: AbortSignal;
 }
 
@@ -20,11 +25,36 @@ export async function diff(
   vault: Vault,
   from: string,
   to: string,
-  { patches = true, signal }: DiffOptions = {},
+  options: DiffOptions = {},
 ): Promise<Changes> {
-  const trees = [(await vault.manifest(from)).files, (await vault.manifest(to)).files];
+  const pace = new Pace(options.signal);
+  const [before, after] = [await vault.manifest(from), await vault.manifest(to)];
+  const lacking = (await differences(vault.objects, before.files, after.files, pace)).flatMap(
+    (each) => (each.before && !each.after ? [each.before] : []),
+  );
+  const hidden = await hiddenFrom(vault, after, lacking, pace);
+  if (hidden.size === 0) return compare(vault, [before.files, after.files], options, pace);
+
+  // They are taken out beforehand, or git might show one as renamed.
+  const rest = [...(await flatten(vault.objects, before.files, pace)).values()]
+    .filter(({ path }) => !hidden.has(path))
+    .sort(byPath);
+  const base = await new TreeWriter(vault.objects).write(rest, pace);
+  return {
+    ...(await compare(vault, [base, after.files], options, pace)),
+    hidden: [...hidden].map(([path, why]) => ({ path: toText(path), why })).sort(byPath),
+  };
+}
+
+async function compare(
+  vault: Vault,
+  trees: [string, string],
+  { patches = true, binary = false, signal }: DiffOptions,
+  pace: Pace,
+): Promise<Changes> {
   if (trees[0] === trees[1]) return { files: [], truncated: false };
-  const formats = ["--raw", "--numstat", ...(patches ? ["--patch"] : [])];
+  const formats = ["--raw", "--numstat"];
+  if (patches) formats.push("--patch", ...(binary ? ["--binary", "--full-index"] : []));
   const args = ["diff-tree", "-r", "-z", "-M", "-l1000", ...formats, ...trees];
   await using reader = new ByteReader(gitStream(vault.site, args, { signal }));
 
@@ -52,21 +82,28 @@ export async function diff(
 
   const shown = listed.slice(0, checkpointLimits.diffFiles);
   const files = shown.map(({ file }) => file);
-  let truncated = shown.length < listed.length;
-  if (!patches) return { files, truncated };
-
-  await reader.until("\0");
-  let room = checkpointLimits.diffBytes;
-  for (const { file, sections, trailer } of shown) {
-    const patch = await readPatch(reader, sections, Math.min(room, checkpointLimits.patchBytes));
-    if (file.binary) continue;
-    if (!patch) truncated = true;
-    else if (isUtf8(patch)) {
-      file.patch = patch.toString() + trailer;
-      room -= patch.length;
-    } else file.binary = true;
+  const omitted: string[] = [];
+  if (patches) {
+    await reader.until("\0");
+    let room = binary ? checkpointLimits.binaryDiffBytes : checkpointLimits.diffBytes;
+    for (const { file, sections, trailer } of shown) {
+      const limit = binary ? room : Math.min(room, checkpointLimits.patchBytes);
+      let patch: Buffer | undefined = await readPatch(reader, sections, limit);
+      if (patch && !isUtf8(patch)) {
+        file.binary = true;
+        if (binary) patch = await asBinaryPatch(vault.objects, patch, pace);
+      }
+      if (file.binary && !binary) continue;
+      if (!patch || patch.length > limit) omitted.push(file.path);
+      else {
+        file.patch = patch.toString() + trailer;
+        room -= patch.length;
+      }
+    }
   }
-  return { files, truncated };
+  const unlisted = listed.slice(shown.length).map(({ file }) => file.path);
+  if (omitted.length + unlisted.length === 0) return { files, truncated: false };
+  return { files, truncated: true, omitted: omitted.concat(unlisted) };
 }
 
 /** Takes one file's patch. Nothing, and no memory spent, if it is longer than `limit`. */

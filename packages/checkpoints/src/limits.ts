@@ -24,6 +24,8 @@ export const checkpointLimits = {
   patchBytes: 1 * MiB,
   /** All the patches of a diff. */
   diffBytes: 8 * MiB,
+  /** The same, with binary patches. One file's may then take all of it. */
+  binaryDiffBytes: 64 * MiB,
   diffFiles: 10_000,
 } as const;
 

@@ -89,6 +89,11 @@ export function formatOf({ absences, leftBehind, unlisted, repositories }: Manif
   return added.some(Boolean) ? 2 : 1;
 }
 
+/** The byte paths of the directories that must exist even if they have no files. */
+export function directoriesOf({ directories, repositories }: Manifest): string[] {
+  return [...directories, ...repositories.map(({ path }) => path)].map(toBytes);
+}
+
 export type Tips = Pick<History, "head" | "merge" | "branches">;
 
 export function tipsOf({ head, merge, branches = [] }: Tips): string[] {

@@ -116,7 +116,7 @@ export class CheckpointRepository {
     });
   }
 
-  /** Past the sizes in `checkpointLimits`, patches are left out and `truncated` is set. */
+  /** Past the sizes in `checkpointLimits`, patches are left out, and `omitted` names their files. */
   async diff(from: string, to: string, options?: DiffOptions): Promise<Changes> {
     return explained(() => diff(this.#open(), from, to, options));
   }

@@ -4,9 +4,9 @@ import { z } from "zod";
 import { hiddenFrom } from "./absences.ts";
 import { shortName } from "./left-behind.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
-import { gitWorkOf, idSchema, type Manifest } from "./manifest.ts";
+import { directoriesOf, gitWorkOf, idSchema, type Manifest } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
-import { ancestorsOf, toBytes, toText } from "./paths.ts";
+import { toBytes, toText } from "./paths.ts";
 import { FileRestore } from "./restore-files.ts";
 import { RepositoryRestore } from "./restore-repository.ts";
 import type { Snapshotter, Unlisted } from "./snapshot.ts";
@@ -63,7 +63,7 @@ export class RestorePlan {
     // An ignored file stays even if the sender has deleted its own copy.
     const absences = to.manifest.absences?.filter(([, why]) => why !== "deleted");
     const hidden = await hiddenFrom(vault, { ...to.manifest, absences }, lacking, pace);
-    return new RestorePlan(directory, journal, from, to, withRoomFor([...hidden.keys()], to));
+    return new RestorePlan(directory, journal, from, to, [...hidden.keys()]);
   }
 
   private constructor(
@@ -133,20 +133,6 @@ export class RestorePlan {
     await this.#directory.noteRestored(this.#to.manifest, [...this.#to.files.keys()], pace);
     return [...this.#kept, ...setAside].sort().map(toText);
   }
-}
-
-/** Those that must exist even if they have no files. */
-function directoriesOf({ directories, repositories }: Manifest): string[] {
-  return [...directories, ...repositories.map(({ path }) => path)].map(toBytes);
-}
-
-/** Those of `paths` whose place the checkpoint does not need for a file or a directory of its own. */
-function withRoomFor(paths: string[], { manifest, files }: Side): string[] {
-  if (paths.length === 0) return paths;
-  const taken = new Set(
-    [...files.keys(), ...directoriesOf(manifest)].flatMap((path) => [path, ...ancestorsOf(path)]),
-  );
-  return paths.filter((path) => !taken.has(path) && !ancestorsOf(path).some((at) => files.has(at)));
 }
 
 function describe(id: string, from: Side, to: Side): Replaced | undefined {

@@ -13,6 +13,8 @@ const content = fc.constantFrom(
   "two\n",
   "one\r\ntwo",
   "diff --git a/a b/a\n",
+  Buffer.of(0, 1, 2),
+  Buffer.of(0xe9, 10),
   "line\n".repeat(50),
   `${"line\n".repeat(50)}more\n`,
 );
@@ -80,7 +82,7 @@ test("any history of edits and commits arrives as it was, whole or a turn at a t
         expect(mirror.files()).toEqual(work.files());
         expect(mirror.status()).toBe(work.status());
 
-        const { files } = await follower.diff(ids.at(-1), id);
+        const { files } = await follower.diff(ids.at(-1), id, { binary: true });
         const patch = folder().write({ patch: files.map((file) => file.patch).join("") });
         if (files.length > 0) patched.git("apply", patch.at("patch"));
         expect(patched.files()).toEqual(work.files());
