@@ -25,7 +25,7 @@ async function readAgents(path: string): Promise<AcpAgents> {
 function parseFlag(flag: string) {
   if (flag === "copilot") return [flag, copilotAgent];
   const [, name, line = ""] = /^([^=]+)=(.*)$/s.exec(flag) ?? [];
-  const [command, ...args] = wordsOf(line);
+  const [command, ...args] = wordsOf(line, "--acp");
   if (command) return [name, { command, args }];
   throw new FarhandError("invalid_input", '--acp takes `copilot`, or "NAME=COMMAND ARGS".');
 }

@@ -49,7 +49,7 @@ export const worker = logged(async (options: WorkerOptions) => {
     (options.env ?? []).map((variable) => [variable, valueOf(variable)]),
   );
   const tools = await importTools(options.tools);
-  const allowCommands = options.allowMcp?.map(wordsOf);
+  const allowCommands = options.allowMcp?.map((command) => wordsOf(command, "--allow-mcp"));
   const mcp = { servers: await readMcpFile(options.mcp), allowCommands };
   const trust =
     options.trust === undefined
