@@ -13,6 +13,7 @@ import {
   toolSpecSchema,
 } from "@farhand/core";
 import type { Tool as ListedTool } from "@modelcontextprotocol/client";
+import { inputFault } from "./input-fault.ts";
 import { type McpPolicy, permittedConnection } from "./policy.ts";
 import type { SupervisedServer } from "./supervised-server.ts";
 import { type Offered, toolNamer } from "./tool-names.ts";
@@ -115,6 +116,7 @@ function toTool(name: string, { entry, listed, server }: Offer): Tool<ToolContex
   return {
     ...parseOrThrow(toolSpecSchema, spec, `The MCP tool ${name}`, "protocol"),
     needsApproval: needsApproval(entry, listed.name),
+    faultIn: (input) => inputFault(listed, input),
     call: async (input, { signal }) => limitResult(name, await server.call(listed, input, signal)),
   };
 }

@@ -1,5 +1,6 @@
 import { abortable, type Json, messageOf, Serial, type ToolResult } from "@farhand/core";
 import type { Tool as ListedTool } from "@modelcontextprotocol/client";
+import { notAnObject } from "./input-fault.ts";
 import { type ServerOptions, ServerSession } from "./server-session.ts";
 
 /** A server across its restarts. When a session has ended, the next call opens another. */
@@ -21,7 +22,7 @@ export class SupervisedServer {
   /** Never throws, and never sends a call twice. */
   async call(tool: ListedTool, input: Json, signal: AbortSignal): Promise<ToolResult> {
     if (typeof input !== "object" || Array.isArray(input)) {
-      return { status: "failed", output: "Invalid input: expected an object." };
+      return { status: "failed", output: notAnObject };
     }
     let session: ServerSession;
     try {
