@@ -6,6 +6,7 @@ import {
   limits,
   messageOf,
   parseOrThrow,
+  jsonSchemaOf,
   type Prompt,
 } from "@farhand/core";
 import type { Ajv, ValidateFunction } from "ajv";
@@ -14,14 +15,10 @@ import { z } from "zod";
 type OutputSchema = NonNullable<Prompt["outputSchema"]>;
 
 export function toOutputSchema(schema: z.ZodType): OutputSchema {
-  const { $schema: _, ...converted } = z.toJSONSchema(schema, {
-    io: "input",
-    // Endpoints that enforce a schema want each of its objects closed.
-    override({ jsonSchema: part }) {
-      if (part.type === "object") part.additionalProperties ??= false;
-    },
-  });
-  return converted as OutputSchema;
+  // Endpoints that enforce a schema want each of its objects closed.
+  return jsonSchemaOf(schema, "The schema of the answer", (part) => {
+    if (part.type === "object") part.additionalProperties ??= false;
+  }) as OutputSchema;
 }
 
 /** Throws for a schema that an answer could not be checked against. */

@@ -28,6 +28,7 @@ export * from "./file-change.ts";
 export * from "./file-chunks.ts";
 export * from "./file-plan.ts";
 export * from "./github-credential.ts";
+export * from "./json-schema-of.ts";
 export * from "./json.ts";
 export * from "./left-turns.ts";
 export * from "./limits.ts";

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
+import { z as zod3 } from "zod/v3";
 import { limits } from "./limits.ts";
 import { defineTool } from "./tool.ts";
 
@@ -78,8 +79,36 @@ test("an error's message is bounded, as a result is", async () => {
 });
 
 test.for([
-  ["a name with a space", { name: "add up" }],
-  ["an input that is not an object", { input: z.string() }],
-])("%s is refused when the tool is defined", ([, options]) => {
-  expect(() => tool(options)).toThrow(expect.objectContaining({ code: "invalid_input" }));
+  ["a name with a space", { name: "add up" }, "expected 1 to 64 letters"],
+  ["an input that is not an object", { input: z.string() }, "must be a z.object()"],
+  ["`parameters`", { parameters: input }, "parameters: unknown option. Name it `input`."],
+  ["`inputSchema`", { inputSchema: input }, "Name it `input`."],
+  ["`execute`", { handler: undefined, execute() {} }, "execute: unknown option. Name it `handler`"],
+  ["`isTerminal`", { isTerminal: true }, "Name it `terminal`."],
+  ["`skipPermission`", { skipPermission: false }, "unless it has `needsApproval: true`"],
+  ["`requiresApproval`", { requiresApproval: true }, "write `needsApproval: true`"],
+  ["a misspelt option", { needsAproval: true }, 'Did you mean "needsApproval"?'],
+  ["any other option", { defer: "never" }, "The options are name, description, input,"],
+  ["an option of the wrong type", { needsApproval: null }, "needsApproval: Invalid input"],
+  ["no handler", { handler: undefined }, "handler: expected a function"],
+  ["a schema of zod 3", { input: zod3.object({}) }, '"zod/v4"'],
+  ["a field of zod 3", { input: z.object({ a: zod3.string() }) }, "only zod 4 schemas"],
+  ["a bare shape", { input: { a: z.number() } }, "Put it in z.object()."],
+  ["a JSON Schema", { input: { type: "object" } }, "z.fromJSONSchema()"],
+  ["a field that JSON cannot hold", { input: z.object({ at: z.date() }) }, "z.iso.datetime()"],
+])("%s is refused when the tool is defined, with the cure", ([, options, cure]) => {
+  expect(() => tool(options)).toThrow(
+    expect.objectContaining({ code: "invalid_input", message: expect.stringContaining(cure) }),
+  );
+});
+
+test("the Copilot SDK's form, with the name first, is answered with this one", () => {
+  expect(() => defineTool("add", { handler() {} })).toThrow("defineTool({ name, description");
+});
+
+test("a JSON Schema works as the error says", () => {
+  const schema = { type: "object", properties: { a: { type: "number" } }, required: ["a"] };
+  const add = tool({ input: z.fromJSONSchema(schema) });
+  expect(add.inputSchema).toMatchObject(schema);
+  expect(add.faultIn({})).toContain("at a");
 });

@@ -5,7 +5,9 @@ import type { ToolResult } from "./chat-event.ts";
 import type { ApprovalMode } from "./prompt.ts";
 import { FarhandError, messageOf, parseOrThrow } from "./error.ts";
 import { type Json, schemaDocumentSchema } from "./json.ts";
+import { jsonSchemaOf } from "./json-schema-of.ts";
 import { limits } from "./limits.ts";
+import { checkToolOptions } from "./tool-options.ts";
 
 /** What the model is told of a tool. */
 export const toolSpecSchema = z.object({
@@ -41,7 +43,7 @@ export interface SourceToolContext extends ToolContext {
 export interface Tool<Context extends ToolContext = SourceToolContext> extends ToolSpec {
   needsApproval: boolean;
   /**
-   * The message with which `call` would refuse this input, so that nobody is asked to approve a call
+   * Why `call` would refuse this input, so that nobody is asked to approve a call
    * that cannot run. Undefined if the input is fine, or if only `call` can tell. Never throws.
    */
   faultIn?: (input: Json) => string | undefined;
@@ -85,9 +87,10 @@ export function limitResult(name: string, result: ToolResult): ToolResult {
 export function defineTool<Input = unknown, Context extends ToolContext = SourceToolContext>(
   options: ToolOptions<Input, Context>,
 ): Tool<Context> {
+  checkToolOptions(options);
   const { name, description, handler, terminal, needsApproval = false } = options;
   const schema: z.ZodType = options.input ?? z.object({});
-  const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });
+  const inputSchema = jsonSchemaOf(schema, `The input of tool ${name}`);
   if (inputSchema.type !== "object") {
     throw new FarhandError("invalid_input", `The input of tool ${name} must be a z.object().`);
   }
