@@ -12,6 +12,7 @@ import {
   type OpenRequest,
   parseAcceptedDefinition,
   type Prompt,
+  refuseIdleLimits,
   type Tool,
   type TrustPolicy,
   usesSignIn,
@@ -19,7 +20,13 @@ import {
   withoutSecrets,
 } from "@farhand/core";
 import { connectMcp, type McpTools } from "@farhand/mcp";
-import { checkPlacement, mcpServersOf, narrowTrust, resolveTrust } from "@farhand/topology";
+import {
+  checkPlacement,
+  checkPolicy,
+  mcpServersOf,
+  narrowTrust,
+  resolveTrust,
+} from "@farhand/topology";
 import type { ChatHost } from "./chat-host.ts";
 import type { ChatLog } from "./chat-log.ts";
 import {
@@ -46,6 +53,8 @@ export async function trustOf(
   definition: AgentDefinition,
   inherited?: TrustPolicy,
 ): Promise<TrustPolicy | undefined> {
+  // An earlier release may have stored a limit that it ignored. The chat must not run without it.
+  refuseIdleLimits(definition, "This chat's agent, which you can correct and pass again,");
   const reference = definition.metadata?.["trust-profile"];
   const own =
     reference === undefined
@@ -148,6 +157,7 @@ export class ChatConfig {
     checkPlacement(trust, this.#log.state.worker);
     const mcpTools = await this.#mcpTools(definition, prompt);
     const resolved = await this.#assemble(definition, trust, mcpTools);
+    checkPolicy(trust, resolved.setup.sourceTools);
     const { worker } = this.#log.state;
     // It is part of the setup, so a session does not outlive the leave to use it by more than a turn.
     if (worker !== null && usesSignIn(definition.model))

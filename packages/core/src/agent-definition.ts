@@ -192,13 +192,18 @@ export type ModelConnection = z.output<typeof connectionSchema>;
 /** Its error names each field at fault, and has them as `faults`. */
 export function parseAgentDefinition(value: unknown, what = "The agent"): AgentDefinition {
   const definition = parseAcceptedDefinition(value, what);
-  refuseFaults(what, idleLimitsOf(definition));
+  refuseIdleLimits(definition, what);
   return definition;
+}
+
+/** Throws for what looks like a limit and would limit nothing, such as a profile under `metadata.trust`. */
+export function refuseIdleLimits(definition: AgentDefinition, what: string): void {
+  refuseFaults(what, idleLimitsOf(definition));
 }
 
 /**
  * For a chat's own definition, once a part of it has been filled in. It makes no guess at misspelt
- * names: those change with the release, and must not stop a chat that was accepted.
+ * names: those change with the release, and must not stop a chat from being opened and corrected.
  */
 export function parseAcceptedDefinition(value: unknown, what = "The agent"): AgentDefinition {
   const { $schema: _, ...definition } = parseWritten(agentDefinitionSchema, value, what);

@@ -4,10 +4,11 @@ import leven from "leven";
 const longestName = 100;
 /** One letter turns a name this short into another word. */
 const longestWord = 6;
+/** Likely names that are one letter from a short name of a tool or of its field, and start alike. */
+const otherWords = new Set("base exit talk globe editor viewer patch test uri".split(" "));
 
 const bare = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
 const letters = (name: string) => name.split("").sort().join("");
-const undoubled = (name: string) => name.replace(/(.)\1/g, "$1");
 
 /** Edits between two bare names. Two letters that changed places are one edit. */
 function distance(a: string, b: string): number {
@@ -51,8 +52,8 @@ export function misspellingOf(name: string, known: readonly string[]): string | 
   if (letters(a) === letters(b)) return meant;
   if (b.length > longestWord)
     return a.replaceAll("s", "") === b.replaceAll("s", "") ? undefined : meant;
-  const lacksInnerLetter = a.length < b.length && a[0] === b[0] && a.at(-1) === b.at(-1);
-  return lacksInnerLetter || undoubled(a) === undoubled(b) ? meant : undefined;
+  const isOtherWord = a[0] !== b[0] || a === `${b}s` || b === `${a}s` || otherWords.has(a);
+  return isOtherWord ? undefined : meant;
 }
 
 /** A sentence to append to an error, with a space before it, or nothing. */

@@ -17,15 +17,29 @@ export const knownToolNames: readonly string[] = `
   .trim()
   .split(/\s+/);
 
+/** What Copilot CLI's permission rules and other agents call the tools that a user most wants to deny. */
+const otherNames = new Map([
+  ["shell", '"bash" and "powershell"'],
+  ["sh", '"bash" and "powershell"'],
+  ["read", '"view"'],
+  ["write", '"create", "edit" and "apply_patch"'],
+  ["url", '"web_fetch"'],
+]);
+
 /**
  * Why a limit that names this tool would limit nothing. Other unknown names pass, since users bring
- * tools of their own.
+ * tools of their own. It is stricter with a limit that `denies`, where a mistake allows more.
  */
-export function toolNameFault(name: unknown): string | undefined {
+export function toolNameFault(name: unknown, denies: boolean): string | undefined {
   if (typeof name !== "string" || !toolNameSchema.safeParse(name).success)
     return "no tool can have this name. Names hold only letters, digits, '_' and '-', and an MCP tool's is SERVER-TOOL.";
-  const meant = misspellingOf(name, knownToolNames);
-  return meant && `no built-in tool has this name. Did you mean "${meant}"?`;
+  const misspelt = misspellingOf(name, knownToolNames);
+  const meant = misspelt
+    ? `"${misspelt}"`
+    : denies
+      ? otherNames.get(name.toLowerCase())
+      : undefined;
+  return meant && `no built-in tool has this name. Did you mean ${meant}?`;
 }
 
 /** Whether one of a definition's entries brings a tool of this name, or may. */

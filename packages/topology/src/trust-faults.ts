@@ -1,43 +1,121 @@
-import { type Fault, type Json, toolNameFault, type TrustProfile } from "@farhand/core";
-import { faultsOfRule, isObject, partsOf } from "./trust-schema.ts";
+import {
+  type CallSchema,
+  describeFault,
+  FarhandError,
+  type Fault,
+  shorten,
+  toolNameFault,
+  type ToolSpec,
+  type TrustPolicy,
+  type TrustProfile,
+} from "@farhand/core";
+import { builtinInputs, inputsWith, type ToolInputs } from "./tool-inputs.ts";
+import { inputDoubts, inputFaults, inputTestsOf, searchPathFaults } from "./trust-inputs.ts";
+import { idleKeywords, misplacedKeywords } from "./trust-keywords.ts";
+import { callPartsOf, type Mention, propertyPartsOf, valuesIn } from "./trust-parts.ts";
+import { faultsOfRule } from "./trust-schema.ts";
 
 export const allowed = "allowed-mcp-tool-call-schemas";
 export const restricted = "restricted-mcp-tool-call-schemas";
 
+interface Rule {
+  schema: CallSchema;
+  path: PropertyKey[];
+  denies: boolean;
+}
+
 /** `base` is the way to the profile, if it is part of something else. */
-function rulesOf(profile: TrustProfile, base: PropertyKey[]) {
+function rulesOf(profile: TrustProfile, base: PropertyKey[]): Rule[] {
   return ([allowed, restricted] as const).flatMap((list) =>
-    (profile[list] ?? []).map((rule, at) => ({ rule, path: [...base, list, at] })),
+    (profile[list] ?? []).map((schema, at) => ({
+      schema,
+      path: [...base, list, at],
+      denies: list === restricted,
+    })),
   );
 }
+
+/** Makes paths that start at a rule start where the rule's own does. */
+function placed<T extends { path: PropertyKey[] }>(rule: Rule, found: T[]): T[] {
+  return found.map((each) => ({ ...each, path: [...rule.path, ...each.path] }));
+}
+
+const namePartsOf = (schema: CallSchema) =>
+  callPartsOf(schema).flatMap((call) => propertyPartsOf(schema, call, "toolName"));
 
 /** The tools that a profile's own rules name exactly, by `const` or `enum`. */
-export function toolNamesIn(
-  profile: TrustProfile,
-  base: PropertyKey[] = [],
-): { name: Json; path: PropertyKey[] }[] {
-  return rulesOf(profile, base)
-    .flatMap(({ rule, path }) => partsOf(rule, path))
-    .flatMap(({ path, schema: { properties } }) =>
-      isObject(properties) ? partsOf(properties.toolName, [...path, "properties", "toolName"]) : [],
-    )
-    .flatMap(({ path, schema }) => [
-      ...(schema.const === undefined ? [] : [{ name: schema.const, path: [...path, "const"] }]),
-      ...(Array.isArray(schema.enum) ? schema.enum : []).map((name, at) => ({
-        name,
-        path: [...path, "enum", at],
-      })),
-    ]);
+export function toolNamesIn(profile: TrustProfile, base: PropertyKey[] = []): Mention[] {
+  return rulesOf(profile, base).flatMap((rule) =>
+    placed(rule, namePartsOf(rule.schema).flatMap(valuesIn)),
+  );
 }
 
-/** What is wrong with a profile's own rules: one that cannot be compiled, or can never match. */
-export function ruleFaultsOf(profile: TrustProfile, base: PropertyKey[] = []): Fault[] {
-  const unusable = rulesOf(profile, base).flatMap(({ rule, path }) =>
-    faultsOfRule(rule).map((fault) => ({ ...fault, path: [...path, ...fault.path] })),
-  );
-  const misnamed = toolNamesIn(profile, base).flatMap(({ name, path }) => {
-    const fault = toolNameFault(name);
-    return fault ? { path, message: `${fault} If the name is right, match it with pattern.` } : [];
+function nameFaults({ schema, denies }: Rule): Fault[] {
+  return namePartsOf(schema).flatMap((part) => {
+    const misnamed = valuesIn(part).flatMap(({ name, path }) => {
+      const fault = toolNameFault(name, denies);
+      return fault
+        ? { path, message: `${fault} If the name is right, match it with pattern.` }
+        : [];
+    });
+    if (misnamed.length > 0) return misnamed;
+    return misplacedKeywords(part, "string", "toolName", "Use const, enum or pattern.");
   });
-  return [...unusable, ...misnamed];
+}
+
+/** Where rules that compile would not test what they seem to. */
+function mistakesIn(rules: Rule[], inputs: ToolInputs): Fault[] {
+  const tested = rules.map((rule) => ({ rule, tests: inputTestsOf(rule.schema, inputs) }));
+  const testsOf = (denies: boolean) =>
+    tested.flatMap(({ rule, tests }) => (rule.denies === denies ? tests : []));
+  const [denying, allowing] = [testsOf(true), testsOf(false)];
+  const cure = "Test toolName or input, under properties.";
+  return tested.flatMap(({ rule, tests }) => {
+    const { schema, denies } = rule;
+    return placed(rule, [
+      ...callPartsOf(schema).flatMap((part) => misplacedKeywords(part, "object", "a call", cure)),
+      ...nameFaults(rule),
+      ...tests.flatMap(inputFaults),
+      ...tests.flatMap((test) => searchPathFaults(test, denies ? denying : allowing, denies)),
+      ...idleKeywords(schema),
+    ]);
+  });
+}
+
+/** What is wrong with a profile's own rules: one that cannot be compiled, or would not test what it seems to. */
+export function ruleFaultsOf(profile: TrustProfile, base: PropertyKey[] = []): Fault[] {
+  const rules = rulesOf(profile, base).map((rule) => ({
+    ...rule,
+    faults: placed(rule, faultsOfRule(rule.schema)),
+  }));
+  const usable = rules.filter(({ faults }) => faults.length === 0);
+  return [...rules.flatMap(({ faults }) => faults), ...mistakesIn(usable, builtinInputs)];
+}
+
+/** For a profile with no fault: the fields in its rules that only a user's own tool can have. */
+export function ruleDoubtsOf(profile: TrustProfile, base: PropertyKey[] = []): Fault[] {
+  return rulesOf(profile, base).flatMap((rule) =>
+    placed(rule, inputTestsOf(rule.schema, builtinInputs).flatMap(inputDoubts)),
+  );
+}
+
+/**
+ * Throws `invalid_input` if a rule misspells a field of one of a chat's own `tools`. It also finds
+ * the mistakes in a policy that a child chat inherited from a release which did not look for them.
+ */
+export function checkPolicy(policy: TrustPolicy | undefined, tools: readonly ToolSpec[]): void {
+  if (policy === undefined) return;
+  const profile = {
+    [allowed]: policy.allow?.flatMap((rule) => ("schema" in rule ? [rule.schema] : [])),
+    [restricted]: policy.deny,
+  };
+  const [fault] = mistakesIn(rulesOf(profile, []), inputsWith(tools));
+  if (!fault) return;
+  // A policy has merged its profiles' lists, so a rule's position in it would mislead.
+  const [list, at, ...path] = fault.path;
+  const rule = JSON.stringify(profile[list as keyof typeof profile]?.[Number(at)]);
+  throw new FarhandError(
+    "invalid_input",
+    `A rule of the chat's trust profile is not valid. ${describeFault({ ...fault, path })} The rule is ${shorten(rule, 300)}`,
+  );
 }

@@ -8,6 +8,7 @@ import {
   notValid,
 } from "@farhand/core";
 import type { Ajv2020, ErrorObject, Options } from "ajv/dist/2020.js";
+import { callPartsOf, propertiesIn } from "./trust-parts.ts";
 
 /** What a trust profile's schemas are matched against. */
 export interface TrustedCall {
@@ -26,46 +27,17 @@ function createAjv(options: Options): Ajv2020 {
 /** Kept, because compiling the meta-schema takes far longer than compiling a rule. */
 let metaValidator: Ajv2020 | undefined;
 
-export function isObject(value: Json | undefined): value is Record<string, Json | undefined> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** A schema, and the way to it. */
-export interface Part {
-  path: PropertyKey[];
-  schema: Record<string, Json | undefined>;
-}
-
-/** A schema and those within it that test the same value, rather than a part of it. */
-export function partsOf(schema: Json | undefined, path: PropertyKey[] = []): Part[] {
-  if (Array.isArray(schema)) return schema.flatMap((one, at) => partsOf(one, [...path, at]));
-  if (!isObject(schema)) return [];
-  const inner = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"].flatMap((keyword) =>
-    partsOf(schema[keyword], [...path, keyword]),
-  );
-  return [{ path, schema }, ...inner];
-}
-
 const callProperties = ["toolName", "input"];
 
 /** `properties` passes whatever lacks the property, so a misspelt one would match every call. */
 function strayProperties(rule: CallSchema): Fault[] {
-  return partsOf(rule)
-    .flatMap(({ path, schema: { properties, required } }) => [
-      ...Object.keys(isObject(properties) ? properties : {}).map((name) => ({
-        name,
-        path: [...path, "properties", name],
-      })),
-      ...(Array.isArray(required) ? required : []).map((name, at) => ({
-        name,
-        path: [...path, "required", at],
-      })),
-    ])
-    .filter(({ name }) => !callProperties.some((known) => known === name))
+  return callPartsOf(rule)
+    .flatMap(propertiesIn)
+    .filter(({ name }) => !callProperties.includes(name))
     .map(({ name, path }) => ({
       path,
       inKey: true,
-      message: `a call has only toolName and input.${didYouMean(name, callProperties)}`,
+      message: `a call has only toolName and input.${didYouMean(name, callProperties) || " A tool's fields belong under input."}`,
     }));
 }
 
@@ -97,7 +69,9 @@ function tryCompile(rule: CallSchema): CallMatcher | Fault[] {
     const message = messageOf(error).replace(/^strict mode: /, "");
     const [, keyword] = /^unknown keyword: "(.*)"$/.exec(message) ?? [];
     if (keyword === undefined) return [{ path: [], message: `${unusable}: ${message}.` }];
-    const hint = didYouMean(keyword, Object.keys(metaValidator.RULES.keywords));
+    const hint =
+      didYouMean(keyword, Object.keys(metaValidator.RULES.keywords)) ||
+      " If it is the name of a field, put it under properties.";
     return [
       { path: pathToKey(rule, keyword) ?? [], inKey: true, message: `unknown keyword.${hint}` },
     ];

@@ -17,7 +17,7 @@ import {
   withoutSecrets,
 } from "@farhand/core";
 import { parseMcpServers } from "@farhand/mcp";
-import { resolveTrust, toolNamesIn } from "@farhand/topology";
+import { resolveTrust, ruleDoubtsOf, toolNamesIn } from "@farhand/topology";
 import type { Parser } from "../data-file.ts";
 import { parseAgentFile, parseTrustFile, registeredTrustProfile } from "../user-files.ts";
 import { withoutBlanks } from "./blank-fields.ts";
@@ -38,8 +38,12 @@ export const fileKinds: Record<FileKind, { noun: string; understand: Parser<Unde
       const reference = agent.metadata?.["trust-profile"];
       const base = ["metadata", "trust-profile"];
       if (reference !== undefined) await checkBases(reference, base, what);
-      const inRules = typeof reference === "object" ? toolNamesIn(reference, base) : [];
-      const doubts = [...unknownTools(listedTools(agent)), ...unknownTools(inRules, agent)];
+      const inline = typeof reference === "object" ? reference : {};
+      const doubts = [
+        ...unknownTools(listedTools(agent)),
+        ...unknownTools(toolNamesIn(inline, base), agent),
+        ...ruleDoubtsOf(inline, base),
+      ];
       return { value: withoutSecrets(agent), doubts };
     },
   },
@@ -48,7 +52,10 @@ export const fileKinds: Record<FileKind, { noun: string; understand: Parser<Unde
     async understand(value, what) {
       const profile = await parseTrustFile(value, what);
       await checkBases(profile, [], what);
-      return { value: profile, doubts: unknownTools(toolNamesIn(profile)) };
+      return {
+        value: profile,
+        doubts: [...unknownTools(toolNamesIn(profile)), ...ruleDoubtsOf(profile)],
+      };
     },
   },
   mcp: {
