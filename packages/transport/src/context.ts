@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { type Clock, type Logger, silentLogger, systemClock } from "@farhand/core";
 import { defaultTimings, type Timings } from "./timings.ts";
 
@@ -12,6 +13,8 @@ export interface Context {
   logger: Logger;
   clock: Clock;
   timings: Timings;
+  /** Tells this endpoint from any other with the same key or id, and from itself before a restart. */
+  instance: string;
 }
 
 export function createContext(options: TransportOptions): Context {
@@ -19,5 +22,6 @@ export function createContext(options: TransportOptions): Context {
     logger: options.logger ?? silentLogger,
     clock: options.clock ?? systemClock,
     timings: { ...defaultTimings, ...options.timings },
+    instance: randomUUID(),
   };
 }

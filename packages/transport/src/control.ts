@@ -8,15 +8,17 @@ import { keySchema } from "./keys.ts";
 import { nameSchema } from "./names.ts";
 import { refusalSchema } from "./refusal.ts";
 
+const instance = nameSchema.optional();
+
 const controlSchema = z.discriminatedUnion("type", [
   /** From a worker that proved a code: the lasting key, which it has saved. */
-  z.object({ type: z.literal("join"), key: keySchema }),
+  z.object({ type: z.literal("join"), key: keySchema, instance }),
   /** From a worker that proved its lasting key, and has no other link to this source. */
-  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("ready"), instance }),
   z.object({ type: z.literal("welcome"), source: nameSchema }),
   /** After `welcome`, and whenever it changes. */
   fleetSchema.extend({ type: z.literal("fleet") }),
-  /** In place of `welcome`, or at any time after it. */
+  /** In place of `welcome`, or at any time after it. From a worker, in place of `ready`. */
   z.object({ type: z.literal("refused"), reason: refusalSchema }),
 ]);
 export type ControlMessage = z.infer<typeof controlSchema>;

@@ -28,7 +28,7 @@ export const helloSchema = z.object({
 export type Hello = z.infer<typeof helloSchema>;
 
 export const answerSchema = z.union([
-  z.object({ use: z.enum(["key", "code"]), source: nameSchema }),
+  z.object({ use: z.enum(["key", "code"]), source: nameSchema, instance: nameSchema.optional() }),
   z.object({ refused: refusalSchema }),
 ]);
 

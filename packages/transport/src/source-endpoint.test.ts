@@ -44,19 +44,15 @@ test("waiting for a peer ends when it cannot come", async () => {
   await expect(peer.connected()).rejects.toMatchObject({ code: "closed" });
 });
 
-test("a newer link replaces the older, whatever a listener throws", async () => {
+test("a link comes up whatever a listener throws", async () => {
   const { source, peer, pair, start } = await arrange("the worker dials");
   const links: Link[] = [];
   source.onLink(() => {
     throw new Error("boom");
   });
   source.onLink((_, link) => links.push(link));
-  const keyFile = newKeyFile();
-  const neverRetry = { retryFirstMs: 600_000, retryMaxMs: 600_000 };
-  await (await start({ join: await pair(), keyFile, timings: neverRetry })).connected();
-  await (await start({ keyFile })).connected();
-  expect(links.map((link) => link.closed.aborted)).toEqual([true, false]);
-  expect(peer.link).toBe(links[1]);
+  await start({ join: await pair() });
+  expect([await peer.connected()]).toEqual(links);
 });
 
 test("nothing is kept for a worker that is neither linked nor awaited", async () => {

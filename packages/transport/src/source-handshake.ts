@@ -19,10 +19,11 @@ import {
   writePreamble,
 } from "./preamble.ts";
 import { type Refusal, refusalError } from "./refusal.ts";
+import { isRival, type LinkHolder } from "./rivals.ts";
 import { secureAsClient } from "./tls.ts";
 
 /** A link to a worker that has proved its key. */
-export interface Admission {
+export interface Admission extends LinkHolder {
   readonly name: string;
   readonly pairingId: string;
   readonly route: Route;
@@ -41,13 +42,18 @@ export interface SourceSide {
   context: Context;
 }
 
+interface Handshake extends SourceSide {
+  /** The links that are up, by worker. */
+  admissions: ReadonlyMap<string, Admission>;
+}
+
 /**
  * Turns a byte stream into a link, or disposes of it and throws. `expected` is the worker that the
  * source dialled for, if it dialled.
  */
 export async function admitWorker(
   stream: ByteStream,
-  side: SourceSide,
+  side: Handshake,
   expected?: string,
 ): Promise<Admission> {
   const { context } = side;
@@ -80,7 +86,7 @@ async function readHello(stream: ByteStream, { pairings, mismatches }: SourceSid
 
 async function handshake(
   stream: ByteStream,
-  side: SourceSide,
+  side: Handshake,
   expected: string | undefined,
 ): Promise<Admission> {
   const { id: source, pairings, context } = side;
@@ -92,7 +98,7 @@ async function handshake(
     writePreamble(stream, verdict);
     throw refusalError(verdict.refused, name);
   }
-  writePreamble(stream, { use: verdict.use, source });
+  writePreamble(stream, { use: verdict.use, source, instance: context.instance });
 
   const link = new ClientLink(await secureAsClient(stream, verdict.key), stream, context);
   const control = new Control(link.openControl());
@@ -101,6 +107,7 @@ async function handshake(
     return refusalError(reason, name);
   };
   const message = await control.receive();
+  if (message.type === "refused") throw refusalError(message.reason, name);
   if (verdict.use === "code") {
     if (message.type !== "join" || fingerprint(message.key) !== hello.key) {
       throw new FarhandError("protocol", "The worker did not send the key that it announced.");
@@ -109,6 +116,11 @@ async function handshake(
   } else if (message.type !== "ready") {
     throw new FarhandError("protocol", `The worker sent "${message.type}" out of turn.`);
   }
+
+  const { instance } = message;
+  const holder = side.admissions.get(name);
+  if (holder?.pairingId === verdict.id && (await isRival(instance, holder, context)))
+    throw refuse("key_in_use");
 
   // Meanwhile the pairing may have been removed or replaced, or its code spent by another worker.
   const latest = await pairings.judge(hello);
@@ -122,6 +134,9 @@ async function handshake(
     pairingId: latest.id,
     route: latest.route,
     link,
+    instance,
+    session: link.session,
+    stream,
     tell(fleet) {
       if (!isDeepStrictEqual(fleet, told)) control.send({ type: "fleet", ...fleet });
       told = fleet;

@@ -5,6 +5,8 @@ export interface Timings {
   silenceMs: number;
   /** The time to open a WebSocket, and again the time to secure it. */
   handshakeMs: number;
+  /** When a second process calls with the key of one that is linked, how long that one has to answer. */
+  rivalMs: number;
   /** The pause before the first retry. It doubles, with jitter, up to `retryMaxMs`. */
   retryFirstMs: number;
   retryMaxMs: number;
@@ -26,6 +28,7 @@ export const defaultTimings: Readonly<Timings> = {
   heartbeatMs: 2_500,
   silenceMs: 10_000,
   handshakeMs: 10_000,
+  rivalMs: 2_000,
   retryFirstMs: 50,
   retryMaxMs: 3_000,
   codeLifetimeMs: 15 * 60_000,

@@ -6,6 +6,8 @@ import { onAbort } from "./failure.ts";
 import { Keyring } from "./keyring.ts";
 import { listen, type ListenAddress, type Listener } from "./listener.ts";
 import { refusalError } from "./refusal.ts";
+import { RepeatFilter } from "./repeat-filter.ts";
+import type { LinkHolder } from "./rivals.ts";
 import { SourceDialler } from "./source-dialler.ts";
 import { type Ending, type Seats, serveSource } from "./worker-handshake.ts";
 
@@ -33,7 +35,8 @@ export class WorkerEndpoint implements AsyncDisposable {
   readonly #stopping = new AbortController();
   readonly #connections = new Map<ByteStream, Promise<unknown>>();
   /** By source. */
-  readonly #links = new Map<string, ByteStream>();
+  readonly #links = new Map<string, LinkHolder>();
+  readonly #repeats: RepeatFilter;
   readonly #changed = new Wakeup();
   readonly #done = Promise.withResolvers<void>();
   #listener: Listener | undefined;
@@ -50,6 +53,7 @@ export class WorkerEndpoint implements AsyncDisposable {
     this.#options = options;
     this.#context = createContext(options);
     this.#keyring = keyring;
+    this.#repeats = new RepeatFilter(this.#context.clock);
     this.done.catch(() => {});
   }
 
@@ -78,7 +82,7 @@ export class WorkerEndpoint implements AsyncDisposable {
 
   /** The ids of the sources that it is linked to now, sorted. */
   get sources(): string[] {
-    return [...this.#links].flatMap(([id, stream]) => (stream.destroyed ? [] : [id])).sort();
+    return [...this.#links].flatMap(([id, { stream }]) => (stream.destroyed ? [] : [id])).sort();
   }
 
   /** Waits for a link to any source. Rejects as `done` does, or with `closed`. */
@@ -129,9 +133,14 @@ export class WorkerEndpoint implements AsyncDisposable {
       context: this.#context,
       seats: how.seats,
       onFleet: () => this.#dialler?.update(),
-      onWelcome: (source) => {
-        this.#links.get(source)?.destroy();
-        this.#links.set((linked = source), stream);
+      links: this.#links,
+      onRival: (error) => {
+        if (this.#repeats.passes(error.message))
+          this.#context.logger.warn("A source was refused.", errorFields(error));
+      },
+      onWelcome: (source, link) => {
+        this.#links.get(source)?.stream.destroy();
+        this.#links.set((linked = source), link);
         how.trust?.();
         this.#report({ online: true });
       },
@@ -139,7 +148,7 @@ export class WorkerEndpoint implements AsyncDisposable {
     this.#connections.set(stream, served);
     const ending = await served;
     this.#connections.delete(stream);
-    if (linked && this.#links.get(linked) === stream) this.#links.delete(linked);
+    if (linked && this.#links.get(linked)?.stream === stream) this.#links.delete(linked);
     if (ending) this.#ended(ending);
     return linked !== undefined;
   }

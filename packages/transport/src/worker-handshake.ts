@@ -1,4 +1,4 @@
-import { FarhandError, hasCode, messageOf } from "@farhand/core";
+import { FarhandError, hasCode, messageOf, whenAborted } from "@farhand/core";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Services } from "./channel.ts";
 import type { Context } from "./context.ts";
@@ -10,6 +10,7 @@ import { fingerprint } from "./keys.ts";
 import { serveChannels } from "./multiplexer.ts";
 import { answerSchema, readPreamble, writePreamble } from "./preamble.ts";
 import { type Refusal, refusalError } from "./refusal.ts";
+import { isRival, type LinkHolder } from "./rivals.ts";
 import { secureAsServer } from "./tls.ts";
 
 /** Why a connection ended, and whether trying again with the same identity is pointless. */
@@ -31,7 +32,11 @@ export interface WorkerSide {
   context: Context;
   /** Absent when the source dials: its newer link then replaces the older. */
   seats?: Seats;
-  onWelcome(source: string): void;
+  /** The links that are up, by source. */
+  links: ReadonlyMap<string, LinkHolder>;
+  onWelcome(source: string, link: LinkHolder): void;
+  /** A second source has called with the id of one that is linked, and is being refused. */
+  onRival(error: FarhandError): void;
   /** The keyring's list of sources may have changed. */
   onFleet(): void;
 }
@@ -68,7 +73,7 @@ export async function serveSource(
     const proof = answer.use === "key" ? key : codeKey;
     if (!proof) throw new FarhandError("protocol", "The source asked for a code that is spent.");
 
-    const { source } = answer;
+    const { source, instance } = answer;
     if (seats?.isFree(source) === false) return undefined;
     const secured = await secureAsServer(stream, proof);
     if (seats?.take(source) === false) return undefined;
@@ -76,11 +81,19 @@ export async function serveSource(
     const served = serveChannels(secured, stream, services, context);
     startHeartbeat(served.session, stream, context);
     const control = new Control(await served.control);
+    if (await isRival(instance, side.links.get(source), context)) {
+      side.onRival(refusalError("source_in_use", name));
+      control.send({ type: "refused", reason: "source_in_use" });
+      stream.destroySoon(context);
+      await whenAborted(stream.lost);
+      return undefined;
+    }
     if (answer.use === "code") {
       stream.lost.throwIfAborted();
       await keyring.saveJoining(identity);
     }
-    control.send(answer.use === "code" ? { type: "join", key } : { type: "ready" });
+    const own = { instance: context.instance };
+    control.send(answer.use === "code" ? { type: "join", key, ...own } : { type: "ready", ...own });
 
     // The key is in the file already, and works from there.
     const unsaved = (error: unknown) => {
@@ -90,7 +103,7 @@ export async function serveSource(
     if (message.type === "welcome" && message.source === source) {
       stopTimer();
       await keyring.welcomed(identity).catch(unsaved);
-      if (!stream.destroyed) side.onWelcome(source);
+      if (!stream.destroyed) side.onWelcome(source, { instance, session: served.session, stream });
       while ((message = await control.receive()).type === "fleet") {
         const saved = keyring.learn(source, message).catch(unsaved);
         side.onFleet();

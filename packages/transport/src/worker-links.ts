@@ -73,7 +73,8 @@ export class WorkerLinks {
     const { logger } = this.#side.context;
     this.#streams.add(stream);
     onAbort(stream.lost, () => this.#streams.delete(stream));
-    const admission = await admitWorker(stream, this.#side, expected).finally(
+    const side = { ...this.#side, admissions: this.#admissions };
+    const admission = await admitWorker(stream, side, expected).finally(
       onAbort(this.#closing, () => stream.destroy()),
     );
     const { name, link } = admission;
