@@ -8,7 +8,7 @@ const cli = installed("bin/farhand.js");
 
 export interface WorkerProcessOptions {
   name: string;
-  /** Its own data directory. */
+  /** Its data directory. */
   home: string;
   /** Left out, it has joined before. */
   code?: string;

@@ -71,19 +71,18 @@ function serveWith({ agent }: Setup, { port, listen }: StartOptions) {
 
 async function startWorker(source: Source, { worker: name, roots, env }: Setup) {
   // Apart from the user's own pairings, so that a plain `farhand worker` here means what it did.
-  const own = join(home, "start", name);
+  const own = join(home, "start", name, "workers");
   const paired = (await source.workers()).find((worker) => worker.name === name);
   const known =
-    paired?.joined &&
-    paired.url === source.url &&
-    existsSync(join(own, "workers", name, "key.json"));
+    paired?.joined && paired.url === source.url && existsSync(join(own, name, "key.json"));
   if (paired && !known) await source.unpair(name);
   await mkdir(own, { recursive: true, mode: 0o700 });
   return startWorkerProcess(source, {
     name,
-    home: own,
+    // The same data directory, so that it has this machine's sign-in and ACP agents.
+    home,
     code: known ? undefined : await source.pair(name),
     args: roots.flatMap((root) => ["--root", root]),
-    env,
+    env: { ...env, FARHAND_WORKERS_DIRECTORY: own },
   });
 }

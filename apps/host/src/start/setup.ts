@@ -1,11 +1,11 @@
-import { mkdir, realpath } from "node:fs/promises";
-import { homedir } from "node:os";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
-import type { AgentDefinition } from "@farhand/core";
+import { type AgentDefinition, backendOf, usesSignIn } from "@farhand/core";
 import { configuredAgent } from "../default-agent.ts";
+import { defaultRoot } from "../default-root.ts";
 import { github } from "../github.ts";
 import { home } from "../home.ts";
+import { defaultAgent } from "../user-files.ts";
 
 /** What `farhand start` runs with. */
 export interface Setup {
@@ -33,36 +33,21 @@ export async function findSetup(roots: string[] | undefined): Promise<Setup | un
 
 async function findModel(): Promise<string | undefined> {
   const configured = await configuredAgent();
-  const { id = "auto", connection } = configured?.agent.model ?? {};
+  const { model } = configured?.agent ?? defaultAgent;
+  const { id, connection } = model;
   const from = configured && ` (from ${configured.origin ?? "FARHAND_ENDPOINT"})`;
   if (connection)
     return `${id} at ${URL.parse(connection.endpoint ?? "")?.host ?? "its endpoint"}${from}`;
-  const signIn = await github.status();
-  if (signIn)
+  if (!usesSignIn(model)) return `${id}, by the ACP agent ${model.agent}${from}`;
+  const isDirect = backendOf(model) === "copilot-api";
+  const [signIn, credential] = await Promise.all([github.status(), github.credential()]);
+  // GitHub's own programs take no ready bearer.
+  if (signIn && (isDirect || credential?.kind === "oauth"))
     return `${id}, by the GitHub sign-in of ${signIn.account ?? signIn.from}${from ?? ""}`;
+  // That back end cannot use the runtime's own sign-in.
+  if (isDirect) return undefined;
   await using copilot = new CopilotSdkChatClient({ directory: join(home, "local") });
   return (await copilot.isSignedIn())
     ? `${id}, by your GitHub Copilot sign-in${from ?? ""}`
     : undefined;
-}
-
-/** An agent reads within its root without asking, so a root that holds the user's keys is never a default. */
-async function defaultRoot(): Promise<Pick<Setup, "roots" | "remark">> {
-  const here = await realpath(".");
-  const guarded = await Promise.all(
-    [homedir(), home].map((path) => realpath(path).catch(() => path)),
-  );
-  if (!guarded.some((path) => holds(here, path)))
-    return { roots: [here], remark: "--root DIR names another" };
-  const root = join(home, "work");
-  await mkdir(root, { recursive: true, mode: 0o700 });
-  return {
-    roots: [root],
-    remark: `not ${here}, which holds your keys; --root DIR names a project`,
-  };
-}
-
-function holds(directory: string, path: string): boolean {
-  const way = relative(directory, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
