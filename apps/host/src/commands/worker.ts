@@ -1,5 +1,3 @@
-import { stat } from "node:fs/promises";
-import { resolve } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { checkWorkerDirectory, createWorker } from "@farhand/kit";
 import { checkPlacement, resolveTrust } from "@farhand/topology";
@@ -15,10 +13,10 @@ import { parentGone, stopRequested } from "../signals.ts";
 import { createLogger, logged, type LogOptions } from "../terminal/logger.ts";
 import { importTools } from "../tools-module.ts";
 import { readMcpFile, readTrustFile, registeredTrustProfile } from "../user-files.ts";
+import { type LimitOptions, limitsFor, rememberLimits } from "../worker-limits.ts";
 
-interface WorkerOptions extends LogOptions, HealthOption {
+interface WorkerOptions extends LogOptions, HealthOption, LimitOptions {
   join?: string;
-  root?: string[];
   listen?: { host?: string; port: number };
   name?: string;
   env?: string[];
@@ -27,8 +25,6 @@ interface WorkerOptions extends LogOptions, HealthOption {
   allowMcp?: string[];
   acp?: string[];
   acpMemory?: number;
-  trust?: string;
-  shareFiles?: boolean;
   label?: Record<string, string>;
   capacity?: number;
   drain: number;
@@ -44,7 +40,8 @@ export const worker = logged(async (options: WorkerOptions) => {
       : await joiningName(options.join, options.name);
   const directory = workerDirectory(name);
   await checkWorkerDirectory(directory);
-  const roots = await Promise.all((options.root ?? ["."]).map(checkRoot));
+  const { limits, notes } = await limitsFor(name, options);
+  const { roots } = limits;
   const env = Object.fromEntries(
     (options.env ?? []).map((variable) => [variable, valueOf(variable)]),
   );
@@ -52,9 +49,9 @@ export const worker = logged(async (options: WorkerOptions) => {
   const allowCommands = options.allowMcp?.map((command) => wordsOf(command, "--allow-mcp"));
   const mcp = { servers: await readMcpFile(options.mcp), allowCommands };
   const trust =
-    options.trust === undefined
+    limits.trust === undefined
       ? undefined
-      : await resolveTrust(await readTrustFile(options.trust), registeredTrustProfile);
+      : await resolveTrust(await readTrustFile(limits.trust), registeredTrustProfile);
 
   checkPlacement(trust, name);
 
@@ -84,7 +81,7 @@ export const worker = logged(async (options: WorkerOptions) => {
     join: options.join,
     listen: options.listen,
     // A profile may forbid the agent to read or write, and the source must not get round that.
-    roots: (options.shareFiles ?? !trust) ? roots : undefined,
+    roots: (options.shareFiles ?? !(trust || limits.sharesNoFiles)) ? roots : undefined,
     checkpointBytes: options.checkpointLimit && options.checkpointLimit * 2 ** 20,
     labels: options.label,
     capacity: options.capacity,
@@ -96,6 +93,8 @@ export const worker = logged(async (options: WorkerOptions) => {
       if (isLinked) void logger.announce(text, "Online.", { roots });
     },
   });
+  await rememberLimits(name, limits);
+  for (const note of notes) await logger.announce(`${note}\n`, note, {});
   const { url } = running;
   if (url)
     await logger.announce(`Worker ${name} is waiting for its source on ${url}\n`, "Listening.", {
@@ -126,12 +125,6 @@ async function joinedName(wanted: string | undefined): Promise<string> {
     "not_found",
     `This machine has not joined a source${as}. Run \`farhand pair NAME\` on the source, and pass its code with --join.`,
   );
-}
-
-async function checkRoot(root: string): Promise<string> {
-  const path = resolve(root);
-  if ((await stat(path).catch(() => undefined))?.isDirectory()) return path;
-  throw new FarhandError("not_found", `The root ${path} does not exist, or is not a directory.`);
 }
 
 function valueOf(variable: string): string {

@@ -39,7 +39,7 @@ export function addWorkerCommands(): void {
     )
     .option(
       "--root <dir>",
-      "a directory that chats may work in; repeatable (default: this one)",
+      "a directory that chats may work in; repeatable (default: as last time, or this one)",
       repeated,
     )
     .option("--listen <host:port>", "wait for the source to dial", address)
@@ -58,7 +58,11 @@ export function addWorkerCommands(): void {
       repeated,
     )
     .option("--acp-memory <MiB>", "what ACP agents may take together (default: 1024)", count)
-    .option("--trust <file>", "a trust profile that narrows every chat here")
+    .option(
+      "--trust <file>",
+      "a trust profile that narrows every chat here (default: as last time)",
+    )
+    .option("--no-trust", "lift the profile of the last start")
     .option("--label <key=value>", "a label that pool chats can ask for; repeatable", label)
     .option("--capacity <n>", "with this many turns, take no pool chat's (default: 32)", count)
     .option("--drain <seconds>", "how long running turns get after SIGTERM", secondsFrom(0), 20)
@@ -68,7 +72,7 @@ export function addWorkerCommands(): void {
       count,
     )
     .option("--share-files", "allow checkpoints, move and get (default, unless there is --trust)")
-    .option("--no-share-files", "forbid them")
+    .option("--no-share-files", "forbid them, until --share-files is given")
     .action(lazy(() => import("../commands/worker.ts"), "worker"));
 
   onSource("workers", "list the paired workers").addOption(json()).action(lazy(workers, "list"));
