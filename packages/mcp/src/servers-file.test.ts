@@ -21,10 +21,19 @@ test.for<[unknown, RegExp]>([
   [{ type: "sse", url: "https://a.example" }, /sse transport is not supported/],
   [{ url: "file:///a" }, /servers.a.url/],
   [{ command: "x", tools: ["read"] }, /allowedTools/],
+  [{ command: "x", includeTools: ["read"] }, /includeTools: not supported.*allowedTools/],
+  [{ command: "x", disabledTools: ["drop"] }, /disabledTools: not supported.*allowedTools/],
+  [{ command: "x", excludedTools: ["drop"] }, /excludedTools: unknown field/],
+  [{ command: "x", sandboxEnabled: true }, /does not confine/],
   [{ command: "x", envFile: ".env" }, /envFile: not supported/],
   [{ command: "x", args: ["${input:key}"] }, /a.args\[0]: needs \$\{input:key}/],
 ])("refuses %j", ([a, message]) => {
   expect(() => parseMcpServers({ servers: { a } }, "f", {})).toThrow(message);
+});
+
+test("skips a server that is not enabled, and takes an empty list of tools to leave out", () => {
+  const servers = { a: { command: "x", enabled: false }, b: { command: "y", disabledTools: [] } };
+  expect(parseMcpServers({ servers }, "f")).toEqual({ b: { command: "y" } });
 });
 
 test("refuses a file with no servers in it", () => {

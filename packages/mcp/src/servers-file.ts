@@ -8,6 +8,10 @@ const strings = z.record(
 );
 const unsupported = (advice: string) => z.never(`not supported; ${advice}`).optional();
 
+const allowedToolsInstead = "use the entry's allowedTools";
+/** Clients write an empty list where nothing is left out. */
+const noneLeftOut = z.array(z.string()).max(0, `not supported; ${allowedToolsInstead}`).optional();
+
 /** Other clients' settings are ignored, but not what looks like one of `shape`'s, misspelt. */
 const settings = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.looseObject(shape).superRefine((value, context) => {
@@ -18,6 +22,7 @@ const settings = <Shape extends z.ZodRawShape>(shape: Shape) =>
 /** It refuses those settings of other clients that change what runs or what is offered. */
 const serverSchema = settings({
   disabled: z.boolean().optional(),
+  enabled: z.boolean().optional(),
   type: z
     .enum(
       ["stdio", "local", "http", "streamable-http", "streamableHttp"],
@@ -34,8 +39,14 @@ const serverSchema = settings({
   headers: strings.optional(),
   tools: z
     .array(z.string())
-    .refine((names) => names.includes("*"), "not supported; use the entry's allowedTools")
+    .refine((names) => names.includes("*"), `not supported; ${allowedToolsInstead}`)
     .optional(),
+  allowedTools: unsupported("put it in the agent's entry for this server"),
+  includeTools: unsupported(allowedToolsInstead),
+  enabledTools: unsupported(allowedToolsInstead),
+  excludeTools: noneLeftOut,
+  disabledTools: noneLeftOut,
+  sandboxEnabled: z.literal(false, "not supported; Farhand does not confine a server").optional(),
   cwd: unsupported("a server starts in the chat's working directory"),
   envFile: unsupported("use env"),
 }).refine(
@@ -44,7 +55,9 @@ const serverSchema = settings({
   "expected either command, for type stdio, or url, for type http",
 );
 
-const isDisabled = (value: unknown) => Reflect.get(Object(value), "disabled") === true;
+const isDisabled = (value: unknown) =>
+  Reflect.get(Object(value), "disabled") === true ||
+  Reflect.get(Object(value), "enabled") === false;
 const serversSchema = z.record(
   z.string(),
   z.preprocess((value) => (isDisabled(value) ? null : value), serverSchema.nullable()),
