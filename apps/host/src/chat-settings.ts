@@ -14,7 +14,7 @@ import {
 import type { StoreOption } from "./connect.ts";
 import { configuredAgent } from "./default-agent.ts";
 import { readAgentFile, skimAgentFile } from "./user-files.ts";
-import { valuesFor } from "./variables.ts";
+import { noteAgent, valuesFor } from "./variables.ts";
 
 /** The options that `run` and `chat` share. */
 export interface ChatOptions extends StoreOption {
@@ -80,9 +80,11 @@ export async function applySettings(
 ): Promise<ChatDetail> {
   const request = { ...settings, variables: valuesFor(settings.agent ?? existing?.definition) };
   try {
-    return await (existing
+    const chat = await (existing
       ? client.updateChat(existing.id, request)
       : client.createChat(request, options));
+    noteAgent(chat.id, chat.definition, true);
+    return chat;
   } catch (error) {
     // If the source refused a rule of the agent's profile, this throws the same fault with its line.
     if (settings.origin && hasCode(error, "invalid_input")) await readAgentFile(settings.origin);

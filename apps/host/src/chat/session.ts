@@ -10,7 +10,7 @@ import { applySettings, type ChatSettings } from "../chat-settings.ts";
 import type { Connection } from "../connect.ts";
 import { retrying } from "../retrying.ts";
 import { AskingChild } from "../terminal/asking-child.ts";
-import { valuesFor, VariableReminder } from "../variables.ts";
+import { noteAgent, valuesForChat, VariableReminder } from "../variables.ts";
 
 type Prompt = Pick<PromptRequest, "text" | "steer" | "compact">;
 type Attachments = NonNullable<PromptRequest["attachments"]>;
@@ -168,7 +168,7 @@ export class Session implements Disposable {
 
   /** The source has them only in its memory, and may have been restarted. */
   async #lendVariables(id: string, definition: AgentDefinition | undefined): Promise<void> {
-    const variables = valuesFor(definition);
+    const variables = valuesForChat(id, definition);
     if (Object.keys(variables).length > 0) await this.client.updateChat(id, { variables });
   }
 
@@ -181,7 +181,8 @@ export class Session implements Disposable {
       agent: this.settings.agent,
     });
     const unsubscribe = view.subscribe(() => {
-      const { connection, waiting } = view.snapshot();
+      const { chat, connection, waiting } = view.snapshot();
+      noteAgent(id, chat?.definition);
       if (connection.state === "reconnecting") reminder.sourceLost();
       else if (waiting?.reason === "secret") void reminder.remind();
       onChange();
