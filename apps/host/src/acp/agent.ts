@@ -29,6 +29,7 @@ const greeting: InitializeResponse = {
 const rpcCodes: Partial<Record<ErrorCode, number>> = {
   invalid_input: -32602,
   limit_exceeded: -32602,
+  forbidden: -32600,
   not_found: -32002,
 };
 

@@ -211,6 +211,9 @@ test("a chat that was imported only to be read says so, in place of the message 
   const page = await rig.open(await rig.client.importChat(ReadableStream.from(exported)));
   await page.getByText("imported only to be read").waitFor();
   expect(await messageBox(page).count()).toBe(0);
+  expect([await button(page, "Move").count(), await button(page, "Delete").count()]).toEqual([
+    0, 1,
+  ]);
 });
 
 test("a read-only token sees an approval and no control, until it is revoked", async () => {

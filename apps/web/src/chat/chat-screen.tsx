@@ -72,11 +72,13 @@ export function ChatScreen({ chatId }: { chatId: string }) {
               {canWrite && (
                 <>
                   <span className="divider wide-only" />
-                  <IconButton
-                    icon={ArrowRightLeft}
-                    label="Move"
-                    onClick={() => setDialog("move")}
-                  />
+                  {!chat.chat?.readOnly && (
+                    <IconButton
+                      icon={ArrowRightLeft}
+                      label="Move"
+                      onClick={() => setDialog("move")}
+                    />
+                  )}
                   <IconButton icon={Trash2} label="Delete" onClick={() => setDialog("delete")} />
                 </>
               )}
