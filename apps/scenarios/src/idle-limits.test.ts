@@ -69,6 +69,17 @@ test("a rule that misspells a field of a source's tool stops the turn", async ()
   await expect(chat.run("Go.")).rejects.toThrow('Did you mean "euros"?');
 });
 
+test("excluding `shell` stops the turn, unless the chat has a tool of that name", async () => {
+  const limit = { kind: "github-cli-builtin-tools", "excluded-tools": ["shell"] };
+  const agent = agentFor(remote.model.url, { tools: [limit] });
+  const chat = await remote.newChat({ agent });
+  await expect(chat.run("Go.")).rejects.toThrow('Did you mean "bash" and "powershell"?');
+
+  await chat.update({ tools: [defineTool({ name: "shell", description: "Mine.", handler() {} })] });
+  remote.model.enqueue("Done.");
+  expect((await chat.run("Go.")).text).toBe("Done.");
+});
+
 test.for(["scripted", "gpt-5.4"])(
   "rules may name just the fields that %s is offered",
   async (id) => {

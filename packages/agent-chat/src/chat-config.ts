@@ -22,12 +22,13 @@ import {
 import { connectMcp, type McpTools } from "@farhand/mcp";
 import {
   checkPlacement,
-  checkPolicy,
+ 
   mcpServersOf,
   narrowTrust,
   resolveTrust,
 } from "@farhand/topology";
 import type { ChatHost } from "./chat-host.ts";
+import { checkLimits } from "./chat-limits.ts";
 import type { ChatLog } from "./chat-log.ts";
 import {
   type ChatSecrets,
@@ -157,7 +158,7 @@ export class ChatConfig {
     checkPlacement(trust, this.#log.state.worker);
     const mcpTools = await this.#mcpTools(definition, prompt);
     const resolved = await this.#assemble(definition, trust, mcpTools);
-    checkPolicy(trust, resolved.setup.sourceTools);
+    checkLimits(definition, trust, [...(this.#host.tools ?? []), ...this.ownTools, ...mcpTools]);
     const { worker } = this.#log.state;
     // It is part of the setup, so a session does not outlive the leave to use it by more than a turn.
     if (worker !== null && usesSignIn(definition.model))

@@ -45,12 +45,6 @@ test("other programs' metadata is kept", () => {
   expect(parse({ metadata }).metadata).toEqual(metadata);
 });
 
-test("excluding `shell` is refused, unless the agent brings a tool of that name", () => {
-  const limit = { kind: "github-cli-builtin-tools", "excluded-tools": ["shell"] };
-  expect(() => parse({ tools: [limit] })).toThrow('Did you mean "bash" and "powershell"?');
-  expect(parse({ tools: [limit, { kind: "function", name: "shell" }] }).tools).toHaveLength(2);
-});
-
 test("a list of tools that need no approval is refused where no tool would ask", () => {
   const entry = { kind: "mcp", serverName: "files", neverRequireApprovalTools: ["read"] };
   expect(() => parse({ tools: [{ ...entry, approvalMode: "never" }] })).toThrow("Write specify");

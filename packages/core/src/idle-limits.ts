@@ -61,10 +61,9 @@ function strayLimits(key: string, value: Json | undefined, path: PropertyKey[]):
 
 function idleToolNames(definition: AgentDefinition): Fault[] {
   return listedTools(definition).flatMap(({ name, path }) => {
-    const excludes = path.includes("excluded-tools");
     const message = bringsTool(definition, name)
-      ? excludes && outOfReach(name, definition)
-      : toolNameFault(name, excludes);
+      ? path.includes("excluded-tools") && outOfReach(name, definition)
+      : toolNameFault(name);
     return message ? { path, message } : [];
   });
 }

@@ -28,18 +28,22 @@ const otherNames = new Map([
 
 /**
  * Why a limit that names this tool would limit nothing. Other unknown names pass, since users bring
- * tools of their own. It is stricter with a limit that `denies`, where a mistake allows more.
+ * tools of their own.
  */
-export function toolNameFault(name: unknown, denies: boolean): string | undefined {
+export function toolNameFault(name: unknown): string | undefined {
   if (typeof name !== "string" || !toolNameSchema.safeParse(name).success)
     return "no tool can have this name. Names hold only letters, digits, '_' and '-', and an MCP tool's is SERVER-TOOL.";
-  const misspelt = misspellingOf(name, knownToolNames);
-  const meant = misspelt
-    ? `"${misspelt}"`
-    : denies
-      ? otherNames.get(name.toLowerCase())
-      : undefined;
-  return meant && `no built-in tool has this name. Did you mean ${meant}?`;
+  const meant = misspellingOf(name, knownToolNames);
+  return meant && `no built-in tool has this name. Did you mean "${meant}"?`;
+}
+
+/**
+ * A sentence to append, if this is another program's name for a built-in tool. A user's tool may have
+ * such a name, so it is a mistake only in a chat that has none.
+ */
+export function builtinCalled(name: unknown): string | undefined {
+  const meant = typeof name === "string" ? otherNames.get(name.toLowerCase()) : undefined;
+  return meant && ` Did you mean ${meant}?`;
 }
 
 /** Whether one of a definition's entries brings a tool of this name, or may. */

@@ -81,9 +81,12 @@ export const builtinInputs: ToolInputs = new Map([
   ["apply_patch", { type: "string", fields: [], complete: true }],
 ]);
 
+/** A user's tool. A source knows only the name of a worker's. */
+export type AddedTool = Pick<ToolSpec, "name"> & Partial<Pick<ToolSpec, "inputSchema">>;
+
 /** The built-in tools' inputs, and those of a chat's own tools, which may take more than they list. */
-export function inputsWith(tools: readonly ToolSpec[]): ToolInputs {
-  const own = tools.map(({ name, inputSchema: { properties } }): [string, ToolInput] => [
+export function inputsWith(tools: readonly AddedTool[]): ToolInputs {
+  const own = tools.map(({ name, inputSchema: { properties } = {} }): [string, ToolInput] => [
     name,
     {
       type: "object",

@@ -50,10 +50,11 @@ test.for([
     expect(faults(profile)).toEqual([expect.stringContaining(fault)]);
 });
 
-test("another product's name for a tool is refused where it would deny nothing", () => {
+test("another program's name for a tool is refused where it would deny nothing", () => {
   const shell = rule({ const: "shell" });
-  expect(faults(denying(shell))).toEqual([expect.stringContaining('"bash" and "powershell"')]);
-  expect(faults(allowing(shell))).toEqual([]);
+  expect(() => checkPolicy({ deny: [shell] }, [])).toThrow('Did you mean "bash" and "powershell"?');
+  expect(() => checkPolicy({ deny: [shell] }, [{ name: "shell" }])).not.toThrow();
+  expect(() => checkPolicy({ allow: [{ schema: shell }] }, [])).not.toThrow();
 });
 
 test.for([

@@ -1,15 +1,15 @@
 import {
+  builtinCalled,
   type CallSchema,
   describeFault,
   FarhandError,
   type Fault,
   shorten,
   toolNameFault,
-  type ToolSpec,
   type TrustPolicy,
   type TrustProfile,
 } from "@farhand/core";
-import { builtinInputs, inputsWith, type ToolInputs } from "./tool-inputs.ts";
+import { type AddedTool, builtinInputs, inputsWith, type ToolInputs } from "./tool-inputs.ts";
 import { inputDoubts, inputFaults, inputTestsOf, searchPathFaults } from "./trust-inputs.ts";
 import { idleKeywords, misplacedKeywords } from "./trust-keywords.ts";
 import { callPartsOf, type Mention, propertyPartsOf, valuesIn } from "./trust-parts.ts";
@@ -50,10 +50,10 @@ export function toolNamesIn(profile: TrustProfile, base: PropertyKey[] = []): Me
   );
 }
 
-function nameFaults({ schema, denies }: Rule): Fault[] {
+function nameFaults({ schema }: Rule): Fault[] {
   return namePartsOf(schema).flatMap((part) => {
     const misnamed = valuesIn(part).flatMap(({ name, path }) => {
-      const fault = toolNameFault(name, denies);
+      const fault = toolNameFault(name);
       return fault
         ? { path, message: `${fault} If the name is right, match it with pattern.` }
         : [];
@@ -99,23 +99,37 @@ export function ruleDoubtsOf(profile: TrustProfile, base: PropertyKey[] = []): F
   );
 }
 
+/** The denials of a name such as `shell`, which none of `inputs` has. */
+function deniedOtherNames(rules: Rule[], inputs: ToolInputs): Fault[] {
+  const faultsOf = ({ name, path }: Mention) => {
+    const hint = typeof name === "string" && !inputs.has(name) && builtinCalled(name);
+    const cure = "If the name is right, match it with pattern.";
+    return hint ? { path, message: `no tool here has this name.${hint} ${cure}` } : [];
+  };
+  return rules
+    .filter(({ denies }) => denies)
+    .flatMap((rule) => placed(rule, namePartsOf(rule.schema).flatMap(valuesIn).flatMap(faultsOf)));
+}
+
 /**
- * Throws `invalid_input` if a rule misspells a field of one of a chat's own `tools`. It also finds
- * the mistakes in a policy that a child chat inherited from a release which did not look for them.
+ * Throws `invalid_input` for a mistake that shows only beside the `tools` that a user has added, such
+ * as one of their fields, misspelt. It also finds those in a policy that a child chat inherited from a
+ * release which did not look for them.
  */
-export function checkPolicy(policy: TrustPolicy | undefined, tools: readonly ToolSpec[]): void {
+export function checkPolicy(policy: TrustPolicy | undefined, tools: readonly AddedTool[]): void {
   if (policy === undefined) return;
   const profile = {
     [allowed]: policy.allow?.flatMap((rule) => ("schema" in rule ? [rule.schema] : [])),
     [restricted]: policy.deny,
   };
-  const [fault] = mistakesIn(rulesOf(profile, []), inputsWith(tools));
+  const [rules, inputs] = [rulesOf(profile, []), inputsWith(tools)];
+  const [fault] = [...mistakesIn(rules, inputs), ...deniedOtherNames(rules, inputs)];
   if (!fault) return;
   // A policy has merged its profiles' lists, so a rule's position in it would mislead.
   const [list, at, ...path] = fault.path;
   const rule = JSON.stringify(profile[list as keyof typeof profile]?.[Number(at)]);
   throw new FarhandError(
     "invalid_input",
-    `A rule of the chat's trust profile is not valid. ${describeFault({ ...fault, path })} The rule is ${shorten(rule, 300)}`,
+    `A rule of the trust profile is not valid. ${describeFault({ ...fault, path })} The rule is ${shorten(rule, 300)}`,
   );
 }

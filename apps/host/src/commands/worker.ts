@@ -1,6 +1,6 @@
 import { FarhandError } from "@farhand/core";
 import { checkWorkerDirectory, createWorker } from "@farhand/kit";
-import { checkPlacement, resolveTrust } from "@farhand/topology";
+import { checkPlacement, checkPolicy, resolveTrust } from "@farhand/topology";
 import { namedAcpAgents } from "../acp-agents.ts";
 import { createBackends } from "../backends.ts";
 import { wordsOf } from "../command-words.ts";
@@ -54,6 +54,7 @@ export const worker = logged(async (options: WorkerOptions) => {
       : await resolveTrust(await readTrustFile(limits.trust), registeredTrustProfile);
 
   checkPlacement(trust, name);
+  checkPolicy(trust, tools);
 
   await using resources = new AsyncDisposableStack();
   const logger = createLogger(options, { worker: name });

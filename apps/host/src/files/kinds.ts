@@ -3,6 +3,7 @@ import { parseAcpAgents } from "@farhand/acp";
 import {
   type AgentDefinition,
   bringsTool,
+  builtinCalled,
   didYouMean,
   type Fault,
   knownToolNames,
@@ -110,7 +111,7 @@ function unknownTools(
     .slice(0, maxFaults)
     .map(({ name, path }) => ({
       path,
-      message: `no built-in tool has this name, so it matches only a tool that you add.${didYouMean(name, known)}`,
+      message: `no built-in tool has this name, so it matches only a tool that you add.${builtinCalled(name) ?? didYouMean(name, known)}`,
     }));
 }
 
