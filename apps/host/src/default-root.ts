@@ -4,7 +4,7 @@ import { isAbsolute, join, relative, sep } from "node:path";
 import { home } from "./home.ts";
 
 /**
- * The root of a worker that was given none, and why. An agent reads within its root without asking,
+ * A root that nobody has chosen, and why it is that one. An agent reads within its root without asking,
  * so a directory that holds the user's keys is never the default.
  */
 export async function defaultRoot(): Promise<{ roots: string[]; remark: string }> {

@@ -33,14 +33,13 @@ export async function limitsFor(
   { root, trust, shareFiles }: LimitOptions,
 ): Promise<{ limits: WorkerLimits; notes: string[] }> {
   // A start that never joined, as with a mistyped code, is no earlier life of this worker.
-  const last = existsSync(keyFileOf(name)) ? await readLimits(fileOf(name)) : undefined;
+  const hasJoined = existsSync(keyFileOf(name));
+  const last = hasJoined ? await readLimits(fileOf(name)) : undefined;
   const notes: string[] = [];
 
   let roots = root?.map((path) => resolve(path));
   if (!roots) {
-    const found = last
-      ? { roots: last.roots, remark: "as at its last start; --root DIR names another" }
-      : await defaultRoot();
+    const found = await unnamedRoots(last, hasJoined);
     roots = found.roots;
     notes.push(`Serving ${roots.join(", ")} (${found.remark}).`);
   }
@@ -71,6 +70,13 @@ export async function limitsFor(
     sharesNoFiles: shareFiles === false || keptFromSharing,
   };
   return { limits, notes };
+}
+
+async function unnamedRoots(last: WorkerLimits | undefined, hasJoined: boolean) {
+  if (last) return { roots: last.roots, remark: "as at its last start; --root DIR names another" };
+  // The first release kept no roots, so this directory may be anywhere but where the worker worked.
+  if (hasJoined) return defaultRoot();
+  return { roots: [resolve(".")], remark: "the current directory; --root DIR names another" };
 }
 
 /** Only the process that holds the worker's lock may call it. */

@@ -48,13 +48,12 @@ test("a worker keeps its roots, its profile and --no-share-files until it is tol
   expect(await get()).toMatchObject({ code: 0, stdout: "Notes." });
 });
 
-test("a worker with no root to remember does not serve the home, and a damaged record stops it", async () => {
+test("a worker that has joined and has no record of its roots does not serve the home", async () => {
   const home = join(cluster.directory, "new");
   await mkdir(home);
   const limits = join(home, "workers/new/limits.json");
   const first = await startIn(home, "--join", (await cluster.cli("pair", "new")).stdout.trim());
-  expect(first.stdout).toContain(`working in ${join(home, "work")}\n`);
-  await first.printed(/which holds your keys/);
+  await first.printed(/Serving .* \(the current directory/);
   await first.kill();
 
   await writeFile(limits, "{");

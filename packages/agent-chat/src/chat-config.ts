@@ -20,13 +20,7 @@ import {
   withoutSecrets,
 } from "@farhand/core";
 import { connectMcp, type McpTools } from "@farhand/mcp";
-import {
-  checkPlacement,
- 
-  mcpServersOf,
-  narrowTrust,
-  resolveTrust,
-} from "@farhand/topology";
+import { checkPlacement, mcpServersOf, narrowTrust, resolveTrust } from "@farhand/topology";
 import type { ChatHost } from "./chat-host.ts";
 import { checkLimits } from "./chat-limits.ts";
 import type { ChatLog } from "./chat-log.ts";

@@ -118,14 +118,14 @@ async function handshake(
   }
 
   const { instance } = message;
-  const holder = side.admissions.get(name);
-  if (holder?.pairingId === verdict.id && (await isRival(instance, holder, context)))
-    throw refuse("key_in_use");
+  const isSecond = await isRival(instance, side.admissions.get(name), context);
 
   // Meanwhile the pairing may have been removed or replaced, or its code spent by another worker.
   const latest = await pairings.judge(hello);
   if ("refused" in latest) throw refuse(latest.refused);
   if (latest.use !== "key" || latest.id !== verdict.id) throw refuse("unpaired");
+  // A worker of the name's earlier pairing has another key, and gives way.
+  if (isSecond && side.admissions.get(name)?.pairingId === latest.id) throw refuse("key_in_use");
   control.send({ type: "welcome", source });
 
   let told: Fleet | undefined;
