@@ -927,10 +927,22 @@ importers:
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
+      ignore:
+        specifier: ^7.0.19
+        version: 7.0.19
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
     devDependencies:
       '@github/copilot-sdk':
         specifier: 1.0.34
         version: 1.0.34
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
 
   packages/store-memory:
     dependencies:

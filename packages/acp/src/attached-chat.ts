@@ -112,6 +112,10 @@ export class AttachedChat implements AsyncDisposable {
     return chat;
   }
 
+  get cwd(): string {
+    return this.#cwd;
+  }
+
   /** Where the session's file tools may go. */
   reachOf({ process, id }: AgentSession): Reach {
     const { spill } = this.#around.kept.pathsOf(this.#request.key);
@@ -127,7 +131,9 @@ export class AttachedChat implements AsyncDisposable {
     return {
       cwd: this.#cwd,
       holdsKeys: this.#holdsKeys,
+      env: this.#around.env,
       spill,
+      own,
       roots: [...(this.#around.roots ?? [this.#cwd]), spill, ...own],
     };
   }

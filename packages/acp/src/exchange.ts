@@ -166,7 +166,13 @@ export class Exchange implements SessionListener, Disposable {
     this.#hooksWork = true;
     if (toolName === undefined) return undefined;
     await this.#caughtUp();
-    return this.gate.hook(toolName, toolArgs);
+    const denial = await this.gate.hook(toolName, toolArgs);
+    if (denial !== undefined && this.gate.refused) {
+      // A hook's denial does not end Copilot's turn, as the user's bare no should.
+      this.#cut.abort(new LastResult(toolName, { status: "denied", output: denial }));
+      await this.#disposed.promise;
+    }
+    return denial;
   }
 
   async callTool(name: string, input: Json, signal: AbortSignal): Promise<ToolResult> {

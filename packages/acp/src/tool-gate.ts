@@ -10,16 +10,10 @@ import {
   type ToolSpec,
   TurnAsks,
 } from "@farhand/core";
-import type { Reach } from "@farhand/session-fs";
+import { denialOfCall, judgeCall, type Reach } from "@farhand/session-fs";
 import type { TrustCheck } from "@farhand/topology";
 import { bridgedName } from "./bridge-names.ts";
-import {
-  denialOfPaths,
-  describeQuestion,
-  judgeQuestion,
-  questionOfRead,
-  withMovedFiles,
-} from "./permissions.ts";
+import { describeQuestion, judgeQuestion, withMovedFiles } from "./permissions.ts";
 import { type Call, type ToolCalls, twinDenial, withoutGaps } from "./tool-calls.ts";
 import type { ToolCallFields } from "./wire.ts";
 
@@ -57,7 +51,7 @@ export class ToolGate {
 
   /** For Copilot's hook. Resolves to the reason for a denial. */
   async hook(name: string, input: Json): Promise<string | undefined> {
-    const { calls, tools, reach, denialOf, closed } = this.#options;
+    const { calls, tools, denialOf, closed } = this.#options;
     if (closed.aborted) return tooLate;
     if (bridgedName({ name }, tools)) return undefined;
     const call = calls.claim(input);
@@ -68,9 +62,9 @@ export class ToolGate {
     const denial = repeat
       ? twinDenial
       : (denialOf({ toolName: name, input }) ??
-        (await denialOfPaths(name, input, reach)) ??
-        (reach.holdsKeys ? await this.#askBeforeReading(name, input, call) : undefined) ??
-        (await this.#clearance()));
+        // The mode may be tightened during this wait, so the call is judged after it.
+        (await this.#clearance()) ??
+        (await this.#judge(name, input, call)));
     if (call && denial !== undefined) this.#deny(call, denial);
     return denial;
   }
@@ -102,7 +96,7 @@ export class ToolGate {
     const why = denial ?? refusal?.output ?? (await this.#clearance());
     if (closed.aborted) return undefined;
     if (why === undefined) {
-      call.approved = isCommand;
+      call.approved ||= isCommand;
       return true;
     }
     this.#deny(call, why);
@@ -135,21 +129,28 @@ export class ToolGate {
     return result;
   }
 
-  /** Copilot reads its directory unasked, and this one holds the user's keys. */
-  async #askBeforeReading(name: string, input: Json, call?: Call): Promise<string | undefined> {
-    const question = questionOfRead(name, input);
-    if (!question) return undefined;
+  /** Copilot reads much unasked, so the question is put here. What it then asks is not put again. */
+  async #judge(name: string, input: Json, call?: Call): Promise<string | undefined> {
+    const { reach, patiently } = this.#options;
+    if (this.asks.approve === "all") return denialOfCall(name, input, reach);
+    const { free, denial, question } = await judgeCall(name, input, reach);
+    if (call && free) call.approved = true;
+    if (!question) return denial;
     const asked = this.asks.denial(call?.callId ?? crypto.randomUUID(), question);
-    const refusal = await this.#options.patiently(asked).catch(() => denied(tooLate));
-    if (call && !refusal) call.approved = question.kind === "shell";
+    const refusal = await patiently(asked).catch(() => denied(tooLate));
+    if (call && !refusal) call.approved = true;
     if (refusal?.endsTurn) this.refused = true;
-    return refusal?.output;
+    return refusal?.output ?? this.#clearance();
   }
 
   async #run(call: Call, tool: ToolSpec | FunctionTool, input: Json): Promise<ToolResult> {
     const { chatId, prompt, closed } = this.#options;
     const { callId } = call;
     if ("call" in tool && tool.needsApproval) {
+      const fault = tool.faultIn?.(input);
+      if (fault !== undefined) return { status: "failed", output: fault };
+      const early = await this.#clearance();
+      if (early !== undefined) return denied(early);
       const question = { kind: "tool", subject: tool.name, detail: JSON.stringify(input) };
       const refusal = await this.asks.denial(callId, question);
       if (refusal) return refusal;

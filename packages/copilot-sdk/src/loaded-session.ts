@@ -107,7 +107,9 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     ...base,
     ...stateGuardConfig(resumed),
     gitHubTokenProvider,
-    hooks: hooked ? { onPreToolUse: guardTools(trust, reach, request.beforeTool) } : undefined,
+    hooks: hooked
+      ? { onPreToolUse: guardTools(trust, reach, request.beforeTool, () => !guarded) }
+      : undefined,
     workingDirectory: cwd,
     largeOutput: { outputDirectory: paths.spill },
     onEvent: options.onEvent,

@@ -1,10 +1,5 @@
-import {
-  type ApprovalAnswer,
-  type ApprovalMode,
-  type ApprovalRequest,
-  shellCommandOf,
-} from "@farhand/core";
-import { judgePath, type Reach } from "@farhand/session-fs";
+import { type ApprovalAnswer, type ApprovalMode, type ApprovalRequest } from "@farhand/core";
+import { describeCall, isHarmlessCommand, judgePath, type Reach } from "@farhand/session-fs";
 import type { PermissionRequest } from "@github/copilot-sdk";
 import type { SdkSession } from "./sdk.ts";
 
@@ -24,8 +19,10 @@ export async function decidePermission(
     if (free) return { kind: "approve-once" };
     if (denial) return { kind: "reject", feedback: denial };
   }
-  if (mode === "ask") return undefined;
-  return { kind: mode === "all" ? "approve-once" : "user-not-available" };
+  if (mode === "all") return { kind: "approve-once" };
+  if (request.kind === "shell" && (await isHarmlessCommand(request.fullCommandText, reach)))
+    return { kind: "approve-once" };
+  return mode === "ask" ? undefined : { kind: "user-not-available" };
 }
 
 export function decisionFor({ approved, feedback }: ApprovalAnswer): PermissionDecision {
@@ -40,10 +37,7 @@ export function describePermission(
     case "shell":
       return { kind: "shell", subject: request.fullCommandText };
     case "hook":
-      return {
-        kind: "shell",
-        subject: shellCommandOf(request.toolName, request.toolArgs) ?? request.toolName,
-      };
+      return describeCall(request.toolName, request.toolArgs, request.hookMessage ?? "");
     case "write":
       return { kind: "write", subject: request.fileName, detail: request.diff };
     case "read":

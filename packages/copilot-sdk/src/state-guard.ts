@@ -15,7 +15,8 @@ export function stateGuardConfig(resumed: boolean): SessionConfig {
   const paths = runtimeFiles.flatMap((name) => [name, `${name}/**`]);
   const deny = paths.map((path) => `Edit(//**/farhand/session-state/${path})`);
   return {
-    managedSettings: { permissions: { deny } },
+    // Without `ask`, the runtime runs what it takes for read-only, such as `cat ~/.ssh/KEY`.
+    managedSettings: { permissions: { deny, ask: ["Shell"] } },
     permissionMode: resumed ? "manual" : undefined,
   };
 }

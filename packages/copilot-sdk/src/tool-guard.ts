@@ -1,29 +1,45 @@
-import { type Json, messageOf, shellCommandOf, type TrustPolicy } from "@farhand/core";
-import type { Reach } from "@farhand/session-fs";
+import { type Json, messageOf, type TrustPolicy } from "@farhand/core";
+import { fileCallOf, judgeCall, type Reach, toSessionPath } from "@farhand/session-fs";
 import { compileTrust } from "@farhand/topology";
 import type { SessionHooks } from "@github/copilot-sdk";
-import { mayFollowLinkOut } from "./shell-links.ts";
 
-/** The runtime's pre-tool hook. It sees every call, also a sub-agent's and those that never ask. */
+/** The runtime itself asks about every call of these, and `decidePermission` judges it then. */
+const alwaysAsked = new Set(["bash", "view", "glob"]);
+
+/**
+ * The runtime's pre-tool hook. It sees every call, also a sub-agent's and those that never ask.
+ * When it says "ask", that is the call's one question: the runtime adds none of its own.
+ */
 export function guardTools(
   trust: TrustPolicy | undefined,
   reach: Reach,
-  beforeTool?: () => Promise<void>,
+  beforeTool: (() => Promise<void>) | undefined,
+  approvesAll: () => boolean,
 ): SessionHooks["onPreToolUse"] {
   const denialOf = compileTrust(trust);
+  const deny = (reason: string) =>
+    ({ permissionDecision: "deny", permissionDecisionReason: reason }) as const;
   return async ({ toolName, toolArgs }) => {
     try {
-      const denial = denialOf({ toolName, input: (toolArgs ?? {}) as Json });
-      if (denial !== undefined)
-        return { permissionDecision: "deny", permissionDecisionReason: denial };
-      const command = shellCommandOf(toolName, toolArgs);
-      const unsure =
-        command !== undefined && (reach.holdsKeys || (await mayFollowLinkOut(command, reach)));
+      const forbidden = denialOf({ toolName, input: (toolArgs ?? {}) as Json });
+      if (forbidden !== undefined) return deny(forbidden);
       await beforeTool?.();
-      return unsure ? { permissionDecision: "ask" } : undefined;
+      if (approvesAll() || alwaysAsked.has(toolName)) return undefined;
+      const { denial, question } = await judgeCall(toolName, toolArgs, reach);
+      if (question)
+        return { permissionDecision: "ask", permissionDecisionReason: question.subject };
+      return denial === undefined || isOnSessionFiles(toolName, toolArgs)
+        ? undefined
+        : deny(denial);
     } catch (error) {
       // The runtime lets a call through if its hook throws.
-      return { permissionDecision: "deny", permissionDecisionReason: messageOf(error) };
+      return deny(messageOf(error));
     }
   };
+}
+
+/** They are outside every root, and on no disk. The runtime has rules of its own for them. */
+function isOnSessionFiles(toolName: string, toolArgs: unknown): boolean {
+  const { action, paths = [] } = fileCallOf(toolName, toolArgs) ?? {};
+  return action !== undefined && paths.every((path) => toSessionPath(path) !== undefined);
 }

@@ -30,6 +30,11 @@ export class TurnAsks {
     this.#grants = [...(prompt.grants ?? [])];
   }
 
+  /** The prompt's mode, or the strictest that the turn has been given since. */
+  get approve(): ApprovalMode {
+    return this.#approve;
+  }
+
   tighten(approve: ApprovalMode): void {
     if (isFreer(this.#approve, approve)) this.#approve = approve;
   }

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
-import { isAbsolute, resolve, sep } from "node:path";
+import { resolve } from "node:path";
+import type { Environment } from "@farhand/core";
 import { isInsideRoots } from "./roots.ts";
 
 /** Where a chat's file tools may go. */
@@ -7,32 +8,21 @@ export interface Reach {
   cwd: string;
   /** Where large outputs are saved for the model to read. */
   spill: string;
+  /** Other places that are the chat's own, and are read as freely as `spill`. */
+  own?: string[];
   roots: string[];
   /** Whether `cwd` holds the user's home or the login. Nothing in it is then read without approval. */
   holdsKeys?: boolean;
+  /** What the machine's owner adds to a command's environment. */
+  env?: Environment;
 }
 
 export async function reachOf(
   cwd: string,
   spill: string,
-  { roots = [cwd], auth }: { roots?: string[]; auth?: { file?: string } },
+  { roots = [cwd], auth, env }: { roots?: string[]; auth?: { file?: string }; env?: Environment },
 ): Promise<Reach> {
   const holds = (path?: string) => path !== undefined && isInsideRoots(resolve(path), [cwd]);
   const holdsKeys = (await holds(homedir())) || (await holds(auth?.file));
-  return { cwd, spill, roots: [...roots, spill], holdsKeys };
-}
-
-/** `free`: it needs no approval. `denial`: no approval would do, and this is what the model is told. */
-export async function judgePath(
-  access: "read" | "write",
-  given: string,
-  { cwd, spill, roots, holdsKeys }: Reach,
-): Promise<{ free?: true; denial?: string }> {
-  // Not `resolve`, which would cancel a `..` that follows a symlink.
-  const path = isAbsolute(given) ? given : cwd + sep + given;
-  // The shell reads these without asking, so a question would protect nothing.
-  const open = holdsKeys ? [spill] : [cwd, spill];
-  if (access === "read" && (await isInsideRoots(path, open))) return { free: true };
-  if (await isInsideRoots(path, roots)) return {};
-  return { denial: `${path} is outside the directories open to this chat.` };
+  return { cwd, spill, roots: [...roots, spill], holdsKeys, env };
 }

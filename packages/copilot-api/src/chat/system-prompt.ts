@@ -1,20 +1,18 @@
 import { join } from "node:path";
 import { type AgentDefinition, instructionsOf } from "@farhand/core";
-import { WorkspaceVolume } from "@farhand/session-fs";
+import { mayHoldSecret, WorkspaceVolume } from "@farhand/session-fs";
 import type { Place } from "../tools/builtin.ts";
 
 const guideFiles = ["AGENTS.md", ".github/copilot-instructions.md"];
 const guideBytes = 64 * 1024;
 
-export async function systemPrompt(
-  definition: AgentDefinition,
-  { cwd, clock }: Place,
-): Promise<string> {
-  // Nobody approves these reads, so a link does not lead to the rest of the roots.
+export async function systemPrompt(definition: AgentDefinition, place: Place): Promise<string> {
+  const { cwd, clock } = place;
+  // Nobody approves these reads, so a link does not lead to the rest of the roots, nor to a secret.
   const disk = new WorkspaceVolume([cwd]);
   const guides = guideFiles.map(async (name) => {
     const file = await disk.read(join(cwd, name), 0, guideBytes).catch(() => undefined);
-    if (!file) return "";
+    if (!file || (await mayHoldSecret(join(cwd, name), place))) return "";
     const rest = file.byteLength > guideBytes ? "\n[The file goes on.]" : "";
     return `From the project's ${name}:\n\n${new TextDecoder().decode(file.content)}${rest}`;
   });

@@ -3,6 +3,7 @@ import { readdir } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { limits } from "@farhand/core";
+import { mayHoldSecret } from "@farhand/session-fs";
 import { withinTimeout } from "@farhand/topology";
 import ignore, { type Ignore } from "ignore";
 import picomatch from "picomatch";
@@ -48,18 +49,31 @@ const grep = builtin(
         if (pattern.test(line) && found.push(`${name}:${index + 1}:${clip(line)}`) > 10_000) break;
       return found;
     };
-    return search(input.paths, files, place, function* (names) {
-      for (const texts of textsOf(names, place)) yield withinTimeout(() => texts.flatMap(linesOf));
+    return search(input.paths, files, place, async function* (names, isNamed) {
+      // A file that the call names has been approved, if it needed that.
+      const secrets = isNamed ? [] : await secretsAmong(names, place);
+      yield secrets.map(
+        (name) => `${name}: [not searched: it may hold a secret. Name it to search it.]`,
+      );
+      const open = names.filter((name) => !secrets.includes(name));
+      for (const texts of textsOf(open, place)) yield withinTimeout(() => texts.flatMap(linesOf));
     });
   },
 );
+
+async function secretsAmong(names: string[], place: Place): Promise<string[]> {
+  const secrets: string[] = [];
+  for (const name of names)
+    if (await mayHoldSecret(resolve(place.cwd, name), place)) secrets.push(name);
+  return secrets;
+}
 
 /** `report` is given paths from the working directory, and yields its lines a little work at a time. */
 function search(
   given: string | string[],
   pattern: string,
   place: Place,
-  report: (names: string[]) => Iterable<string[]>,
+  report: (names: string[], isNamed: boolean) => Iterable<string[]> | AsyncIterable<string[]>,
 ): Promise<Step> {
   const matches = picomatch(pattern, { dot: true });
   const nameOf = (file: string) => (isWithin(place.cwd, file) ? relative(place.cwd, file) : file);
@@ -74,7 +88,8 @@ function search(
           ? walk(start, await rulesAbove(start, place), place)
           : [[start]];
         for await (const files of batches) {
-          for (const lines of report(withinTimeout(() => files.filter(isWanted)).map(nameOf))) {
+          const names = withinTimeout(() => files.filter(isWanted)).map(nameOf);
+          for await (const lines of report(names, !isDirectory)) {
             for (const line of lines) {
               if (text.length > outputLength)
                 return succeeded(`${text}[There is more. Narrow the search.]`);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import { interruptedOutput, limits, type ToolResult } from "@farhand/core";
 import { ProcessTree } from "@farhand/core/processes";
+import { isHarmlessCommand } from "@farhand/session-fs";
 import { z } from "zod";
 import { builtin, excerpt, outputLength, type Place, type Step } from "./builtin.ts";
 
@@ -10,6 +11,8 @@ const windows = process.platform === "win32";
 const name = windows ? "powershell" : "bash";
 /** Given a socket for input, bash would read ~/.bashrc, and with it whatever secrets that exports. */
 const flags = windows ? ["-NoProfile", "-NonInteractive", "-Command"] : ["--norc", "-c"];
+/** Given a socket for input, `rg` would search that and not the directory. */
+const noInput = windows ? "" : "exec </dev/null; ";
 const liveLength = 1024 * 1024;
 
 const input = z.object({
@@ -25,7 +28,9 @@ export const shellTool = builtin(
     input,
   },
   async (given, place) => ({
-    question: { kind: "shell", subject: given.command },
+    question: (await isHarmlessCommand(given.command, place))
+      ? undefined
+      : { kind: "shell", subject: given.command },
     run: (context) => runCommand(given, place, context),
   }),
 );
@@ -35,7 +40,7 @@ async function runCommand(
   place: Place,
   { signal, show }: Parameters<Step["run"]>[0],
 ): Promise<ToolResult> {
-  const tree = new ProcessTree(name, [...flags, command], place);
+  const tree = new ProcessTree(name, [...flags, noInput + command], place);
   const { stdin, stdout, stderr } = tree.child;
   const output = new Capture(join(place.spill, `${crypto.randomUUID()}.txt`));
   let stopped: string | undefined;
