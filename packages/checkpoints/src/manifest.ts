@@ -71,6 +71,8 @@ export const manifestSchema = z.strictObject({
   directories: z.array(pathSchema).max(checkpointLimits.repositories),
   /** For a subdirectory of a repository: where in it, and commits that its HEAD is or comes from. */
   within: z.strictObject({ prefix: z.string(), commits: commitsSchema }).optional(),
+  /** A blob of JSON, unless they are the standard ones. */
+  permissions: idSchema.optional(),
   absences: absencesSchema.optional(),
   leftBehind: leftBehindSchema.optional(),
   /** Ignored files that are among the files only because an undo was about to replace them. */
@@ -79,14 +81,10 @@ export const manifestSchema = z.strictObject({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 /** The oldest format that can hold `manifest`. Format 1 has none of these fields, and refuses them. */
-export function formatOf({ absences, leftBehind, unlisted, repositories }: Manifest): number {
-  const added = [
-    absences,
-    leftBehind,
-    unlisted,
-    ...repositories.map((state) => state.history.branches),
-  ];
-  return added.some(Boolean) ? 2 : 1;
+export function formatOf(manifest: Manifest): number {
+  const { permissions, absences, leftBehind, unlisted, repositories } = manifest;
+  const inRepositories = repositories.flatMap(({ history }) => [history.branches]);
+  return [permissions, absences, leftBehind, unlisted, ...inRepositories].some(Boolean) ? 2 : 1;
 }
 
 /** The byte paths of the directories that must exist even if they have no files. */

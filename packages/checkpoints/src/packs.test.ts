@@ -179,6 +179,10 @@ describe("a pack is refused if it holds", () => {
       files: frame.tree(["120000", "a", frame.blob("..")], ["40000", "a", frame.tree()]),
     }),
     "a setuid file": (frame) => ({ files: frame.tree(["104755", "a", frame.blob("")]) }),
+    "setuid among its permissions": (frame) => {
+      const usual = { file: 0o644, executable: 0o4755, directory: 0o755 };
+      return { permissions: frame.blob(JSON.stringify({ umask: 0, usual, except: [] })) };
+    },
     "a file that is missing": (frame) => ({ files: frame.tree(["100644", "a", "f".repeat(40)]) }),
     "a .git path in an index": (frame) => ({
       repositories: [{ ...frame.repository(), index: Array(5).fill(named(".git")(frame).files) }],

@@ -26,8 +26,9 @@ export class Reach {
   async addCheckpoint(id: string): Promise<void> {
     // Its manifest may have been seen as a file's content, which says nothing of the rest.
     this.#add(id, "");
-    const { files, repositories } = await this.#vault.manifest(id);
+    const { files, permissions, repositories } = await this.#vault.manifest(id);
     await this.#addTree(files, "");
+    if (permissions) this.#add(permissions, "");
     for (const repository of repositories) await this.addRepository(repository);
   }
 

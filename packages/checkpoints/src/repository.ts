@@ -1,5 +1,5 @@
 import { mkdirSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { abortable, type Changes, FarhandError, type LeftBehind, Serial } from "@farhand/core";
 import { diff, type DiffOptions } from "./diff.ts";
 import { checkpointLimits } from "./limits.ts";
@@ -9,6 +9,7 @@ import { pack, unpack } from "./packs.ts";
 import { look, toText } from "./paths.ts";
 import { readFile } from "./read-file.ts";
 import { restore, type Restored, type RestoreOptions } from "./restore.ts";
+import { PermissionRestore } from "./restore-permissions.ts";
 import { Snapshotter } from "./snapshot.ts";
 import { differences, flatten, sameEntry } from "./trees.ts";
 import { Vault } from "./vault.ts";
@@ -71,11 +72,16 @@ export class CheckpointRepository {
    */
   restore(id: string, cwd: string, options: RestoreOptions = {}): Promise<Restored> {
     return this.#inTurn(options.signal, async (pace) => {
-      await this.#open().manifest(id);
+      const vault = this.#open();
+      const permissions = await vault.permissions(await vault.manifest(id));
       const stats = look(cwd, true);
       if (stats?.isDirectory() === false)
         throw new FarhandError("conflict", `${cwd} is a file. Restore into a directory.`);
-      mkdirSync(cwd, { recursive: true });
+      if (!stats) {
+        const mode = new PermissionRestore(cwd, permissions, false).ofDirectory("");
+        mkdirSync(dirname(resolve(cwd)), { recursive: true });
+        mkdirSync(cwd, { recursive: true, mode });
+      }
       return restore(this.#snapshotterOf(cwd), id, options, pace);
     });
   }

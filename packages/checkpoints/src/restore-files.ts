@@ -1,4 +1,6 @@
 import {
+  accessSync,
+  constants,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -16,7 +18,18 @@ import { FarhandError } from "@farhand/core";
 import { asLabel } from "./left-behind.ts";
 import { largeBytes, objectId } from "./objects.ts";
 import type { Pace } from "./pace.ts";
-import { below, isDenied, look, onDisk, parentOf, suitsWindows, toText } from "./paths.ts";
+import {
+  ancestorsOf,
+  below,
+  isDenied,
+  look,
+  onDisk,
+  parentOf,
+  suitsWindows,
+  toText,
+} from "./paths.ts";
+import { kindOf } from "./permissions.ts";
+import type { PermissionRestore } from "./restore-permissions.ts";
 import { type Entry, modes, sameEntry } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 import { contentOf } from "./working-files.ts";
@@ -40,6 +53,7 @@ export class FileRestore {
   readonly #directories = new Set<string>();
   readonly #temporary: string;
   readonly #undo: boolean;
+  readonly #permissions: PermissionRestore;
   readonly #real = new Map([["", true]]);
   /** The files to be replaced or removed, as they were when their bytes were compared. */
   readonly #checked = new Map<string, Stats>();
@@ -56,6 +70,7 @@ export class FileRestore {
       to: Map<string, Entry>;
       directories: string[];
       undo: boolean;
+      permissions: PermissionRestore;
     },
   ) {
     this.#vault = vault;
@@ -63,6 +78,7 @@ export class FileRestore {
     this.#from = plan.from;
     this.#to = plan.to;
     this.#undo = plan.undo;
+    this.#permissions = plan.permissions;
     this.#temporary = `.farhand-${plan.id}`;
     this.#removals = new Set(plan.from.keys()).difference(plan.to);
     this.#writes = [...plan.to.values()].filter(
@@ -81,9 +97,37 @@ export class FileRestore {
   async check(pace: Pace): Promise<void> {
     this.#checkNames();
     const [path] = await this.inTheWay(pace);
-    if (path === undefined) return;
     const why = "is ignored or has just changed, and would be overwritten";
-    throw occupied(this.#root, `${asLabel(toText(path))} ${why}`);
+    if (path !== undefined) throw occupied(this.#root, `${asLabel(toText(path))} ${why}`);
+    this.#checkWritable();
+    await this.#considerPermissions(pace);
+  }
+
+  #checkWritable(): void {
+    const created = [...this.#directories].filter((path) => !this.hasDirectory(path));
+    const touched = [...this.#removals, ...this.#writes.map(({ path }) => path), ...created];
+    for (const directory of new Set(touched.map(parentOf))) {
+      try {
+        if (this.hasDirectory(directory)) accessSync(this.#at(directory), constants.W_OK);
+      } catch (cause) {
+        const message = `Nothing was restored in ${this.#root}: ${asLabel(toText(directory)) || "it"} is not writable. Make it writable, or use another directory.`;
+        throw new FarhandError("conflict", message, { cause });
+      }
+    }
+  }
+
+  async #considerPermissions(pace: Pace): Promise<void> {
+    const parents = new Set<string>();
+    for (const entry of this.#to.values()) {
+      if (pace.due) await pace.rest();
+      const { path } = entry;
+      parents.add(parentOf(path));
+      if (entry.mode !== modes.symlink && sameEntry(entry, this.#from.get(path)))
+        this.#permissions.consider(path, kindOf(entry), () => this.#look(path));
+    }
+    const directories = [...parents].flatMap((path) => [path, ...ancestorsOf(path)]);
+    for (const path of new Set([...directories, ...this.#directories]))
+      if (path) this.#permissions.consider(path, "directory", () => this.#look(path));
   }
 
   /** The files that `apply` would replace or remove, and that are part of neither set. */
@@ -150,8 +194,13 @@ export class FileRestore {
     // this file system takes for the same.
     for (const path of this.#directories) {
       if (pace.due) await pace.rest();
-      if (!look(this.#at(path))?.isDirectory()) mkdirSync(this.#at(path));
-      else rmSync(this.#at(below(path, this.#temporary)), { force: true });
+      if (look(this.#at(path))?.isDirectory()) {
+        rmSync(this.#at(below(path, this.#temporary)), { force: true });
+        continue;
+      }
+      const mode = this.#permissions.ofDirectory(path);
+      mkdirSync(this.#at(path), mode);
+      this.#permissions.settle(this.#at(path), mode);
     }
     rmSync(this.#at(this.#temporary), { force: true });
     for (const entry of this.#writes) {
@@ -183,16 +232,15 @@ export class FileRestore {
     );
   }
 
-  async #write({ path, mode, id }: Entry): Promise<void> {
+  async #write(entry: Entry): Promise<void> {
+    const { path, mode, id } = entry;
     const content = await this.#vault.objects.body(id, "blob");
     const temporary = this.#at(below(parentOf(path), this.#temporary));
-    const options = { flag: "wx", mode: mode === modes.executable ? 0o777 : 0o666 };
-    const old = look(this.#at(path));
-    // A file that only its owner could read stays so.
-    if (old?.isFile()) options.mode &= old.mode | 0o700 | ((old.mode & 0o044) >> 2);
+    const options = { flag: "wx", mode: this.#permissions.ofFile(entry, look(this.#at(path))) };
     if (mode === modes.symlink) symlinkSync(content, temporary);
     else if (content.length < largeBytes) writeFileSync(temporary, content, options);
     else await writeFile(temporary, content, options);
+    if (mode !== modes.symlink) this.#permissions.settle(temporary, options.mode);
     try {
       if (this.#lookAgain(path)?.isDirectory()) this.#removeEmpty(path);
       renameSync(temporary, this.#at(path));

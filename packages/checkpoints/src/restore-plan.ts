@@ -6,8 +6,9 @@ import { shortName } from "./left-behind.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
 import { directoriesOf, gitWorkOf, idSchema, type Manifest } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
-import { toBytes, toText } from "./paths.ts";
+import { below, look, toBytes, toText } from "./paths.ts";
 import { FileRestore } from "./restore-files.ts";
+import { PermissionRestore } from "./restore-permissions.ts";
 import { RepositoryRestore } from "./restore-repository.ts";
 import type { Snapshotter, Unlisted } from "./snapshot.ts";
 import { type Entry, flatten, sameEntry } from "./trees.ts";
@@ -42,17 +43,18 @@ interface Side {
 /** Takes a directory from one checkpoint to another: `check`, and then `apply`. */
 export class RestorePlan {
   readonly journal: Journal;
-  /** Absent if no file, index or HEAD that is there will change. */
-  readonly replaced: Replaced | undefined;
   readonly #directory: Snapshotter;
+  /** Without the files that are kept. */
+  readonly #from: Side | undefined;
   readonly #to: Side;
+  readonly #permissions: PermissionRestore;
   readonly #kept: string[];
   readonly #files: FileRestore;
   readonly #repositories: Map<string, RepositoryRestore>;
   #resumed = false;
 
   static async of(directory: Snapshotter, journal: Journal, pace: Pace): Promise<RestorePlan> {
-    const { vault } = directory;
+    const { vault, root } = directory;
     const sideOf = async (id: string): Promise<Side> => {
       const manifest = await vault.manifest(id);
       return { manifest, files: await flatten(vault.objects, manifest.files, pace) };
@@ -63,29 +65,39 @@ export class RestorePlan {
     // An ignored file stays even if the sender has deleted its own copy.
     const absences = to.manifest.absences?.filter(([, why]) => why !== "deleted");
     const hidden = await hiddenFrom(vault, { ...to.manifest, absences }, lacking, pace);
-    return new RestorePlan(directory, journal, from, to, [...hidden.keys()]);
+    for (const path of hidden.keys()) from?.files.delete(path);
+    const permissions = new PermissionRestore(
+      root,
+      await vault.permissions(to.manifest),
+      journal.undo,
+    );
+    return new RestorePlan(directory, journal, { from, to, kept: [...hidden.keys()], permissions });
   }
 
   private constructor(
     directory: Snapshotter,
     journal: Journal,
-    from: Side | undefined,
-    to: Side,
-    kept: string[],
+    {
+      from,
+      to,
+      kept,
+      permissions,
+    }: { from?: Side; to: Side; kept: string[]; permissions: PermissionRestore },
   ) {
     const { vault, root } = directory;
     this.journal = journal;
     this.#directory = directory;
     this.#to = to;
     this.#kept = kept;
-    const replaceable = new Map(from?.files);
-    for (const path of kept) replaceable.delete(path);
+    this.#from = from;
+    this.#permissions = permissions;
     this.#files = new FileRestore(vault, root, {
       id: journal.to,
-      from: replaceable,
+      from: from?.files ?? new Map<string, Entry>(),
       to: to.files,
       directories: directoriesOf(to.manifest),
       undo: journal.undo,
+      permissions,
     });
     this.#repositories = new Map(
       to.manifest.repositories.map((state) => {
@@ -94,8 +106,14 @@ export class RestorePlan {
         return [toBytes(state.path), new RepositoryRestore(vault, at, before, state, journal.undo)];
       }),
     );
-    if (from && journal.from)
-      this.replaced = describe(journal.from, { ...from, files: replaceable }, to);
+  }
+
+  /** After `check`. Nothing if no file, permission, index or branch that is there will change. */
+  get replaced(): Replaced | undefined {
+    const id = this.journal.from;
+    return id && this.#from
+      ? describe(id, this.#from, this.#to, this.#permissions.changesAny)
+      : undefined;
   }
 
   /** What this may replace and a snapshot does not hold. Only an undo may replace ignored files. */
@@ -112,6 +130,7 @@ export class RestorePlan {
   async check(resumed: boolean, pace: Pace): Promise<void> {
     this.#resumed = resumed;
     await this.#files.check(pace);
+    this.#permissions.consider("", "directory", () => look(this.#directory.root), !this.#from);
     let gitBytes = 0;
     for (const [path, repository] of this.#repositories) {
       gitBytes += await repository.gather(pace);
@@ -127,15 +146,27 @@ export class RestorePlan {
 
   /** Returns the paths that were kept though the checkpoint lacks them. */
   async apply(pace: Pace): Promise<string[]> {
+    await this.#permissions.close(pace);
     const setAside = await this.#files.apply(pace);
-    for (const repository of this.#repositories.values())
-      await repository.apply(`.farhand-${this.journal.to}.git`, this.#resumed, pace);
+    for (const [path, repository] of this.#repositories) {
+      const draft = {
+        name: `.farhand-${this.journal.to}.git`,
+        mode: this.#permissions.ofDirectory(below(path, ".git")),
+      };
+      await repository.apply(draft, this.#resumed, pace);
+    }
+    await this.#permissions.open(pace);
     await this.#directory.noteRestored(this.#to.manifest, [...this.#to.files.keys()], pace);
     return [...this.#kept, ...setAside].sort().map(toText);
   }
 }
 
-function describe(id: string, from: Side, to: Side): Replaced | undefined {
+function describe(
+  id: string,
+  from: Side,
+  to: Side,
+  changesPermissions: boolean,
+): Replaced | undefined {
   const paths = [...from.files.values()]
     .filter((entry) => !sameEntry(entry, to.files.get(entry.path)))
     .map(({ path }) => path)
@@ -144,6 +175,7 @@ function describe(id: string, from: Side, to: Side): Replaced | undefined {
   const wasEmpty = from.files.size === 0 && repositories.length === 0;
   const isSame =
     paths.length === 0 &&
+    !changesPermissions &&
     from.files.size === to.files.size &&
     gitWorkOf(from.manifest) === gitWorkOf(to.manifest) &&
     !repositories.some(({ history }) => history.branches);

@@ -158,11 +158,13 @@ export class RepositoryRestore {
     }
   }
 
-  async apply(draftName: string, resumed: boolean, pace: Pace): Promise<void> {
+  /** `draft` is the directory to build a new repository in. */
+  async apply(draft: { name: string; mode: number }, resumed: boolean, pace: Pace): Promise<void> {
     // A new repository is built aside, so one that a killed restore has left is complete.
     if (this.#existing && !this.#from) return;
     const dotGit = join(this.#root, ".git");
-    const repository = this.#existing?.repository ?? this.#create(join(this.#root, draftName));
+    const repository =
+      this.#existing?.repository ?? this.#create(join(this.#root, draft.name), draft.mode);
     await this.#copyObjects(repository, pace);
     const steps = await Promise.allSettled([
       this.#writeIndex(repository, pace),
@@ -174,9 +176,10 @@ export class RepositoryRestore {
     if (!this.#existing) renameSync(repository.gitDir, dotGit);
   }
 
-  #create(gitDir: string): UserRepository {
+  #create(gitDir: string, mode: number): UserRepository {
     const { branch, exclude } = this.#to.history;
     rmSync(gitDir, { recursive: true, force: true });
+    mkdirSync(gitDir, mode);
     for (const name of ["objects/pack", "refs/heads", "info"])
       mkdirSync(join(gitDir, name), { recursive: true });
     replaceFile(join(gitDir, "HEAD"), `ref: ${branch ?? "refs/heads/main"}\n`);

@@ -60,8 +60,9 @@ export async function restore(
   const from = await directory.widen(current, await plan.unlisted(pace), pace).catch(tooLarge);
   if (from !== current.id) plan = await RestorePlan.of(directory, { from, to: id, undo }, pace);
   await plan.check(false, pace);
-  if (save && plan.replaced) {
-    await save(plan.replaced);
+  const { replaced } = plan;
+  if (save && replaced) {
+    await save(replaced);
     if ((await directory.take(pace).catch(tooLarge)).id !== current.id)
       throw occupied(root, "it changed while it was being saved");
   }
@@ -90,7 +91,8 @@ async function carryOut(directory: Snapshotter, plan: RestorePlan, pace: Pace): 
   replaceFile(directory.notePath("restoring"), JSON.stringify(plan.journal));
   const kept = await plan.apply(pace);
   rmSync(directory.notePath("restoring"));
-  return plan.replaced ? { replaced: plan.replaced, kept } : { kept };
+  const { replaced } = plan;
+  return replaced ? { replaced, kept } : { kept };
 }
 
 function joined(first: Replaced, second: Replaced | undefined): Replaced {

@@ -8,9 +8,10 @@ import { checkpointLimits } from "./limits.ts";
 import { type Area, Lister } from "./listing.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
-import { replaceFile, textOf, toText } from "./paths.ts";
+import { below, look, onDisk, replaceFile, textOf, toText } from "./paths.ts";
+import { permissionsOf, type WorkingFile } from "./permissions.ts";
 import { RepositoryReader } from "./repository-reader.ts";
-import { byPath, type Entry, modes, TreeWriter } from "./trees.ts";
+import { byPath, modes, TreeWriter } from "./trees.ts";
 import { repositoryAt } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
 import { WorkingFiles } from "./working-files.ts";
@@ -19,7 +20,8 @@ export interface Snapshot {
   id: string;
   manifest: Manifest;
   areas: Area[];
-  files: Entry[];
+  files: WorkingFile[];
+  directories: Map<string, number>;
 }
 
 /** What a snapshot leaves out, and a restore must save because it is about to replace it. */
@@ -101,6 +103,8 @@ export class Snapshotter {
       for (const item of reader.leftBehind(repository, why))
         left.push({ ...item, repository: toText(path) });
     }
+    const directories = this.#withRepositories(stored.directories, areas);
+    manifest.permissions = await this.#storePermissions(files, directories);
     const closed = areas.flatMap((area) => area.unreadable.map((path) => `${path}/`));
     const unreadable = this.#checked([...stored.unreadable.union(new Set(closed))].sort());
     for (const path of unreadable)
@@ -108,7 +112,7 @@ export class Snapshotter {
     const absences = await this.#absences.update(manifest, files, unreadable, pace);
     if (absences.length > 0) manifest.absences = absences;
     manifest.leftBehind = bounded(left);
-    return { id: await this.#admit(manifest, pace), manifest, areas, files };
+    return { id: await this.#admit(manifest, pace), manifest, areas, files, directories };
   }
 
   /** A checkpoint of `snapshot` together with `unlisted`. Later snapshots are not affected. */
@@ -135,9 +139,36 @@ export class Snapshotter {
       ...snapshot.manifest,
       files: await this.#trees.write(files, pace),
       repositories: [...states.values()],
+      permissions: await this.#storePermissions(
+        files,
+        new Map([...snapshot.directories, ...added.directories]),
+      ),
       unlisted: added.files.length > 0 ? added.files.map(({ path }) => path) : undefined,
     };
     return this.#admit(manifest, pace);
+  }
+
+  /** Adds the directory of each repository, which may have no files, and its `.git`. */
+  #withRepositories(directories: Map<string, number>, areas: Area[]): Map<string, number> {
+    for (const { path, repository, prefix } of areas) {
+      if (!repository || prefix) continue;
+      const places = [
+        [path, onDisk(this.root, path)],
+        [below(path, ".git"), repository.commonDir],
+      ] as const;
+      for (const [name, at] of places) {
+        const stats = look(at, true);
+        if (stats) directories.set(name, stats.mode & 0o777);
+      }
+    }
+    return directories;
+  }
+
+  async #storePermissions(files: WorkingFile[], directories: Map<string, number>) {
+    const permissions = permissionsOf(files, directories, this.vault.directory);
+    return (
+      permissions && this.vault.objects.write("blob", Buffer.from(JSON.stringify(permissions)))
+    );
   }
 
   async #admit(manifest: Manifest, pace: Pace): Promise<string> {
@@ -172,7 +203,7 @@ export class Snapshotter {
 }
 
 /** Windows has no executable bit: git keeps it in the index. */
-function withIndexModes(files: Entry[], areas: Area[]): Entry[] {
+function withIndexModes(files: WorkingFile[], areas: Area[]): WorkingFile[] {
   const executable = new Set(
     areas.flatMap(({ index, paths }) =>
       paths.filter((_, at) => index[at]?.mode === modes.executable),

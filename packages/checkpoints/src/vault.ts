@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FarhandError, messageOf } from "@farhand/core";
+import type { z } from "zod";
 import type { Site } from "./git.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
 import {
@@ -15,6 +16,7 @@ import {
 import { damaged, Objects } from "./objects.ts";
 import type { Pace } from "./pace.ts";
 import { isSafeName, replaceFile, textOf } from "./paths.ts";
+import { type Permissions, permissionsSchema, standardPermissions } from "./permissions.ts";
 import { modes, readCommit, readTree } from "./trees.ts";
 
 /** What a tree comes to when it is written out. */
@@ -47,6 +49,7 @@ export class Vault {
   readonly #birth: string;
   readonly #extents = new Map<string, Extent>();
   readonly #commits = new Map<string, { tree: string; parents: string[] }>();
+  #lastPermissions?: { id: string; value: Permissions };
 
   constructor(directory: string, maxBytes: number) {
     this.directory = directory;
@@ -94,10 +97,26 @@ export class Vault {
     throw new FarhandError("not_found", `There is no checkpoint ${id} here. Unpack it first.`);
   }
 
+  async permissions({ permissions: id }: Manifest): Promise<Permissions> {
+    if (!id) return standardPermissions;
+    if (this.#lastPermissions?.id !== id) {
+      const value = await this.#readJson(
+        id,
+        permissionsSchema,
+        "list of permissions",
+        checkpointLimits.pathBytes,
+      );
+      this.#lastPermissions = { id, value };
+    }
+    return this.#lastPermissions.value;
+  }
+
   /** Marks a checkpoint as held, having checked that it is whole, within limits and safe to restore. */
   async admit(id: string, pace: Pace): Promise<void> {
     if (this.has(id)) return;
-    const { files, repositories } = await this.#parse(id);
+    const manifest = await this.#parse(id);
+    const { files, repositories } = manifest;
+    await this.permissions(manifest);
     await this.#checkWritable([files], pace);
     await this.#checkWritable(
       repositories.flatMap(({ index }) => index),
@@ -141,15 +160,18 @@ export class Vault {
     return found;
   }
 
-  async #parse(id: string): Promise<Manifest> {
-    if (this.objects.sizeOf(id, "blob") > checkpointLimits.recordBytes)
-      throw damaged("its manifest is too large");
+  #parse(id: string): Promise<Manifest> {
+    return this.#readJson(id, manifestSchema, "manifest", checkpointLimits.recordBytes);
+  }
+
+  async #readJson<T>(id: string, schema: z.ZodType<T>, what: string, maxBytes: number): Promise<T> {
+    if (this.objects.sizeOf(id, "blob") > maxBytes) throw damaged(`its ${what} is too large`);
     const text = String(await this.objects.body(id, "blob"));
     try {
-      return manifestSchema.parse(JSON.parse(text));
+      return schema.parse(JSON.parse(text));
     } catch (error) {
       throw damaged(
-        `its manifest is not valid (${messageOf(error).replace(/\s+/g, " ").slice(0, 200)})`,
+        `its ${what} is not valid (${messageOf(error).replace(/\s+/g, " ").slice(0, 200)})`,
         error,
       );
     }

@@ -15,15 +15,18 @@ import { largeBytes } from "./objects.ts";
 import type { Pace } from "./pace.ts";
 import { isDenied, isGone, isSafePath, lookIfAllowed, onDisk, parentOf, toText } from "./paths.ts";
 import { type Stamp, stampOf, stillHolds } from "./stamp.ts";
-import { type Entry, modes } from "./trees.ts";
+import type { WorkingFile } from "./permissions.ts";
+import { modes } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 
-interface Known extends Entry {
+interface Known extends WorkingFile {
   stamp: Stamp | undefined;
 }
 
-interface Stored {
-  files: Entry[];
+export interface Stored {
+  files: WorkingFile[];
+  /** The permissions of each directory that holds one of them. */
+  directories: Map<string, number>;
   /** What this user may not read. A directory's path ends with a slash. */
   unreadable: Set<string>;
 }
@@ -77,13 +80,14 @@ export class WorkingFiles {
       if (stats === null) unreadable.add(`${parentOf(path)}/`);
       return stats;
     };
-    const directories = new Map([["", true]]);
+    const real = new Map<string, Stats | false>();
     // A tracked path may now lead through a symlink, to files that are not the directory's.
-    const isReal = (path: string): boolean => {
-      let real = directories.get(path);
-      real ??= isReal(parentOf(path)) && !!look(path)?.isDirectory();
-      directories.set(path, real);
-      return real;
+    const isReal = (path: string): Stats | false => {
+      if (!real.has(path)) {
+        const stats = (path === "" || isReal(parentOf(path))) && look(path);
+        real.set(path, !!stats && stats.isDirectory() && stats);
+      }
+      return real.get(path) ?? false;
     };
 
     const found: { path: string; size: number; from: Known | Stats }[] = [];
@@ -115,7 +119,16 @@ export class WorkingFiles {
       else if (file) files.set(path, file);
     }
     this.#known = files;
-    return { files: [...files.values()], unreadable };
+    const directories = new Map<string, number>();
+    const note = (path: string) => {
+      const stats = !directories.has(path) && isReal(path);
+      if (!stats) return;
+      directories.set(path, stats.mode & 0o777);
+      note(parentOf(path));
+    };
+    note("");
+    for (const path of files.keys()) note(parentOf(path));
+    return { files: [...files.values()], directories, unreadable };
   }
 
   async #changedSinceLast(pace: Pace): Promise<Set<Known>> {
@@ -142,7 +155,13 @@ export class WorkingFiles {
     });
     if (!content || content === "unreadable") return content;
     const id = await this.#vault.objects.write("blob", content);
-    return { path, mode: modeOf(stats), id, stamp: stampOf(stats, lookedAt) };
+    return {
+      path,
+      mode: modeOf(stats),
+      id,
+      permissions: stats.mode & 0o777,
+      stamp: stampOf(stats, lookedAt),
+    };
   }
 
   #checkLimits(files: { path: string; size: number }[]): void {
