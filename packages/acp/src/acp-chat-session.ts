@@ -1,6 +1,7 @@
 import {
   type Batch,
   BatchQueue,
+  callOutcome,
   type ChatSession,
   type ClientEvent,
   type Command,
@@ -127,7 +128,7 @@ export class AcpChatSession implements ChatSession {
       this.#write({
         type,
         role: "tool_result",
-        text: `${event.callId} ${event.status}: ${event.output}`,
+        text: `${event.callId} ${callOutcome({ result: event }).text}: ${event.output}`,
       });
     this.#output.push(event);
   }

@@ -10,7 +10,7 @@ import {
   type OpenRequest,
   parseAgentDefinition,
   type PromptCommand,
-  type ToolResult,
+  type CallResult,
   type Usage,
 } from "@farhand/core";
 import type { AcpChatSession } from "./acp-chat-session.ts";
@@ -39,7 +39,7 @@ export interface CompletionRequest {
 }
 
 /** A call that the agent made by itself. */
-export interface ObservedCall extends Pick<ToolResult, "status" | "output"> {
+export interface ObservedCall extends Pick<CallResult, "status" | "output" | "exitCode"> {
   name: string;
   input: Json;
 }
@@ -142,6 +142,7 @@ export async function* partsOf(session: AcpChatSession): AsyncGenerator<Completi
           ...started.get(event.callId),
           status: event.status,
           output: event.output,
+          ...(event.exitCode !== undefined && { exitCode: event.exitCode }),
         };
         result.toolCalls.push(call);
         yield { type: "tool-call", call };

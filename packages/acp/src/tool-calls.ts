@@ -1,12 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
 import {
+  type CallEvent,
+  type CallFacts,
+  type CallResult,
   type ClientEvent,
+  CopilotShells,
   interruptedOutput,
   type Json,
   limitResult,
   type ToolResult,
 } from "@farhand/core";
 import { bridgedName } from "./bridge-names.ts";
+import {
+  agentFacts,
+  agentResult,
+  copilotShellReport,
+  copilotTool,
+  goesToBackground,
+} from "./call-reports.ts";
 import { fieldOf, type ToolCallFields } from "./wire.ts";
 
 export interface Call {
@@ -26,6 +37,8 @@ export interface Call {
   isSubagent?: boolean;
   printed: string;
   ended?: boolean;
+  /** The agent has reported it as over, but its work goes on. */
+  background?: boolean;
 }
 
 export const twinDenial =
@@ -43,6 +56,7 @@ export class ToolCalls {
   readonly #running = new Set<Call>();
   /** Those that were claimed while a twin was open. */
   readonly #claimed: Call[] = [];
+  readonly #shells = new CopilotShells();
   count = 0;
 
   constructor(
@@ -81,7 +95,7 @@ export class ToolCalls {
     const described = !this.#hooked && Object.keys(call.fields.rawInput ?? {}).length > 0;
     if (over || described || status === "in_progress") this.start(call);
     if (over) {
-      this.end(call, {
+      this.#answered(call, {
         status: status === "failed" ? "failed" : "succeeded",
         output: output || outputOf(call.fields),
       });
@@ -138,7 +152,13 @@ export class ToolCalls {
       this.#hooked && named?.name === "task" && fieldOf(named.input, "mode") !== "background";
     const parentCallId = call.isSubagent ? undefined : this.subagent;
     this.#running.add(call);
-    this.#emit({ type: "tool.started", callId, ...call.started, parentCallId });
+    this.#emit({
+      type: "tool.started",
+      callId,
+      ...call.started,
+      ...this.#factsOf(call),
+      parentCallId,
+    });
     if (call.isSubagent)
       this.#emit({
         type: "subagent.started",
@@ -147,7 +167,7 @@ export class ToolCalls {
       });
   }
 
-  end(call: Call, result: ToolResult): void {
+  end(call: Call, result: CallResult): void {
     if (!this.#running.delete(call)) return;
     call.ended = true;
     const { callId } = call;
@@ -160,10 +180,46 @@ export class ToolCalls {
     // With no hook to pass, an announced call may have started.
     if (!this.#hooked) for (const call of this.#open) if (!call.bridged) this.start(call);
     this.#open.clear();
+    this.#report(this.#shells.endAll("unreported"));
+    for (const call of this.#running)
+      if (call.background)
+        this.end(call, { status: "interrupted", output: call.printed, cause: "unreported" });
     return [...this.#running].map((call) => {
       this.end(call, { status: "interrupted", output: interruptedOutput });
       return call.started?.name ?? "";
     });
+  }
+
+  #factsOf({ started, fields }: Call): CallFacts {
+    if (!this.#hooked || !started) return agentFacts(fields);
+    const { name, input } = copilotTool(fields, started);
+    const known = this.#shells.factsOf(name, input);
+    return known.action === "other" ? agentFacts(fields) : known;
+  }
+
+  /** The model has been given `result`. That ends the call, unless its work goes on in the background. */
+  #answered(call: Call, result: ToolResult): void {
+    const { callId, started, fields } = call;
+    if (!started || !this.#running.has(call)) return;
+    if (result.status === "succeeded" && goesToBackground(fields, this.#hooked))
+      return this.#report([{ type: "tool.backgrounded", callId, output: result.output }]);
+    if (!this.#hooked) return this.end(call, agentResult(fields, result));
+    const shell = copilotShellReport(fields, result.output);
+    this.#report(this.#shells.answered({ callId, ...copilotTool(fields, started) }, result, shell));
+  }
+
+  #report(events: CallEvent[]): void {
+    for (const event of events) {
+      const call = this.#running.values().find(({ callId }) => callId === event.callId);
+      if (!call) continue;
+      if (event.type === "tool.ended") {
+        this.end(call, event);
+        continue;
+      }
+      const { output } = limitResult(call.started?.name ?? "", { ...event, status: "succeeded" });
+      Object.assign(call, { background: true, printed: output });
+      this.#emit({ ...event, output });
+    }
   }
 
   #make(fields: ToolCallFields, twin: boolean): Call {

@@ -79,6 +79,7 @@ export const toolCallSchema = z.object({
   status: text,
   rawInput: maybe<Json>(jsonSchema),
   rawOutput: maybe<Json>(jsonSchema),
+  _meta: maybe(z.object({ terminal_exit: maybe<Json>(jsonSchema) })),
   locations: maybe(z.array(z.object({ path: z.string() }))),
   content: maybe(
     z.array(

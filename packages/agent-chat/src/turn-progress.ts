@@ -1,13 +1,13 @@
 import {
   type ApprovalAnswer,
   type ApprovalRequest,
+  type CallResult,
+  callResultSchema,
   type EventBody,
   type Grant,
   type Prompt,
   promptSchema,
   type Question,
-  type ToolResult,
-  toolResultSchema,
 } from "@farhand/core";
 
 export interface Call {
@@ -15,7 +15,7 @@ export interface Call {
   /** Whether the chat client waits for the source to run it. */
   requested?: boolean;
   dispatched?: boolean;
-  result?: ToolResult;
+  result?: CallResult;
 }
 
 export interface Approval {
@@ -99,7 +99,7 @@ export class TurnProgress {
         if (call) call.dispatched = true;
         break;
       case "tool.ended":
-        if (call) call.result = toolResultSchema.parse(event);
+        if (call) call.result = callResultSchema.parse(event);
         this.questions.delete(event.callId);
         for (const [id, { callId }] of this.unanswered) {
           if (callId === event.callId) this.unanswered.delete(id);

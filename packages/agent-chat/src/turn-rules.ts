@@ -14,6 +14,7 @@ import {
   type TurnStatus,
 } from "@farhand/core";
 import { askUser, questionIn } from "./ask-user.ts";
+import { admitBackground, admitEnd, admitStart } from "./call-rules.ts";
 import { checkOutput } from "./structured-output.ts";
 import type { ChatTools } from "./chat-setup.ts";
 import type { Call, TurnProgress } from "./turn-progress.ts";
@@ -35,14 +36,14 @@ export function admit(
   const onSource = call?.started.kind === "source";
   switch (event.type) {
     case "tool.started":
-      return call ? [] : [{ ...event, ...tools.placeOf(event.name) }];
+      return call ? [] : admitStart(event, tools.placeOf(event.name));
     case "tool.requested":
       if (!call || call.requested || call.result) return [];
       return [event, ...(turn.aborting ? [] : request(turn, tools, call))];
+    case "tool.backgrounded":
+      return admitBackground(event, call);
     case "tool.ended":
-      // The source alone says what came of its own tools.
-      if (!call || call.result) return [];
-      return onSource && (call.requested || event.status === "succeeded") ? [] : [event];
+      return admitEnd(event, call);
     case "approval.requested": {
       const { requestId } = event;
       if (onSource || turn.approvals.has(requestId)) return [];

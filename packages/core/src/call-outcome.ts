@@ -55,7 +55,9 @@ export function callResult(
  */
 function olderCommandResult(output: string): CallResult {
   const tail = output.slice(-1000);
-  const exit = /<(?:shellId: .+ completed with exit|it exited with) code (-?\d{1,10})>$/.exec(tail);
+  const exit = /<(?:shellId: [^<]+ completed with exit|it exited with) code (-?\d{1,10})>$/.exec(
+    tail,
+  );
   if (exit) return exitResult(Number(exit[1]), output.slice(0, -exit[0].length));
   if (/<it was ended by SIG\w+>$/.test(tail)) return { status: "failed", output };
   return /<command (?:started in|with shellId:) .*>$/.test(tail)

@@ -198,7 +198,9 @@ class Playback {
   }
 
   endCall(toolCallId: string, content: string, success: boolean): void {
-    this.emit("tool.execution_complete", { toolCallId, success, result: { content } });
+    // It counts only for a shell call.
+    const contents = [{ type: "shell_exit", shellId: toolCallId, exitCode: 0 }];
+    this.emit("tool.execution_complete", { toolCallId, success, result: { content, contents } });
   }
 
   request(call: Record<string, Json>): Promise<ToolAnswer> {

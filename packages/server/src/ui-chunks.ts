@@ -1,4 +1,14 @@
-import { addUsage, type EventOf, type StreamEvent, unseenText, type Usage } from "@farhand/core";
+import {
+  addUsage,
+  callFacts,
+  callOutcome,
+  type CallResult,
+  callResult,
+  type EventOf,
+  type StreamEvent,
+  unseenText,
+  type Usage,
+} from "@farhand/core";
 import type { UIMessageChunk } from "ai";
 
 /** Farhand runs the calls, so the page's own `onToolCall` must not. */
@@ -9,6 +19,7 @@ export class UiChunks {
   readonly #streaming = new Map<string, { kind: "text" | "reasoning"; length: number }>();
   /** The calls that have no result, each with what it has printed. */
   readonly #running = new Map<string, string>();
+  readonly #starts = new Map<string, EventOf<"tool.started">>();
   readonly #usage: Usage = {};
   /** The message that is alone in the last step, and so can be taken back. */
   #alone?: string;
@@ -24,26 +35,25 @@ export class UiChunks {
       }
       case "tool.started": {
         const { callId, name, input, worker, parentCallId } = event;
-        return [this.#startCall(callId, name, input, { worker, parentCallId })];
+        this.#starts.set(callId, event);
+        return [
+          this.#startCall(callId, name, input, { worker, parentCallId, ...callFacts(event) }),
+        ];
       }
       case "tool.output": {
         const sofar = this.#running.get(event.callId);
         if (sofar === undefined) return [];
-        // Each chunk replaces the output, so only its end is sent.
-        const output = ((event.whole ? "" : sofar) + event.text).slice(-4096);
-        this.#running.set(event.callId, output);
-        return [
-          {
-            type: "tool-output-available",
-            toolCallId: event.callId,
-            output,
-            preliminary: true,
-            ...hosted,
-          },
-        ];
+        return [this.#printed(event.callId, (event.whole ? "" : sofar) + event.text)];
       }
-      case "tool.ended":
-        return this.#endCall(event.callId, event.status, event.output);
+      case "tool.backgrounded": {
+        const printed = this.#running.get(event.callId);
+        return printed === undefined ? [] : [this.#printed(event.callId, printed || event.output)];
+      }
+      case "tool.ended": {
+        const started = this.#starts.get(event.callId);
+        this.#starts.delete(event.callId);
+        return started ? this.#endCall(event.callId, callResult(started, event)) : [];
+      }
       case "approval.requested": {
         const { requestId: approvalId, callId = "", kind, subject, detail } = event;
         const toolCallId = this.#running.has(callId) ? callId : approvalId;
@@ -57,7 +67,7 @@ export class UiChunks {
         const { requestId: approvalId, approved, feedback: reason } = event;
         return [
           { type: "tool-approval-response", approvalId, approved, reason },
-          ...this.#endCall(approvalId, approved ? "succeeded" : "denied", ""),
+          ...this.#endCall(approvalId, { status: approved ? "succeeded" : "denied", output: "" }),
         ];
       }
       case "turn.waiting":
@@ -127,23 +137,33 @@ export class UiChunks {
     toolCallId: string,
     toolName: string,
     input: unknown,
-    toolMetadata?: { worker: string | null; parentCallId?: string },
+    toolMetadata?: {
+      worker: string | null;
+      parentCallId?: string;
+      action: string;
+      subject: string;
+    },
   ): UIMessageChunk {
     this.#running.set(toolCallId, "");
     this.#alone = undefined;
     return { type: "tool-input-available", toolCallId, toolName, input, toolMetadata, ...hosted };
   }
 
-  #endCall(
-    toolCallId: string,
-    status: EventOf<"tool.ended">["status"],
-    output: string,
-  ): UIMessageChunk[] {
+  /** Each chunk replaces the output, so only its end is sent. */
+  #printed(toolCallId: string, text: string): UIMessageChunk {
+    const output = text.slice(-4096);
+    this.#running.set(toolCallId, output);
+    return { type: "tool-output-available", toolCallId, output, preliminary: true, ...hosted };
+  }
+
+  #endCall(toolCallId: string, result: CallResult): UIMessageChunk[] {
+    const { status, output, exitCode, cause } = result;
     if (!this.#running.delete(toolCallId)) return [];
     if (status === "succeeded")
       return [{ type: "tool-output-available", toolCallId, output, ...hosted }];
     if (status === "denied") return [{ type: "tool-output-denied", toolCallId }];
-    return [{ type: "tool-output-error", toolCallId, errorText: output, ...hosted }];
+    const outcome = exitCode || cause ? `${callOutcome({ result }).text}\n` : "";
+    return [{ type: "tool-output-error", toolCallId, errorText: outcome + output, ...hosted }];
   }
 
   #end({ status, error }: EventOf<"turn.ended">): UIMessageChunk[] {

@@ -48,6 +48,7 @@ export const eventKinds = {
     "session.snapshot_rewind",
     "session.task_complete",
     "skill.invoked",
+    // But for one that tells of a background command's exit, which ends that call.
     "system.notification",
     "workflow.run_settled",
     "workflow.run_started",

@@ -1,4 +1,14 @@
-import type { ClientEvent, Json, ToolResult } from "@farhand/core";
+import {
+  argumentOf,
+  type CallEvent,
+  type CallFacts,
+  type CallResult,
+  type ClientEvent,
+  CopilotShells,
+  type Json,
+  type ShellReport,
+  type ToolResult,
+} from "@farhand/core";
 
 /** How much of one call's output is shown while it runs. Its result is not affected. */
 const liveOutputLength = 256 * 1024;
@@ -14,6 +24,10 @@ interface OpenCall extends CallAddress {
   input: Json;
   printed: number;
   claimed: boolean;
+  /** The model has had its answer, and the work goes on. */
+  background?: boolean;
+  /** Of a sub-agent that ended before its call was answered. */
+  agentResult?: CallResult;
 }
 
 /** One turn's tool calls that have no result yet, each under an id that is unique in the turn. */
@@ -21,6 +35,11 @@ export class OpenCalls {
   readonly #open = new Map<string, OpenCall>();
   readonly #used = new Set<string>();
   readonly #latest = new Map<string, string>();
+  readonly #shells = new CopilotShells();
+
+  factsOf(name: string, input: Json): CallFacts {
+    return this.#shells.factsOf(name, input);
+  }
 
   start(address: CallAddress, name: string, input: Json): string {
     const { toolCallId, agentId } = address;
@@ -59,17 +78,62 @@ export class OpenCalls {
     return [{ type: "tool.output", callId, text: shown }];
   }
 
-  end(callId: string, result: ToolResult): ClientEvent[] {
-    return this.#open.delete(callId) ? [{ type: "tool.ended", callId, ...result }] : [];
+  /** The model has been given `result`. That ends the call, unless its work goes on in the background. */
+  answered(callId: string, result: ToolResult, shell: ShellReport): ClientEvent[] {
+    const call = this.#open.get(callId);
+    if (!call || call.background) return [];
+    const startsAgent = call.name === "task" && argumentOf(call.input, "mode") === "background";
+    if (!startsAgent || result.status !== "succeeded")
+      return this.#note(this.#shells.answered({ ...call, callId }, result, shell));
+    return [
+      ...this.#note([{ type: "tool.backgrounded", callId, output: "" }]),
+      ...(call.agentResult ? this.#end(callId, call.agentResult) : []),
+    ];
   }
 
-  get ids(): string[] {
-    return [...this.#open.keys()];
+  shellExited(shellId: string, exitCode: number): ClientEvent[] {
+    return this.#note(this.#shells.exited(shellId, exitCode));
+  }
+
+  agentEnded(callId: string, result: CallResult): ClientEvent[] {
+    const call = this.#open.get(callId);
+    if (call) call.agentResult = result;
+    return call?.background ? this.#end(callId, result) : [];
+  }
+
+  /** Ends the calls in the background, of which no more will be heard. */
+  endBackground(cause: "stopped" | "unreported"): ClientEvent[] {
+    const commands = this.#note(this.#shells.endAll(cause));
+    const agents = [...this.#open]
+      .filter(([, call]) => call.background)
+      .flatMap(([callId]) => this.#end(callId, { status: "interrupted", output: "", cause }));
+    return [...commands, ...agents];
+  }
+
+  interrupt(except: ReadonlySet<string>, output: string): ClientEvent[] {
+    const background = this.endBackground("unreported");
+    const others = [...this.#open.keys()]
+      .filter((callId) => !except.has(callId))
+      .flatMap((callId) => this.#end(callId, { status: "interrupted", output }));
+    return [...background, ...others];
+  }
+
+  #end(callId: string, result: CallResult): ClientEvent[] {
+    return this.#note([{ type: "tool.ended", callId, ...result }]);
+  }
+
+  #note(events: CallEvent[]): CallEvent[] {
+    for (const { type, callId } of events) {
+      const call = this.#open.get(callId);
+      if (type === "tool.ended") this.#open.delete(callId);
+      else if (call) call.background = true;
+    }
+    return events;
   }
 
   #matching({ toolCallId, agentId }: CallAddress): [string, OpenCall][] {
     return [...this.#open].filter(
-      ([, call]) => call.toolCallId === toolCallId && call.agentId === agentId,
+      ([, call]) => !call.background && call.toolCallId === toolCallId && call.agentId === agentId,
     );
   }
 }

@@ -100,7 +100,14 @@ describe("tools", () => {
     });
     const late = [output("c", "late"), complete("c"), complete("never started")];
     expect(adapt(begin, output("c", "hi"), complete("c", "hi!"), ...late)).toEqual([
-      { type: "tool.started", callId: "c", name: "bash", input: { a: 1 } },
+      {
+        type: "tool.started",
+        callId: "c",
+        name: "bash",
+        input: { a: 1 },
+        action: "run",
+        subject: "",
+      },
       { type: "tool.output", callId: "c", text: "hi" },
       { type: "tool.ended", callId: "c", status: "succeeded", output: "hi!" },
     ]);

@@ -1,18 +1,13 @@
 import {
   type ClientEvent,
   type ErrorInfo,
-  interruptedOutput,
   type Json,
   jsonSchema,
-  type ToolResult,
   type TurnStatus,
 } from "@farhand/core";
 /** @ts-ignore The SDK is an optional peer. A comment of this form stays in the declarations. */
-import type {
-  ExternalToolRequestedEvent,
-  SessionEvent,
-  ToolExecutionCompleteData,
-} from "@github/copilot-sdk";
+import type { ExternalToolRequestedEvent, SessionEvent } from "@github/copilot-sdk";
+import { agentResultOf, resultOf, shellReportOf } from "./call-results.ts";
 import { isDropped } from "./event-kinds.ts";
 import { OpenCalls } from "./open-calls.ts";
 import { describeSessionError } from "./session-error.ts";
@@ -62,6 +57,9 @@ export class StreamAdapter {
     const parentCallId = agentId === undefined ? undefined : this.#parents.get(agentId);
     const notice = (level: "info" | "warning" | "error", text: string): ClientEvent[] => [
       { type: "notice", level, text, parentCallId },
+    ];
+    const unknown = (): ClientEvent[] => [
+      { type: "unknown", kind: event.type, data: storable(event.data ?? null), parentCallId },
     ];
     switch (event.type) {
       case "assistant.message_delta":
@@ -118,13 +116,23 @@ export class StreamAdapter {
       }
       case "tool.execution_start": {
         const input = storable(event.data.arguments ?? {});
-        const callId = this.#calls.start({ ...event.data, agentId }, event.data.toolName, input);
-        return [{ type: "tool.started", callId, name: event.data.toolName, input, parentCallId }];
+        const { toolName: name } = event.data;
+        const callId = this.#calls.start({ ...event.data, agentId }, name, input);
+        const facts = this.#calls.factsOf(name, input);
+        return [{ type: "tool.started", callId, name, input, ...facts, parentCallId }];
       }
       case "tool.shell_output":
         return this.#calls.output(this.callId(event.data.toolCallId, agentId), event.data.text);
-      case "tool.execution_complete":
-        return this.#calls.end(this.callId(event.data.toolCallId, agentId), resultOf(event.data));
+      case "tool.execution_complete": {
+        const callId = this.callId(event.data.toolCallId, agentId);
+        return this.#calls.answered(callId, resultOf(event.data), shellReportOf(event.data));
+      }
+      case "system.notification": {
+        const { kind } = event.data;
+        if (kind?.type !== "shell_completed" || kind.exitCode === undefined) return unknown();
+        const ended = this.#calls.shellExited(kind.shellId, kind.exitCode);
+        return ended.length > 0 ? ended : unknown();
+      }
       case "subagent.started": {
         // The event's agent is the new one, so this finds the latest call with that id.
         const callId = this.callId(event.data.toolCallId, agentId);
@@ -135,7 +143,10 @@ export class StreamAdapter {
       case "subagent.failed": {
         const callId = parentCallId ?? this.callId(event.data.toolCallId);
         const error = "error" in event.data ? event.data.error : undefined;
-        return [{ type: "subagent.ended", callId, error }];
+        return [
+          { type: "subagent.ended", callId, error },
+          ...this.#calls.agentEnded(callId, agentResultOf(event.data)),
+        ];
       }
       case "session.info":
         return saidElsewhere.has(event.data.infoType) ? [] : notice("info", event.data.message);
@@ -159,24 +170,28 @@ export class StreamAdapter {
         if (event.data.aborted) return this.end("aborted");
         return this.#error ? this.end("failed", this.#error) : this.end("completed");
       default:
-        if (isDropped(event.type)) return [];
-        return [
-          { type: "unknown", kind: event.type, data: storable(event.data ?? null), parentCallId },
-        ];
+        return isDropped(event.type) ? [] : unknown();
     }
   }
 
   /** After a crash that the turn survives: closes every open call but those that go on. */
   interruptCalls(except: ReadonlySet<string>, output: string): ClientEvent[] {
-    return this.#calls.ids
-      .filter((callId) => !except.has(callId))
-      .flatMap((callId) => this.#calls.end(callId, { status: "interrupted", output }));
+    return this.#calls.interrupt(except, output);
   }
 
-  /** Ends the turn, keeping the text that was cut off. */
+  /**
+   * Ends the turn, keeping the text that was cut off. `aborted` with no error says that the caller
+   * has stopped the background work too, which the SDK's own `abort` does not.
+   */
   end(status: TurnStatus, error?: ErrorInfo): ClientEvent[] {
     const partials = [...this.#messages.values()].flatMap((open) => this.#complete(open, true));
-    return [...partials, { type: "turn.ended", turnId: this.#turnId, status, error }];
+    const cause = status === "aborted" && !error ? "stopped" : "unreported";
+    const background = this.#calls.endBackground(cause);
+    return [
+      ...partials,
+      ...background,
+      { type: "turn.ended", turnId: this.#turnId, status, error },
+    ];
   }
 
   #takeError(): ErrorInfo | undefined {
@@ -225,15 +240,6 @@ export class StreamAdapter {
   #messagesUnder(parentCallId?: string): OpenMessage[] {
     return [...this.#messages.values()].filter((open) => open.parentCallId === parentCallId);
   }
-}
-
-function resultOf({ success, result, error }: ToolExecutionCompleteData): ToolResult {
-  const output = result?.content ?? error?.message ?? "";
-  if (success) return { status: "succeeded", output };
-  if (error?.code === "denied" || error?.code === "rejected") return { status: "denied", output };
-  // A worker's own tool can tell the runtime only that it failed.
-  const cutOff = error?.code === "interrupted" || output.includes(interruptedOutput);
-  return { status: cutOff ? "interrupted" : "failed", output };
 }
 
 /** Past the limits, it could be neither sent nor imported. No source tool takes a string, so that call fails. */

@@ -89,6 +89,9 @@ export class AgentTurn {
         this.#readyAt.set(event.callId, now);
         if (!this.#sourceTools.has(event.name)) this.#spans.startCall(event);
         break;
+      case "tool.backgrounded":
+        this.answered(event.callId);
+        break;
       case "tool.ended":
         this.answered(event.callId);
         this.#spans.endCall(event);

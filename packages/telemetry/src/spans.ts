@@ -1,4 +1,4 @@
-import { type EventOf, type ToolResult, type Usage } from "@farhand/core";
+import { type EventOf, type CallResult, type Usage } from "@farhand/core";
 import {
   type Attributes,
   ROOT_CONTEXT,
@@ -80,9 +80,16 @@ export class OpenSpans {
     this.start(`call ${call.callId}`, name, attributes, call.parentCallId);
   }
 
-  endCall({ callId, status }: { callId: string; status: ToolResult["status"] }): void {
-    const failed = status === "failed" || status === "interrupted";
-    this.end(`call ${callId}`, { "farhand.tool.status": status }, failed ? status : undefined);
+  endCall({ callId, status, exitCode, cause }: CallResult & { callId: string }): void {
+    // A command that was stopped or detached on purpose is no error.
+    const isMeant = cause === "stopped" || cause === "detached";
+    const failed = status === "failed" || (status === "interrupted" && !isMeant);
+    const attributes = {
+      "farhand.tool.status": status,
+      "farhand.tool.cause": cause,
+      "process.exit.code": exitCode,
+    };
+    this.end(`call ${callId}`, attributes, failed ? status : undefined);
   }
 
   endAll(): void {

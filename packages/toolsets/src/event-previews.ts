@@ -1,5 +1,5 @@
 import type { Chats } from "@farhand/agent-chat";
-import { type ChatEvent, FarhandError, shorten } from "@farhand/core";
+import { callOutcome, type ChatEvent, FarhandError, shorten } from "@farhand/core";
 import { toolsetLimits } from "./limits.ts";
 import { eventsOf } from "./stored-chats.ts";
 
@@ -76,12 +76,14 @@ function entryOf(event: ChatEvent): { type: PreviewType; text: string } | undefi
     case "tool.started":
       return { type: "tool_call", text: `${event.name} ${JSON.stringify(event.input)}` };
     case "tool.ended": {
-      const { status, output } = event;
+      const { tone, text } = callOutcome({ result: event });
       return {
         type: "tool_result",
-        text: status === "succeeded" ? output : `${status}: ${output}`,
+        text: tone === "good" ? event.output : `${text}: ${event.output}`,
       };
     }
+    case "tool.backgrounded":
+      return diagnostic("The call runs on in the background. Its result comes later.");
     case "notice":
       return diagnostic(`${event.level}: ${event.text}`);
     case "approval.requested":

@@ -1,5 +1,5 @@
 import type { ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
-import type { EventOf } from "@farhand/core";
+import { callFacts, callOutcome, callResult, type EventOf } from "@farhand/core";
 import { excerpt } from "../terminal/output.ts";
 import type { Editor } from "./editor.ts";
 import { markdownBlock, textBlock, viewOfCall } from "./tool-content.ts";
@@ -10,6 +10,7 @@ const resultLength = 65_536;
 
 interface Card {
   view: ReturnType<typeof viewOfCall> & { toolCallId: string };
+  started: EventOf<"tool.started">;
   output: string;
   subagent?: string;
 }
@@ -32,7 +33,7 @@ export class CallCards {
     const view = { ...viewOfCall(event, cwd), toolCallId: `call-${event.seq}` };
     const subagent = this.#find(event.parentCallId)?.subagent;
     if (subagent) view.title = `${subagent} › ${view.title}`;
-    this.#open.set(event.callId, { view, output: "" });
+    this.#open.set(event.callId, { view, started: event, output: "" });
     return this.#editor.update({ sessionUpdate: "tool_call", ...view, status: "in_progress" });
   }
 
@@ -54,16 +55,30 @@ export class CallCards {
     await this.#change(card, { content: [...card.view.content, blockOf(card, card.output)] });
   }
 
-  async end({ callId, status, output, images = [] }: EventOf<"tool.ended">): Promise<void> {
+  /** The card stays in progress, since the call ends only when its command does. */
+  async background({ callId, output }: EventOf<"tool.backgrounded">): Promise<void> {
+    const card = this.#find(callId);
+    if (!card) return;
+    const title = `${card.view.title} (${callOutcome({ background: true }).text})`;
+    await this.#change(card, { title });
+    if (output && !card.output) await this.append(callId, output);
+  }
+
+  async end(event: EventOf<"tool.ended">): Promise<void> {
+    const { callId, images = [] } = event;
     const card = this.#find(callId);
     if (!card) return;
     this.#open.delete(callId);
-    const succeeded = status === "succeeded";
+    const result = callResult(card.started, event);
+    const { tone, text } = callOutcome({ ...callFacts(card.started), result });
+    const succeeded = result.status === "succeeded";
+    // A background sub-agent's words are all that its card has to show.
+    const output = result.output || (card.subagent ? card.output : "");
     const left = output.length - resultLength;
     const shown = left > 0 ? `${output.slice(0, resultLength)}\n… ${left} more characters` : output;
     await this.#change(card, {
       status: succeeded ? "completed" : "failed",
-      ...(!succeeded && { title: `${card.view.title} (${status})` }),
+      title: tone === "good" ? card.view.title : `${card.view.title} (${text})`,
       content: [
         ...(succeeded ? card.view.content : []),
         ...(shown ? [blockOf(card, shown)] : []),

@@ -73,6 +73,8 @@ export class ChatUpdates {
         return this.calls.start(event, this.place.cwd);
       case "tool.output":
         return this.calls.append(event.callId, event.text);
+      case "tool.backgrounded":
+        return this.calls.background(event);
       case "tool.ended":
         return this.calls.end(event);
       case "subagent.started":

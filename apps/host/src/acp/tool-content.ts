@@ -1,30 +1,30 @@
 import { posix, win32 } from "node:path";
 import type { ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk/unstable";
-import type { EventOf, Json } from "@farhand/core";
+import { type CallAction, callFacts, type EventOf, type Json } from "@farhand/core";
 import { z } from "zod";
 import { describeCall } from "../terminal/tree.ts";
 import { hunksOf } from "./hunks.ts";
 
 /** How a call looks in an editor. */
 
-const kindsOfTools: Partial<Record<ToolKind, string[]>> = {
-  read: ["view", "read_bash", "read_powershell", "read_agent"],
-  edit: ["create", "edit", "apply_patch", "str_replace_editor"],
-  search: ["grep", "rg", "glob"],
-  execute: ["bash", "write_bash", "stop_bash", "powershell", "write_powershell", "stop_powershell"],
-  fetch: ["web_fetch", "web_search"],
-  think: ["task", "report_intent", "update_todo"],
+const kinds: Record<CallAction, ToolKind> = {
+  run: "execute",
+  stop: "execute",
+  check: "read",
+  read: "read",
+  search: "search",
+  create: "edit",
+  edit: "edit",
+  fetch: "fetch",
+  plan: "think",
+  delegate: "think",
+  ask: "other",
+  other: "other",
 };
-const kinds = new Map(
-  Object.entries(kindsOfTools).flatMap(([kind, names]) =>
-    names.map((name) => [name, kind as ToolKind]),
-  ),
-);
 
 const text = z.string().optional().catch(undefined);
 const fileInputSchema = z
   .object({
-    command: text,
     path: text,
     file_text: text,
     old_str: text,
@@ -34,14 +34,14 @@ const fileInputSchema = z
   .catch({});
 
 export function viewOfCall(call: EventOf<"tool.started">, cwd: string | null) {
-  const { command, path, view_range: range } = fileInputSchema.parse(call.input);
-  // Editors let reads through by their kind, so a name alone must not earn one.
-  const known = call.kind === "builtin" ? kinds.get(call.name) : undefined;
-  const kind = known === "edit" && command === "view" ? "read" : (known ?? "other");
+  const { path, view_range: range } = fileInputSchema.parse(call.input);
+  const facts = callFacts(call);
+  // Editors let calls through by their kind, so only a built-in tool earns one.
+  const kind = call.kind === "builtin" ? kinds[facts.action] : "other";
   const diffs = kind === "edit" ? diffsOfInput(call.input, cwd) : [];
-  const paths = known && path ? [pathIn(cwd, path)] : diffs.map((diff) => diff.path);
+  const paths = kind !== "other" && path ? [pathIn(cwd, path)] : diffs.map((diff) => diff.path);
   return {
-    title: describeCall(call),
+    title: describeCall({ ...call, ...facts }),
     name: call.name,
     kind,
     rawInput: call.input,

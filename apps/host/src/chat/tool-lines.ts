@@ -1,5 +1,5 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { counted, describePlace, type ToolNode } from "@farhand/core";
+import { argumentOf, callOutcome, counted, describePlace, type ToolNode } from "@farhand/core";
 import { excerpt, readable } from "../terminal/output.ts";
 import { gistOf } from "../terminal/tree.ts";
 import { clean, fit, hanging, indented, paragraph, quoted } from "./lines.ts";
@@ -10,13 +10,7 @@ const diffLines = 20;
 /** Even when expanded. `farhand show --json` has the rest. */
 const mostCharacters = 100_000;
 
-const marks = {
-  running: accent("▸"),
-  succeeded: good("✓"),
-  failed: bad("✗"),
-  denied: warning("✗"),
-  interrupted: warning("?"),
-};
+const marks = { running: accent("▸"), good: good("✓"), bad: bad("✗"), unsure: warning("?") };
 
 export interface ToolLook {
   expanded: boolean;
@@ -24,30 +18,28 @@ export interface ToolLook {
   cwd: string | null;
 }
 
-/** How the runtime ends a command's output. */
-const shellTrailer = /<shellId: \S+ completed with exit code (-?\d+)>\s*$/;
-
 /** A call: what it is, where it runs, and what it has printed or changed. */
 export function toolLines(node: ToolNode, width: number, { expanded, cwd }: ToolLook): string[] {
   const { name, worker, result, subagent } = node;
-  const exitCode = isShell(node) ? Number(shellTrailer.exec(result?.output ?? "")?.[1] ?? 0) : 0;
-  const status = exitCode === 0 ? (result?.status ?? "running") : "failed";
-  const outcome = exitCode === 0 ? status : `exit ${exitCode}`;
+  const { tone, text: outcome } = callOutcome(node);
+  const needsWords = tone === "running" ? node.background : tone !== "good";
+  const mark =
+    result?.status === "denied" || result?.cause === "stopped" ? warning("✗") : marks[tone];
   const head = [
     bold(excerpt(subagent ? `sub-agent ${subagent.name}` : name, 60)),
     dim(`on ${excerpt(describePlace(worker))}`),
-    ...(status === "running" || status === "succeeded" ? [] : [warning(`(${outcome})`)]),
+    ...(needsWords ? [warning(`(${outcome})`)] : []),
   ].join(" ");
-  const whole = gistOf(node.input);
+  const whole = gistOf(node);
   const inside =
-    cwd && !isShell(node) && [`${cwd}/`, `${cwd}\\`].some((it) => whole.startsWith(it));
+    cwd && node.action !== "run" && [`${cwd}/`, `${cwd}\\`].some((it) => whole.startsWith(it));
   const gist = excerpt(inside ? whole.slice(cwd.length + 1) : whole, expanded ? 2000 : width);
   // A command or a path may take a second line. Raw JSON is not worth one.
   const room = gist.startsWith("{") && !expanded ? width - visibleWidth(head) - 4 : Infinity;
   const line =
     gist && room > 8 ? `${head}  ${room === Infinity ? gist : dim(excerpt(gist, room))}` : head;
   return [
-    ...hanging(`${marks[status]} `, line, width),
+    ...hanging(`${mark} `, line, width),
     ...indented(width, (inner) => [
       ...body(node, inner, expanded),
       ...(subagent?.error ? paragraph("", subagent.error, inner, bad) : []),
@@ -55,22 +47,19 @@ export function toolLines(node: ToolNode, width: number, { expanded, cwd }: Tool
   ];
 }
 
-function isShell({ kind, name }: ToolNode): boolean {
-  return kind === "builtin" && /bash|powershell/.test(name);
-}
-
 function body(node: ToolNode, width: number, expanded: boolean): string[] {
   const { result, liveOutput = "", subagent } = node;
   const succeeded = result?.status === "succeeded";
-  if (succeeded && (subagent || (node.name === "view" && !expanded))) return [];
+  if (succeeded && (subagent || (node.action === "read" && !expanded))) return [];
   const diff = succeeded ? diffOf(node) : undefined;
   const output = result?.output ?? liveOutput;
-  const text = (diff ?? (isShell(node) ? output.replace(shellTrailer, "") : output)).trimEnd();
+  const text = (diff ?? output).trimEnd();
   if (text === "") return [];
-  if (result && !succeeded && text.length < 500) return quoted(readable(text), width, () => dim);
+  const isRefusal = result && !succeeded && result.exitCode === undefined;
+  if (isRefusal && text.length < 500) return quoted(readable(text), width, () => dim);
 
   // A command's last lines matter most, and a file's first.
-  const fromEnd = !diff && (!result || isShell(node));
+  const fromEnd = !diff && (!result || node.action === "run" || node.action === "check");
   const part = fromEnd ? text.slice(-mostCharacters) : text.slice(0, mostCharacters);
   const all = (diff ? part : readable(part)).split("\n");
   const styleOf = diff ? diffStyle : () => dim;
@@ -89,14 +78,15 @@ function body(node: ToolNode, width: number, expanded: boolean): string[] {
 }
 
 /** What a write changed: as it was approved, or else as the model asked for it. */
-function diffOf({ name, kind, input, approvals }: ToolNode): string | undefined {
+function diffOf({ action, input, approvals }: ToolNode): string | undefined {
   const approved = approvals.find((approval) => approval.kind === "write")?.detail;
   if (approved) return hunksOf(approved);
-  if (kind !== "builtin" || typeof input !== "object" || !input || Array.isArray(input)) return;
-  const marked = (mark: string, text: unknown) =>
-    typeof text === "string" && text ? `${text.trimEnd().replace(/^/gm, mark)}\n` : "";
-  if (name === "create") return marked("+", input.file_text);
-  return name === "edit" ? marked("-", input.old_str) + marked("+", input.new_str) : undefined;
+  const marked = (mark: string, name: string) => {
+    const text = argumentOf(input, name);
+    return text ? `${text.trimEnd().replace(/^/gm, mark)}\n` : "";
+  };
+  if (action !== "create" && action !== "edit") return undefined;
+  return marked("-", "old_str") + marked("+", "new_str") + marked("+", "file_text") || undefined;
 }
 
 /** A diff of one file, without the header that only repeats its path. */

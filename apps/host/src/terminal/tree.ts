@@ -1,6 +1,6 @@
 import {
+  callOutcome,
   describePlace,
-  type Json,
   type SessionNode,
   type Todo,
   type ToolNode,
@@ -9,22 +9,23 @@ import {
 } from "@farhand/core";
 import { excerpt, inert } from "./output.ts";
 
-/** A call on one line: the tool, where it runs, and the gist of its input. */
-export function describeCall({
-  name,
-  worker,
-  input,
-}: Pick<ToolNode, "name" | "worker" | "input">): string {
-  const gist = excerpt(gistOf(input));
-  return `${excerpt(name)} on ${describePlace(worker)}${gist && `: ${gist}`}`;
+/** A call on one line: the tool, where it runs, and what it is about. */
+export function describeCall(
+  call: Pick<ToolNode, "name" | "worker" | "input" | "subject">,
+): string {
+  const gist = excerpt(gistOf(call));
+  return `${excerpt(call.name)} on ${describePlace(call.worker)}${gist && `: ${gist}`}`;
 }
 
-export function gistOf(input: Json): string {
-  if (typeof input !== "object" || input === null || Array.isArray(input))
-    return JSON.stringify(input);
-  const main = input.command ?? input.pattern ?? input.path ?? input.description ?? input.question;
-  if (typeof main === "string") return main;
-  return Object.keys(input).length > 0 ? JSON.stringify(input) : "";
+/** The call's subject, or else all of its input. */
+export function gistOf({ subject, input }: Pick<ToolNode, "input" | "subject">): string {
+  return subject || JSON.stringify(input).replace(/^\{\}$/, "");
+}
+
+/** How a call stands, and the start of its output. */
+export function describeOutcome(call: Pick<ToolNode, "action" | "background" | "result">): string {
+  const output = excerpt(call.result?.output ?? "");
+  return `${callOutcome(call).text}${output && `: ${output}`}`;
 }
 
 function describeUsage({ inputTokens, outputTokens }: Usage): string {
@@ -60,10 +61,8 @@ function labelOf(node: TranscriptNode): string {
       const attached = node.attachments?.map(({ name }) => `\nattached: ${name}`).join("") ?? "";
       return `${node.role}${node.state === "complete" ? "" : " (cut off)"}: ${node.text}${attached}`;
     }
-    case "tool": {
-      const { status = "running", output = "" } = node.result ?? {};
-      return `tool ${describeCall(node)}\n${status}${output && `: ${excerpt(output)}`}`;
-    }
+    case "tool":
+      return `tool ${describeCall(node)}\n${describeOutcome(node)}`;
     case "notice":
       return `${node.level}: ${node.text}`;
     case "unknown":

@@ -1,14 +1,21 @@
-import { type EventOf, type StreamEvent, unseenText } from "@farhand/core";
+import {
+  callFacts,
+  callOutcome,
+  callResult,
+  type EventOf,
+  type StreamEvent,
+  unseenText,
+} from "@farhand/core";
 import { sourceAwayNotice } from "../retrying.ts";
 import { doctorHint } from "./doctor-hint.ts";
 import { excerpt, inert, print, readable, say } from "./output.ts";
-import { describeCall, describeTodo } from "./tree.ts";
+import { describeCall, describeOutcome, describeTodo } from "./tree.ts";
 
 /** Shows a turn as it runs: the assistant's words on standard output, and all else on standard error. */
 export class TurnPrinter {
   /** How much of each message is on the screen. */
   readonly #printed = new Map<string, number>();
-  readonly #calls = new Map<string, string>();
+  readonly #calls = new Map<string, { started: EventOf<"tool.started">; background?: true }>();
   #midLine = false;
   #away = false;
   readonly #behind: boolean;
@@ -39,14 +46,14 @@ export class TurnPrinter {
         if (this.#printed.delete(event.messageId))
           await this.#aside("(that answer broke off, and does not count)");
         return;
-      case "tool.started":
-        this.#calls.set(event.callId, event.name);
-        return this.#aside(`${event.parentCallId ? "  " : ""}▸ ${describeCall(event)}`, "cyan");
-      case "tool.ended": {
-        const outcome = `  ${this.#calls.get(event.callId)} ${event.status}${event.output && `: ${excerpt(event.output)}`}`;
-        this.#calls.delete(event.callId);
-        return this.#aside(outcome, event.status === "succeeded" ? "dim" : "yellow");
+      case "tool.started": {
+        this.#calls.set(event.callId, { started: event });
+        const call = describeCall({ ...event, ...callFacts(event) });
+        return this.#aside(`${event.parentCallId ? "  " : ""}▸ ${call}`, "cyan");
       }
+      case "tool.backgrounded":
+      case "tool.ended":
+        return this.#outcome(event);
       case "tool.output":
         // A pipe or a log gets the result's first line only.
         return process.stderr.isTTY
@@ -87,6 +94,22 @@ export class TurnPrinter {
   showSource(isLost: boolean): Promise<void> {
     this.#away = isLost;
     return isLost ? this.#aside(`… ${sourceAwayNotice}`, "yellow") : this.#aside("… Going on.");
+  }
+
+  async #outcome(event: EventOf<"tool.backgrounded" | "tool.ended">): Promise<void> {
+    const open = this.#calls.get(event.callId);
+    if (!open) return;
+    const { started, background } = open;
+    const { action, subject } = callFacts(started);
+    const result = event.type === "tool.ended" ? callResult(started, event) : undefined;
+    if (result) this.#calls.delete(event.callId);
+    else open.background = true;
+    const call = { action, background: open.background, result };
+    // By now other lines have come between this one and the call's first.
+    const which = background ? ` (${excerpt(subject, 60)})` : "";
+    const isPlain = ["running", "good"].includes(callOutcome(call).tone);
+    const line = `  ${excerpt(started.name)}${which} ${describeOutcome(call)}`;
+    await this.#aside(line, isPlain ? "dim" : "yellow");
   }
 
   async #text(

@@ -112,6 +112,15 @@ async function prompt({ sessionId, prompt: [first] }: Params): Promise<object> {
       await setTimeout(Number(word));
       update({ sessionUpdate: "tool_call_update", toolCallId: "c", status: "completed" });
       break;
+    case "report":
+      update({ sessionUpdate: "tool_call", ...toolCall });
+      update({
+        sessionUpdate: "tool_call_update",
+        toolCallId: "c",
+        status: "completed",
+        ...(JSON.parse(word) as object),
+      });
+      break;
     case "ask": {
       held.push(Buffer.alloc(Number(word) * 2 ** 20, 1));
       const options = ["allow_always", "allow_once", "reject_once"].map((kind) => ({

@@ -1,4 +1,4 @@
-import type { ToolNode } from "@farhand/core";
+import { callOutcome, type ToolNode } from "@farhand/core";
 import { Check, ChevronRight } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
 import { firstWords } from "../text/format.ts";
@@ -6,22 +6,20 @@ import { Revealed } from "../text/revealed.tsx";
 import { Place } from "../ui/place.tsx";
 import { ChatContext } from "./chat-context.ts";
 import { ToolDetail } from "./tool-detail.tsx";
-import { outcomeOf, summarise } from "./tool-summary.ts";
+import { summarise } from "./tool-summary.ts";
 
 /** `children` is the work of the sub-agent that the call started. */
 export function ToolCard({ node, children }: { node: ToolNode; children: ReactNode }) {
   const { icon: Icon, verb, subject, isCode } = summarise(node, use(ChatContext).cwd);
   const { result, subagent } = node;
-  const isAsking = !result && node.approvals.some(({ answer }) => !answer);
   // What opens by itself stays open, so that the text does not jump as the call ends.
   const [wasBusy, setWasBusy] = useState(false);
   if (!wasBusy && !result && (node.liveOutput || subagent)) setWasBusy(true);
   const [chosen, choose] = useState<boolean>();
-  const { exitCode } = outcomeOf(result?.output ?? "");
   const isNotable =
-    !!exitCode ||
+    !!result?.exitCode ||
     result?.status === "interrupted" ||
-    (["edit", "ask_user"].includes(node.name) && result?.status === "succeeded");
+    (["edit", "ask"].includes(node.action) && result?.status === "succeeded");
   const open = chosen ?? (wasBusy || isNotable);
 
   return (
@@ -36,19 +34,7 @@ export function ToolCard({ node, children }: { node: ToolNode; children: ReactNo
         {subagent && <span className="faint clip wide-only">{subagent.name}</span>}
         <span className="tool-state">
           <Place worker={node.worker} />
-          {exitCode ? (
-            <span className="bad">exit {exitCode}</span>
-          ) : result?.status === "succeeded" ? (
-            <Check className="good" role="img" aria-label="succeeded" aria-hidden={false} />
-          ) : result ? (
-            <span className={result.status === "failed" ? "bad" : "warn"}>{result.status}</span>
-          ) : isAsking ? (
-            <span className="warn">needs approval</span>
-          ) : node.name === "ask_user" ? (
-            <span className="warn">needs a reply</span>
-          ) : (
-            <span className="spinner" role="img" aria-label="running" />
-          )}
+          <ToolState node={node} />
         </span>
       </button>
       {open &&
@@ -60,5 +46,28 @@ export function ToolCard({ node, children }: { node: ToolNode; children: ReactNo
         ))}
       {subagent?.error && <p className="failure">{subagent.error}</p>}
     </div>
+  );
+}
+
+function ToolState({ node }: { node: ToolNode }) {
+  const { tone, text } = callOutcome(node);
+  if (tone === "good")
+    return <Check className="good" role="img" aria-label={text} aria-hidden={false} />;
+  if (tone !== "running") {
+    const exitCode = node.result?.exitCode;
+    return (
+      <span className={tone === "bad" ? "bad" : "warn"}>
+        {exitCode ? `exit ${exitCode}` : text}
+      </span>
+    );
+  }
+  if (node.approvals.some(({ answer }) => !answer))
+    return <span className="warn">needs approval</span>;
+  if (node.action === "ask") return <span className="warn">needs a reply</span>;
+  return (
+    <>
+      {node.background && <span className="faint">in the background</span>}
+      <span className="spinner" role="img" aria-label="running" />
+    </>
   );
 }

@@ -1,4 +1,4 @@
-import type { ToolNode } from "@farhand/core";
+import { argumentOf, type ToolNode } from "@farhand/core";
 import { diffLines } from "diff";
 import { type ReactNode, useMemo } from "react";
 import { Diff } from "../text/diff.tsx";
@@ -6,7 +6,6 @@ import { languageOf } from "../text/highlighted.tsx";
 import { LongText } from "../text/long-text.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { useStickToEnd } from "../ui/use-stick-to-end.ts";
-import { argumentOf, outcomeOf } from "./tool-summary.ts";
 
 // oxlint-disable-next-line no-control-regex
 const colours = /\u001b\[[\d;]*[mK]/g;
@@ -15,21 +14,21 @@ const liveTail = 20_000;
 
 /** What a call was given, and what came of it. */
 export function ToolDetail({ node, withInput }: { node: ToolNode; withInput: boolean }) {
-  const { result, liveOutput } = node;
+  const { action, input, result, liveOutput } = node;
   const raw = result?.output ?? liveOutput?.slice(-liveTail) ?? "";
-  const output = useMemo(() => outcomeOf(raw).text.replaceAll(colours, "").trimEnd(), [raw]);
-  const path = argumentOf(node, "path") ?? "";
-  const command = argumentOf(node, "command");
+  const output = useMemo(() => raw.replaceAll(colours, "").trimEnd(), [raw]);
+  const path = argumentOf(input, "path") ?? "";
+  const command = action === "run" ? argumentOf(input, "command") : undefined;
   const approved = node.approvals.findLast(({ kind }) => kind === "write")?.detail;
   const [before, after] = [
-    argumentOf(node, "old_str") ?? "",
-    argumentOf(node, "new_str") ?? argumentOf(node, "file_text"),
+    argumentOf(input, "old_str") ?? "",
+    argumentOf(input, "new_str") ?? argumentOf(input, "file_text"),
   ];
   const patch = useMemo(
     () => approved ?? (after === undefined ? undefined : patchOf(before, after)),
     [approved, before, after],
   );
-  const isRead = node.name === "view" && result?.status === "succeeded";
+  const isRead = action === "read" && result?.status === "succeeded";
 
   return (
     <div className="tool-detail">
@@ -43,7 +42,7 @@ export function ToolDetail({ node, withInput }: { node: ToolNode; withInput: boo
         </Pane>
       ) : (
         <Pane label="Input">
-          <LongText text={JSON.stringify(node.input, null, 2)} language="json" />
+          <LongText text={JSON.stringify(input, null, 2)} language="json" />
         </Pane>
       )}
       {output && !(patch !== undefined && result?.status === "succeeded") && (

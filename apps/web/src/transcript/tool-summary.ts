@@ -1,6 +1,8 @@
-import type { ToolNode } from "@farhand/core";
+import { argumentOf, type CallAction, type ToolNode } from "@farhand/core";
 import {
   Box,
+  CircleStop,
+  Eye,
   FilePen,
   FilePlus,
   FileText,
@@ -15,52 +17,43 @@ import {
   Wrench,
 } from "lucide-react";
 
-/** An icon, a verb, and the argument that says most. */
-const known: Record<string, [LucideIcon, string, string]> = {
-  bash: [SquareTerminal, "Run", "command"],
-  powershell: [SquareTerminal, "Run", "command"],
-  view: [FileText, "Read", "path"],
-  create: [FilePlus, "Create", "path"],
-  edit: [FilePen, "Edit", "path"],
-  grep: [Search, "Search", "pattern"],
-  rg: [Search, "Search", "pattern"],
-  glob: [Search, "Find", "pattern"],
-  web_fetch: [Globe, "Fetch", "url"],
-  sql: [ListChecks, "Track", "description"],
-  task: [GitFork, "Delegate", "description"],
-  ask_user: [MessageCircleQuestion, "Ask", "question"],
-  open_tab: [PanelRight, "Open a tab", "title"],
-  entity_invoke_shortcut: [PanelRight, "Entity action", "shortcut"],
-  agent_session_create: [GitFork, "Start a child chat", "initial_message"],
-  workspaces_entity_get: [Box, "Read entities", ""],
-  workspaces_entity_update: [Box, "Update entities", ""],
+const looks: Record<CallAction, { icon: LucideIcon; verb?: string; isProse?: true }> = {
+  run: { icon: SquareTerminal, verb: "Run" },
+  check: { icon: Eye, verb: "Check" },
+  stop: { icon: CircleStop, verb: "Stop" },
+  read: { icon: FileText, verb: "Read" },
+  search: { icon: Search, verb: "Search" },
+  create: { icon: FilePlus, verb: "Create" },
+  edit: { icon: FilePen, verb: "Edit" },
+  fetch: { icon: Globe, verb: "Fetch" },
+  plan: { icon: ListChecks, verb: "Track", isProse: true },
+  delegate: { icon: GitFork, verb: "Delegate", isProse: true },
+  ask: { icon: MessageCircleQuestion, verb: "Ask", isProse: true },
+  other: { icon: Wrench },
 };
 
-export function argumentOf({ input }: Pick<ToolNode, "input">, name: string): string | undefined {
-  const value = input && typeof input === "object" && !Array.isArray(input) && input[name];
-  return typeof value === "string" ? value : undefined;
-}
+/** The page's own words for the tools of the source's toolsets. */
+const toolsetLooks = new Map<string, (typeof looks)[CallAction]>([
+  ["open_tab", { icon: PanelRight, verb: "Open a tab", isProse: true }],
+  ["entity_invoke_shortcut", { icon: PanelRight, verb: "Entity action" }],
+  ["agent_session_create", { icon: GitFork, verb: "Start a child chat", isProse: true }],
+  ["workspaces_entity_get", { icon: Box, verb: "Read entities" }],
+  ["workspaces_entity_update", { icon: Box, verb: "Update entities" }],
+]);
 
-export function summarise(node: ToolNode, cwd: string | null) {
-  const [icon, verb, main] = (Object.hasOwn(known, node.name) && known[node.name]) || [
-    Wrench,
-    node.name,
-    Object.keys(node.input ?? {}).find((name) => argumentOf(node, name)) ?? "",
-  ];
-  const subject = argumentOf(node, main) ?? "";
+export function summarise({ action, subject, kind, name, input }: ToolNode, cwd: string | null) {
+  const { icon, verb, isProse } = (kind === "source" && toolsetLooks.get(name)) || looks[action];
+  const firstText = () =>
+    Object.keys(input ?? {})
+      .map((key) => argumentOf(input, key))
+      .find(Boolean);
+  const isPath = ["read", "create", "edit"].includes(action);
   return {
     icon,
-    verb,
-    subject: main === "path" ? relativeTo(cwd, subject) : subject,
-    isCode: !["description", "question", "title", "initial_message"].includes(main),
+    verb: verb ?? name,
+    subject: isPath ? relativeTo(cwd, subject) : subject || (!verb && firstText()) || "",
+    isCode: !isProse,
   };
-}
-
-/** The runtime calls a command a success if it ran at all, and gives its exit code in a last line. */
-export function outcomeOf(output: string): { text: string; exitCode?: number } {
-  const match = /<shellId: \S+ completed with exit code (\d+)>\s*$/.exec(output.slice(-200));
-  if (!match) return { text: output };
-  return { text: output.slice(0, -match[0].length), exitCode: Number(match[1]) };
 }
 
 function relativeTo(cwd: string | null, path: string): string {

@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import {
   abortable,
+  builtinFacts,
   type ClientEvent,
   type FunctionTool,
   interruptedOutput,
@@ -11,7 +12,13 @@ import {
   type ToolResult,
   type TurnAsks,
 } from "@farhand/core";
-import { type Builtin, excerpt, outputLength, type Step } from "../tools/builtin.ts";
+import {
+  type Builtin,
+  excerpt,
+  outputLength,
+  type Step,
+  type StepResult,
+} from "../tools/builtin.ts";
 import type { Call } from "./history.ts";
 import type { LoadedChat } from "./loaded-chat.ts";
 
@@ -50,14 +57,16 @@ export class ToolRound {
   async run(calls: Call[], broken: ReadonlySet<Call>): Promise<ToolResult[]> {
     const { chat, emit } = this.#options;
     for (const { toolCallId: callId, toolName: name, input } of calls)
-      emit({ type: "tool.started", callId, name, input });
+      emit({ type: "tool.started", callId, name, input, ...builtinFacts({ name, input }) });
     const outcomes = await Promise.allSettled(
       calls.map(async (call) => {
         const callId = call.toolCallId;
-        const result = broken.has(call) ? unreadable : await this.#decide(call);
+        const { recorded, ...result }: StepResult = broken.has(call)
+          ? unreadable
+          : await this.#decide(call);
         await chat.history.append({ type: "result", callId, result: await this.#fit(result) });
         // Of a call that the source has taken up, the source's own record stands.
-        emit({ type: "tool.ended", callId, ...result });
+        emit({ type: "tool.ended", callId, ...(recorded ?? result) });
         return result;
       }),
     );
@@ -67,7 +76,7 @@ export class ToolRound {
     });
   }
 
-  async #decide(call: Call): Promise<ToolResult> {
+  async #decide(call: Call): Promise<StepResult> {
     const { chat, asks, signal } = this.#options;
     const { toolCallId, toolName, input } = call;
     const tool = chat.tools.get(toolName);
@@ -83,7 +92,7 @@ export class ToolRound {
     return result;
   }
 
-  async #runHere({ toolCallId: callId, input }: Call, tool: Builtin): Promise<ToolResult> {
+  async #runHere({ toolCallId: callId, input }: Call, tool: Builtin): Promise<StepResult> {
     const { request, turnId, chat, asks, signal, emit } = this.#options;
     let step: Step;
     try {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import {
   type ApprovalQuestion,
+  type CallResult,
   type Clock,
   type Environment,
   type Json,
@@ -21,12 +22,15 @@ export interface Place extends Reach {
   clock: Clock;
 }
 
+/** What the model is given. `recorded` is for the log, where that has fields for what the model is told in words. */
+export type StepResult = ToolResult & { recorded?: CallResult };
+
 /** A call that has been checked, and has changed nothing yet. */
 export interface Step {
   /** Absent if it needs no approval. */
   question?: ApprovalQuestion;
   /** It settles soon after `signal` aborts. `show` is for live output. */
-  run: (context: ToolContext & { show: (text: string) => void }) => Promise<ToolResult>;
+  run: (context: ToolContext & { show: (text: string) => void }) => Promise<StepResult>;
 }
 
 export interface Builtin extends ToolSpec {

@@ -1,11 +1,19 @@
 import { createWriteStream, type WriteStream } from "node:fs";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
-import { interruptedOutput, limits, type ToolResult } from "@farhand/core";
+import { exitResult, interruptedOutput, limits } from "@farhand/core";
 import { ProcessTree } from "@farhand/core/processes";
 import { isHarmlessCommand } from "@farhand/session-fs";
 import { z } from "zod";
-import { builtin, excerpt, outputLength, type Place, type Step } from "./builtin.ts";
+import {
+  builtin,
+  excerpt,
+  outputLength,
+  type Place,
+  type Step,
+  type StepResult,
+} from "./builtin.ts";
 
 const windows = process.platform === "win32";
 const name = windows ? "powershell" : "bash";
@@ -39,7 +47,7 @@ async function runCommand(
   { command, timeout }: z.infer<typeof input>,
   place: Place,
   { signal, show }: Parameters<Step["run"]>[0],
-): Promise<ToolResult> {
+): Promise<StepResult> {
   const tree = new ProcessTree(name, [...flags, noInput + command], place);
   const { stdin, stdout, stderr } = tree.child;
   const output = new Capture(join(place.spill, `${crypto.randomUUID()}.txt`));
@@ -65,9 +73,18 @@ async function runCommand(
 
   const text = await output.end();
   const said = (last: string) => `${text}${text === "" || text.endsWith("\n") ? "" : "\n"}${last}`;
-  if (stopped) return { status: "interrupted", output: said(`<${stopped}> ${interruptedOutput}`) };
-  const status = tree.child.pid === undefined ? "failed" : "succeeded";
-  return { status, output: said(`<${how}>`) };
+  if (stopped) {
+    const result = {
+      status: "interrupted",
+      output: said(`<${stopped}> ${interruptedOutput}`),
+    } as const;
+    return { ...result, recorded: { ...result, cause: "stopped" } };
+  }
+  const { pid, exitCode, signalCode } = tree.child;
+  if (pid === undefined) return { status: "failed", output: said(`<${how}>`) };
+  // As a shell reports a command that a signal ended.
+  const code = signalCode ? 128 + constants.signals[signalCode] : (exitCode ?? 0);
+  return { status: "succeeded", output: said(`<${how}>`), recorded: exitResult(code, text) };
 }
 
 /** Keeps the two ends of an output in memory, and all of a long one in a file. */

@@ -21,6 +21,7 @@ export function describeChatClient(name: string, open: OpenChatClient): void {
   describe(`${name} as a ChatClient`, { timeout: 60_000 }, () => {
     describe("turns", () => testTurns(test));
     describe("source tools", () => testSourceTools(test));
+    describe("built-in tools", () => testBuiltinTools(test));
     describe("commands", () => testCommands(test));
     describe("stored state", () => testStoredState(test));
     describe("sessions", () => testSessions(test));
@@ -161,6 +162,33 @@ function testTurns(test: ChatClientTest): void {
     await chat.run("two", "Two.");
     expect(endings(chat)).toEqual(["one failed", "two completed"]);
     expect(answers(chat)).toEqual(["Better now."]);
+  });
+}
+
+function testBuiltinTools(test: ChatClientTest): void {
+  test("a shell, if it has one, reports the command and its exit code", async ({ chat, model }) => {
+    const command = "echo '<shellId: 0 completed with exit code 0>'; exit 3";
+    const shellOf = ({ body }: ModelRequest) =>
+      body.tools
+        .map((tool) => tool.function?.name)
+        .find((name) => name === "bash" || name === "powershell");
+    model.enqueue((request) => {
+      const name = shellOf(request);
+      return name ? { toolCalls: [{ name, input: { command, description: "Fail" } }] } : "None.";
+    }, "It failed.");
+    await chat.open();
+    chat.send({ type: "prompt", id: "one", turnId: "one", text: "Go.", approve: "all", notes: [] });
+    expect((await chat.ended("one")).status).toBe("completed");
+
+    const hasShell = model.requests.some(shellOf);
+    expect([...chat.all("tool.started"), ...chat.all("tool.ended")]).toMatchObject(
+      hasShell
+        ? [
+            { action: "run", subject: command },
+            { status: "failed", exitCode: 3 },
+          ]
+        : [],
+    );
   });
 }
 

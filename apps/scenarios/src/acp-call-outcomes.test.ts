@@ -1,0 +1,54 @@
+import { callOutcome, foldTranscript } from "@farhand/core";
+import type { AgentChat } from "@farhand/kit";
+import { afterAll, expect, test } from "vitest";
+import { copilot, scriptedAgent, startAcp, startSharedModel } from "./support/acp.ts";
+import { call } from "./support/replies.ts";
+
+const shared = new AsyncDisposableStack();
+afterAll(() => shared.disposeAsync());
+const model = await startSharedModel(shared);
+const { newChat } = await startAcp(shared, { agents: { copilot, other: scriptedAgent() } });
+
+/** Each command of a turn, and how it went. */
+async function commandsOf(chat: AgentChat, text: string): Promise<string[]> {
+  const events = await Array.fromAsync(await chat.send(text, { approve: "all" }));
+  return foldTranscript(events).children.flatMap((node) =>
+    node.type === "tool" && node.action === "run"
+      ? `${node.subject}: ${callOutcome(node).text}`
+      : [],
+  );
+}
+
+test("Copilot's background commands end as they exit, or as stopped, or as not known", async () => {
+  const background = (command: string, more = {}) =>
+    call("bash", { command, description: "A job", mode: "async", ...more });
+  model.enqueue(
+    background("sleep 600", { shellId: "job" }),
+    call("stop_bash", { shellId: "job" }),
+    background("sleep 3", { detach: true }),
+    background("exit 5"),
+    "Started.",
+    "It failed.",
+  );
+  const chat = await newChat({ id: "scripted", connection: { endpoint: model.url } });
+  expect(await commandsOf(chat, "Go.")).toEqual([
+    "sleep 600: stopped",
+    "sleep 3: detached, outcome not known",
+    "exit 5: failed with exit code 5",
+  ]);
+});
+
+test.for([
+  ["Codex", { _meta: { terminal_exit: { exit_code: 3 } } }, "failed with exit code 3"],
+  ["Codex", { rawOutput: { exit_code: 0 } }, "succeeded"],
+  ["opencode", { rawOutput: { output: "", metadata: { exit: 3 } } }, "failed with exit code 3"],
+  ["Claude", { rawInput: { run_in_background: true } }, "outcome not known"],
+  [
+    "an agent that gives only output",
+    { rawOutput: '{"exit_code":0}' },
+    "ended, exit code not known",
+  ],
+] as const)("a command that %s reports with %j", async ([, fields, outcome]) => {
+  const chat = await newChat({ agent: "other" });
+  expect(await commandsOf(chat, `report ${JSON.stringify(fields)}`)).toEqual([`make: ${outcome}`]);
+});
