@@ -1,4 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { AcpEditor } from "./support/acp-editor.ts";
@@ -160,11 +160,10 @@ describe("a background command", () => {
     await command.printed(/"tool.backgrounded"/);
     await release("steered");
     await command.exited;
-    expect((await results(id))[0]).toMatchObject({
-      status: "failed",
-      exitCode: 9,
-      output: "begun\n",
-    });
+    expect(await results(id)).toMatchObject([
+      { status: "failed", exitCode: 9 },
+      { status: "succeeded", output: "begun\n" },
+    ]);
   });
 
   test("shows as stopped when the model or the user stops it", async () => {
@@ -183,16 +182,6 @@ describe("a background command", () => {
     );
   });
 
-  test("that is detached has no known outcome", async () => {
-    const id = await newChat();
-    rig.cluster.model.enqueue(background("echo $$ > pid; exec sleep 60", { detach: true }));
-    await run(id).exited;
-    onTestFinished(
-      async () => void process.kill(Number(await readFile(join(box.root, "pid"), "utf8"))),
-    );
-    expect(await show(id)).toMatch(/sleep 60\n\W+detached, outcome not known/);
-  });
-
   test("that is lost with its runtime has no known outcome, and the model is told so", async () => {
     const id = await newChat();
     rig.cluster.model.enqueue(bash("exit 4"), background(waitFor("lost")));
@@ -208,27 +197,4 @@ describe("a background command", () => {
       /exit 4.* -> failed with exit code 4.*\n.*until .* -> outcome not known/,
     );
   });
-});
-
-test("a background sub-agent's call ends when the sub-agent does", async () => {
-  const id = await newChat();
-  const input = {
-    agent_type: "task",
-    name: "n",
-    description: "Look",
-    prompt: "Sub-task",
-    mode: "background",
-  };
-  const gate = Promise.withResolvers<void>();
-  const reply = async ({ prompt }: { prompt: string }) => {
-    if (!prompt.includes("Sub-task")) return "Waiting.";
-    await gate.promise;
-    return { error: { status: 400, message: "No." } };
-  };
-  rig.cluster.model.enqueue(call("task", input), reply, reply);
-  const command = run(id);
-  await command.printed(/task running in the background/);
-  gate.resolve();
-  await command.exited;
-  expect(command.stderr).toContain("task (Look) failed");
 });

@@ -11,7 +11,8 @@ import {
 } from "@farhand/core";
 import { StreamAdapter } from "@farhand/stream-adapter";
 import type { SessionEvent } from "@github/copilot-sdk";
-import { type LoadedSession, stopWork } from "./loaded-session.ts";
+import { BackgroundWatch, stopWork } from "./background-work.ts";
+import type { LoadedSession } from "./loaded-session.ts";
 import { messageFor } from "./prompt-message.ts";
 import { TurnRequests } from "./turn-requests.ts";
 
@@ -39,6 +40,7 @@ export class CopilotTurn {
   readonly requests: TurnRequests;
   readonly #options: TurnOptions;
   readonly #adapter: StreamAdapter;
+  readonly #background: BackgroundWatch;
   readonly #ended = new AbortController();
   /** Keeps the prompt, steering and an abort in their order. */
   readonly #sends = new Serial();
@@ -58,6 +60,17 @@ export class CopilotTurn {
     this.id = options.prompt.turnId;
     this.#options = options;
     this.#adapter = new StreamAdapter(this.id);
+    this.#background = new BackgroundWatch({
+      clock: options.clock,
+      adapter: this.#adapter,
+      emit: (events) => this.#emit(events),
+      call: (work) => this.#call(({ session }) => work(session)),
+      onIdle: () =>
+        void this.#call(async ({ session, runtime }) => {
+          await runtime.sdk.save(session.sessionId);
+          this.#onIdle(() => this.#adapter.idle());
+        }),
+    });
     this.requests = new TurnRequests({
       ...options,
       adapter: this.#adapter,
@@ -80,6 +93,7 @@ export class CopilotTurn {
     const sent = this.#send(async ({ session }) => {
       if (prompt.plan !== undefined) await session.rpc.plan.update({ content: prompt.plan });
       await session.send(await messageFor(prompt, loaded));
+      await loaded.wakeGuard.release();
     });
     for (const steer of this.#steers) this.#sendSteer(steer);
     await sent;
@@ -113,9 +127,11 @@ export class CopilotTurn {
 
   handle(event: SessionEvent): void {
     if (!this.#loaded) return;
+    this.#loaded.wakeGuard.observe(event);
+    this.#background.handle(event);
     if (event.type === "session.todos_changed") this.#readTodos();
     if (event.agentId === undefined) {
-      if (event.type === "session.idle") return this.#onIdle(event);
+      if (event.type === "session.idle") return this.#onIdle(() => this.#adapter.adapt(event));
       if (event.type === "user.message") this.#onUserMessage(event.data.content);
       if (event.type === "session.error") this.#taken = true;
       if (event.type === "assistant.turn_start") this.#cancelTimer();
@@ -144,12 +160,15 @@ export class CopilotTurn {
     this.#ending = this.#aborting = true;
     const saved = await this.#sends.run(async () => {
       if (!this.#loaded) return true;
-      const { session, runtime } = this.#loaded;
+      const loaded = this.#loaded;
+      const { session, runtime } = loaded;
       const { compact } = this.#options.prompt;
       // Stopped before it has taken the prompt, the runtime forgets the reply before that.
       if (!compact && !this.#taken) this.#options.onStale();
       const stopped = compact ? session.rpc.history.abortManualCompaction() : stopWork(session);
-      const saving = stopped.then(() => runtime.sdk.save(session.sessionId));
+      const saving = stopped
+        .then(() => this.#leave(loaded))
+        .then(() => runtime.sdk.save(session.sessionId));
       return runtime.orKill(saving);
     });
     const message = "The Copilot runtime stopped before it had saved the turn.";
@@ -165,6 +184,7 @@ export class CopilotTurn {
     this.#options.emit(events);
     if (events.at(-1)?.type !== "turn.ended") return;
     this.#cancelTimer();
+    this.#background.stop();
     this.#loaded = undefined;
     this.#ended.abort();
   }
@@ -178,13 +198,16 @@ export class CopilotTurn {
     this.#emit([{ type: "steer.taken", steerId: steer.steerId }]);
   }
 
-  #onIdle(event: SessionEvent): void {
+  #onIdle(ending: () => ClientEvent[]): void {
     if (!this.#taken || this.#aborting) return;
     const loaded = this.#loaded;
     const finish = () => {
       // From here on a steering message would start a run that no turn is listening to.
       this.#ending = true;
-      void this.#reads.run(() => this.#loaded === loaded && this.#emit(this.#adapter.adapt(event)));
+      void this.#reads.run(async () => {
+        await this.#call((current) => this.#leave(current));
+        if (this.#loaded === loaded) this.#emit(ending());
+      });
     };
     // The source queues what was not taken, so the runtime must not keep it as well.
     const giveUp = () => {
@@ -194,6 +217,12 @@ export class CopilotTurn {
     };
     if (this.#steers.length > 0) this.#after(lateSteerMs, giveUp);
     else finish();
+  }
+
+  /** The last that the turn asks of the runtime. With no background work, it asks nothing. */
+  async #leave({ session, wakeGuard }: LoadedSession): Promise<void> {
+    await wakeGuard.hold();
+    await this.#background.readExits(session, true);
   }
 
   async #compact({ session, runtime }: LoadedSession): Promise<void> {

@@ -20,6 +20,7 @@ import {
 } from "@farhand/session-fs";
 import { mcpServersOf, narrowTrust } from "@farhand/topology";
 import type { SessionEvent, SessionFsProvider } from "@github/copilot-sdk";
+import { exceptOwnCalls, stopWork } from "./background-work.ts";
 import type { ModelRoutes } from "./model-routes.ts";
 import type { Redaction } from "./redaction.ts";
 import type { RuntimeSupervisor, Supervised } from "./runtime-supervisor.ts";
@@ -28,6 +29,7 @@ import { sessionConfigFor } from "./session-config.ts";
 import { tokenProviderFor } from "./sign-in.ts";
 import { disarm, stateGuardConfig, withoutApprovals } from "./state-guard.ts";
 import { guardTools } from "./tool-guard.ts";
+import { WakeGuard } from "./wake-guard.ts";
 
 export interface OwnerSettings extends OwnerLimits {
   /** The MCP servers that an agent may name or start. By default it may start none. */
@@ -40,6 +42,7 @@ export interface OwnerSettings extends OwnerLimits {
 export interface LoadedSession {
   runtime: Supervised;
   session: SdkSession;
+  wakeGuard: WakeGuard;
   resumed: boolean;
   /** False if it can serve only turns that approve everything. */
   guarded: boolean;
@@ -108,7 +111,11 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     ...stateGuardConfig(resumed),
     gitHubTokenProvider,
     hooks: hooked
-      ? { onPreToolUse: guardTools(trust, reach, request.beforeTool, () => !guarded) }
+      ? {
+          onPreToolUse: exceptOwnCalls(
+            guardTools(trust, reach, request.beforeTool, () => !guarded),
+          ),
+        }
       : undefined,
     workingDirectory: cwd,
     largeOutput: { outputDirectory: paths.spill },
@@ -146,6 +153,7 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   return {
     runtime,
     session,
+    wakeGuard: new WakeGuard(session),
     resumed,
     guarded,
     reach,
@@ -187,16 +195,4 @@ async function openFiles(options: LoadOptions, { roots }: Reach, undo: AsyncDisp
     appendFile: (path, text, mode) => provider.appendFile(path, redaction.log(text), mode),
   };
   return { replica, files, version };
-}
-
-/** The SDK's abort leaves background commands and agents running. Detached ones are meant to stay. */
-export async function stopWork(session: SdkSession): Promise<void> {
-  await session.abort();
-  const { tasks } = await session.rpc.tasks.list();
-  const attached = tasks.filter(
-    (task) =>
-      task.status === "running" &&
-      !("attachmentMode" in task && task.attachmentMode === "detached"),
-  );
-  await Promise.all(attached.map(({ id }) => session.rpc.tasks.cancel({ id })));
 }

@@ -16,9 +16,11 @@ export interface SdkSession extends Pick<
 > {
   send(message: MessageOptions): Promise<string>;
   readonly rpc: {
-    tools: Pick<Rpc["tools"], "handlePendingToolCall" | "listPendingRequests">;
-    tasks: Pick<Rpc["tasks"], "list" | "cancel">;
+    tools: Pick<Rpc["tools"], "handlePendingToolCall" | "listPendingRequests"> &
+      Partial<Pick<Rpc["tools"], "execute">>;
+    tasks: Pick<Rpc["tasks"], "list" | "cancel"> & Partial<Pick<Rpc["tasks"], "waitForPending">>;
     plan: Pick<Rpc["plan"], "read" | "update" | "readSqlTodos">;
+    queue?: Pick<Rpc["queue"], "setDrainPaused">;
     schedule: Pick<Rpc["schedule"], "list" | "stop">;
     history: Pick<Rpc["history"], "clearContext" | "compact" | "abortManualCompaction">;
     permissions: Pick<

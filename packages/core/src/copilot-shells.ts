@@ -64,8 +64,13 @@ export class CopilotShells {
     return [...earlier, { type: "tool.backgrounded", callId, output }];
   }
 
-  exited(shellId: string, exitCode: number): CallEvent[] {
-    return this.#end(shellId, exitCode);
+  /** The ids of the shells whose commands run in the background. */
+  get running(): string[] {
+    return [...this.#running.keys()];
+  }
+
+  exited(shellId: string, exitCode: number | undefined): CallEvent[] {
+    return this.#end(shellId, exitCode ?? "unreported");
   }
 
   /** Ends the calls of the commands whose end has not been heard. A detached one outlives any stop. */

@@ -91,7 +91,11 @@ export class OpenCalls {
     ];
   }
 
-  shellExited(shellId: string, exitCode: number): ClientEvent[] {
+  get backgroundShells(): string[] {
+    return this.#shells.running;
+  }
+
+  shellEnded(shellId: string, exitCode: number | undefined): ClientEvent[] {
     return this.#note(this.#shells.exited(shellId, exitCode));
   }
 

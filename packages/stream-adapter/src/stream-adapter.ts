@@ -130,8 +130,7 @@ export class StreamAdapter {
       case "system.notification": {
         const { kind } = event.data;
         if (kind?.type !== "shell_completed" || kind.exitCode === undefined) return unknown();
-        const ended = this.#calls.shellExited(kind.shellId, kind.exitCode);
-        return ended.length > 0 ? ended : unknown();
+        return this.shellEnded(kind.shellId, kind.exitCode);
       }
       case "subagent.started": {
         // The event's agent is the new one, so this finds the latest call with that id.
@@ -167,11 +166,25 @@ export class StreamAdapter {
         return [];
       case "session.idle":
         if (agentId !== undefined) return [];
-        if (event.data.aborted) return this.end("aborted");
-        return this.#error ? this.end("failed", this.#error) : this.end("completed");
+        return event.data.aborted ? this.end("aborted") : this.idle();
       default:
         return isDropped(event.type) ? [] : unknown();
     }
+  }
+
+  /** The ids of the shells whose commands, as far as the events tell, run in the background. */
+  get backgroundShells(): string[] {
+    return this.#calls.backgroundShells;
+  }
+
+  /** For a background command whose end the caller has learnt by asking the runtime. */
+  shellEnded(shellId: string, exitCode: number | undefined): ClientEvent[] {
+    return this.#calls.shellEnded(shellId, exitCode);
+  }
+
+  /** Ends a turn that has nothing more to do. */
+  idle(): ClientEvent[] {
+    return this.#error ? this.end("failed", this.#error) : this.end("completed");
   }
 
   /** After a crash that the turn survives: closes every open call but those that go on. */
