@@ -41,11 +41,31 @@ function withoutCredentials(url: string): string | undefined {
 
 /** The repository's own settings, without the user's global ones. */
 export async function readConfig(site: Site, signal?: AbortSignal): Promise<Setting[]> {
-  const output = await git(site, ["config", "--local", "--list", "-z"], { signal });
+  return parseSettings(await git(site, ["config", "--local", "--list", "-z"], { signal }));
+}
+
+function parseSettings(output: string): Setting[] {
   return records(toText(output), "\0").map((record) => {
     const [key = "", ...value] = record.split("\n");
     return [key, value.join("\n")];
   });
+}
+
+export function isFilterName(name: string): boolean {
+  return new RegExp(`^${word}$`, "u").test(name);
+}
+
+/** From all the settings that apply at `site`: each filter's commands for cleaning, by its name. */
+export async function readFilterSettings(site: Site, signal?: AbortSignal) {
+  const keys = String.raw`^(filter\..*\.(clean|process)|core\.attributesfile)$`;
+  const args = ["config", "-z", "--get-regexp", keys];
+  const settings = new Map(parseSettings(await git(site, args, { signal, mayDecline: true })));
+  const commands = new Map<string, string[]>();
+  for (const [key, command] of settings) {
+    const name = sectionOf(key).slice("filter.".length);
+    if (name && command) commands.set(name, [...(commands.get(name) ?? []), command]);
+  }
+  return { commands, attributesFile: settings.get("core.attributesfile") };
 }
 
 /** Settings that switch off the hooks that a recent git takes from config, whatever `core.hooksPath` says. */
@@ -76,7 +96,7 @@ export function sectionOf(key: string): string {
   return key.slice(0, key.lastIndexOf("."));
 }
 
-/** Portable settings, as text for a config file. */
+/** Portable settings, or Farhand's own, as text for a config file. */
 export function configText(settings: Setting[]): string {
   const blocks = Map.groupBy(settings, ([key]) => sectionOf(key));
   return Array.from(blocks, ([section, each]) => {

@@ -1,6 +1,6 @@
 import { leftBehindSchema } from "@farhand/core";
 import { z } from "zod";
-import { isPortable } from "./git-config.ts";
+import { isFilterName, isPortable } from "./git-config.ts";
 import { checkpointLimits } from "./limits.ts";
 import { isSafePath, toBytes } from "./paths.ts";
 
@@ -45,12 +45,27 @@ const historySchema = z.strictObject({
 });
 export type History = z.infer<typeof historySchema>;
 
+export const maxFilters = 100;
+
+/** The clean and smudge filters that a repository uses, without their commands. */
+const filtersSchema = z.strictObject({
+  names: z.array(z.string().refine(isFilterName)).max(maxFilters),
+  /** The rules that assign them, from the attributes files that are not among the files. */
+  attributes: z.string(),
+  /** A tree of the working files that differ from the index only by their filter. */
+  unmodified: idSchema,
+});
+export type Filters = z.infer<typeof filtersSchema>;
+
 const repositorySchema = z.strictObject({
   /** "" for the working directory itself. */
   path: z.literal("").or(pathSchema),
   history: historySchema.refine(({ branch, head }) => branch ?? head),
   /** A tree for each stage from 0 to 3, and one of what a sparse checkout skips. */
   index: z.array(idSchema).length(5),
+  /** The byte paths that `git add -N` has marked. The index has them as empty files. */
+  intended: z.array(bytePathSchema).optional(),
+  filters: filtersSchema.optional(),
 });
 export type RepositoryState = z.infer<typeof repositorySchema>;
 
@@ -83,7 +98,11 @@ export type Manifest = z.infer<typeof manifestSchema>;
 /** The oldest format that can hold `manifest`. Format 1 has none of these fields, and refuses them. */
 export function formatOf(manifest: Manifest): number {
   const { permissions, absences, leftBehind, unlisted, repositories } = manifest;
-  const inRepositories = repositories.flatMap(({ history }) => [history.branches]);
+  const inRepositories = repositories.flatMap(({ history, intended, filters }) => [
+    history.branches,
+    intended,
+    filters,
+  ]);
   return [permissions, absences, leftBehind, unlisted, ...inRepositories].some(Boolean) ? 2 : 1;
 }
 

@@ -1,5 +1,6 @@
 import { hiddenFrom } from "./absences.ts";
 import { uncommittedIn, whyNotCleanClone } from "./clean-clone.ts";
+import { allFormsIn } from "./filters.ts";
 import { asLabel, shortName } from "./left-behind.ts";
 import { gitWorkOf, type Manifest, workOf } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
@@ -30,10 +31,13 @@ export async function otherWork(
   const extra = fromTarget.flatMap(({ before, after }) => (after && !before ? [after] : []));
   // These stay where they are, so they are at no risk.
   const hidden = await hiddenFrom(vault, target, extra, pace);
+  const forms = await allFormsIn(vault, now, pace);
   const compared = [];
   for (const known of [...earlier.toReversed(), target]) {
     const paths = (await differences(vault.objects, known.files, now.files, pace))
-      .filter(({ path, before }) => before || !hidden.has(path))
+      .filter(({ path, before }) =>
+        before ? before.id !== forms.get(path)?.stored : !hidden.has(path),
+      )
       .map(({ path }) => path);
     const sameGitWork = gitWorkOf(known) === gitWorkOf(now);
     if (paths.length === 0 && sameGitWork) return undefined;
@@ -42,7 +46,7 @@ export async function otherWork(
   }
   const { known, paths } = compared.reduce((a, b) => (b.distance < a.distance ? b : a));
 
-  const uncommitted = await uncommittedIn(vault, root, current, pace);
+  const uncommitted = (await uncommittedIn(vault, root, current, pace)).difference(forms);
   const whyNotClone = overClone && (await whyNotCleanClone(vault, root, current, target, pace));
   if (overClone && !whyNotClone && uncommitted.size === 0) return undefined;
 

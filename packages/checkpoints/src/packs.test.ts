@@ -195,6 +195,11 @@ describe("a pack is refused if it holds", () => {
     "a HEAD that is missing": (frame) => ({
       repositories: [frame.repository({ head: "f".repeat(40) })],
     }),
+    "a filter's command": setting("filter.x.clean", "x"),
+    "a line break in a filter's name": (frame) => {
+      const filters = { names: ['x"]\n[core'], attributes: "", unmodified: frame.tree() };
+      return { repositories: [{ ...frame.repository(), filters }] };
+    },
     "a monitor": setting("core.fsmonitor", "x"),
     "an upload command": setting("remote.origin.uploadpack", "x"),
     "a remote helper": setting("remote.origin.url", "ext::x"),

@@ -29,7 +29,10 @@ export class Reach {
     const { files, permissions, repositories } = await this.#vault.manifest(id);
     await this.#addTree(files, "");
     if (permissions) this.#add(permissions, "");
-    for (const repository of repositories) await this.addRepository(repository);
+    for (const repository of repositories) {
+      await this.addRepository(repository);
+      if (repository.filters) await this.#addTree(repository.filters.unmodified, "");
+    }
   }
 
   async addRepository({ history, index }: RepositoryState): Promise<void> {

@@ -2,14 +2,16 @@ import { join } from "node:path";
 import { ByteReader } from "./byte-reader.ts";
 import { asLines, git, gitStream, records, type Site } from "./git.ts";
 import { historyStamp, readHistory, tooMuchHistory } from "./history.ts";
+import { readIndexStats } from "./index-stats.ts";
 import { type Leftover, operationsIn, UnpushedRefs } from "./left-behind.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
-import type { IndexEntry } from "./listing.ts";
+import type { Area, IndexEntry } from "./listing.ts";
 import type { History, RepositoryState } from "./manifest.ts";
 import type { ObjectType } from "./objects.ts";
 import type { Pace } from "./pace.ts";
-import { isSafePath } from "./paths.ts";
-import { modes, TreeWriter } from "./trees.ts";
+import { below, isSafePath } from "./paths.ts";
+import { fileKey } from "./stamp.ts";
+import { emptyBlob, type Entry, modes, TreeWriter } from "./trees.ts";
 import type { UserRepository } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
 
@@ -26,6 +28,7 @@ export class RepositoryReader {
   #read?: { stamp: string | undefined; found: Awaited<ReturnType<typeof readHistory>> };
   #history?: { of: Set<string>; value: History | undefined };
   #index?: { of: IndexEntry[]; trees: string[] | undefined };
+  #intended?: { key: string | undefined; paths: string[] };
 
   /** `also` names branches to carry besides the current one. */
   constructor(vault: Vault, also: string[] = []) {
@@ -70,6 +73,28 @@ export class RepositoryReader {
     if (this.#index?.of !== entries)
       this.#index = { of: entries, trees: await this.#storeIndex(repository, entries, pace) };
     return this.#index.trees && { history, index: this.#index.trees };
+  }
+
+  /**
+   * The paths that `git add -N` has marked. Only an entry that is empty while its file is not
+   * matters, since committing that would store the wrong content.
+   */
+  async intended(repository: UserRepository, area: Area, files: Entry[], pace: Pace) {
+    const empty = area.index.filter(({ id }) => id === emptyBlob);
+    const suspects = new Set(empty.map(({ path }) => below(area.path, path)));
+    if (
+      suspects.size === 0 ||
+      !files.some(({ path, id }) => id !== emptyBlob && suspects.has(path))
+    )
+      return undefined;
+    const key = fileKey(join(repository.gitDir, "index"));
+    if (!key || key !== this.#intended?.key) {
+      const marked = (await readIndexStats(repository, [], pace.signal)).filter(
+        (entry) => entry.intended,
+      );
+      this.#intended = { key, paths: marked.map(({ path }) => path).filter(isSafePath) };
+    }
+    return this.#intended.paths.length > 0 ? this.#intended.paths : undefined;
   }
 
   /** Returns those whose parents are left behind. */

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { z } from "zod";
 import { hiddenFrom } from "./absences.ts";
+import { allFormsIn } from "./filters.ts";
 import { shortName } from "./left-behind.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
 import { directoriesOf, gitWorkOf, idSchema, type Manifest } from "./manifest.ts";
@@ -61,6 +62,13 @@ export class RestorePlan {
     };
     const from = journal.from ? await sideOf(journal.from) : undefined;
     const to = await sideOf(journal.to);
+    if (from && !journal.undo) {
+      // Where the sender has a file only in its stored form, the working form that is here stays.
+      for (const [path, { stored, working }] of await allFormsIn(vault, from.manifest, pace)) {
+        const entry = to.files.get(path);
+        if (entry?.id === stored) to.files.set(path, { ...entry, id: working });
+      }
+    }
     const lacking = [...(from?.files.values() ?? [])].filter(({ path }) => !to.files.has(path));
     // An ignored file stays even if the sender has deleted its own copy.
     const absences = to.manifest.absences?.filter(([, why]) => why !== "deleted");
@@ -147,6 +155,7 @@ export class RestorePlan {
   /** Returns the paths that were kept though the checkpoint lacks them. */
   async apply(pace: Pace): Promise<string[]> {
     await this.#permissions.close(pace);
+    for (const repository of this.#repositories.values()) await repository.prepare(pace);
     const setAside = await this.#files.apply(pace);
     for (const [path, repository] of this.#repositories) {
       const draft = {

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type DraftEntry, writeIndex } from "./draft-index.ts";
+import { type Forms, formsIn } from "./filters.ts";
 import { configText, hooksOff, readConfig, sectionOf, type Setting } from "./git-config.ts";
 import { asLines, git, gitAgrees, records } from "./git.ts";
 import { readRefs } from "./history.ts";
@@ -9,9 +9,10 @@ import { blockBytes, Objects } from "./objects.ts";
 import type { Pace } from "./pace.ts";
 import { look, replaceFile, textOf, toBytes } from "./paths.ts";
 import { Reach } from "./reach.ts";
-import { objectsOf, skippedLayer } from "./repository-reader.ts";
+import { objectsOf } from "./repository-reader.ts";
 import { occupied } from "./restore-files.ts";
-import { flatten } from "./trees.ts";
+import { restoreIndex } from "./restore-index.ts";
+import { standInFor } from "./stand-in-filter.ts";
 import { repositoryAt, type UserRepository } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
 
@@ -73,6 +74,8 @@ export class RepositoryRestore {
   readonly #to: RepositoryState;
   readonly #undo: boolean;
   #needed = new Set<string>();
+  /** Set if a filter has a stand-in here. */
+  #standInForms?: Map<string, Forms>;
   #existing?: { repository: UserRepository; settings: Setting[] } & Awaited<
     ReturnType<typeof readRefs>
   >;
@@ -158,6 +161,19 @@ export class RepositoryRestore {
     }
   }
 
+  /** Comes before the files, so that a repository is never without a filter that they need. */
+  async prepare(pace: Pace): Promise<void> {
+    if (this.#existing) await this.#standIn(this.#existing.repository, pace);
+  }
+
+  async #standIn(repository: UserRepository, pace: Pace): Promise<void> {
+    const { filters } = this.#to;
+    if (!filters) return;
+    const forms = await formsIn(this.#vault, this.#to, pace);
+    if (await standInFor(this.#vault, repository, filters, [...forms.values()], pace))
+      this.#standInForms = forms;
+  }
+
   /** `draft` is the directory to build a new repository in. */
   async apply(draft: { name: string; mode: number }, resumed: boolean, pace: Pace): Promise<void> {
     // A new repository is built aside, so one that a killed restore has left is complete.
@@ -165,6 +181,7 @@ export class RepositoryRestore {
     const dotGit = join(this.#root, ".git");
     const repository =
       this.#existing?.repository ?? this.#create(join(this.#root, draft.name), draft.mode);
+    if (!this.#existing) await this.#standIn(repository, pace);
     await this.#copyObjects(repository, pace);
     const steps = await Promise.allSettled([
       this.#writeIndex(repository, pace),
@@ -220,20 +237,11 @@ export class RepositoryRestore {
   }
 
   async #writeIndex(repository: UserRepository, pace: Pace): Promise<void> {
-    if (String(this.#from?.index) === String(this.#to.index) && this.#existing) return;
-    const entries: DraftEntry[] = [];
-    for (const [layer, tree] of this.#to.index.entries()) {
-      for (const entry of (await flatten(this.#vault.objects, tree, pace)).values())
-        entries.push({ ...entry, stage: layer % skippedLayer, skipped: layer === skippedLayer });
-    }
-    if (entries.length === 0) return rmSync(join(repository.gitDir, "index"), { force: true });
-    // Made with the vault's config, since the user's may name filters.
-    const draft = join(repository.gitDir, "index.farhand");
-    const site = this.#vault.siteOver(this.#root, draft);
-    await writeIndex(site, entries, pace.signal);
-    const refresh = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
-    await git(site, refresh, { signal: pace.signal });
-    renameSync(draft, join(repository.gitDir, "index"));
+    const [before, after] = [this.#from, this.#to].map((state) =>
+      JSON.stringify([state?.index, state?.intended]),
+    );
+    if (before === after && this.#existing && !this.#standInForms) return;
+    await restoreIndex(this.#vault, repository, this.#to, this.#standInForms, pace);
   }
 
   /** Not to be aborted: it is quick, and git would be stopped with its locks held. */

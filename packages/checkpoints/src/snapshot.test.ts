@@ -158,6 +158,11 @@ describe("the git state", () => {
       linked.git("update-index", "--split-index");
       return linked.commit({ b: "1" }).write({ a: "2" });
     },
+    "a file marked by git add -N": ({ folder }) => {
+      const work = folder().init().commit({ empty: "" }).write({ "né*": "1", empty: "2" });
+      work.git("add", "-N", "né*");
+      return work;
+    },
     "a shallow clone": ({ folder, clone }) =>
       clone(folder().init().commit({ a: "1" }).commit({ a: "2" }), "--depth=1").commit({ b: "" }),
     "a sparse checkout": ({ folder }) => {

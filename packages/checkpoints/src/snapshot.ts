@@ -3,16 +3,17 @@ import { join } from "node:path";
 import { FarhandError, type LeftBehind } from "@farhand/core";
 import { z } from "zod";
 import { AbsenceLog } from "./absences.ts";
+import { FilterReader, formsIn } from "./filters.ts";
 import { bounded } from "./left-behind.ts";
 import { checkpointLimits } from "./limits.ts";
 import { type Area, Lister } from "./listing.ts";
-import type { Manifest } from "./manifest.ts";
+import type { Manifest, RepositoryState } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
-import { below, look, onDisk, replaceFile, textOf, toText } from "./paths.ts";
+import { below, look, onDisk, replaceFile, textOf, toBytes, toText } from "./paths.ts";
 import { permissionsOf, type WorkingFile } from "./permissions.ts";
 import { RepositoryReader } from "./repository-reader.ts";
 import { byPath, modes, TreeWriter } from "./trees.ts";
-import { repositoryAt } from "./user-repository.ts";
+import { repositoryAt, type UserRepository } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
 import { WorkingFiles } from "./working-files.ts";
 
@@ -43,6 +44,7 @@ export class Snapshotter {
   readonly #files: WorkingFiles;
   readonly #trees: TreeWriter;
   readonly #absences: AbsenceLog;
+  readonly #filterReaders = new Map<string, FilterReader>();
   readonly #readers = new Map<string, RepositoryReader>();
 
   constructor(vault: Vault, root: string) {
@@ -65,6 +67,12 @@ export class Snapshotter {
     const unlisted = new Set(manifest.unlisted);
     this.#noteBrought(paths.filter((path) => !listed.has(path) && !unlisted.has(path)));
     this.#absences.startFrom(manifest);
+    for (const state of manifest.repositories) {
+      if (state.filters)
+        this.#filtersAt(toBytes(state.path)).remember(
+          (await formsIn(this.vault, state, pace)).values(),
+        );
+    }
   }
 
   async take(pace: Pace): Promise<Snapshot> {
@@ -81,7 +89,8 @@ export class Snapshotter {
       directories: [],
     };
     const left: LeftBehind["items"] = [];
-    for (const { path, repository, prefix, index } of areas) {
+    for (const area of areas) {
+      const { path, repository, prefix } = area;
       if (path && !repository) manifest.directories.push(toText(path));
       if (!repository) continue;
       const reader = this.#readers.get(path) ?? new RepositoryReader(this.vault);
@@ -96,8 +105,8 @@ export class Snapshotter {
           commits: [...new Set([...commits.slice(0, 20), ...commits.slice(-20)])],
         };
       } else {
-        const state = await reader.store(repository, index, pace);
-        if (state) manifest.repositories.push({ path: toText(path), ...state });
+        const state = await this.#stateOf(reader, repository, area, files, pace);
+        if (state) manifest.repositories.push(state);
         else why = "partial";
       }
       for (const item of reader.leftBehind(repository, why))
@@ -125,8 +134,8 @@ export class Snapshotter {
       if (!repository) continue;
       const area = await this.#lister.area(path, repository, "", pace.signal);
       const reader = new RepositoryReader(this.vault, branches);
-      const state = await reader.store(repository, area.index, pace);
-      if (state) states.set(toText(path), { path: toText(path), ...state });
+      const state = await this.#stateOf(reader, repository, area, snapshot.files, pace);
+      if (state) states.set(state.path, state);
       for (const each of area.paths) paths.add(each);
     }
     const missing = paths.difference(new Set(snapshot.files.map(({ path }) => path)));
@@ -146,6 +155,29 @@ export class Snapshotter {
       unlisted: added.files.length > 0 ? added.files.map(({ path }) => path) : undefined,
     };
     return this.#admit(manifest, pace);
+  }
+
+  async #stateOf(
+    reader: RepositoryReader,
+    repository: UserRepository,
+    area: Area,
+    files: WorkingFile[],
+    pace: Pace,
+  ): Promise<RepositoryState | undefined> {
+    const [state, intended, filters] = await Promise.all([
+      reader.store(repository, area.index, pace),
+      reader.intended(repository, area, files, pace),
+      this.#filtersAt(area.path).read(repository, area, files, pace),
+    ]);
+    return state && { path: toText(area.path), ...state, intended, filters };
+  }
+
+  #filtersAt(path: string): FilterReader {
+    const reader =
+      this.#filterReaders.get(path) ??
+      new FilterReader(this.vault, this.notePath(`forms-${hash("sha1", path)}`));
+    this.#filterReaders.set(path, reader);
+    return reader;
   }
 
   /** Adds the directory of each repository, which may have no files, and its `.git`. */

@@ -1,4 +1,5 @@
 import type { Stats } from "node:fs";
+import { look } from "./paths.ts";
 
 /** What shows that a file has not changed since it was read. */
 export type Stamp = Pick<Stats, "ctimeMs" | "mtimeMs" | "size" | "ino" | "mode">;
@@ -13,6 +14,13 @@ export function stampOf(stats: Stats, lookedAt: number): Stamp | undefined {
   return Math.max(ctimeMs, mtimeMs) < lookedAt - tickMs
     ? { ctimeMs, mtimeMs, size, ino, mode }
     : undefined;
+}
+
+/** Equal for as long as the file at `path`, and `more`, stay the same. Nothing if that cannot be told yet. */
+export function fileKey(path: string, more = ""): string | undefined {
+  const stats = look(path);
+  const stamp = stats ? stampOf(stats, Date.now()) : null;
+  return stamp === undefined ? undefined : JSON.stringify([stamp, more]);
 }
 
 export function stillHolds(stamp: Stamp | undefined, stats: Stamp): boolean {

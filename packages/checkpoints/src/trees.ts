@@ -11,6 +11,7 @@ export const modes = {
 } as const;
 
 export const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+export const emptyBlob = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
 export interface Entry {
   /** A byte path; from `readTree`, one name. */

@@ -122,7 +122,17 @@ export class Vault {
       repositories.flatMap(({ index }) => index),
       pace,
     );
+    const unmodified = repositories.flatMap(({ filters }) => filters?.unmodified ?? []);
+    await this.#checkWritable(unmodified, pace);
     const { bytes, submodules } = await this.#extent(files, 0, pace);
+    // They are some of the files, and a restore may copy them once more.
+    let unmodifiedBytes = 0;
+    for (const tree of unmodified) {
+      const extent = await this.#extent(tree, 0, pace);
+      unmodifiedBytes += extent.bytes;
+      if (extent.submodules || unmodifiedBytes > bytes)
+        throw damaged("its filtered files are not among its files");
+    }
     if (submodules) throw damaged("its files include a bare link to a commit");
     if (bytes > this.maxBytes) {
       throw new FarhandError(

@@ -176,6 +176,13 @@ export async function expectRefusal(
   expect(target.files({ withGit: true })).toEqual(before);
 }
 
+/** Sets up `rot`, a filter that stores each letter 13 places on. */
+export function withFilter(folder: Folder, scope = "--local"): Folder {
+  for (const key of ["clean", "smudge"])
+    folder.git("config", scope, `filter.rot.${key}`, "tr a-z n-za-m");
+  return folder;
+}
+
 /** Root may read anything, so as root the rest of the test runs as nobody. Call it before `scratch`. */
 export function dropRoot(): void {
   if (process.geteuid?.() !== 0) return;
