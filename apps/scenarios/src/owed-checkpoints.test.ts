@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LocalWorkdirs } from "@farhand/chat-listener";
 import type { ChatEvent } from "@farhand/core";
@@ -16,7 +16,34 @@ const endsIn = (events: ChatEvent[]) =>
 const noticesIn = (events: ChatEvent[]) =>
   events.flatMap((event) => (event.type === "notice" ? event.text : [])).join("\n");
 
-describe.concurrent("through the command line", () => {
+describe.concurrent("after a cut", () => {
+  test("a turn that was stopped while its worker was cut off has the diff of all that it did, and no more", async ({
+    expect,
+  }) => {
+    await using remote = await startRemote();
+    const { source, model, link, root } = remote;
+    const chat = await remote.newChat({ checkpoints: true });
+    const cutOff = async () => {
+      await chat.checkpointed();
+      link.down();
+      return bash("touch unheard.txt; sleep 600");
+    };
+    model.enqueue(cutOff, bash("touch next.txt"), "Done.");
+    await chat.send("Go.", all);
+    await expect.poll(() => existsSync(join(root, "unheard.txt"))).toBe(true);
+    await chat.abort();
+    expect(await source.chats.changes(chat.id)).toMatchObject({
+      files: [],
+      uncovered: { reason: expect.stringContaining("Turn 1 may have made calls"), count: 0 },
+    });
+
+    link.heal();
+    await chat.run("Go on.", all);
+    const changesOf = (turn: string) => source.chats.changes(chat.id, { turn });
+    expect((await changesOf("1")).files).toMatchObject([{ path: "unheard.txt" }]);
+    expect((await changesOf("2")).files).toMatchObject([{ path: "next.txt" }]);
+  });
+
   test("a checkpoint in transit is collected after serve is killed or stopped, or run exits, and named as lost after unpair", async ({
     expect,
   }) => {
@@ -125,9 +152,9 @@ test("checkpoints that the worker no longer keeps, or that the chat leaves behin
   expect(noticesIn(await events())).toMatch(/end of turn 10 was lost.*left.*\n- bash: .*left\.bin/);
 });
 
-test("after a pool's worker restarts, a diff and a file come from its disk only if that still has the chat's files", async () => {
+test("a pool chat's diff names what precedes its first checkpoint, and reads a restarted worker's disk only if that has its files", async () => {
   await using pool = await startPool();
-  const a = await pool.addWorker("a");
+  const a = await pool.addWorker("a", "--checkpoint-limit", "8");
   const { chats } = pool.source;
   const owing = async (cwd: string) => {
     await mkdir(join(a.root, cwd));
@@ -137,6 +164,15 @@ test("after a pool's worker restarts, a diff and a file come from its disk only 
     await chat.checkpointed();
     return chat;
   };
+  await mkdir(join(a.root, "late"));
+  await writeFile(join(a.root, "late/large.bin"), Buffer.alloc(9 * 2 ** 20));
+  const late = await pool.newChat({ cwd: "late" });
+  pool.model.enqueue(bash("rm large.bin; touch small.txt"), "Made.");
+  await late.run("Go.", all);
+  expect(await chats.changes(late.id)).toMatchObject({
+    uncovered: { reason: expect.stringContaining("at the start"), count: 1 },
+  });
+
   const [kept, wiped] = [await owing("kept"), await owing("wiped")];
   a.link.throttle(200_000);
   for (const chat of [kept, wiped]) {

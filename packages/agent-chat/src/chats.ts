@@ -268,12 +268,7 @@ export class Chats implements AsyncDisposable {
 
   /** What changed in the working directory. It needs no worker, and names what it lacks without one. */
   async changes(id: string, query: ChangesQuery = {}): Promise<ChatDiff> {
-    const { state } = await this.#read(id);
-    // Opening a chat would take up its turn, or keep it from the program that has its tools.
-    const mayOpen = this.#open.get(id) !== undefined || !(isActive(state) || state.hasOwnTools);
-    if (state.owed.length > 0 && mayOpen)
-      await this.use(id, (chat) => chat.checkpointed()).catch(() => {});
-    return this.#host.files.diff(id, (await this.#read(id)).state, query);
+    return this.#host.files.diff(id, (await this.#readCollected(id)).state, query);
   }
 
   /** A file, by its path from the working directory. */
@@ -311,7 +306,7 @@ export class Chats implements AsyncDisposable {
 
   /** The whole chat, session state included, as lines of JSON. */
   async export(id: string): Promise<AsyncIterable<string>> {
-    const { record, state } = await this.#read(id);
+    const { record, state } = await this.#readCollected(id);
     return exportChat(this.#host.store, record, state);
   }
 
@@ -371,6 +366,17 @@ export class Chats implements AsyncDisposable {
 
   #read(id: string): Promise<StoredChat> {
     return readChat(this.#host.store, id);
+  }
+
+  /** The chat with the checkpoints that it is owed, if they can be had now. */
+  async #readCollected(id: string): Promise<StoredChat> {
+    const found = await this.#read(id);
+    const { state } = found;
+    // Opening a chat would take up its turn, or keep it from the program that has its tools.
+    const mayOpen = this.#open.get(id) !== undefined || !(isActive(state) || state.hasOwnTools);
+    if (state.owed.length === 0 || !mayOpen) return found;
+    await this.use(id, (chat) => chat.checkpointed()).catch(() => {});
+    return this.#read(id);
   }
 
   async #detail({ record, state }: StoredChat): Promise<ChatDetail> {

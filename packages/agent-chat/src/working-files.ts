@@ -184,8 +184,9 @@ export class WorkingFiles {
     signal: AbortSignal,
   ): Promise<string> {
     const { key, worker, cwd } = chat;
-    if (chat.readOnly)
-      throw new FarhandError("forbidden", "The chat was imported only to be read.");
+    // An export may name any directory.
+    if (chat.readOnly || chat.boot === null)
+      throw new FarhandError("forbidden", "The chat's directory is not known on this source.");
     const wasRestarted = (await bootOf(this.#host, worker, signal)) !== chat.boot;
     const { from, to } = history.wholeChat();
     const have = to && (await repository.has(to.id)) ? to.id : undefined;

@@ -45,12 +45,15 @@ export function describeUncovered(uncovered: Uncovered): string {
   return [lead, ...listUncovered(uncovered)].join("\n");
 }
 
-/** All that a diff lacks, as every front end says it: a paragraph for each cause. */
-export function describeGaps({ behind, uncovered, omitted = [], hidden = [] }: ChatDiff): string[] {
-  const list = (lead: string, paths: string[]) =>
-    paths.length > 0
-      ? [[lead, ...paths.map((path) => `- ${path.replaceAll("\n", "\\n")}`)].join("\n")]
-      : [];
+/** All that a diff lacks, as every front end says it: a paragraph for each cause, naming up to `most` files. */
+export function describeGaps(diff: ChatDiff, most = 200): string[] {
+  const { behind, uncovered, omitted = [], hidden = [] } = diff;
+  const list = (lead: string, paths: string[]) => {
+    const lines = paths.slice(0, most).map((path) => `- ${path.replaceAll("\n", "\\n")}`);
+    const rest = paths.length - lines.length;
+    if (rest > 0) lines.push(`- ${rest} more, which \`farhand diff\` names`);
+    return lines.length > 0 ? [[lead, ...lines].join("\n")] : [];
+  };
   const hiddenAs = (cause: string) =>
     hidden.flatMap(({ path, why }) => (why === cause ? path : []));
   const unnamed = behind ? ["Whatever was changed since the last checkpoint is missing."] : [];

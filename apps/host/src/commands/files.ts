@@ -34,10 +34,12 @@ export async function diff(
   if (files.length === 0) say(describeNoChange(changes));
   else if (options.stat) await print(table(files.map(statRow)));
   else await printPatches(files);
+  if (changes.live && files.length > 0)
+    say("This is the directory as it is now, not a checkpoint.");
   // A table lacks only the files that were left out for their number.
   const listed = new Set(options.stat ? files.map(({ path }) => path) : []);
   const omitted = changes.omitted?.filter((path) => !listed.has(path));
-  for (const gap of describeGaps({ ...changes, omitted })) say(gap, "yellow");
+  for (const gap of describeGaps({ ...changes, omitted }, Infinity)) say(gap, "yellow");
   if (!options.stat && (behind || truncated || hidden.some(({ why }) => why === "unreadable")))
     process.exitCode = 1;
 }
