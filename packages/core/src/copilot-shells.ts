@@ -38,9 +38,9 @@ export class CopilotShells {
   /** A call that reads or stops a shell is about that shell's command. */
   factsOf(name: string, input: Json): CallFacts {
     const facts = builtinFacts({ name, input });
-    const isAboutShell = facts.action === "check" || facts.action === "stop";
     const command = this.#subjects.get(argumentOf(input, "shellId") ?? "");
-    return isAboutShell && command ? factsOf(facts.action, command) : facts;
+    if (command && facts.action === "check") return factsOf("check", `the output of ${command}`);
+    return command && facts.action === "stop" ? factsOf("stop", command) : facts;
   }
 
   /** The events for the result that the model was given: of this call, and of a command that it saw end. */
