@@ -47,6 +47,7 @@ export async function startSource(
       local,
       auth: github,
       checkpointDirectory: join(directory, "checkpoints"),
+      savesDirectory: join(home, "saves"),
       id: sourceId(),
       secret: options.secret ?? (await readSecret()),
       reloadAgent: agents.reload,

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -36,7 +36,7 @@ test(
       expect(after.files).toEqual(before.files);
       expect(request.conversation[0].text).toContain(`Make the files of ${id}`);
       expect(request.conversation).toContainEqual({ role: "assistant", text: "Made." });
-      expect(request.prompt).toMatch(/is gone:\n- bash .*echo later/);
+      expect(request.prompt).toMatch(/is gone:\n- bash: .*echo later/);
       expect(request.prompt).toContain('Its prompt was: "Change them."');
       expect(unpairedCalls(request)).toEqual([]);
       expect(log.filter(({ type }) => type === "turn.ended")).toHaveLength(2);
@@ -145,7 +145,7 @@ test("a worker that comes back with an empty disk gets the files again, and one 
   expect(await readdir(a.root)).toEqual(["kept.txt", "one.txt"]);
   const wipe = async () =>
     Promise.all((await readdir(a.root)).map((name) => rm(join(a.root, name))));
-  expect(await crashDuring("echo 2 > two.txt", wipe)).toMatch(/is gone:\n- bash .*two.txt/);
+  expect(await crashDuring("echo 2 > two.txt", wipe)).toMatch(/is gone:\n- bash: .*two.txt/);
   expect(await readdir(a.root)).toEqual(["kept.txt", "one.txt"]);
 });
 
@@ -192,7 +192,9 @@ test("chats that shared a directory each get their files back when the worker re
     await chats[name].checkpointed();
   }
   await a.process.kill();
-  for (const name in chats) await rm(join(a.root, `${name}.txt`));
+  await rm(a.root, { recursive: true });
+  await mkdir(a.root);
+  await writeFile(join(a.root, "base.txt"), "base");
   await a.restart();
 
   await chats.three.move({ to: "a", cwd: "moved" });
@@ -202,9 +204,9 @@ test("chats that shared a directory each get their files back when the worker re
     model.enqueue("Done.");
     await chats[name].run("Go on.", all);
     expect(await readdir(chats[name].cwd)).toContain(`${name}.txt`);
-    expect(model.requests.at(-1).prompt).toContain("files were put back");
+    expect(model.requests.at(-1).prompt).toMatch(/made anew.*files were put back/);
   }
-  expect(chats.one.cwd).toBe(a.root);
+  expect(await readdir(a.root)).toEqual(["base.txt", "farhand-chats"]);
 });
 
 test("a worker that cannot take the files is passed over, and the model hears of a call that outran the checkpoint, and of steering", async () => {
@@ -223,7 +225,7 @@ test("a worker that cannot take the files is passed over, and the model hears of
   await a.destroy();
   expect(await turn.ended()).toMatchObject({ status: "completed" });
   expect(chat.worker).toBe("c");
-  expect(model.requests.at(-1).prompt).toMatch(/is gone:\n- bash .*slow.txt/);
+  expect(model.requests.at(-1).prompt).toMatch(/is gone:\n- bash: .*slow.txt/);
   expect(JSON.stringify(model.requests.at(-1).body)).toContain("Use tabs.");
 });
 
@@ -293,5 +295,5 @@ test("the model hears of edits that a restart took, even if the last checkpoint 
   await rm(join(a.root, "one.txt"));
   await a.restart();
   await turn.ended();
-  expect(pool.model.requests.at(-1).prompt).toMatch(/is gone:\n- bash .*one.txt/);
+  expect(pool.model.requests.at(-1).prompt).toMatch(/is gone:\n- bash: .*one.txt/);
 });

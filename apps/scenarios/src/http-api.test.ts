@@ -113,6 +113,10 @@ test("every operation answers as the OpenAPI document says", async () => {
   });
   await use("updateChat", { model: "other" });
   await use("move", { to: "nowhere" }, { status: /^[45]/ });
+  params.saveId = "0123456789";
+  await use("listSaves");
+  await use("recover", {}, { status: /^404/ });
+  await use("discardSave", undefined, { status: /^404/ });
   await use("pair", {});
   await use("shareLogin", { shared: true });
   const { userCode } = await use("startLogin", {});

@@ -35,7 +35,7 @@ async function turn(id, command, ...args) {
   expect(run.code, run.stderr).toBe(0);
 }
 
-test("move brings commits and uncommitted work into a clean clone, and later back", async () => {
+test("move brings commits and uncommitted work into a clean clone that is named, and later back", async () => {
   sh(
     cluster.directory,
     `git init -q -b main origin; cd origin; echo one > a.txt; echo gone > b.txt; echo '*.log' > .gitignore; git add -A; ${identity} commit -qm First`,
@@ -52,8 +52,8 @@ test("move brings commits and uncommitted work into a clean clone, and later bac
     );
   const before = look(a);
 
-  const moved = await cluster.cli("move", id, "--to", "b");
-  expect(moved.stderr).toBe(`Chat ${id} is now on worker b, in ${b.root}/repo.\n`);
+  const moved = await cluster.cli("move", id, "--to", "b", "--cwd", "repo");
+  expect(moved.stderr).toContain(`Chat ${id} is now on worker b, in ${b.root}/repo.\n`);
   expect([look(b), look(a)]).toEqual([before, before]);
   expect(await readdir(join(b.root, "repo"))).not.toContain("noise.log");
 
@@ -61,7 +61,7 @@ test("move brings commits and uncommitted work into a clean clone, and later bac
   expect(cluster.model.requests.at(-1).prompt).toContain(
     `Paths that began with ${a.root}/repo now begin with ${b.root}/repo.`,
   );
-  expect((await cluster.cli("move", id, "--to", "a")).code).toBe(0);
+  expect((await cluster.cli("move", id, "--to", "a", "--cwd", "repo")).code).toBe(0);
   expect(look(a)).toBe(look(b));
   expect(await read(a.root, "repo/a.txt")).toBe("one\ntwo\nthree\n");
   expect(await read(a.root, "repo/noise.log")).toBe("x\n");
@@ -134,7 +134,7 @@ test("a checkpoint that arrives while an earlier one is being moved comes along"
   expect(await read(root, "file.txt")).toBe("late\n");
 });
 
-test("diff says when it is behind, and takes no move's checkpoints for a chat's changes", async () => {
+test("diff takes no move's checkpoints for a chat's changes", async () => {
   for (const [name, ...args] of [["kept", "--checkpoints"], ["unkept"]]) {
     await mkdir(join(a.root, name));
     cluster.model.enqueue(
@@ -147,7 +147,6 @@ test("diff says when it is behind, and takes no move's checkpoints for a chat's 
     await run.printed(/Thinking/);
     const { chatId } = run.lines[0];
     const diff = async () => (await cluster.cli("diff", chatId, "--stat")).stderr;
-    if (name === "kept") expect(await diff()).toContain("lacks the edits");
     await cluster.cli("move", chatId, "--to", "b");
     await run.exited;
     if (name === "unkept") await cluster.cli("move", chatId, "--to", "a");

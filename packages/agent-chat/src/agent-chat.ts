@@ -319,12 +319,13 @@ export class AgentChat implements AsyncDisposable {
       await resumeTurn(this.#parts);
       this.#engine.turn?.ask();
     });
-    if (update.move) await this.move(update.move);
+    if (update.move) await this.#mover.move(update.move);
   }
 
   /**
    * Takes the chat to another worker, with the files of its working directory. A running turn goes
-   * on there. Throws `conflict`, with nothing changed, if `cwd` holds other work.
+   * on there. Throws `conflict`, with nothing changed, if `cwd` holds other work. What it replaces
+   * there is saved first: see `Chats.saves`.
    */
   async move(request: MoveRequest): Promise<void> {
     await this.#mover.move(parseOrThrow(moveRequestSchema, request, "The move"));

@@ -9,6 +9,7 @@ import {
   messageOf,
   type Moment,
   parseOrThrow,
+  type Restored,
   type RestoreRequest,
   Serial,
   sleep,
@@ -27,6 +28,9 @@ import {
 import { type Loss, lostNotice, replacedNotice } from "./lost-checkpoints.ts";
 
 type CheckpointsOptions = Pick<ChatParts, "log" | "host" | "closed" | "step">;
+
+/** A checkpoint that has been put in a directory, and the size of the checkpoint log with it. */
+export type Delivery = Restored & { id: string; size: number };
 
 /** A worker that is linked says who it is well within this. */
 const promptlyMs = 500;
@@ -151,16 +155,15 @@ export class ChatCheckpoints {
     where: Omit<RestoreRequest, "key" | "id">,
     signal: AbortSignal,
     from = 0,
-  ): Promise<{ cwd: string; id: string; size: number; seq: number } | undefined> {
+  ): Promise<Delivery | undefined> {
     const { key, saved } = this.#log.state;
     if (!saved) return undefined;
-    const { last: id, size, seq } = saved;
+    const { last: id, size } = saved;
     const bytes = readCheckpointLog((...args) => this.#log.readFile(...args), from, size);
     return {
-      cwd: await workdirsOf(client).restore({ key, id, ...where }, bytes, signal),
+      ...(await workdirsOf(client).restore({ key, id, ...where }, bytes, signal)),
       id,
       size,
-      seq,
     };
   }
 

@@ -28,7 +28,7 @@ export interface ChatSettings extends UserHandlers {
   origin?: string;
   /** Values for the agent's `${NAME}` references, ahead of the environment's. Never stored. */
   variables?: Record<string, string>;
-  /** Null for the source itself. Naming another moves the chat; its files too, if it keeps checkpoints. */
+  /** Null for the source itself. Naming another moves the chat, with its files if they can be had. */
   worker?: string | null;
   /** In place of `worker`: the least loaded worker of a pool, and another if that is lost. */
   pool?: string | Pool;

@@ -1,26 +1,19 @@
-import {
-  type AgentDefinition,
-  FarhandError,
-  type MoveRequest,
-  parseAgentDefinition,
-  type Pool,
-} from "@farhand/core";
+import { type AgentDefinition, FarhandError, parseAgentDefinition, type Pool } from "@farhand/core";
 import { withModel } from "./chat-config.ts";
 import { sourceStopped } from "./chat-engine.ts";
 import { reach } from "./chat-host.ts";
 import type { ChatMover } from "./chat-mover.ts";
 import { askedCwd, askedPool, type ChatSettings } from "./chat-options.ts";
 import type { ChatParts } from "./chat-parts.ts";
+import type { Move } from "./relocate/deliver.ts";
 
 /** New settings for an open chat, with what could be checked outside its steps. */
 export interface Update {
   settings: ChatSettings;
   given?: AgentDefinition;
   pool?: Pool;
-  /** Whether it names another worker. */
-  leaves: boolean;
-  /** Set if going there takes more than a commit. It is for after `applyUpdate`. */
-  move?: MoveRequest;
+  /** Set if it names another worker. It is for after `applyUpdate`. */
+  move?: Move;
 }
 
 export async function prepareUpdate(
@@ -30,16 +23,20 @@ export async function prepareUpdate(
   const given = settings.agent === undefined ? undefined : parseAgentDefinition(settings.agent);
   const update = { settings, given, pool: await askedPool(settings, host) };
   const { worker: to } = settings;
-  const { worker, pool, checkpoints, sessionId } = log.state;
-  if (to === undefined || (to === worker && (to !== null || !pool)))
-    return { ...update, leaves: false };
+  const { worker, pool, checkpoints, sessionId, turn } = log.state;
+  if (to === undefined || (to === worker && (to !== null || !pool))) return update;
   await reach(host, to, closed);
-  const move = { to, cwd: askedCwd(settings, to, true), files: checkpoints };
-  return {
-    ...update,
-    leaves: true,
-    move: pool || (checkpoints && sessionId !== null) ? move : undefined,
+  const hasBegun = sessionId !== null || turn !== null;
+  const isKept = checkpoints && sessionId !== null;
+  const move = {
+    to,
+    cwd: askedCwd(settings, to, true),
+    // A chat that has not begun, and was given no directory, only chooses its worker anew.
+    files: hasBegun || log.state.askedCwd !== null,
+    evenWithoutFiles: !isKept,
+    endsTurn: !isKept && !pool,
   };
+  return { ...update, move };
 }
 
 /** A step. All that can be refused is checked before anything is written. */
@@ -50,17 +47,18 @@ export async function applyUpdate(
 ): Promise<void> {
   const { log, config } = parts;
   const { state } = log;
-  const { settings, given, leaves, pool = state.pool } = update;
+  const { settings, given, pool = state.pool } = update;
+  const leaves = update.move !== undefined;
   const { worker = state.worker, tools = config.ownTools } = settings;
   const { checkpoints = state.checkpoints || (pool !== null && state.pool === null) } = settings;
   const pooled = pool !== null && !leaves;
   const cwd = pooled ? settings.cwd : askedCwd(settings, worker, leaves);
-  const goes = !update.move && (leaves || ![undefined, state.askedCwd, state.cwd].includes(cwd));
+  const goes = !leaves && ![undefined, state.askedCwd, state.cwd].includes(cwd);
   const configures =
     JSON.stringify([pool, checkpoints]) !== JSON.stringify([state.pool, state.checkpoints]);
-  if (mover.moving && (goes || configures))
+  if (mover.moving && (leaves || goes || configures))
     throw refusal("The chat is being moved. Try again when it has arrived.");
-  if (state.turn && goes && !leaves)
+  if (state.turn && goes)
     throw refusal("The chat's directory cannot change while a turn is running.");
   if (state.turn && configures)
     throw refusal("The chat's pool and checkpoints cannot change while a turn is running.");
@@ -78,7 +76,7 @@ export async function applyUpdate(
   const hasOwnTools = tools.length > 0;
   if (settings.tools && hasOwnTools !== state.hasOwnTools)
     await log.append([], { state: { hasOwnTools } });
-  if (goes) await mover.place({ worker, cwd: cwd ?? null });
+  if (goes) await mover.place({ worker, cwd: cwd ?? null, carried: false, notices: [] });
 }
 
 /** Takes up a turn that an earlier source left running. A step. */

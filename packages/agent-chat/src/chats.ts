@@ -51,6 +51,7 @@ import type { OtherSources, Owner } from "./other-sources.ts";
 import { type ChildSettings, inherit } from "./child-chat.ts";
 import { dropOldRemovals, forgetStaleSessions, recordRemoval } from "./stale-sessions.ts";
 import { activeBelow, activeChats, readChat, readEvent, type StoredChat } from "./stored-chat.ts";
+import { Saves } from "./relocate/saves.ts";
 import { Takeover } from "./takeover.ts";
 import { Upkeep } from "./upkeep.ts";
 import { WorkingFiles } from "./working-files.ts";
@@ -72,6 +73,8 @@ const dayMs = 24 * 60 * 60_000;
 
 /** The chats in a store, as one source sees them. It keeps their leases and resumes their turns. */
 export class Chats implements AsyncDisposable {
+  /** What moves have replaced in the user's directories. */
+  readonly saves: Saves;
   readonly #host: ChatHost;
   readonly #hasRivals: boolean;
   readonly #leases: Leases;
@@ -106,6 +109,7 @@ export class Chats implements AsyncDisposable {
       (record) => this.#summaryOf(record),
       () => this.#open.all().flatMap(({ id, waiting }) => (waiting ? id : [])),
     );
+    this.saves = new Saves(this.#host, this.#closed.signal);
     setMaxListeners(0, this.#closed.signal);
     const { periodMs } = leases;
     const upkeep = (this.#upkeep = new Upkeep({

@@ -1,11 +1,4 @@
-import {
-  callOutcome,
-  describePlace,
-  type EventOf,
-  interruptedOutput,
-  type Prompt,
-  shorten,
-} from "@farhand/core";
+import { callOutcome, type EventOf, interruptedOutput, type Prompt, shorten } from "@farhand/core";
 import type { TurnProgress } from "./turn-progress.ts";
 
 /** What the model is told when its own history does not have the whole story. */
@@ -47,51 +40,11 @@ export function continuation(prompt: Prompt): Prompt {
   return { ...prompt, text: goOn + whole, plan: undefined, automatic: true };
 }
 
-/** The last few of `count` calls. */
-export interface LostCalls {
-  calls: Pick<EventOf<"tool.started">, "name" | "input">[];
-  count: number;
-}
-
-interface Place {
-  worker: string | null;
-  cwd: string | null;
-}
-
-/** `lost` is given if the files came along. `text` is for the user. */
-export function movedNote(
-  from: Place,
-  to: Place,
-  lost?: LostCalls,
-): { text: string; forModel: string } {
-  const moved =
-    from.worker === to.worker
-      ? `This chat's files were put back on ${describePlace(to.worker)}.`
-      : `This chat moved from ${describePlace(from.worker)} to ${describePlace(to.worker)}.`;
-  if (!lost) {
-    const text = `${moved} Its history came along, but the files in its working directory did not, nor did running commands.`;
-    return { text, forModel: text };
-  }
-  const where = `${moved} Its files are now in ${to.cwd}. Ignored files, such as installed packages, did not come along, nor did running commands.`;
-  const text =
-    lost.count === 0
-      ? where
-      : `${where} The files are those of its last checkpoint, and lack the edits of ${lost.count === 1 ? "1 later tool call" : `${lost.count} later tool calls`}.`;
-  const calls = lost.calls.map((call) => `- ${describeCall(call)}`);
-  const renamed =
-    from.cwd && from.cwd !== to.cwd
-      ? [`Paths that began with ${from.cwd} now begin with ${to.cwd}.`]
-      : [];
-  const listed =
-    calls.length > 0 ? ["Whatever these changed in the working directory is gone:", ...calls] : [];
-  return { text, forModel: clip([text, ...renamed, ...listed].join("\n"), Infinity) };
-}
-
 export const importedNote =
   "This chat was imported. Its history came along, but the files in its working directory did not.";
 
 /** Tool output must not be able to close the tag that a note is sent in. */
-function clip(text: string, length: number): string {
+export function clip(text: string, length = Infinity): string {
   return shorten(text, length).replaceAll("</", "<\\/");
 }
 
@@ -99,6 +52,6 @@ function quote(text: string, length: number): string {
   return clip(JSON.stringify(text.slice(0, length + 1)), length);
 }
 
-function describeCall({ name, input }: LostCalls["calls"][number]): string {
+function describeCall({ name, input }: Pick<EventOf<"tool.started">, "name" | "input">): string {
   return `${name} ${clip(JSON.stringify(input), 500)}`;
 }

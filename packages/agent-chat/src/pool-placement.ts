@@ -11,6 +11,8 @@ import { mayRunOn } from "@farhand/topology";
 import { poolsOf } from "./chat-host.ts";
 import type { ChatMover } from "./chat-mover.ts";
 import type { ChatParts } from "./chat-parts.ts";
+import { callsAfterCheckpoint } from "./relocate/lost-calls.ts";
+import { movedWithFiles, movedWithoutFiles } from "./relocate/notices.ts";
 
 /** Finds a pool chat a worker for each turn, and takes the turn off one that is lost. */
 export class PoolPlacement {
@@ -104,28 +106,41 @@ export class PoolPlacement {
   async #bring(worker: string, boot: string, signal: AbortSignal): Promise<void> {
     const { host, log, checkpoints, step } = this.#parts;
     const { checkpoints: on, sessionId, askedCwd, visited, worker: from } = log.state;
+    const isThere = from === null || host.pools?.isLinked(from) === true;
     // One that drains, or that the chat has outgrown, can still say how the files are.
-    if (on && sessionId !== null && (from === null || host.pools?.isLinked(from)))
-      await this.#mover.saveNow(signal).catch(() => {});
-    // Not the root, and no clone: nobody has said that this chat may have them.
+    const fresh =
+      on &&
+      sessionId !== null &&
+      isThere &&
+      (await this.#mover.saveNow(signal).then(
+        () => true,
+        () => false,
+      ));
     const before = visited.filter((place) => place.worker === worker).map(({ cwd }) => cwd);
-    const into = askedCwd === null ? before : [...before, askedCwd];
     const where = {
-      into,
+      into: askedCwd === null ? before : [...before, askedCwd],
       over: visited.map(({ id }) => id),
-      overClone: false,
+      named: false,
       otherwise: "own",
     } as const;
     const restored = on
       ? await checkpoints.restore(host.clientFor(worker), where, signal)
       : undefined;
-    const lost = restored && (await this.#mover.callsAfter(restored.seq));
+    const lost = restored && !fresh ? await callsAfterCheckpoint(this.#parts) : [];
     await step(async () => {
       if (signal.aborted) throw new FarhandError("link_down", `Worker ${worker} went offline.`);
       // The old worker may have come back for just long enough. `reach` then tries again.
       if (on && log.state.saved?.last !== restored?.id)
         throw new FarhandError("link_down", "A later checkpoint has arrived.");
-      await this.#mover.place({ worker, cwd: restored?.cwd ?? askedCwd, lost, boot });
+      const to = { worker, cwd: restored?.cwd ?? askedCwd };
+      const { state } = log;
+      const cause = isThere ? "can no longer take this chat" : "was lost";
+      // A suspended turn has said why already.
+      const why = from === null || state.suspended ? undefined : `Worker ${from} ${cause}.`;
+      const notices = restored
+        ? [movedWithFiles(state, to, { why, restored, lost, fresh })]
+        : movedWithoutFiles(state, to, { why });
+      await this.#mover.place({ ...to, carried: restored !== undefined, notices, boot });
     });
   }
 }

@@ -1,4 +1,4 @@
-import { mkdir, readdir, realpath, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { readdir, rm, stat, utimes } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { CheckpointRepository } from "@farhand/checkpoints";
@@ -6,12 +6,16 @@ import {
   abortable,
   type CheckpointRequest,
   FarhandError,
-  hasCode,
   type Moment,
   type ReadRequest,
   RecentMap,
+  type Recovered,
+  type RecoverRequest,
+  type Restored,
   type RestoreRequest,
-  Serial,
+  type Save,
+  type Survey,
+  type SurveyRequest,
   Wakeup,
   type Workdirs,
 } from "@farhand/core";
@@ -21,10 +25,20 @@ import {
   readInside,
   resolveWorkingDirectory,
 } from "@farhand/session-fs";
+import { Destinations } from "./directories/destinations.ts";
+import { DirectoryNotes } from "./directories/directory-notes.ts";
+import { RunningTurns } from "./directories/running-turns.ts";
+import { Saves } from "./directories/saves.ts";
+import { survey } from "./directories/survey.ts";
 
 export interface LocalWorkdirsOptions {
   /** Holds a repository for each chat. Nothing that a source has collected is lost with it. */
   directory: string;
+  /**
+   * Holds what moves replaced in the user's directories, which is nowhere else. Default: `directory`
+   * with `-saves` added.
+   */
+  savesDirectory?: string;
   /** As the back ends have them. Without it, any directory will do. */
   roots?: string[];
   /** The most that the files of a checkpoint may come to. Default 256 MiB. */
@@ -39,22 +53,29 @@ interface Tracked {
   restored?: Promise<string[]>;
 }
 
-/** Under the first root, for the chats whose files can go nowhere else. */
-const ownDirectories = "farhand-chats";
 const kept = { chats: 200, moments: 16, awaitedMs: 30_000, ms: 7 * 24 * 60 * 60_000 };
 
 /** The working directories on this machine. */
 export class LocalWorkdirs implements Workdirs {
   readonly #options: LocalWorkdirsOptions;
   readonly #chats = new RecentMap<string, Tracked>(kept.chats);
-  /** Two chats must not both find a directory free. */
-  readonly #restores = new RecentMap<string, Serial>(1000);
+  readonly #notes: DirectoryNotes;
+  readonly #turns: RunningTurns;
+  readonly #saves: Saves;
+  readonly #destinations: Destinations;
   readonly #uncollected = new Set<Promise<string>>();
   readonly #collected = new Wakeup();
   #sweptAt = 0;
 
   constructor(options: LocalWorkdirsOptions) {
-    this.#options = { ...options, roots: options.roots?.map((root) => resolve(root)) };
+    const { directory, savesDirectory = `${resolve(directory)}-saves`, maxBytes } = options;
+    const roots = options.roots?.map((root) => resolve(root));
+    this.#options = { ...options, roots };
+    // No key begins with a dot.
+    const notes = (this.#notes = new DirectoryNotes(join(directory, ".notes")));
+    const turns = (this.#turns = new RunningTurns(join(directory, ".turns")));
+    const saves = (this.#saves = new Saves(resolve(savesDirectory), maxBytes));
+    this.#destinations = new Destinations({ roots, notes, turns, saves });
   }
 
   /** Takes a snapshot, once `after` has settled, and keeps it for the source. Never rejects. */
@@ -107,48 +128,51 @@ export class LocalWorkdirs implements Workdirs {
     request: RestoreRequest,
     log: AsyncIterable<Uint8Array>,
     signal: AbortSignal,
-  ): Promise<string> {
-    const { key, id, into, overClone, otherwise, ifLostSince } = request;
+  ): Promise<Restored> {
+    const { key, id } = request;
     const tracked = this.#track(key);
     const { repository, taken } = tracked;
     const over = [...request.over, ...((await tracked.restored) ?? [])];
-    if (!(await repository.has(id)) || !(await repository.has(ifLostSince ?? id)))
-      await repository.unpack(log, signal);
-    if (ifLostSince) {
-      const path = await confineDirectory(into[0] ?? null, this.#options.roots);
-      const isLost =
-        (await repository.hasLost(id, ifLostSince, path, signal)) ||
-        (request.outrun && (await repository.snapshot(path, signal)) === id);
-      if (!isLost) throw new FarhandError("conflict", `${path} still has the chat's files.`);
-    }
+    if (id !== undefined && !(await repository.has(id))) await repository.unpack(log, signal);
+    const restored = await this.#destinations.restore({ ...request, over }, repository, signal);
     // They show the directory as it was before the chat left.
     for (const snapshot of taken.values()) this.#settle(snapshot);
     taken.clear();
-    const attempt = async (cwd: string | null) => {
-      const path = await confineDirectory(cwd, this.#options.roots);
-      const serial = this.#restores.get(path) ?? new Serial();
-      this.#restores.set(path, serial);
-      await serial.run(() => repository.restore(id, path, { over, overClone, signal }));
-      tracked.restored = repository.snapshot(path).then(
+    if (id !== undefined)
+      tracked.restored = repository.snapshot(restored.cwd).then(
         (left) => [left],
         () => [],
       );
-      return realpath(path);
-    };
-    let refusal: unknown;
-    for (const cwd of into) {
-      try {
-        return await attempt(cwd);
-      } catch (error) {
-        if (!hasCode(error, "conflict", "forbidden")) throw error;
-        refusal ??= error;
-      }
-    }
-    if (otherwise === "own") return attempt(await this.#ownDirectory(key, id));
-    throw (
-      refusal ??
-      new FarhandError("invalid_input", "Name the directory that the files are to go to.")
-    );
+    return restored;
+  }
+
+  async survey(
+    request: SurveyRequest,
+    log: AsyncIterable<Uint8Array>,
+    signal: AbortSignal,
+  ): Promise<Survey> {
+    const cwd = await confineDirectory(request.cwd, this.#options.roots);
+    const { repository } = this.#track(request.key);
+    return survey({ ...request, cwd, repository, notes: this.#notes }, log, signal);
+  }
+
+  saves(): Promise<Save[]> {
+    return this.#saves.list();
+  }
+
+  recover(request: RecoverRequest, signal: AbortSignal): Promise<Recovered> {
+    return this.#destinations.recover(request, signal);
+  }
+
+  discard(saveId: string): Promise<void> {
+    return this.#saves.discard(saveId);
+  }
+
+  /** Until the result is disposed of, no other chat's files are put in the chat's directory. */
+  beginTurn(key: string, cwd: string | null): Disposable {
+    const path = resolve(this.#options.roots?.[0] ?? ".", cwd ?? ".");
+    this.#notes.update(key, () => ({ cwd: path, arrival: undefined }));
+    return this.#turns.mark(key, path);
   }
 
   async *read({ cwd, path }: ReadRequest, signal: AbortSignal): AsyncGenerator<Uint8Array> {
@@ -157,8 +181,12 @@ export class LocalWorkdirs implements Workdirs {
     yield* readInside(resolve(directory, path), roots ?? [directory], signal);
   }
 
-  /** Drops a deleted chat's repository. Its working directory is the user's, and stays. */
+  /** Drops a deleted chat's repository. Its working directory and the saves are the user's, and stay. */
   async forget(key: string): Promise<void> {
+    await Promise.all([this.#dropRepository(key), this.#notes.forget(key)]);
+  }
+
+  async #dropRepository(key: string): Promise<void> {
     for (const snapshot of this.#chats.get(key)?.taken.values() ?? []) {
       await snapshot.catch(() => {});
       this.#settle(snapshot);
@@ -186,6 +214,9 @@ export class LocalWorkdirs implements Workdirs {
       throw new FarhandError("unsupported", message);
     }
     const id = await this.#track(key).repository.snapshot(path);
+    this.#notes.saw(key, path, id);
+    if (this.#notes.read(key).arrival?.cwd === path)
+      this.#notes.update(key, () => ({ arrival: undefined }));
     const now = new Date();
     await utimes(join(directory, key), now, now);
     this.#sweep(now.getTime()).catch(() => {});
@@ -197,23 +228,16 @@ export class LocalWorkdirs implements Workdirs {
     this.#collected.wake();
   }
 
-  /** A chat may leave files there and come back with others, so the name says which it came with. */
-  async #ownDirectory(key: string, id: string): Promise<string> {
-    const parent = await confineDirectory(ownDirectories, this.#options.roots);
-    await mkdir(parent, { recursive: true });
-    // The root may be a repository, or another chat's directory.
-    await writeFile(join(parent, ".gitignore"), "/*\n", { flag: "wx" }).catch(() => {});
-    return join(parent, `${key.split(".")[0]}-${id.slice(0, 7)}`);
-  }
-
   async #sweep(now: number): Promise<void> {
     if (now - this.#sweptAt < kept.ms / 7) return;
     this.#sweptAt = now;
     const { directory } = this.#options;
     for (const key of await readdir(directory)) {
+      if (key.startsWith(".")) continue;
       const { mtimeMs } = await stat(join(directory, key));
-      if (now - mtimeMs > kept.ms && !this.#chats.get(key)) await this.forget(key);
+      if (now - mtimeMs > kept.ms && !this.#chats.get(key)) await this.#dropRepository(key);
     }
+    await this.#notes.sweep(now);
   }
 }
 

@@ -15,10 +15,13 @@ import {
   parseFromPeer,
   parseOrThrow,
   readRequestSchema,
+  recoverRequestSchema,
   restoreRequestSchema,
+  saveIdSchema,
   sessionKeySchema,
   sessionRequestSchema,
   storeKnowledgeSchema,
+  surveyRequestSchema,
   turnReportSchema,
   upgradeHint,
   workerLoadSchema,
@@ -124,11 +127,17 @@ export const loadSchema = message("load", { ...workerLoadSchema.shape, own: coun
 
 export const workdirsSchema = z.discriminatedUnion("type", [
   message("checkpoint", { request: checkpointRequestSchema }),
-  message("restore", { request: restoreRequestSchema }),
+  message("place", { request: restoreRequestSchema }),
+  message("survey", { request: surveyRequestSchema }),
+  message("saves", {}),
+  message("recover", { request: recoverRequestSchema }),
+  message("discard", { id: saveIdSchema }),
   message("read", { request: readRequestSchema }),
   message("log.wanted", {}),
   message("bytes", { data: z.custom<Uint8Array>((data) => data instanceof Uint8Array) }),
   message("done", { result: z.string().max(4096) }),
+  /** Whoever asked knows its schema. */
+  message("answer", { value: z.unknown() }),
   failureSchema,
 ]);
 export type WorkdirsMessage = z.infer<typeof workdirsSchema>;

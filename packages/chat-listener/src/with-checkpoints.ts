@@ -7,6 +7,7 @@ import {
   type OpenRequest,
   RecentMap,
 } from "@farhand/core";
+import { markingTurns } from "./directories/marking-turns.ts";
 import type { LocalWorkdirs } from "./local-workdirs.ts";
 
 /**
@@ -22,9 +23,12 @@ export function withCheckpoints(backend: ChatClient, workdirs: LocalWorkdirs): C
     models: async (query, signal) => backend.models?.(query, signal),
     runtime: async (name, signal) => backend.runtime?.(name, signal),
     open: (request) =>
-      request.setup.checkpoints
-        ? snapshotting(backend, workdirs, request, cutTurns)
-        : backend.open(request),
+      markingTurns(
+        request.setup.checkpoints
+          ? snapshotting(backend, workdirs, request, cutTurns)
+          : backend.open(request),
+        () => workdirs.beginTurn(request.key, request.setup.cwd),
+      ),
     async forget(key, placement, signal) {
       await backend.forget(key, placement, signal);
       if (placement === everyPlacement) await workdirs.forget(key);

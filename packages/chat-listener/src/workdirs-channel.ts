@@ -3,12 +3,24 @@ import {
   type CheckpointRequest,
   FarhandError,
   fromErrorInfo,
+  parseOrThrow,
   type ReadRequest,
+  type Recovered,
+  recoveredSchema,
+  type RecoverRequest,
+  type Restored,
+  restoredSchema,
   type RestoreRequest,
+  type Save,
+  saveSchema,
+  type Survey,
+  type SurveyRequest,
+  surveySchema,
   whenAborted,
   type Workdirs,
 } from "@farhand/core";
 import type { Channel, Peer } from "@farhand/transport";
+import { z } from "zod";
 import {
   decode,
   encode,
@@ -19,6 +31,8 @@ import {
 } from "./wire.ts";
 
 /** Both ends of the `workdirs` service: one request for each channel, with bytes going either way. */
+
+type Bytes = AsyncIterable<Uint8Array>;
 
 const pieceBytes = 1024 * 1024;
 
@@ -38,23 +52,45 @@ export class WorkdirsOverTransport implements Workdirs {
     return yield* exchange.bytes();
   }
 
-  async restore(
-    request: RestoreRequest,
-    log: AsyncIterable<Uint8Array>,
-    signal: AbortSignal,
-  ): Promise<string> {
-    await using exchange = this.#ask({ type: "restore", request }, signal);
-    const first = await exchange.next();
-    if (first.type === "done") return first.result;
-    await exchange.send(log);
-    const last = await exchange.next();
-    if (last.type !== "done") throw outOfPlace(last);
-    return last.result;
+  restore(request: RestoreRequest, log: Bytes, signal: AbortSignal): Promise<Restored> {
+    return this.#answerTo({ type: "place", request }, restoredSchema, signal, log);
+  }
+
+  survey(request: SurveyRequest, log: Bytes, signal: AbortSignal): Promise<Survey> {
+    return this.#answerTo({ type: "survey", request }, surveySchema, signal, log);
+  }
+
+  saves(signal: AbortSignal): Promise<Save[]> {
+    return this.#answerTo({ type: "saves" }, z.array(saveSchema), signal);
+  }
+
+  recover(request: RecoverRequest, signal: AbortSignal): Promise<Recovered> {
+    return this.#answerTo({ type: "recover", request }, recoveredSchema, signal);
+  }
+
+  async discard(id: string, signal: AbortSignal): Promise<void> {
+    await this.#answerTo({ type: "discard", id }, z.null(), signal);
   }
 
   async *read(request: ReadRequest, signal: AbortSignal): AsyncGenerator<Uint8Array> {
     await using exchange = this.#ask({ type: "read", request }, signal);
     yield* exchange.bytes();
+  }
+
+  async #answerTo<T>(
+    request: WorkdirsMessage,
+    schema: z.ZodType<T>,
+    signal: AbortSignal,
+    log?: Bytes,
+  ): Promise<T> {
+    await using exchange = this.#ask(request, signal);
+    let reply = await exchange.next();
+    if (log && reply.type === "log.wanted") {
+      await exchange.send(log);
+      reply = await exchange.next();
+    }
+    if (reply.type !== "answer") throw outOfPlace(reply);
+    return parseOrThrow(schema, reply.value, `Worker ${this.#peer.name}'s answer`, "protocol");
   }
 
   #ask(request: WorkdirsMessage, signal: AbortSignal): Exchange {
@@ -81,6 +117,7 @@ export async function serveWorkdirs(
     void channel.send(encode({ type: "log.wanted" }));
     yield* exchange.bytes();
   }
+  const answer = (value: unknown) => channel.send(encode({ type: "answer", value }));
   switch (asked.type) {
     case "checkpoint":
       await exchange.send(workdirs.checkpoint(asked.request, channel.closed));
@@ -88,10 +125,17 @@ export async function serveWorkdirs(
       return whenAborted(channel.closed);
     case "read":
       return exchange.send(workdirs.read(asked.request, channel.closed));
-    case "restore": {
-      const result = await workdirs.restore(asked.request, log(), channel.closed);
-      return channel.send(encode({ type: "done", result }));
-    }
+    case "place":
+      return answer(await workdirs.restore(asked.request, log(), channel.closed));
+    case "survey":
+      return answer(await workdirs.survey(asked.request, log(), channel.closed));
+    case "saves":
+      return answer(await workdirs.saves(channel.closed));
+    case "recover":
+      return answer(await workdirs.recover(asked.request, channel.closed));
+    case "discard":
+      await workdirs.discard(asked.id, channel.closed);
+      return answer(null);
     default:
       throw outOfPlace(asked);
   }

@@ -26,6 +26,8 @@ import {
   type PromptRequest,
   type QueuedPrompt,
   type QueueEdit,
+  type Recovered,
+  type Save,
   type Scope,
   type StreamEvent,
   type SignInStatus,
@@ -66,6 +68,7 @@ function queryOf(values: Record<string, string | number | boolean | undefined>):
 }
 
 const panePath = (entityId: string) => `workspace/panes/${encodeURIComponent(entityId)}`;
+const savePath = (id: string) => `saves/${encodeURIComponent(id)}`;
 const tabPath = (id: string) => `workspace/tabs/${encodeURIComponent(id)}`;
 const chatPath = (id: string, rest = "") => `chats/${encodeURIComponent(id)}${rest}`;
 const workerPath = (name: string) => `workers/${encodeURIComponent(name)}`;
@@ -287,6 +290,20 @@ export class FarhandClient {
   /** Resolves once the chat and its files have arrived. */
   move(id: string, request: MoveRequest): Promise<ChatDetail> {
     return this.#http.json("POST", chatPath(id, "/move"), request);
+  }
+
+  /** What moves have replaced in the user's directories on a worker, or on the source. */
+  async saves({ worker }: { worker?: string } = {}): Promise<Save[]> {
+    return (await this.#http.json<{ saves: Save[] }>("GET", `saves${queryOf({ worker })}`)).saves;
+  }
+
+  /** In its own directory if nobody has worked there since, and otherwise in a new one, or `into`. */
+  recover(saveId: string, where: { worker?: string; into?: string } = {}): Promise<Recovered> {
+    return this.#http.json("POST", `${savePath(saveId)}/recover`, where);
+  }
+
+  async discardSave(saveId: string, { worker }: { worker?: string } = {}): Promise<void> {
+    await this.#http.json("DELETE", savePath(saveId) + queryOf({ worker }));
   }
 
   changes(id: string, query: ChangesQuery = {}, signal?: AbortSignal): Promise<ChatDiff> {

@@ -42,7 +42,7 @@ export type ChatSettingsRequest = z.infer<typeof chatSettingsSchema>;
 export const moveRequestSchema = z.strictObject({
   /** Null for the source itself. */
   to: z.string().nullable(),
-  /** Where the files go. Default: the first place that holds no other work. */
+  /** Where the files go, such as a clean clone. Default: an empty directory, or a new one. */
   cwd: z.string().max(4096).optional(),
   /** False leaves the files behind. */
   files: z.boolean().optional(),

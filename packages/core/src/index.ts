@@ -44,6 +44,7 @@ export * from "./pool.ts";
 export * from "./process.ts";
 export * from "./prompt.ts";
 export * from "./recent-map.ts";
+export * from "./save-words.ts";
 export * from "./sign-in.ts";
 export * from "./store-outage.ts";
 export * from "./store-pages.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { leftBehindSchema } from "./left-behind.ts";
 
 /** Safe as a file name everywhere, and in a URL. */
 export const sessionKeySchema = z.string().regex(/^[a-z0-9][\w.-]{0,127}$/i);
@@ -25,23 +26,95 @@ export const checkpointRequestSchema = z.object({
 });
 export type CheckpointRequest = z.infer<typeof checkpointRequestSchema>;
 
+const path = z.string().max(4096);
+
+/** The most files that one answer names. */
+export const namedFiles = 100;
+
+/** The first of a list of files, and how many `more` it has. */
+const fileListSchema = z.object({
+  paths: z.array(path).max(namedFiles),
+  more: z.int().nonnegative(),
+});
+export type FileList = z.infer<typeof fileListSchema>;
+
+export const saveIdSchema = z.string().regex(/^[0-9a-f]{10}$/);
+
+/** A directory of the user's as it was before Farhand wrote to it. It stays on that machine. */
+export const saveSchema = z.object({
+  id: saveIdSchema,
+  cwd: path,
+  at: z.number(),
+  bytes: z.int().nonnegative(),
+  removed: fileListSchema,
+  overwritten: fileListSchema,
+});
+export type Save = z.infer<typeof saveSchema>;
+
 export const restoreRequestSchema = z.object({
   key: sessionKeySchema,
-  id: checkpointIdSchema,
-  /** The first of these that holds no other work is used. */
+  /** Without it no files come, and the chat only gets an empty directory. */
+  id: checkpointIdSchema.optional(),
+  /** The first of these that is absent or empty, or that was made for this chat, is used. */
   into: z.array(cwd).max(8),
+  /**
+   * The user has named `into` in this very command. So it may also be a directory of theirs that is
+   * a clean clone, or is as one of `over`. What it holds is saved first.
+   */
+  named: z.boolean(),
   /** Earlier checkpoints of the chat, which do not count as other work. */
   over: z.array(checkpointIdSchema).max(16),
-  /** Whether a clean clone may be brought forward. */
-  overClone: z.boolean(),
   /** If none of `into` will do: make a directory for the chat, or throw. */
   otherwise: z.enum(["own", "throw"]),
-  /** Throws `conflict` if the first of `into` still has the edits that were made since this one. */
-  ifLostSince: checkpointIdSchema.optional(),
-  /** With that: tools have run since `id`, so a directory that is just as `id` has lost their work. */
-  outrun: z.boolean().optional(),
 });
 export type RestoreRequest = z.infer<typeof restoreRequestSchema>;
+
+export const restoredSchema = z.object({
+  /** The real path of the directory. */
+  cwd: path,
+  /** The first of `into` that was left alone because it has files of the user's. */
+  passedOver: path.optional(),
+  /** What was replaced in a directory of the user's. */
+  saves: z.array(saveSchema).max(8),
+  /** Files that stay in the directory, since the checkpoint only ignores them or could not read them. */
+  kept: fileListSchema.optional(),
+  leftBehind: leftBehindSchema.optional(),
+});
+export type Restored = z.infer<typeof restoredSchema>;
+
+export const surveyRequestSchema = z.object({
+  key: sessionKeySchema,
+  cwd,
+  /** The chat's first checkpoint and its last. What differs between them are the chat's changes. */
+  first: checkpointIdSchema,
+  last: checkpointIdSchema,
+});
+export type SurveyRequest = z.infer<typeof surveyRequestSchema>;
+
+/** What has become of a chat's directory since its last checkpoint. */
+export const surveySchema = z.object({
+  cwd: path,
+  /** `nothing`: it is absent or empty. `last`: it is just as the last checkpoint has it. */
+  holds: z.enum(["nothing", "last", "other"]),
+  /** Whether it is the very directory of which that checkpoint was taken, or one made since. */
+  origin: z.enum(["same", "new", "unknown"]),
+  /** The files that no longer have the chat's changes. */
+  lacking: fileListSchema,
+});
+export type Survey = z.infer<typeof surveySchema>;
+
+export const recoverRequestSchema = z.object({ id: saveIdSchema, into: path.min(1).optional() });
+export type RecoverRequest = z.infer<typeof recoverRequestSchema>;
+
+export const recoveredSchema = z.object({
+  /** Where the saved files are now. */
+  cwd: path,
+  /** Where they were saved from. */
+  from: path,
+  /** What they replaced. */
+  save: saveSchema.optional(),
+});
+export type Recovered = z.infer<typeof recoveredSchema>;
 
 export const readRequestSchema = z.object({ cwd, path: z.string().min(1).max(4096) });
 export type ReadRequest = z.infer<typeof readRequestSchema>;
@@ -50,12 +123,26 @@ export type ReadRequest = z.infer<typeof readRequestSchema>;
 export interface Workdirs {
   /** Yields the bytes to append to the chat's checkpoint log, and returns the checkpoint's id. */
   checkpoint(request: CheckpointRequest, signal: AbortSignal): AsyncGenerator<Uint8Array, string>;
-  /** Returns the real path of the directory. `log` is read only if the checkpoint is not there yet. */
+  /** `log` is read only if the checkpoint is not there yet. */
   restore(
     request: RestoreRequest,
     log: AsyncIterable<Uint8Array>,
     signal: AbortSignal,
-  ): Promise<string>;
+  ): Promise<Restored>;
+  /** Changes nothing in the directory. `log` is read only if a checkpoint is not there yet. */
+  survey(
+    request: SurveyRequest,
+    log: AsyncIterable<Uint8Array>,
+    signal: AbortSignal,
+  ): Promise<Survey>;
+  /** The latest first. */
+  saves(signal: AbortSignal): Promise<Save[]>;
+  /**
+   * Puts a save back in its directory, if nobody has worked there since, and otherwise in a new one.
+   * `into` must be absent or empty, or be the save's own directory. What it replaces is saved first.
+   */
+  recover(request: RecoverRequest, signal: AbortSignal): Promise<Recovered>;
+  discard(saveId: string, signal: AbortSignal): Promise<void>;
   /** A file as it is now. */
   read(request: ReadRequest, signal: AbortSignal): AsyncIterable<Uint8Array>;
 }

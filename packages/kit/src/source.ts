@@ -1,5 +1,5 @@
 import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import {
   type AgentChat,
@@ -59,6 +59,8 @@ export interface SourceOptions
   auth?: SignIn;
   /** Where the checkpoints of those chats are prepared. Default: a temporary directory. */
   checkpointDirectory?: string;
+  /** Holds what moves to the source replace in the user's directories. Default: `~/.farhand-saves`. */
+  savesDirectory?: string;
   /** How long a worker is silent before its pool chats go on elsewhere. Default 15,000. */
   failoverMs?: number;
   /** Encrypts the keys in the store: 32 or more random characters, the same for all who share it. */
@@ -112,11 +114,12 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   const scratch = join(tmpdir(), `farhand-checkpoints-${crypto.randomUUID()}`);
   undo.defer(() => rm(scratch, { recursive: true, force: true, maxRetries: 3 }));
   const directory = options.checkpointDirectory ?? scratch;
+  const { savesDirectory = join(homedir(), ".farhand-saves") } = options;
   const local =
     options.local &&
     withCheckpoints(
       withTelemetry(options.local, { clock }),
-      new LocalWorkdirs({ directory, roots: options.local.roots }),
+      new LocalWorkdirs({ directory, savesDirectory, roots: options.local.roots }),
     );
   const clientFor = (worker: string | null): ChatClient => {
     if (worker !== null) return fleet.clientFor(worker);

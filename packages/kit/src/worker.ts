@@ -52,7 +52,13 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
     ),
   );
   const workdirs =
-    roots && new LocalWorkdirs({ directory: join(directory, "checkpoints"), roots, maxBytes });
+    roots &&
+    new LocalWorkdirs({
+      directory: join(directory, "checkpoints"),
+      savesDirectory: join(directory, "saves"),
+      roots,
+      maxBytes,
+    });
   const listener = undo.use(
     new ChatClientListener({ ...options, directory: join(directory, "outbox"), workdirs }),
   );

@@ -5,12 +5,18 @@ import {
   chatDiffSchema,
   moveRequestSchema,
   readRequestSchema,
+  recoveredSchema,
+  recoverRequestSchema,
+  saveSchema,
 } from "@farhand/core";
+import { z } from "zod";
 import { type Route, route } from "./route.ts";
 
 const anyBytes = "application/octet-stream";
+/** Without a worker, the source. */
+const machineSchema = z.strictObject({ worker: z.string().optional() });
 
-/** A chat's working directory, and its attachments. */
+/** A chat's working directory and its attachments, and the saves that its moves make. */
 export function fileRoutes(chats: Chats): Route[] {
   return [
     route("POST /chats/:id/move", {
@@ -22,6 +28,29 @@ export function fileRoutes(chats: Chats): Route[] {
       await chats.use(id, (chat) => chat.move(body));
       return chats.get(id);
     }),
+
+    route("GET /saves", {
+      name: "listSaves",
+      summary:
+        "Lists what moves have replaced in the user's directories, on a worker or the source",
+      scope: "full",
+      query: machineSchema,
+    }).json(z.object({ saves: z.array(saveSchema) }), async ({ query }) => ({
+      saves: await chats.saves.list(query),
+    })),
+
+    route("POST /saves/:saveId/recover", {
+      name: "recover",
+      summary:
+        "Puts a save back: in its directory if that is untouched, and otherwise in a new one",
+      body: machineSchema.extend({ into: recoverRequestSchema.shape.into }),
+    }).json(recoveredSchema, ({ params, body }) => chats.saves.recover(params.saveId, body)),
+
+    route("DELETE /saves/:saveId", {
+      name: "discardSave",
+      summary: "Deletes a save",
+      query: machineSchema,
+    }).done(({ params, query }) => chats.saves.discard(params.saveId, query)),
 
     route("GET /chats/:id/changes", {
       name: "readChanges",

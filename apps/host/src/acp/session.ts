@@ -135,7 +135,7 @@ export class Session implements AsyncDisposable {
 
     const command = blocks[0]?.type === "text" ? commandIn(content.text) : undefined;
     if (command?.run || command?.name === "stop") {
-      const context = { client, editor, choices: this.choices, cwd };
+      const context = { client, editor, choices: this.choices, cwd, remote: this.#options.remote };
       await abortable(command.run?.(command.argument, context) ?? client.abort(this.id), signal);
       return { stopReason: "end_turn" };
     }

@@ -1,6 +1,7 @@
 import type { AvailableCommand, ToolCallContent } from "@agentclientprotocol/sdk/unstable";
 import type { FarhandClient } from "@farhand/client";
 import { describeGaps, describeNoChange, FarhandError } from "@farhand/core";
+import { moveUsage, parseMove } from "../move-argument.ts";
 import type { Choices } from "./choices.ts";
 import type { Editor } from "./editor.ts";
 import { diffsOfPatch, textBlock } from "./tool-content.ts";
@@ -11,6 +12,8 @@ interface Context {
   choices: Choices;
   /** The editor's directory. */
   cwd: string;
+  /** The source is on another machine. */
+  remote: boolean;
 }
 
 /** Those with no `run` start or end a turn, which is the session's work. */
@@ -55,10 +58,10 @@ const commands: SlashCommand[] = [
   {
     name: "move",
     description: "Take the chat and its files to another worker",
-    input: { hint: "the worker's name; . is this project" },
-    async run(name, { client, editor, cwd }) {
-      const to = needed(name, "/move WORKER") === "." ? { to: null, cwd } : { to: name };
-      const chat = await client.move(editor.sessionId, to);
+    input: { hint: `${moveUsage}; . is this project` },
+    async run(argument, { client, editor, cwd, remote }) {
+      const request = parseMove(argument, remote ? undefined : cwd);
+      const chat = await client.move(editor.sessionId, request);
       await editor.card(`The chat is on ${chat.worker ?? "this machine"}, in ${chat.cwd}.`, []);
     },
   },

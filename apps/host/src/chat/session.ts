@@ -2,7 +2,9 @@ import type { ChatSnapshot, ChatView, FarhandClient } from "@farhand/client";
 import {
   type AgentDefinition,
   type ApprovalMode,
+  type ChatDetail,
   FarhandError,
+  type MoveRequest,
   type PromptRequest,
   Serial,
 } from "@farhand/core";
@@ -78,6 +80,14 @@ export class Session implements Disposable {
     throw new FarhandError("not_found", "This chat has not begun. Send a prompt first.");
   }
 
+  /** A chat that has had no prompt is made first, so that its files go too. Later prompts wait. */
+  move(request: MoveRequest): Promise<ChatDetail> {
+    const { signal } = this.#patience;
+    return this.#sending.run(async () =>
+      this.client.move(this.id ?? (await this.#create(crypto.randomUUID(), signal)), request),
+    );
+  }
+
   /** Shows that chat, or with no id an empty one. */
   open(id: string | undefined): void {
     this.#giveUp();
@@ -147,13 +157,10 @@ export class Session implements Disposable {
 
   /** With the same `id`, it makes no second chat or turn. */
   async #deliver(prompt: Prompt, id: string, signal: AbortSignal): Promise<void> {
-    const { client, settings } = this;
+    const { client } = this;
     let chatId = this.id;
-    if (chatId === undefined) {
-      chatId = (await applySettings(client, settings, undefined, { idempotencyKey: id })).id;
-      signal.throwIfAborted();
-      this.#watch(chatId);
-    } else await this.#lendVariables(chatId, this.snapshot?.chat?.definition);
+    if (chatId === undefined) chatId = await this.#create(id, signal);
+    else await this.#lendVariables(chatId, this.snapshot?.chat?.definition);
     const attachments = prompt.compact ? [] : [...this.attachments];
     this.#ownTurns.add(id);
     await client.send(chatId, {
@@ -164,6 +171,13 @@ export class Session implements Disposable {
       questions: true,
     });
     this.attachments = this.attachments.filter((file) => !attachments.includes(file));
+  }
+
+  async #create(idempotencyKey: string, signal: AbortSignal): Promise<string> {
+    const { id } = await applySettings(this.client, this.settings, undefined, { idempotencyKey });
+    signal.throwIfAborted();
+    this.#watch(id);
+    return id;
   }
 
   /** The source has them only in its memory, and may have been restarted. */

@@ -12,6 +12,7 @@ import {
   limits,
 } from "@farhand/core";
 import { readAttachment } from "../chat-settings.ts";
+import { parseMove } from "../move-argument.ts";
 import { excerpt, minuteOf } from "../terminal/output.ts";
 import { type Drawing, hanging, paragraph, quoted } from "./lines.ts";
 import { MarkdownText } from "./markdown-text.ts";
@@ -152,7 +153,8 @@ export const slashCommands: SlashCommand[] = [
   {
     name: "move",
     argumentHint: "[WORKER]",
-    description: "take the chat and its files to a worker; . is the source",
+    description:
+      "take the chat and its files to a worker, or . for the source; --cwd names a clone",
     run: move,
   },
   {
@@ -286,14 +288,17 @@ async function move({ session, ...screen }: Controls, argument: string): Promise
   const name =
     argument || (await screen.pick("Move to:", [...(await workerItems(session)), source]));
   if (name === undefined) return;
-  const to = name === "." ? null : name;
-  if (session.id === undefined) {
-    session.settings = { ...session.settings, worker: to, pool: undefined, cwd: undefined };
-    return screen.note(`The chat will run on ${describePlace(to)}.`);
+  const request = parseMove(name, session.remote ? undefined : resolve("."));
+  const place = describePlace(request.to);
+  // A new pool chat has no directory yet, and so no files to take.
+  const { pool, worker = null } = session.settings;
+  if (session.id === undefined && (pool || !request.files || worker === request.to)) {
+    const { to, cwd = worker === to ? session.settings.cwd : undefined } = request;
+    session.settings = { ...session.settings, worker: to, pool: undefined, cwd };
+    return screen.note(`The chat will run on ${place}, with the files that are there.`);
   }
-  screen.note(`Moving to ${describePlace(to)}…`);
-  const cwd = to === null && !session.remote ? resolve(".") : undefined;
-  const chat = await session.client.move(session.id, { to, cwd });
+  screen.note(`Moving to ${place}…`);
+  const chat = await session.move(request);
   screen.note(
     `The chat is now on ${describePlace(chat.worker)}${chat.cwd ? `, in ${chat.cwd}` : ""}.`,
   );

@@ -26,7 +26,7 @@ export async function demo(): Promise<void> {
   const scratch = await realpath(scratchDirectory.path);
   await using model = await startScriptedModel(script);
   await using store = await SqliteStore.open(join(scratch, "source.db"));
-  await using source = await createSource({ store, listen: { port: 0 } });
+  await using source = await createSource({ store, listen: { port: 0 }, connectMs: 1500 });
   await using link = await startFaultyLink({ target: source.url ?? "" });
   const startWorker = async (name: string) => {
     const home = join(scratch, name);

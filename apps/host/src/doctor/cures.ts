@@ -5,6 +5,7 @@ import {
   type ErrorReason,
   type Finding,
   type Hop,
+  shellWord,
   variablesOf,
 } from "@farhand/core";
 import manifest from "../../package.json" with { type: "json" };
@@ -45,8 +46,8 @@ export function cureFor(finding: Finding, asked: Asked): string | undefined {
 function forNotes({ store }: Asked): Rule[] {
   return [
     ["git", undefined, "sudo apt install git  # or your system's way"],
-    ["data", "limit_exceeded", `du -sh ${quote(home)}/*`],
-    ["data", undefined, `chmod 700 ${quote(home)}`],
+    ["data", "limit_exceeded", `du -sh ${shellWord(home)}/*`],
+    ["data", undefined, `chmod 700 ${shellWord(home)}`],
     ["store", undefined, `${farhand} doctor --store URL`],
     ["source", undefined, `${farhand} serve${storeOption(store)}  # to keep the workers linked`],
   ];
@@ -61,7 +62,7 @@ function forFaults({ subject = "", url = "" }: Finding, asked: Asked): Rule[] {
   const there = name ? `  # on ${name}` : onSource;
   const file = server ? undefined : storePath(store);
   // The same source as was checked, whether a command asks it or starts it.
-  const same = server ? ` --server ${quote(server)}` : storeOption(store);
+  const same = server ? ` --server ${shellWord(server)}` : storeOption(store);
   const serve = `${farhand} serve${server ? "" : storeOption(store)}`;
   const pair = `${farhand} pair ${name ?? "NAME"}${same}`;
   const pairAgain = `${pair}  # on the source, for farhand worker --join CODE`;
@@ -78,20 +79,24 @@ function forFaults({ subject = "", url = "" }: Finding, asked: Asked): Rule[] {
         [
           "store",
           "damaged",
-          `mv ${quote(file)} ${quote(`${file}.damaged`)} && cp BACKUP ${quote(file)} && rm -f ${quote(`${file}-wal`)} ${quote(`${file}-shm`)}  # with no serve running`,
+          `mv ${shellWord(file)} ${shellWord(`${file}.damaged`)} && cp BACKUP ${shellWord(file)} && rm -f ${shellWord(`${file}-wal`)} ${shellWord(`${file}-shm`)}  # with no serve running`,
         ],
-        ["store", "locked", `fuser -v ${quote(file)}  # names the process`],
+        ["store", "locked", `fuser -v ${shellWord(file)}  # names the process`],
         [
           "store",
           "store_unavailable",
-          `chmod u+rw ${quote(file)}  # or its directory, or make room on its disk`,
+          `chmod u+rw ${shellWord(file)}  # or its directory, or make room on its disk`,
         ],
       ]
     : [];
   return [
-    ["data", "limit_exceeded", `du -sh ${quote(home)}/*  # then make room, as with farhand rm ID`],
+    [
+      "data",
+      "limit_exceeded",
+      `du -sh ${shellWord(home)}/*  # then make room, as with farhand rm ID`,
+    ],
     ["data", "invalid_input", "export FARHAND_HOME=DIRECTORY"],
-    ["data", undefined, `chmod u+rwx ${quote(home)}  # or set FARHAND_HOME`],
+    ["data", undefined, `chmod u+rwx ${shellWord(home)}  # or set FARHAND_HOME`],
     ["agent", "secret_missing", setVariable(asked)],
     [
       "agent",
@@ -115,7 +120,7 @@ function forFaults({ subject = "", url = "" }: Finding, asked: Asked): Rule[] {
       "store",
       "invalid_input",
       file && !store
-        ? `mv ${quote(file)} ${quote(`${file}.old`)}  # starts afresh, unless you restore a backup`
+        ? `mv ${shellWord(file)} ${shellWord(`${file}.old`)}  # starts afresh, unless you restore a backup`
         : `${farhand} doctor --store URL`,
     ],
 
@@ -224,13 +229,9 @@ function setVariable({ agent }: Asked): string {
 /** A URL may hold a password. One from the variable needs no repeating. */
 function storeOption(store: string | undefined): string {
   if (store === undefined || store === process.env.FARHAND_STORE) return "";
-  return ` --store ${store.includes("://") ? "URL" : quote(store)}`;
+  return ` --store ${store.includes("://") ? "URL" : shellWord(store)}`;
 }
 
 function edit(path: string): string {
-  return `\${EDITOR:-vi} ${quote(path)}`;
-}
-
-function quote(word: string): string {
-  return /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  return `\${EDITOR:-vi} ${shellWord(path)}`;
 }

@@ -88,9 +88,19 @@ export function addChatCommands(): void {
 
   onSource("move <id>", "take a chat and its files to another worker, even mid-turn")
     .requiredOption("--to <name>", "the worker; . is this machine")
-    .option("--cwd <dir>", "where the files go (default: the first place that holds no other work)")
+    .option(
+      "--cwd <dir>",
+      "where the files go, such as a clone (default: an empty or new directory)",
+    )
     .option("--no-files", "leave the files behind")
     .action(lazy(move, "move"));
+
+  onSource("recover [save]", "get back what a move replaced in your directory, or list the saves")
+    .option("--worker <name>", "the worker that has the directory (default: this machine)")
+    .option("--into <dir>", "its own directory, even if that has changed; or an empty one")
+    .addOption(new Option("--discard", "delete the save instead").conflicts("into"))
+    .addOption(json())
+    .action(lazy(move, "recover"));
 
   onSource("diff <id>", "show what a chat has changed, by its checkpoints")
     .option("--turn <n>", "only in its nth turn", count)

@@ -1,4 +1,5 @@
 import type { ChatSnapshot } from "@farhand/client";
+import { useState } from "react";
 import { useSource, useWorkers } from "../state/source.ts";
 import { fieldOf, FormDialog } from "../ui/dialog.tsx";
 import { Place } from "../ui/place.tsx";
@@ -7,6 +8,9 @@ export function MoveDialog(props: { chatId: string; chat: ChatSnapshot; onClose:
   const { client } = useSource();
   const { worker, turn } = props.chat;
   const others = useWorkers().workers.filter(({ name, online }) => online && name !== worker);
+  const [chosen, setChosen] = useState<string>();
+  const [files, setFiles] = useState(true);
+  const toSource = (chosen ?? others[0]?.name ?? "") === "";
   const move = (form: FormData) =>
     client.move(props.chatId, {
       to: fieldOf(form, "to") || null,
@@ -21,7 +25,11 @@ export function MoveDialog(props: { chatId: string; chat: ChatSnapshot; onClose:
       </p>
       <label>
         To
-        <select name="to" required={worker === null}>
+        <select
+          name="to"
+          required={worker === null}
+          onChange={(event) => setChosen(event.target.value)}
+        >
           {others.map(({ name }) => (
             <option key={name}>{name}</option>
           ))}
@@ -30,10 +38,23 @@ export function MoveDialog(props: { chatId: string; chat: ChatSnapshot; onClose:
       </label>
       <label>
         Directory
-        <input name="cwd" className="mono" placeholder="One that holds no other work" />
+        <input
+          name="cwd"
+          className="mono"
+          required={toSource && files}
+          placeholder={
+            toSource ? "Your clone, or an empty directory" : "A new one, unless you name a clone"
+          }
+        />
       </label>
       <label className="check">
-        <input type="checkbox" name="files" defaultChecked /> Take the files along
+        <input
+          type="checkbox"
+          name="files"
+          checked={files}
+          onChange={(event) => setFiles(event.target.checked)}
+        />{" "}
+        Take the files along
       </label>
     </FormDialog>
   );

@@ -1,0 +1,8 @@
+import { listUncovered } from "@farhand/core";
+import type { ChatParts } from "../chat-parts.ts";
+
+/** A line for each call whose edits the chat's last checkpoint may lack. */
+export async function callsAfterCheckpoint({ host, log }: ChatParts): Promise<string[]> {
+  const history = await host.files.history(log.id, log.state.key);
+  return listUncovered(await history.name(history.wholeChat().after));
+}

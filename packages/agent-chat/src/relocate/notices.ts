@@ -1,0 +1,186 @@
+import {
+  describePlace,
+  describeSave,
+  type LeftBehind,
+  listFiles,
+  type Restored,
+  shellWord,
+  type Survey,
+} from "@farhand/core";
+
+/** What the user and the model are told when a chat changes its place, or its worker restarts. */
+
+export interface Notice {
+  level: "info" | "warning";
+  text: string;
+  /** Without it, the model is not told. */
+  forModel?: string;
+}
+
+interface Place {
+  worker: string | null;
+  cwd: string | null;
+}
+
+type From = Place & { sessionId: string | null };
+
+interface Arrival {
+  /** Why the chat has moved, if the user did not ask for it. */
+  why?: string;
+  restored: Restored;
+  /** The lines of `callsAfterCheckpoint`. */
+  lost: string[];
+  /** Whether that checkpoint was taken for this move. */
+  fresh: boolean;
+  /** For the user alone. */
+  advice?: string;
+}
+
+export function movedWithFiles(
+  from: From,
+  to: Place,
+  { why, restored, lost, fresh, advice }: Arrival,
+): Notice {
+  const { cwd, leftBehind } = restored;
+  const moved =
+    from.worker !== to.worker || fresh
+      ? `${movedFrom(from, to)} Its files are now in ${cwd}.`
+      : `This chat's files were put back, in ${cwd}.`;
+  const stale =
+    !fresh && "They are those of its last checkpoint, and lack what was changed after that.";
+  const ignored =
+    "Ignored files, such as installed packages, did not come along, nor did running commands.";
+  const losses = [...lostEdits(lost), ...leftBehindLines(from, leftBehind)];
+  const told = lines(sentences(why, moved, stale, ignored), ...losses);
+  const renamed =
+    from.sessionId !== null &&
+    from.cwd !== null &&
+    from.cwd !== cwd &&
+    `Paths that began with ${from.cwd} now begin with ${cwd}.`;
+  return {
+    level: why || advice || losses.length > 0 ? "warning" : "info",
+    text: lines(told, advice),
+    forModel: lines(told, renamed),
+  };
+}
+
+/** `obstacle`: what kept the files from coming, if they were meant to. */
+export function movedWithoutFiles(
+  from: From,
+  to: Place,
+  { why, obstacle, advice }: { why?: string; obstacle?: string; advice?: string },
+): Notice[] {
+  if (from.sessionId === null && obstacle === undefined) return [];
+  const told = sentences(
+    why,
+    movedFrom(from, to),
+    `Its history came along, but the files in ${from.cwd ?? "its working directory"} did not, nor did running commands.`,
+    to.cwd !== null && `It now works in ${to.cwd}.`,
+  );
+  return [{ level: "warning", text: lines(told, obstacle, advice), forModel: told }];
+}
+
+/** For a move that has left a directory of the user's alone. */
+export function howToName(chatId: string, worker: string | null, passedOver: string): string {
+  const command = `farhand move ${chatId} --to ${shellWord(worker ?? ".")} --cwd ${shellWord(passedOver)}`;
+  return `${passedOver} has files, and was left alone. If it is a clone that this chat should work in, name it: ${command}`;
+}
+
+/** What a move has done to a directory of the user's. */
+export function replacedIn(worker: string | null, { cwd, saves, kept }: Restored): Notice[] {
+  const stayed =
+    kept?.paths.length &&
+    `These stay in ${cwd} as they were, since the chat now ignores them or could not read them: ${listFiles(kept)}`;
+  const text = lines(...saves.map((save) => describeSave(save, worker)), stayed || undefined);
+  return text ? [{ level: "warning", text }] : [];
+}
+
+/** Why the files are put back after a restart. */
+export function lostInRestart(worker: string | null, { cwd, holds, origin, lacking }: Survey) {
+  const restarted = `Worker ${worker} was restarted`;
+  if (holds === "nothing") return `${restarted}, and ${cwd} was empty or gone.`;
+  const cause =
+    origin === "new"
+      ? "The directory or its repository has been made anew"
+      : "Whether the worker lost its disk or somebody undid them is not known";
+  return `${restarted}, and these files in ${cwd} lack the chat's changes: ${listFiles(lacking)}. ${cause}. It was left as it is.`;
+}
+
+/** For a chat that stays in its directory after a restart. Undefined if nothing is amiss. */
+export function foundAfterRestart(
+  chatId: string,
+  worker: string | null,
+  { cwd, holds, origin, lacking }: Survey,
+  lost: string[],
+): Notice | undefined {
+  const restarted = `Worker ${worker} was restarted.`;
+  if (lacking.paths.length > 0) {
+    const told = `${restarted} It still has ${cwd}, but the chat's changes to these files have been undone there, and they stay so: ${listFiles(lacking)}`;
+    const advice = `\`farhand diff ${chatId} --turn N\` still shows what each turn changed.`;
+    return { level: "warning", text: lines(told, advice), forModel: told };
+  }
+  if (lost.length === 0 || (holds === "other" && origin === "same")) return undefined;
+  return holds === "last"
+    ? warning(
+        `${restarted} ${cwd} is just as the chat's last checkpoint has it.`,
+        ...lostEdits(lost),
+      )
+    : warning(
+        `${restarted} Whether ${cwd} still has the edits of these calls is not known:`,
+        ...lost,
+      );
+}
+
+/** The same for the user and the model. */
+export function warning(...parts: string[]): Notice {
+  const text = lines(...parts);
+  return { level: "warning", text, forModel: text };
+}
+
+function movedFrom(from: Place, to: Place): string {
+  return from.worker === to.worker
+    ? `This chat moved to another directory on ${describePlace(to.worker)}.`
+    : `This chat moved from ${describePlace(from.worker)} to ${describePlace(to.worker)}.`;
+}
+
+function lostEdits(calls: string[]): string[] {
+  if (calls.length === 0) return [];
+  return ["Whatever these calls changed since that checkpoint is gone:", ...calls];
+}
+
+function leftBehindLines(from: Place, { items, more }: LeftBehind = { items: [], more: 0 }) {
+  if (items.length === 0) return [];
+  const where = `${from.cwd ?? "its directory"} on ${describePlace(from.worker)}`;
+  return [
+    `These did not come along from ${where}:`,
+    ...items.map((item) => `- ${nameOf(item)}${item.repository && `, in ${item.repository}`}`),
+    ...(more > 0 ? [`- and ${more} more of these kinds`] : []),
+  ];
+}
+
+function nameOf({ kind, name }: LeftBehind["items"][number]): string {
+  switch (kind) {
+    case "stash":
+      return `the stash entry ${name}`;
+    case "operation":
+      return `the ${name} in progress`;
+    case "branch":
+      return `the unpushed branch ${name}`;
+    case "tag":
+      return `the tag ${name}`;
+    case "unreadable":
+      return `${name}, which could not be read`;
+    case "git-state":
+      return `the commits, the branch and what is staged (${name} repository)`;
+  }
+}
+
+type Part = string | false | undefined;
+
+function sentences(...parts: Part[]): string {
+  return parts.filter(Boolean).join(" ");
+}
+
+function lines(...parts: Part[]): string {
+  return parts.filter(Boolean).join("\n");
+}

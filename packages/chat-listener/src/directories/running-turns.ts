@@ -1,0 +1,73 @@
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdir, readFile, rm, stat } from "node:fs/promises";
+import { tmpdir, uptime } from "node:os";
+import { join } from "node:path";
+import { isProcessGone } from "@farhand/core";
+import { isInsideRoots } from "@farhand/session-fs";
+import { z } from "zod";
+
+const markSchema = z.object({ key: z.string(), cwd: z.string() });
+
+/** With the process id, it tells this process from an earlier one, as in a restarted container. */
+const started = String(Math.round(performance.timeOrigin));
+
+/**
+ * Which chats are running a turn on this machine, and where. A source and its workers may share a
+ * machine and a project, so each turn has a file in a directory that all of a user's processes see.
+ */
+export class RunningTurns {
+  readonly #fallback: string;
+
+  /** `fallback` is for a machine whose temporary directory cannot be used. */
+  constructor(fallback: string) {
+    this.#fallback = fallback;
+  }
+
+  /** Never throws: a full disk must not stop a turn. */
+  mark(key: string, cwd: string): Disposable {
+    try {
+      const file = join(this.#directory(), `${process.pid}_${started}_${crypto.randomUUID()}`);
+      writeFileSync(file, JSON.stringify({ key, cwd }));
+      return { [Symbol.dispose]: () => rmSync(file, { force: true }) };
+    } catch {
+      return { [Symbol.dispose]() {} };
+    }
+  }
+
+  /** The key of a chat, other than `except`, that is running a turn in `path` or below it. */
+  async find(path: string, except?: string): Promise<string | undefined> {
+    const directory = this.#directory();
+    for (const name of await readdir(directory)) {
+      const mark = await readMark(directory, name).catch(() => undefined);
+      if (mark && mark.key !== except && (await isInsideRoots(mark.cwd, [path]))) return mark.key;
+    }
+    return undefined;
+  }
+
+  #directory(): string {
+    const uid = process.getuid?.();
+    const shared = join(tmpdir(), `farhand-turns-${uid ?? "user"}`);
+    try {
+      mkdirSync(shared, { recursive: true, mode: 0o700 });
+      const stats = lstatSync(shared);
+      if (stats.isDirectory() && (uid === undefined || stats.uid === uid)) return shared;
+    } catch {
+      // It may be read-only.
+    }
+    mkdirSync(this.#fallback, { recursive: true });
+    return this.#fallback;
+  }
+}
+
+/** Removes a mark that a killed process has left. */
+async function readMark(directory: string, name: string) {
+  const file = join(directory, name);
+  const [pid, since] = name.split("_");
+  const isLeftOver =
+    Number(pid) === process.pid
+      ? since !== started
+      : isProcessGone(Number(pid)) || (await stat(file)).mtimeMs < Date.now() - uptime() * 1000;
+  if (!isLeftOver) return markSchema.parse(JSON.parse(await readFile(file, "utf8")));
+  await rm(file, { force: true });
+  return undefined;
+}

@@ -1,0 +1,166 @@
+import { randomBytes } from "node:crypto";
+import { createReadStream } from "node:fs";
+import {
+  mkdir,
+  mkdtempDisposable,
+  open,
+  readdir,
+  readFile,
+  rename,
+  rm,
+  stat,
+} from "node:fs/promises";
+import { join } from "node:path";
+import { CheckpointRepository, type Replaced } from "@farhand/checkpoints";
+import { FarhandError, messageOf, type Save, saveIdSchema } from "@farhand/core";
+import { z } from "zod";
+import { fileList } from "./file-list.ts";
+
+const recordSchema = z.object({
+  cwd: z.string(),
+  at: z.number(),
+  /** Checkpoints of the directory: as it was, and as Farhand went on to make it. */
+  before: z.string(),
+  after: z.string(),
+  /** How much of the pack file counts. */
+  bytes: z.int(),
+  removed: z.array(z.string()),
+  overwritten: z.array(z.string()),
+});
+type SaveRecord = z.infer<typeof recordSchema>;
+
+/** A write that is about to be made to a directory of the user's. */
+interface Write {
+  /** It has both checkpoints. */
+  repository: CheckpointRepository;
+  cwd: string;
+  replaced: Replaced;
+  after: string;
+}
+
+const listed = 200;
+
+/**
+ * The directories of the user's that Farhand wrote to, as they were before. Each save is two files,
+ * `ID.json` and `ID.pack`, that need no chat and no other save. Only `discard` removes one.
+ */
+export class Saves {
+  readonly #directory: string;
+  readonly #maxBytes: number | undefined;
+
+  constructor(directory: string, maxBytes?: number) {
+    this.#directory = directory;
+    this.#maxBytes = maxBytes;
+  }
+
+  /**
+   * Resolves with the save's id once it is on the disk. If all that is replaced came from the write
+   * of `earlier`, or is in that save already, that one is extended.
+   */
+  async keep({ repository, cwd, replaced, after }: Write, earlier?: string): Promise<string> {
+    let old = earlier === undefined ? undefined : await this.#read(earlier).catch(() => undefined);
+    if (old) {
+      const changedSince = async (id: string) =>
+        new Set(await repository.changedPaths(id, replaced.id));
+      const unsaved = (await changedSince(old.after)).intersection(await changedSince(old.before));
+      if (!unsaved.isDisjointFrom(new Set(replaced.paths))) old = undefined;
+    }
+    const id = (old && earlier) ?? randomBytes(5).toString("hex");
+    const before = old?.before ?? replaced.id;
+    const gone = new Set(replaced.removed);
+    const removed = new Set([...(old?.removed ?? []), ...gone]);
+    const overwritten = new Set([...(old?.overwritten ?? []), ...replaced.paths]);
+    try {
+      await mkdir(this.#directory, { recursive: true, mode: 0o700 });
+      const pack = old
+        ? repository.pack([after], [old.after])
+        : repository.pack([before, after], []);
+      const record: SaveRecord = {
+        cwd,
+        at: old?.at ?? Date.now(),
+        before,
+        after,
+        bytes: await writeDurably(this.#file(id, "pack"), pack, old?.bytes),
+        removed: [...removed],
+        overwritten: [...overwritten.difference(removed)],
+      };
+      await writeDurably(this.#file(id, "draft"), [Buffer.from(JSON.stringify(record))]);
+      await rename(this.#file(id, "draft"), this.#file(id, "json"));
+      return id;
+    } catch (cause) {
+      if (!old) await this.#remove(id).catch(() => {});
+      const message = `Nothing was written to ${cwd}, since what it holds could not be saved in ${this.#directory} first: ${messageOf(cause)}`;
+      throw new FarhandError("runtime_failed", message, { cause });
+    }
+  }
+
+  async get(id: string): Promise<Save> {
+    const { cwd, at, bytes, removed, overwritten } = await this.#read(id);
+    return { id, cwd, at, bytes, removed: fileList(removed), overwritten: fileList(overwritten) };
+  }
+
+  async list(): Promise<Save[]> {
+    const names = await readdir(this.#directory).catch(() => []);
+    const saves: Save[] = [];
+    for (const name of names.filter((one) => one.endsWith(".json")))
+      await this.get(name.slice(0, -".json".length)).then(
+        (save) => saves.push(save),
+        () => {},
+      );
+    return saves.sort((a, b) => b.at - a.at).slice(0, listed);
+  }
+
+  /** Unpacks a save into a repository that lasts until the result is disposed of. */
+  async open(id: string, signal: AbortSignal) {
+    const { cwd, before, after, bytes } = await this.#read(id);
+    await using undo = new AsyncDisposableStack();
+    const scratch = undo.use(await mkdtempDisposable(this.#file(id, "open-")));
+    const repository = new CheckpointRepository(scratch.path, { maxBytes: this.#maxBytes });
+    await repository.unpack(createReadStream(this.#file(id, "pack"), { end: bytes - 1 }), signal);
+    return Object.assign(undo.move(), { repository, cwd, before, after });
+  }
+
+  async discard(id: string): Promise<void> {
+    await stat(this.#file(id, "json")).catch((cause: unknown) => this.#missing(id, cause));
+    await this.#remove(id);
+  }
+
+  async #remove(id: string): Promise<void> {
+    for (const kind of ["json", "draft", "pack"]) await rm(this.#file(id, kind), { force: true });
+  }
+
+  async #read(id: string): Promise<SaveRecord> {
+    const file = this.#file(id, "json");
+    const text = await readFile(file, "utf8").catch((cause: unknown) => this.#missing(id, cause));
+    try {
+      return recordSchema.parse(JSON.parse(text));
+    } catch (cause) {
+      throw new FarhandError("internal", `Save ${id} is damaged: ${file} cannot be read.`, {
+        cause,
+      });
+    }
+  }
+
+  #missing(id: string, cause: unknown): never {
+    if ((cause as NodeJS.ErrnoException).code !== "ENOENT") throw cause;
+    const message = `There is no save ${id} in ${this.#directory}. A save is on the machine whose directory it shows: name that with --worker.`;
+    throw new FarhandError("not_found", message, { cause });
+  }
+
+  #file(id: string, kind: string): string {
+    return join(this.#directory, `${saveIdSchema.parse(id)}.${kind}`);
+  }
+}
+
+/** Writes from `offset` on, and returns the file's size. */
+async function writeDurably(
+  path: string,
+  pieces: AsyncIterable<Uint8Array> | Uint8Array[],
+  offset = 0,
+): Promise<number> {
+  await using file = await open(path, offset === 0 ? "w" : "a", 0o600);
+  await file.truncate(offset);
+  for await (const piece of pieces) await file.appendFile(piece);
+  await file.sync();
+  return (await file.stat()).size;
+}
