@@ -1,14 +1,15 @@
 import { ChatClientListener, ChatClientOverTransport } from "@farhand/chat-listener";
-import { agentFor } from "@farhand/harness";
+import { agentFor, startScriptedModel } from "@farhand/harness";
 import { describeChatClient } from "@farhand/harness/conformance";
 import { createMemoryPair } from "@farhand/transport";
 import { afterAll } from "vitest";
-import { startAcp, startSharedModel } from "./support/acp.ts";
+import { startAcp } from "./support/acp.ts";
 
 const shared = new AsyncDisposableStack();
 afterAll(() => shared.disposeAsync());
 
-const model = await startSharedModel(shared);
+// Each endpoint needs a process of its own, so the tests share one.
+const model = shared.use(await startScriptedModel());
 const { client: acp, scratch } = await startAcp(shared);
 const agent = agentFor("", {
   model: { provider: "acp", id: "scripted", connection: { endpoint: model.url } },

@@ -2,16 +2,18 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { defineTool, ToolOutcome } from "@farhand/core";
+import { startScriptedModel } from "@farhand/harness";
 import { DrivenChat } from "@farhand/harness/conformance";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
-import { copilot, run, startAcp, startSharedModel } from "./support/acp.ts";
+import { copilot, run, startAcp } from "./support/acp.ts";
 import { eventOf } from "./support/chats.ts";
 import { filesHolding, isRunning } from "./support/processes.ts";
 
 const shared = new AsyncDisposableStack();
 afterAll(() => shared.disposeAsync());
 
-const model = await startSharedModel(shared);
+// Each endpoint needs a process of its own, so the tests share one.
+const model = shared.use(await startScriptedModel());
 const ownerToken = "made-up-owner-token";
 const double = defineTool({
   name: "double",
@@ -396,18 +398,6 @@ describe("approvals and limits", () => {
       expect.stringContaining("lapsed"),
     ]);
     expect(chat.all("tool.requested")).toEqual([]);
-  });
-
-  test("two commands that share an id are refused, where Copilot would run the first twice", async () => {
-    const input = (n) => ({ command: `echo ${n} >> ledger`, description: "Add" });
-    model.enqueue(
-      { toolCalls: [1, 2].map((n) => ({ id: "same", name: "bash", input: input(n) })) },
-      "Done.",
-    );
-    const turn = await run(await chatWith(), "Go.", { approve: "all" });
-    expect(existsSync(join(root, "ledger"))).toBe(false);
-    const refused = { output: expect.stringContaining("did not run") };
-    expect(turn.all("tool.ended")).toMatchObject([refused, refused]);
   });
 
   test("a terminal tool ends the turn, and one that clears the context starts it again", async () => {

@@ -124,7 +124,7 @@ export class AcpChatClient implements ChatClient, AsyncDisposable {
     const request = { setup: { definition, sourceTools: [], cwd: null, github } };
     const launch = await launchFor(findAgent(agents, agent), request, undefined, this.#around);
     try {
-      using seat = await pool.seat(launch, request, signal);
+      using seat = await pool.seat({ launch, tenant: request }, signal);
       const { process } = seat;
       const session = await AgentSession.create(process, { cwd: process.home, mcpServers: [] });
       await session.close();

@@ -3,6 +3,7 @@ import {
   abortable,
   type ApprovalMode,
   type ClientEvent,
+  cutReplies,
   type ErrorInfo,
   FarhandError,
   interruptedOutput,
@@ -13,6 +14,7 @@ import {
   type TurnStatus,
   withNotes,
 } from "@farhand/core";
+import { instructionVersions } from "@farhand/session-fs";
 import type { AgentProcess } from "./agent-process.ts";
 import type { AttachedChat, Surroundings } from "./attached-chat.ts";
 import { Exchange, LastResult } from "./exchange.ts";
@@ -35,9 +37,8 @@ export interface TurnOutcome {
 }
 
 const stopWarnings: Record<string, string | undefined> = {
-  max_tokens: "The reply was cut off at the model's limit of tokens.",
+  max_tokens: cutReplies.tooLong,
   max_turn_requests: "The agent stopped at its limit of requests for one turn.",
-  refusal: "The model refused to go on.",
 };
 /** A model that keeps making calls that are denied is not asked again for ever. */
 const mostFollowUps = 20;
@@ -74,7 +75,12 @@ export class AcpTurn {
     try {
       const chat = await attach(signal);
       const detail = "Waiting for room among the ACP agent's processes.";
-      using seat = await around.pool.seat(chat.launch, chat, signal, () =>
+      const { launch, cwd } = chat;
+      const { stateDirectory } = launch;
+      const instructions = stateDirectory
+        ? await instructionVersions(cwd, stateDirectory)
+        : undefined;
+      using seat = await around.pool.seat({ launch, tenant: chat, instructions }, signal, () =>
         emit({ type: "turn.waiting", reason: "retry", detail }),
       );
       let stop = await this.#converse(chat, seat.process, prompt);
@@ -89,6 +95,10 @@ export class AcpTurn {
         });
       }
       if (stop instanceof LastResult) return { status: "completed", stopReason: "end_turn" };
+      if (stop === "refusal") {
+        const error = { code: "model_failed", message: cutReplies.refused } as const;
+        return { status: "failed", error, stopReason: stop };
+      }
       const warning = stopWarnings[stop];
       if (warning) emit({ type: "notice", level: "warning", text: warning });
       return { status: stop === "cancelled" ? "aborted" : "completed", stopReason: stop };

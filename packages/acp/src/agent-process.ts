@@ -4,11 +4,13 @@ import type { AnyMessage, ClientConnection } from "@agentclientprotocol/sdk";
 import {
   abortable,
   type Clock,
+  cutOf,
   type Environment,
   FarhandError,
   type Logger,
   messageOf,
   parseOrThrow,
+  type ReplyCut,
 } from "@farhand/core";
 import { createMark, ProcessTree, settlesWithin } from "@farhand/core/processes";
 import type { z } from "zod";
@@ -16,6 +18,7 @@ import type { NamedAgent } from "./agents.ts";
 import type { AcpLimits } from "./limits.ts";
 import {
   type AgentAbilities,
+  copilotEvents,
   type HookCall,
   initializedSchema,
   permissionSchema,
@@ -43,6 +46,8 @@ export interface Launch {
 /** Takes what the agent says about one session. */
 export interface SessionListener {
   update(update: Update): void;
+  /** The model's latest answer was cut short. */
+  cut?(cut: ReplyCut, fromSubagent: boolean): void;
   /** Undefined if the question is no longer open. */
   permission?(call: ToolCallFields): Promise<boolean | undefined>;
   /** Resolves to the reason for a denial. */
@@ -199,9 +204,7 @@ export class AgentProcess {
     const others = new TransformStream<AnyMessage, AnyMessage>({
       transform: (message, controller) => {
         if (!("method" in message) || "id" in message) return controller.enqueue(message);
-        if (message.method !== "session/update") return;
-        const { data } = updateSchema.safeParse(message.params);
-        if (data) this.listeners.get(data.sessionId)?.update(data.update);
+        this.#notification(message.method, message.params);
       },
     });
     this.#connection = sdk
@@ -212,6 +215,17 @@ export class AgentProcess {
       .connect({ writable, readable: readable.pipeThrough(others) });
     // Without its connection it can answer nothing, even if it lives on.
     void this.#connection.closed.then(() => tree.stop());
+  }
+
+  #notification(method: string, params: unknown): void {
+    if (method === "session/update") {
+      const { data } = updateSchema.safeParse(params);
+      if (data) this.listeners.get(data.sessionId)?.update(data.update);
+    } else if (method === copilotEvents.method) {
+      const event = copilotEvents.schema.safeParse(params).data;
+      const cut = event && cutOf(event.data);
+      if (cut) this.listeners.get(event.sessionId)?.cut?.(cut, event.agentId !== undefined);
+    }
   }
 
   /** Never `allow_always`, after which the agent would act without asking. */
@@ -228,9 +242,10 @@ export class AgentProcess {
 
   async #initialize(): Promise<void> {
     const clientInfo = { name: "farhand", version: "1" };
+    const clientCapabilities = this.launch.agent.isCopilot ? copilotEvents.capabilities : {};
     const { protocolVersion, agentCapabilities } = await this.ask(
       "initialize",
-      { protocolVersion: 1, clientCapabilities: {}, clientInfo },
+      { protocolVersion: 1, clientCapabilities, clientInfo },
       initializedSchema,
     );
     if (protocolVersion !== 1) {

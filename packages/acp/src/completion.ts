@@ -152,7 +152,11 @@ export async function* partsOf(session: AcpChatSession): AsyncGenerator<Completi
         result.notices.push(event.text);
         yield { type: "notice", text: event.text };
       } else if (event.type === "turn.ended") {
-        if (event.error) throw fromErrorInfo(event.error);
+        if (event.error && session.stopReason !== "refusal") throw fromErrorInfo(event.error);
+        if (event.error) {
+          result.notices.push(event.error.message);
+          yield { type: "notice", text: event.error.message };
+        }
         yield {
           type: "finish",
           completion: { ...result, finishReason: session.stopReason ?? "cancelled" },

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { mkdir } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import {
   type AgentDefinition,
@@ -10,6 +9,7 @@ import {
   redactorFor,
   runtimeEnvironment,
 } from "@farhand/core";
+import { copilotHomeOf } from "@farhand/session-fs";
 import type { Launch } from "./agent-process.ts";
 import type { NamedAgent } from "./agents.ts";
 import { bridgeName } from "./bridge-names.ts";
@@ -58,8 +58,7 @@ export async function copilotLaunch(
       });
   }
   const signedInByUser = !connection && !env.COPILOT_GITHUB_TOKEN;
-  const userHome = env.COPILOT_HOME ?? join(env.HOME ?? homedir(), ".copilot");
-  const stateDirectory = signedInByUser ? userHome : options.copilotHome;
+  const stateDirectory = signedInByUser ? copilotHomeOf(env) : options.copilotHome;
   const direct = [env.NO_PROXY ?? env.no_proxy, "127.0.0.1"].filter(Boolean).join();
   Object.assign(env, { COPILOT_HOME: stateDirectory, NO_PROXY: direct, no_proxy: direct });
 

@@ -7,6 +7,7 @@ import {
   hasCode,
   type Json,
   type PromptCommand,
+  sharedIdDenial,
   type ToolResult,
   whenAborted,
 } from "@farhand/core";
@@ -102,11 +103,11 @@ export class Exchange implements SessionListener, Disposable {
     const { session, model, emit, limits, clock } = this.#options;
     this.#closed.throwIfAborted();
     this.settled = false;
-    const answered = session.prompt(blocks).then(({ stopReason, usage }) => {
+    const answered = session.prompt(blocks).then(({ stopReason: given, usage }) => {
       this.settled = true;
-      this.reader.flush(
-        this.#closed.aborted || stopReason === "cancelled" ? { partial: true } : {},
-      );
+      const stopReason = (given === "end_turn" && this.reader.takeStopReason()) || given;
+      const isCut = ["cancelled", "max_tokens", "refusal"].includes(stopReason);
+      this.reader.flush(this.#closed.aborted || isCut ? { partial: true } : {});
       if (usage) emit({ type: "usage.reported", model, usage });
       return stopReason;
     });
@@ -157,15 +158,19 @@ export class Exchange implements SessionListener, Disposable {
     this.calls.update(fields, kind === "tool_call");
   }
 
+  cut: SessionListener["cut"] = (...cut) => this.reader.onCut(...cut);
+
   permission: SessionListener["permission"] = (call) => {
     this.reader.flush();
     return this.gate.permission(call);
   };
 
-  async hook({ toolName, toolArgs = {} }: HookCall): Promise<string | undefined> {
+  async hook({ toolName, toolArgs = {}, agentId }: HookCall): Promise<string | undefined> {
     this.#hooksWork = true;
     if (toolName === undefined) return undefined;
     await this.#caughtUp();
+    this.calls.identify(toolName, toolArgs);
+    if (this.calls.refuseTwins(toolName, toolArgs, agentId)) return sharedIdDenial;
     const denial = await this.gate.hook(toolName, toolArgs);
     if (denial !== undefined && this.gate.refused) {
       // A hook's denial does not end Copilot's turn, as the user's bare no should.

@@ -1,4 +1,5 @@
 import { abortable, FarhandError } from "@farhand/core";
+import { instructionsDiffer, type InstructionVersions } from "@farhand/session-fs";
 import { AgentProcess, type Launch, type ProcessOptions } from "./agent-process.ts";
 import { estimates } from "./limits.ts";
 import { residentBytes } from "./memory.ts";
@@ -7,6 +8,8 @@ interface Member {
   process: AgentProcess;
   /** The chats that have a session in it, or are about to. */
   tenants: Set<object>;
+  /** The instruction files as they were when it first met them. */
+  instructions: Map<string, string>;
   turns: number;
   /** As last measured, plus an estimate for each session since. */
   bytes: number;
@@ -16,9 +19,15 @@ interface Member {
   leaving: boolean;
 }
 
-interface Waiter {
+interface SeatRequest {
   launch: Launch;
+  /** It is given the process that it had before, while that lasts. */
   tenant: object;
+  /** Copilot reads each of these once, so a process that has met another version will not do. */
+  instructions?: InstructionVersions;
+}
+
+interface Waiter extends SeatRequest {
   seat: (member: Member) => void;
   refuse: (error: unknown) => void;
 }
@@ -50,18 +59,12 @@ export class ProcessPool implements AsyncDisposable {
     });
   }
 
-  /** A `tenant` is given the process that it had before, while that lasts. */
-  async seat(
-    launch: Launch,
-    tenant: object,
-    signal: AbortSignal,
-    onWait = () => {},
-  ): Promise<Seat> {
+  async seat(request: SeatRequest, signal: AbortSignal, onWait = () => {}): Promise<Seat> {
     const { limits, clock } = this.#options;
     signal.throwIfAborted();
     if (this.#closed) throw closed();
     const { promise, resolve, reject } = Promise.withResolvers<Member>();
-    const waiter = { launch, tenant, seat: resolve, refuse: reject };
+    const waiter = { ...request, seat: resolve, refuse: reject };
     const giveUp = (error: unknown) => {
       if (!this.#waiters.delete(waiter)) return;
       reject(error);
@@ -118,6 +121,8 @@ export class ProcessPool implements AsyncDisposable {
       if (!member) return;
       for (const { tenants } of this.#members) tenants.delete(waiter.tenant);
       member.tenants.add(waiter.tenant);
+      for (const [path, version] of waiter.instructions ?? [])
+        member.instructions.set(path, version);
       member.turns++;
       this.#waiters.delete(waiter);
       waiter.seat(member);
@@ -129,10 +134,15 @@ export class ProcessPool implements AsyncDisposable {
   }
 
   /** Finds or starts a process for the waiter. Failing that, it begins to make room. */
-  #place({ launch, tenant }: Waiter): Member | undefined {
+  #place({ launch, tenant, instructions = new Map() }: Waiter): Member | undefined {
     const { agent, key } = launch;
     const members = [...this.#members];
-    const fitting = members.filter((one) => this.#usable(one) && one.process.launch.key === key);
+    const fitting = members.filter(
+      (one) =>
+        this.#usable(one) &&
+        one.process.launch.key === key &&
+        !instructionsDiffer(one.instructions, instructions),
+    );
     const own = fitting.find(({ tenants }) => tenants.has(tenant));
     if (own) return own;
 
@@ -161,6 +171,7 @@ export class ProcessPool implements AsyncDisposable {
       bytes,
       usedAt,
       tenants: new Set<object>(),
+      instructions: new Map<string, string>(),
       turns: 0,
       warm: false,
       leaving: false,

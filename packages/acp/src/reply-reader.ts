@@ -1,4 +1,4 @@
-import type { ClientEvent, Json } from "@farhand/core";
+import { type ClientEvent, cutReplies, type Json, type ReplyCut } from "@farhand/core";
 import { chunkSchema, noticeSchema, planSchema, type Update } from "./wire.ts";
 
 export interface ReaderOptions {
@@ -45,6 +45,8 @@ export class ReplyReader {
   /** What the latest response of the model has had so far. */
   #response = { text: false, tool: false };
   #continuing = false;
+  /** Of the latest answer, until it is reported or the model goes on with it. */
+  #cut?: { cut: ReplyCut; fromSubagent: boolean };
 
   constructor(options: ReaderOptions) {
     this.#options = options;
@@ -89,8 +91,27 @@ export class ReplyReader {
     if (endsTask) this.#continuing = this.replied;
   }
 
+  onCut(cut: ReplyCut, fromSubagent: boolean): void {
+    if (!this.#continuing) this.#cut = { cut, fromSubagent };
+  }
+
+  /** ACP's stop reason for a prompt whose last answer was cut. The caller must tell the user. */
+  takeStopReason(): string | undefined {
+    if (!this.#cut || this.#cut.fromSubagent) return undefined;
+    const { cut } = this.#cut;
+    this.#cut = undefined;
+    return cut === "refused" ? "refusal" : "max_tokens";
+  }
+
   /** Ends the open message. */
   flush({ partial }: { partial?: true } = {}): void {
+    const cut = this.#cut?.cut;
+    this.#cut = undefined;
+    this.#complete(cut ? true : partial);
+    if (cut) this.#notice("warning", cutReplies[cut]);
+  }
+
+  #complete(partial?: true): void {
     if (!this.#open) return;
     const { messageId, kind, text, parentCallId, aside } = this.#open;
     this.#open = undefined;
@@ -104,7 +125,8 @@ export class ReplyReader {
   /** Copilot opens each request to the model with a `usage_update`. Others send it at any time. */
   #onRequest(): void {
     const { inBandNotices, autopilot, parentCallId } = this.#options;
-    if (!inBandNotices) return;
+    // At its output limit, Copilot asks the model to go on with the same reply.
+    if (!inBandNotices || this.#cut?.cut === "tooLong") return;
     this.flush();
     if (parentCallId() !== undefined) return;
     const { text, tool } = this.#response;
@@ -144,6 +166,7 @@ export class ReplyReader {
     if (text === "") return;
     const parentCallId = this.#options.parentCallId();
     if (this.#open?.kind !== kind || this.#open.agentsId !== agentsId) this.flush();
+    if (this.#cut?.cut === "tooLong") this.#cut = undefined;
     const aside = this.#continuing;
     const open = (this.#open ??= {
       messageId: crypto.randomUUID(),

@@ -8,6 +8,7 @@ import {
   interruptedOutput,
   type Json,
   limitResult,
+  sharedIdDenial,
   type ToolResult,
 } from "@farhand/core";
 import { bridgedName } from "./bridge-names.ts";
@@ -27,7 +28,7 @@ export interface Call {
   fields: ToolCallFields;
   /** Set if it is to one of Farhand's tools, which reports it by itself. */
   bridged?: string;
-  /** It was announced while another call with its id was open. */
+  /** It was announced while another call of the same agent with its id was open. */
   twin: boolean;
   /** Whether a hook or the bridge has taken it up. */
   claimed?: boolean;
@@ -40,9 +41,6 @@ export interface Call {
   /** The agent has reported it as over, but its work goes on. */
   background?: boolean;
 }
-
-export const twinDenial =
-  "This call did not run, because another call had the same id. Make it again, on its own.";
 
 /** The tool calls of one turn: what the agent announces, and the events that report them. */
 export class ToolCalls {
@@ -79,11 +77,9 @@ export class ToolCalls {
 
   /** Takes a `tool_call`, or with `isNew` false a `tool_call_update`. */
   update(fields: ToolCallFields, isNew: boolean): void {
-    const { status, toolCallId } = fields;
-    const same = [...this.#open].filter((call) => call.fields.toolCallId === toolCallId);
+    const { status } = fields;
+    const [known] = this.#openWithId(fields);
     const output = outputOf(fields);
-    // A twin's refusal may overtake the result of the call that ran.
-    const known = (output.includes(twinDenial) && same.find(({ twin }) => twin)) || same[0];
     if (!known && !isNew) return;
     const call = known && !(isNew && this.#hooked) ? known : this.#add(fields, known !== undefined);
     call.fields = { ...call.fields, ...withoutGaps(fields) };
@@ -109,15 +105,58 @@ export class ToolCalls {
 
   /** The call that a question is about. An agent may ask without announcing it. */
   find(fields: ToolCallFields): Call {
-    const call = this.#open
-      .values()
-      .find((one) => one.fields.toolCallId === fields.toolCallId && !one.ended);
-    return call ?? this.#add(fields, false);
+    // A question does not say which agent asks, and two agents may use one id.
+    const open = [...this.#open].filter(
+      (one) => one.fields.toolCallId === fields.toolCallId && !one.ended,
+    );
+    const alike = open.filter((one) => one.fields.kind === fields.kind);
+    const command = fieldOf(fields.rawInput, "command");
+    const call = alike.find((one) => fieldOf(one.fields.rawInput, "command") === command);
+    return call ?? alike.at(-1) ?? open.at(-1) ?? this.#add(fields, false);
+  }
+
+  /** Copilot titles a call by its input's `description`, so only its hook may tell that it is the bridge's. */
+  identify(name: string, input: Json): void {
+    const bridged = bridgedName({ name }, this.#bridged);
+    if (bridged === undefined) return;
+    const unnamed = [...this.#open].filter(
+      ({ fields, claimed }) =>
+        !claimed && !fields.name && isDeepStrictEqual(fields.rawInput, input),
+    );
+    const call =
+      unnamed.find((one) => one.bridged === bridged) ?? unnamed.find((one) => !one.bridged);
+    if (call) Object.assign(call, { bridged, fields: { ...call.fields, name } });
+  }
+
+  /**
+   * Given calls with one id in one answer, Copilot would run the first once for each of them, and
+   * shows its hook only that one. True if the hook is being asked about such a call: they have then
+   * all been reported as denied, as a denial covers them all. The bridge can tell calls to one tool apart.
+   */
+  refuseTwins(name: string, input: Json, agentId: string | undefined): boolean {
+    const own = [...this.#open].filter(({ fields }) => agentOf(fields) === agentId);
+    const fitting = own.filter(({ fields }) => isDeepStrictEqual(fields.rawInput, input));
+    const twins = (fitting.length > 0 ? fitting : own.filter(({ claimed }) => !claimed))
+      .map(({ fields }) => this.#openWithId(fields))
+      .find((calls) => calls.length > 1);
+    const [first] = twins ?? [];
+    if (!twins || !first) return false;
+    if (first.bridged && twins.every(({ bridged }) => bridged === first.bridged)) return false;
+    for (const call of twins) {
+      const { kind, rawInput = {} } = call.fields;
+      const known =
+        call.bridged ??
+        (call === first || (kind === "execute" && kind === first.fields.kind) ? name : undefined);
+      call.claimed = true;
+      this.start(call, known === undefined ? undefined : { name: known, input: rawInput });
+      this.end(call, { status: "denied", output: sharedIdDenial });
+    }
+    return true;
   }
 
   /**
    * The announced call that a hook or the bridge is being asked about. Given two calls with one id,
-   * Copilot runs the first of them twice: the second time, this finds the twin, whose input differs.
+   * Copilot asks the bridge for the first twice: the second time, this finds the twin.
    */
   claim(input: Json, bridged?: string): Call | undefined {
     const open = [...this.#open];
@@ -222,6 +261,13 @@ export class ToolCalls {
     }
   }
 
+  #openWithId(fields: ToolCallFields): Call[] {
+    return [...this.#open].filter(
+      (call) =>
+        call.fields.toolCallId === fields.toolCallId && agentOf(call.fields) === agentOf(fields),
+    );
+  }
+
   #make(fields: ToolCallFields, twin: boolean): Call {
     return { callId: `call-${++this.count}`, fields, twin, printed: "" };
   }
@@ -235,6 +281,11 @@ export class ToolCalls {
 
 export function withoutGaps<T extends object>(fields: T): T {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** The sub-agent of Copilot's that made a call. */
+function agentOf({ _meta }: ToolCallFields): string | undefined {
+  return _meta?.["github.com/copilot"]?.agentId;
 }
 
 function outputOf({ content = [], rawOutput }: ToolCallFields): string {

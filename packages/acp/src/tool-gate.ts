@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import {
   abortable,
   type ClientEvent,
@@ -6,6 +5,7 @@ import {
   type Json,
   messageOf,
   type PromptCommand,
+  sharedIdDenial,
   type ToolResult,
   type ToolSpec,
   TurnAsks,
@@ -14,7 +14,7 @@ import { denialOfCall, judgeCall, type Reach } from "@farhand/session-fs";
 import type { TrustCheck } from "@farhand/topology";
 import { bridgedName } from "./bridge-names.ts";
 import { describeQuestion, judgeQuestion, withMovedFiles } from "./permissions.ts";
-import { type Call, type ToolCalls, twinDenial, withoutGaps } from "./tool-calls.ts";
+import { type Call, type ToolCalls, withoutGaps } from "./tool-calls.ts";
 import type { ToolCallFields } from "./wire.ts";
 
 export interface GateOptions {
@@ -55,16 +55,14 @@ export class ToolGate {
     if (closed.aborted) return tooLate;
     if (bridgedName({ name }, tools)) return undefined;
     const call = calls.claim(input);
-    const repeat = call && !isDeepStrictEqual(call.fields.rawInput ?? input, input);
-    if (call) calls.start(call, repeat ? undefined : { name, input });
+    if (call) calls.start(call, { name, input });
     // It only ends the turn.
     if (name === "task_complete") return undefined;
-    const denial = repeat
-      ? twinDenial
-      : (denialOf({ toolName: name, input }) ??
-        // The mode may be tightened during this wait, so the call is judged after it.
-        (await this.#clearance()) ??
-        (await this.#judge(name, input, call)));
+    const denial =
+      denialOf({ toolName: name, input }) ??
+      // The mode may be tightened during this wait, so the call is judged after it.
+      (await this.#clearance()) ??
+      (await this.#judge(name, input, call));
     if (call && denial !== undefined) this.#deny(call, denial);
     return denial;
   }
@@ -117,7 +115,8 @@ export class ToolGate {
     if (!tool || closed.aborted)
       return { status: "failed", output: tool ? tooLate : `There is no tool ${name}.` };
     const announced = calls.claim(given, name);
-    if (announced && announced.bridged !== name) return { status: "denied", output: twinDenial };
+    if (announced && announced.bridged !== name)
+      return { status: "denied", output: sharedIdDenial };
     const input = announced?.twin ? (announced.fields.rawInput ?? given) : given;
     const call = calls.startOwn(name, input);
     const denial = denialOf({ toolName: name, input });

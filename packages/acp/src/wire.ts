@@ -79,7 +79,12 @@ export const toolCallSchema = z.object({
   status: text,
   rawInput: maybe<Json>(jsonSchema),
   rawOutput: maybe<Json>(jsonSchema),
-  _meta: maybe(z.object({ terminal_exit: maybe<Json>(jsonSchema) })),
+  _meta: maybe(
+    z.object({
+      terminal_exit: maybe<Json>(jsonSchema),
+      "github.com/copilot": maybe(z.object({ agentId: text })),
+    }),
+  ),
   locations: maybe(z.array(z.object({ path: z.string() }))),
   content: maybe(
     z.array(
@@ -88,6 +93,18 @@ export const toolCallSchema = z.object({
   ),
 });
 export type ToolCallFields = z.infer<typeof toolCallSchema>;
+
+/** ACP has no word for an answer that was cut, so Copilot is asked for its own events that tell. */
+export const copilotEvents = {
+  capabilities: { _meta: { "github.com/copilot": { events: ["assistant.usage"] } } },
+  method: "github.com/copilot/sessionEvent",
+  schema: z.object({
+    sessionId: z.string(),
+    type: z.literal("assistant.usage"),
+    agentId: text,
+    data: z.object({ finishReason: text, interactionType: text }),
+  }),
+};
 
 export const permissionSchema = z.object({
   sessionId: z.string(),
@@ -108,6 +125,7 @@ export const noticeSchema = z.object({
 /** What Copilot posts to a hook. With no `toolName`, a prompt is about to be sent. */
 export const hookSchema = z.object({
   sessionId: z.string(),
+  agentId: text,
   parentAgentId: text,
   toolName: text,
   toolArgs: jsonSchema.optional(),

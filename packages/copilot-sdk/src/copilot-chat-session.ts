@@ -154,8 +154,7 @@ export class CopilotChatSession implements ChatSession {
   }
 
   async #loadForPrompt(turn: CopilotTurn): Promise<LoadedSession> {
-    const loaded = this.#stale ? undefined : this.#loaded;
-    if (loaded && (loaded.guarded || turn.requests.approve === "all")) return loaded;
+    if (this.#loaded && !this.#stale) return this.#loaded;
     this.#stale = false;
     await this.#unload(false);
     // Until the prompt is sent, a runtime that dies costs nothing but another try.
@@ -172,7 +171,11 @@ export class CopilotChatSession implements ChatSession {
       output: this.#output,
       redaction: this.#redaction,
       continuePendingWork,
-      approve: turn.requests.approve,
+      approvesAll: () => this.#turn?.requests.approve === "all",
+      callsWith: async (id, agentId) => {
+        if (!this.#turn) throw new Error("No turn is running.");
+        return this.#turn.sharedIds.callsWith(id, agentId, this.#turn.ended);
+      },
       signal: turn.ended,
       onEvent: (event) => this.#turn?.handle(event),
       onPlanChange: () => this.#turn?.readPlan(),

@@ -14,6 +14,7 @@ import type { SessionEvent } from "@github/copilot-sdk";
 import { BackgroundWatch, stopWork } from "./background-work.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { messageFor } from "./prompt-message.ts";
+import { SharedIds } from "./shared-ids.ts";
 import { TurnRequests } from "./turn-requests.ts";
 
 type Steer = Extract<Command, { type: "steer" }>;
@@ -38,6 +39,7 @@ const lateSteerMs = 2000;
 export class CopilotTurn {
   readonly id: string;
   readonly requests: TurnRequests;
+  readonly sharedIds: SharedIds;
   readonly #options: TurnOptions;
   readonly #adapter: StreamAdapter;
   readonly #background: BackgroundWatch;
@@ -59,6 +61,7 @@ export class CopilotTurn {
   constructor(options: TurnOptions) {
     this.id = options.prompt.turnId;
     this.#options = options;
+    this.sharedIds = new SharedIds(options.clock);
     this.#adapter = new StreamAdapter(this.id);
     this.#background = new BackgroundWatch({
       clock: options.clock,
@@ -91,6 +94,7 @@ export class CopilotTurn {
     const { prompt } = this.#options;
     if (prompt.compact) return void this.#call(() => this.#compact(loaded));
     const sent = this.#send(async ({ session }) => {
+      await loaded.refreshInstructions();
       if (prompt.plan !== undefined) await session.rpc.plan.update({ content: prompt.plan });
       await session.send(await messageFor(prompt, loaded));
       await loaded.wakeGuard.release();
@@ -126,6 +130,7 @@ export class CopilotTurn {
   }
 
   handle(event: SessionEvent): void {
+    this.sharedIds.handle(event);
     if (!this.#loaded) return;
     this.#loaded.wakeGuard.observe(event);
     this.#background.handle(event);

@@ -1,6 +1,5 @@
 import { mkdir } from "node:fs/promises";
 import {
-  type ApprovalMode,
   type BatchQueue,
   FarhandError,
   type FunctionTool,
@@ -12,7 +11,10 @@ import {
 } from "@farhand/core";
 import { connectMcp, type McpPolicy } from "@farhand/mcp";
 import {
+  copilotHomeOf,
   createSessionFs,
+  instructionsDiffer,
+  instructionVersions,
   openChatReplica,
   type Reach,
   reachOf,
@@ -22,6 +24,7 @@ import { mcpServersOf, narrowTrust } from "@farhand/topology";
 import type { SessionEvent, SessionFsProvider } from "@github/copilot-sdk";
 import { exceptOwnCalls, stopWork } from "./background-work.ts";
 import type { ModelRoutes } from "./model-routes.ts";
+import { type HookOptions, preToolHook } from "./pre-tool-hook.ts";
 import type { Redaction } from "./redaction.ts";
 import type { RuntimeSupervisor, Supervised } from "./runtime-supervisor.ts";
 import type { SdkSession } from "./sdk.ts";
@@ -44,12 +47,12 @@ export interface LoadedSession {
   session: SdkSession;
   wakeGuard: WakeGuard;
   resumed: boolean;
-  /** False if it can serve only turns that approve everything. */
-  guarded: boolean;
   reach: Reach;
   /** The function and MCP tools that run here. */
   tools: Map<string, FunctionTool>;
   files: SessionFsProvider;
+  /** Has the runtime read AGENTS.md and its like again, if they have changed. */
+  refreshInstructions(): Promise<void>;
   /** Stops whatever runs, and leaves a cache that the next load can reuse. Never throws. */
   unload(options: { abort: boolean }): Promise<void>;
 }
@@ -64,8 +67,9 @@ export interface LoadOptions {
   redaction: Redaction;
   /** Whether calls that were waiting for an answer go on waiting, or count as interrupted. */
   continuePendingWork: boolean;
-  /** Of the turn that it is loaded for. */
-  approve: ApprovalMode;
+  /** Whether the running turn does, at this moment. */
+  approvesAll: () => boolean;
+  callsWith: HookOptions["callsWith"];
   signal: AbortSignal;
   onEvent: (event: SessionEvent) => void;
   onPlanChange: () => void;
@@ -93,9 +97,12 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   const { replica, files, version } = await openFiles(options, reach, undo);
 
   const trust = narrowTrust(setup.trust, owner.trust);
-  // With any hook, the runtime calls back and logs at every step of a turn. Do without where it is safe.
-  const guarded = trust !== undefined || options.approve !== "all";
-  const hooked = guarded || request.beforeTool !== undefined;
+  const onPreToolUse = preToolHook({
+    guard: guardTools(trust, reach, request.beforeTool, options.approvesAll),
+    callsWith: options.callsWith,
+    runsOnSource: (name) =>
+      !tools.has(name) && setup.sourceTools.some((tool) => tool.name === name),
+  });
   const base = sessionConfigFor(setup, tools.values());
   if (base.provider && setup.definition.model.connection?.credentials === "source") {
     if (!request.callModel)
@@ -110,20 +117,20 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     ...base,
     ...stateGuardConfig(resumed),
     gitHubTokenProvider,
-    hooks: hooked
-      ? {
-          onPreToolUse: exceptOwnCalls(
-            guardTools(trust, reach, request.beforeTool, () => !guarded),
-          ),
-        }
-      : undefined,
+    hooks: { onPreToolUse: exceptOwnCalls(onPreToolUse) },
     workingDirectory: cwd,
     largeOutput: { outputDirectory: paths.spill },
     onEvent: options.onEvent,
     createSessionFsProvider: () => withoutApprovals(files),
   };
+  const versionsNow = () => instructionVersions(cwd, copilotHomeOf(runtime.shellEnvironment));
+  // Only a new session can be told to read them afresh. A resumed one starts with the runtime's copy.
+  let instructions = resumed ? undefined : await versionsNow();
   const open = async () => {
-    if (!resumed) return runtime.sdk.createSession({ ...config, sessionId: crypto.randomUUID() });
+    if (!resumed) {
+      const sessionId = crypto.randomUUID();
+      return runtime.sdk.createSession({ ...config, sessionId, refreshCustomInstructions: true });
+    }
     const { continuePendingWork } = options;
     const session = await runtime.sdk.resumeSession(stored.sessionId ?? "", {
       ...config,
@@ -143,22 +150,21 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     throw new FarhandError(resumed ? "resume_failed" : "runtime_failed", message, { cause });
   });
 
-  // Spares each command a question and a write of the log. If it fails, the questions come as usual.
-  if (!guarded)
-    await session.rpc.permissions
-      .modifyRules({ scope: "session", add: [{ kind: "shell", argument: null }] })
-      .catch(() => {});
-
   const owned = undo.move();
   return {
     runtime,
     session,
     wakeGuard: new WakeGuard(session),
     resumed,
-    guarded,
     reach,
     tools,
     files,
+    async refreshInstructions() {
+      const now = await versionsNow();
+      if (!instructions || instructionsDiffer(instructions, now))
+        await session.rpc.instructions?.reload();
+      instructions = now;
+    },
     async unload({ abort }) {
       // Disconnecting logs a shutdown record. Leaving it out keeps the cache equal to the store.
       replica.freeze();

@@ -21,12 +21,10 @@ export interface SdkSession extends Pick<
     tasks: Pick<Rpc["tasks"], "list" | "cancel"> & Partial<Pick<Rpc["tasks"], "waitForPending">>;
     plan: Pick<Rpc["plan"], "read" | "update" | "readSqlTodos">;
     queue?: Pick<Rpc["queue"], "setDrainPaused">;
+    instructions?: Pick<Rpc["instructions"], "reload">;
     schedule: Pick<Rpc["schedule"], "list" | "stop">;
     history: Pick<Rpc["history"], "clearContext" | "compact" | "abortManualCompaction">;
-    permissions: Pick<
-      Rpc["permissions"],
-      "handlePendingPermissionRequest" | "pendingRequests" | "modifyRules"
-    >;
+    permissions: Pick<Rpc["permissions"], "handlePendingPermissionRequest" | "pendingRequests">;
   };
 }
 

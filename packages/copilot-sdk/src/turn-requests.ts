@@ -49,6 +49,8 @@ export class TurnRequests {
   readonly #options: RequestsOptions;
   readonly #requests = new Map<string, Request>();
   readonly #grants: Grant[];
+  /** By call: why its input is invalid. It was let through unasked, so it must not run. */
+  readonly #faults = new Map<string, string>();
   #approve: ApprovalMode;
 
   constructor(options: RequestsOptions) {
@@ -150,14 +152,8 @@ export class TurnRequests {
   /** Does the next thing that a request needs. Safe to call again on a restarted runtime. */
   #pursue(id: string, request: Request): Promise<void> {
     return this.#options.call(async (loaded) => {
-      if (request.type === "permission" && !request.passedOn) {
-        const granted = isGranted(
-          [...this.#grants, ...this.#approvedFor(request.callId)],
-          describePermission(request.permission),
-        );
-        const mode = granted ? "all" : this.#approve;
-        request.answer ??= await decidePermission(request.permission, mode, loaded.reach);
-      }
+      if (request.type === "permission" && !request.passedOn)
+        request.answer ??= await this.#decide(request.permission, request.callId, loaded);
       if (request.answer) return deliver(loaded, id, request);
       if (request.passedOn) return;
       // The runtime writes its log late. Nothing may act on a call that a crash could erase.
@@ -166,6 +162,29 @@ export class TurnRequests {
       request.passedOn = true;
       await this.#passOn(id, request, loaded);
     });
+  }
+
+  /** Undefined if a person must. */
+  async #decide(
+    permission: PermissionRequest,
+    callId: string | undefined,
+    loaded: LoadedSession,
+  ): Promise<PermissionDecision | undefined> {
+    if (permission.kind === "custom-tool" && callId !== undefined) {
+      const fault = loaded.tools
+        .get(permission.toolName)
+        ?.faultIn?.((permission.args ?? {}) as Json);
+      // Refused here, the call would count as denied. It fails once the runtime asks for its result.
+      if (fault !== undefined) {
+        this.#faults.set(callId, fault);
+        return { kind: "approve-once" };
+      }
+    }
+    const grants = [...this.#grants, ...this.#approvedFor(callId)];
+    const approve = this.#approve;
+    const mode = isGranted(grants, describePermission(permission)) ? "all" : approve;
+    const decision = await decidePermission(permission, mode, loaded.reach);
+    return approve === this.#approve ? decision : this.#decide(permission, callId, loaded);
   }
 
   async #passOn(id: string, request: Request, { tools }: LoadedSession): Promise<void> {
@@ -179,12 +198,11 @@ export class TurnRequests {
     const { callId, name, input } = request;
     const tool = tools.get(name);
     if (!tool) return emit([{ type: "tool.requested", callId }]);
-    request.answer = await tool.call(input, {
-      chatId,
-      turnId: prompt.turnId,
-      callId,
-      signal: ended,
-    });
+    const fault = this.#faults.get(callId);
+    request.answer =
+      fault === undefined
+        ? await tool.call(input, { chatId, turnId: prompt.turnId, callId, signal: ended })
+        : { status: "failed", output: fault };
     await this.#pursue(id, request);
   }
 }

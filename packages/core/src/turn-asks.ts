@@ -8,6 +8,9 @@ export type ApprovalQuestion = Pick<ApprovalRequest, "kind" | "subject" | "detai
 
 export const nobodyToAsk = "This call needs approval, and there was nobody to ask.";
 
+export const sharedIdDenial =
+  "This call did not run, because another call in the same answer had the same id. None of them ran. Make each again, in an answer of its own.";
+
 /** What a call comes to that the user has refused. A bare no stops the turn. */
 export function rejection({ feedback }: ApprovalAnswer): ToolResult {
   const output = `The user rejected this tool call. ${feedback ?? ""}`.trim();

@@ -48,6 +48,8 @@ export interface ModelReply {
   /** False leaves the token counts out. */
   usage?: false;
   toolCalls?: { name: string; input?: Json; id?: string }[];
+  /** Why it stops, such as `length` or `content_filter`. Default: it has finished. */
+  finishReason?: string;
   /** Answers with this HTTP error instead. */
   error?: { status: number; message: string };
 }
@@ -62,6 +64,8 @@ export interface ScriptedModel extends AsyncDisposable {
   readonly requests: ModelRequest[];
   /** Each of these answers one request, in order, ahead of the standing script. */
   enqueue(...replies: (Reply | ModelScript)[]): void;
+  /** Forgets the requests so far, and the replies that are still queued. */
+  reset(): void;
   close(): Promise<void>;
 }
 
@@ -100,6 +104,7 @@ export async function startScriptedModel(script?: ModelScript): Promise<Scripted
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     requests,
     enqueue: (...replies) => void queue.push(...replies),
+    reset: () => void (queue.length = requests.length = 0),
     close,
     [Symbol.asyncDispose]: close,
   };
@@ -145,7 +150,7 @@ async function respond(
     type: "function",
     function: { name, arguments: JSON.stringify(input) },
   }));
-  const finish_reason = tool_calls ? "tool_calls" : "stop";
+  const finish_reason = reply.finishReason ?? (tool_calls ? "tool_calls" : "stop");
   const pieces = typeof reply.text === "string" ? [reply.text] : (reply.text ?? []);
   // One token for each message read and each piece written.
   const usage = (written: number) =>

@@ -133,7 +133,6 @@ export class ScriptedSdk {
         },
         permissions: {
           handlePendingPermissionRequest: async () => ({ success: false }),
-          modifyRules: async () => ({ success: true }),
           pendingRequests: async () => ({ items: [] }),
         },
       },

@@ -48,7 +48,7 @@ export async function instructionVersions(
       const imports = [...text.matchAll(importPattern)].map(([, name = ""]) => name);
       await Promise.all(imports.map((name) => visit(resolve(dirname(path), name), true)));
     } else if (found?.isDirectory() && !imported) {
-      const names = await readdir(path).catch(() => []);
+      const names = await readdir(path).catch((): string[] => []);
       versions.set(path, JSON.stringify(names.toSorted()));
       await Promise.all(names.map((name) => visit(join(path, name), false)));
     }

@@ -1,8 +1,11 @@
 import {
   type ClientEvent,
+  cutOf,
+  cutReplies,
   type ErrorInfo,
   type Json,
   jsonSchema,
+  type ReplyCut,
   type TurnStatus,
 } from "@farhand/core";
 /** @ts-ignore The SDK is an optional peer. A comment of this form stays in the declarations. */
@@ -10,6 +13,7 @@ import type { ExternalToolRequestedEvent, SessionEvent } from "@github/copilot-s
 import { agentResultOf, resultOf, shellReportOf } from "./call-results.ts";
 import { isDropped } from "./event-kinds.ts";
 import { OpenCalls } from "./open-calls.ts";
+import { OpenMessages } from "./open-messages.ts";
 import { describeSessionError } from "./session-error.ts";
 
 const saidElsewhere = new Set(["model_retry", "file_created", "cancellation"]);
@@ -21,21 +25,15 @@ interface RetryEvent {
   data: { reason?: string };
 }
 
-interface OpenMessage {
-  messageId: string;
-  kind: "text" | "reasoning";
-  text: string;
-  parentCallId: string | undefined;
-}
-
 /** Turns the SDK's events for one turn into chat events. It does no I/O and keeps no time. */
 export class StreamAdapter {
   readonly #turnId: string;
-  readonly #messages = new Map<string, OpenMessage>();
-  readonly #completedReasoning = new Set<string>();
+  readonly #messages = new OpenMessages();
   /** The call that started each sub-agent, by agent id. */
   readonly #parents = new Map<string, string>();
   readonly #calls = new OpenCalls();
+  /** What has cut each agent's reply short, by its parent call. That is known before the message. */
+  readonly #cuts = new Map<string | undefined, ReplyCut | undefined>();
   #error?: ErrorInfo;
 
   constructor(turnId: string) {
@@ -62,26 +60,34 @@ export class StreamAdapter {
       { type: "unknown", kind: event.type, data: storable(event.data ?? null), parentCallId },
     ];
     switch (event.type) {
-      case "assistant.message_delta":
-        return this.#stream(event.data.messageId, "text", event.data.deltaContent, parentCallId);
+      case "assistant.message_delta": {
+        const { messageId, deltaContent } = event.data;
+        return this.#messages.stream(messageId, "text", deltaContent, parentCallId);
+      }
       case "assistant.reasoning_delta": {
         const { reasoningId, deltaContent } = event.data;
-        return this.#stream(reasoningId, "reasoning", deltaContent, parentCallId);
+        return this.#messages.stream(reasoningId, "reasoning", deltaContent, parentCallId);
       }
       case "assistant.message": {
         // An error that the model went on from did not fail the turn.
         const survived = agentId === undefined ? this.#takeError() : undefined;
-        const { messageId, content: text } = event.data;
+        const cut = this.#cuts.get(parentCallId);
+        this.#cuts.delete(parentCallId);
+        const goesOn = agentId !== undefined || Boolean(event.data.toolRequests?.length);
+        if (cut === "refused" && !goesOn)
+          this.#error = { code: "model_failed", message: cutReplies.refused };
         return [
           ...(survived ? notice("warning", survived.message) : []),
-          ...this.#completeReasoning(parentCallId),
-          ...this.#complete({ messageId, kind: "text", text, parentCallId }),
+          ...this.#messages.completeReply(event.data, cut, parentCallId),
+          ...(cut === "refused" && goesOn ? notice("warning", cutReplies.refused) : []),
         ];
       }
+      case "assistant.idle":
+      case "user.message":
+        return this.#messages.leaveUnfinished(parentCallId);
       case "assistant.reasoning": {
-        const { reasoningId: messageId, content: text } = event.data;
-        if (this.#completedReasoning.delete(messageId)) return [];
-        return this.#complete({ messageId, kind: "reasoning", text, parentCallId });
+        const { reasoningId, content } = event.data;
+        return this.#messages.completeReasoning(reasoningId, content, parentCallId);
       }
       case "model.call_failure": {
         // This comes before the pause, and the retry's own event only after it.
@@ -97,10 +103,14 @@ export class StreamAdapter {
       case "assistant.turn_retry": {
         const cause = event.data.reason?.replaceAll("_", " ") ?? "an error";
         const detail = `Asking the model again after: ${cause}.`;
-        return [...this.#discard(parentCallId), { type: "turn.waiting", reason: "retry", detail }];
+        return [
+          ...this.#messages.discard(parentCallId),
+          { type: "turn.waiting", reason: "retry", detail },
+        ];
       }
       case "assistant.usage": {
         const { inputTokens, outputTokens, reasoningTokens } = event.data;
+        this.#cuts.set(parentCallId, cutOf(event.data));
         const model = event.data.responseModel ?? event.data.model;
         // The runtime gives these as 0 when the model said nothing of them.
         const cacheReadTokens = event.data.cacheReadTokens || undefined;
@@ -143,6 +153,7 @@ export class StreamAdapter {
         const callId = parentCallId ?? this.callId(event.data.toolCallId);
         const error = "error" in event.data ? event.data.error : undefined;
         return [
+          ...this.#messages.leaveUnfinished(callId),
           { type: "subagent.ended", callId, error },
           ...this.#calls.agentEnded(callId, agentResultOf(event.data)),
         ];
@@ -197,7 +208,7 @@ export class StreamAdapter {
    * has stopped the background work too, which the SDK's own `abort` does not.
    */
   end(status: TurnStatus, error?: ErrorInfo): ClientEvent[] {
-    const partials = [...this.#messages.values()].flatMap((open) => this.#complete(open, true));
+    const partials = this.#messages.cutOff();
     const cause = status === "aborted" && !error ? "stopped" : "unreported";
     const background = this.#calls.endBackground(cause);
     return [
@@ -211,47 +222,6 @@ export class StreamAdapter {
     const error = this.#error;
     this.#error = undefined;
     return error;
-  }
-
-  #stream(
-    messageId: string,
-    kind: OpenMessage["kind"],
-    text: string,
-    parentCallId?: string,
-  ): ClientEvent[] {
-    if (text === "") return [];
-    const open = this.#messages.get(messageId) ?? { messageId, kind, text: "", parentCallId };
-    this.#messages.set(messageId, open);
-    const offset = open.text.length;
-    open.text += text;
-    return [{ type: "message.delta", messageId, kind, offset, text, parentCallId }];
-  }
-
-  #complete(message: OpenMessage, partial?: true): ClientEvent[] {
-    const { messageId, text } = message;
-    const streamed = this.#messages.delete(messageId);
-    if (text !== "") return [{ type: "message.completed", ...message, partial }];
-    return streamed ? [{ type: "message.discarded", messageId }] : [];
-  }
-
-  /** The runtime closes reasoning after the message that it led to. The log has it before. */
-  #completeReasoning(parentCallId?: string): ClientEvent[] {
-    return this.#messagesUnder(parentCallId)
-      .filter(({ kind }) => kind === "reasoning")
-      .flatMap((open) => {
-        this.#completedReasoning.add(open.messageId);
-        return this.#complete(open);
-      });
-  }
-
-  #discard(parentCallId?: string): ClientEvent[] {
-    return this.#messagesUnder(parentCallId).flatMap((open) =>
-      this.#complete({ ...open, text: "" }),
-    );
-  }
-
-  #messagesUnder(parentCallId?: string): OpenMessage[] {
-    return [...this.#messages.values()].filter((open) => open.parentCallId === parentCallId);
   }
 }
 

@@ -7,7 +7,7 @@ import { type AcpAgent, AcpChatClient, type AcpOptions } from "@farhand/acp";
 import type { AgentDefinitionInput, ChatEvent } from "@farhand/core";
 import { type AgentChat, type ChatSettings, createSource, type SendOptions } from "@farhand/kit";
 import { MemoryStore } from "@farhand/store-memory";
-import { offlineEnvironment, type ScriptedModel, startScriptedModel } from "@farhand/harness";
+import { offlineEnvironment } from "@farhand/harness";
 
 const require = createRequire(import.meta.url);
 const node = (...args: string[]): AcpAgent => ({ command: process.execPath, args });
@@ -65,25 +65,4 @@ export async function run(chat: AgentChat, text: string, options?: SendOptions) 
   const events = await Array.fromAsync(turn);
   const all = (type: ChatEvent["type"]) => events.filter((event) => event.type === type);
   return { ...(await turn.ended()), all };
-}
-
-/** Each endpoint needs a process of its own. So tests share one, and `reset` gives each a fresh script. */
-export async function startSharedModel(resources: AsyncDisposableStack) {
-  let queue: Parameters<ScriptedModel["enqueue"]> = [];
-  const server = resources.use(
-    await startScriptedModel((request) => {
-      const next = queue.shift() ?? {
-        error: { status: 400, message: "The script has no reply left." },
-      };
-      return typeof next === "function" ? next(request) : next;
-    }),
-  );
-  return {
-    ...server,
-    enqueue: (...replies: typeof queue) => void queue.push(...replies),
-    reset() {
-      queue = [];
-      server.requests.length = 0;
-    },
-  };
 }

@@ -1,6 +1,7 @@
 import type { LanguageModelV4CallOptions as CallOptions } from "@ai-sdk/provider";
 import {
   type Command,
+  cutReplies,
   FarhandError,
   isImage,
   jsonSchema,
@@ -19,6 +20,7 @@ import type { LoadedChat } from "./loaded-chat.ts";
 import { messagesFor, retell, tokensIn } from "./model-prompt.ts";
 import { ModelRequests, type RequestsOptions } from "./model-requests.ts";
 import { summarise } from "./summary.ts";
+import { systemPrompt } from "./system-prompt.ts";
 import { ToolRound } from "./tool-round.ts";
 
 export interface TurnOptions extends Omit<RequestsOptions, "modelId" | "byPerson"> {
@@ -41,6 +43,8 @@ export class ApiTurn {
   readonly #requests: ModelRequests;
   /** How many of the history's user messages are this turn's. A summary leaves those as they are. */
   #said = 0;
+  /** Read once in each turn, since the project's files may have changed. */
+  #instructions?: string;
   #summarised = false;
   #cutAnswers = 0;
 
@@ -95,9 +99,10 @@ export class ApiTurn {
       description,
       inputSchema,
     }));
+    this.#instructions ??= await systemPrompt(request.setup.definition, chat.place);
     const options: CallOptions = {
       prompt: [
-        { role: "system", content: chat.instructions },
+        { role: "system", content: this.#instructions },
         ...messagesFor(chat.history, model, chat.place.spill),
       ],
       tools,
@@ -129,6 +134,7 @@ export class ApiTurn {
     this.#watchQuota(answer);
 
     if (reason === "length") return this.#goOnAfterCut(answer);
+    if (reason === "content-filter") throw new FarhandError("model_failed", cutReplies.refused);
     if (!isWhole) {
       const message = `Copilot stopped the answer (${answer.finishReason.raw?.slice(0, 100) ?? reason}). Send another prompt.`;
       throw new FarhandError("model_failed", message);
@@ -178,7 +184,7 @@ export class ApiTurn {
   }
 
   async #goOnAfterCut({ droppedCalls }: Gathered): Promise<boolean> {
-    const text = `The answer reached the model's output limit${droppedCalls ? ", so its tool calls did not run" : ""}.`;
+    const text = `${cutReplies.tooLong}${droppedCalls ? " Its tool calls did not run." : ""}`;
     if (droppedCalls && ++this.#cutAnswers >= maxCutAnswers)
       throw new FarhandError("model_failed", `${text} Ask for less at a time.`);
     this.#options.emit({ type: "notice", level: "warning", text });

@@ -32,7 +32,6 @@ import { fileTools } from "../tools/files.ts";
 import { searchTools } from "../tools/search.ts";
 import { shellTool } from "../tools/shell.ts";
 import { History, type UserEntry } from "./history.ts";
-import { systemPrompt } from "./system-prompt.ts";
 
 export interface Owner extends OwnerLimits {
   /** The MCP servers that an agent may name or start. By default it may start none. */
@@ -56,7 +55,6 @@ export interface LoadOptions {
 export interface LoadedChat extends AsyncDisposable {
   history: History;
   place: Place;
-  instructions: string;
   /** One with neither `plan` nor `call` runs on the source. */
   tools: ReadonlyMap<string, ToolSpec | FunctionTool | Builtin>;
   denialOf: TrustCheck;
@@ -91,7 +89,6 @@ export async function loadChat(options: LoadOptions): Promise<LoadedChat> {
       !lists?.["excluded-tools"]?.includes(name),
   );
   const tools = [...builtins, ...mcp.tools, ...functionTools.values(), ...sourceTools];
-  const instructions = await systemPrompt(definition, place);
 
   await mkdir(spill, { recursive: true, mode: 0o700 });
   let broken = false;
@@ -113,7 +110,6 @@ export async function loadChat(options: LoadOptions): Promise<LoadedChat> {
   return {
     history,
     place,
-    instructions,
     tools: new Map(tools.map((tool) => [tool.name, tool])),
     denialOf,
     get broken() {

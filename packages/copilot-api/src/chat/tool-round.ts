@@ -84,7 +84,11 @@ export class ToolRound {
     const denial = chat.denialOf({ toolName, input });
     if (denial !== undefined) return { status: "denied", output: denial };
     if ("plan" in tool) return this.#inOrder.run(() => this.#runHere(call, tool));
-    if ("call" in tool) return this.#runHere(call, asBuiltin(tool));
+    if ("call" in tool) {
+      const fault = tool.needsApproval ? tool.faultIn?.(input) : undefined;
+      if (fault !== undefined) return { status: "failed", output: fault };
+      return this.#runHere(call, asBuiltin(tool));
+    }
     const stop = await this.#clearance();
     if (stop) return stop;
     const result = await asks.call(toolCallId).catch(() => cutOff(signal));
@@ -98,10 +102,12 @@ export class ToolRound {
     try {
       if (signal.aborted || this.#refused) return notRun;
       step = await tool.plan(input, chat.place);
-      const denial = step.question && (await asks.denial(callId, step.question));
+      await (this.#committed ??= chat.committed(signal));
+      // The long waits come first, so that approvals that are tightened meanwhile hold for this call.
+      const denial =
+        step.question && ((await this.#clearance()) ?? (await asks.denial(callId, step.question)));
       this.#refused ||= denial?.endsTurn === true;
       if (denial) return denial;
-      await (this.#committed ??= chat.committed(signal));
     } catch (error) {
       return signal.aborted ? notRun : { status: "failed", output: messageOf(error) };
     }

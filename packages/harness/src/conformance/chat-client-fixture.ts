@@ -30,7 +30,7 @@ export type OpenChatClient = () => Promise<ChatClientSubject>;
 
 type Reported<T extends ClientEvent["type"]> = Extract<ClientEvent, { type: T }>;
 
-interface Opening extends Partial<Pick<OpenRequest, "readFiles">> {
+interface Opening extends Partial<Pick<OpenRequest, "readFiles" | "beforeTool">> {
   agent?: Partial<AgentDefinitionInput>;
   sourceTools?: ToolSpec[];
 }
@@ -57,7 +57,7 @@ export class DrivenChat implements AsyncDisposable {
   }
 
   /** Opens a session at the next placement, from what has been committed. */
-  async open({ agent, sourceTools = [], readFiles }: Opening = {}): Promise<this> {
+  async open({ agent, sourceTools = [], readFiles, beforeTool }: Opening = {}): Promise<this> {
     const { client } = this.#subject;
     await this.#created;
     const { boot } = await client.info();
@@ -69,6 +69,7 @@ export class DrivenChat implements AsyncDisposable {
       cursor: { placement: ++this.placement, boot, n: 0 },
       setup: { definition, sourceTools, cwd: null },
       stored: { ...this.#stored },
+      beforeTool,
       readFiles: readFiles ?? (() => readStoredFiles(this.#store, this.id)),
     });
     this.batches = [];

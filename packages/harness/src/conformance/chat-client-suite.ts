@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { clientEventSchema, type ToolSpec, unseenText } from "@farhand/core";
 import { describe, expect } from "vitest";
 import type { ModelRequest, ModelScript, ScriptedModel } from "../scripted-model.ts";
+import { testApprovals } from "./chat-client-approvals.ts";
 import {
   type ChatClientSubject,
   type ChatClientTest,
@@ -23,6 +24,7 @@ export function describeChatClient(name: string, open: OpenChatClient): void {
     describe("source tools", () => testSourceTools(test));
     describe("built-in tools", () => testBuiltinTools(test));
     describe("commands", () => testCommands(test));
+    describe("approvals", () => testApprovals(test));
     describe("stored state", () => testStoredState(test));
     describe("sessions", () => testSessions(test));
   });
