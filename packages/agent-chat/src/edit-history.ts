@@ -17,8 +17,8 @@ export interface EditingCall {
   started: number;
   /** Infinity while it may be running. */
   ended: number;
-  /** Whether it can run on after its turn. */
-  detached: boolean;
+  /** What it can run on after. A detached command outlives both, and one whose end was not reported its turn. */
+  outlives?: "turn" | "session";
   /** Which of the chat's directories it ran in. One that the files came along to is the same one. */
   directory: number;
   /** Whether the chat kept checkpoints at the time. */
@@ -176,7 +176,6 @@ export class EditHistory {
         turn: turn?.number ?? this.#turns.size,
         started: seq,
         ended: Infinity,
-        detached: false,
         directory: this.#directory,
         kept: this.#kept,
       };
@@ -193,8 +192,9 @@ export class EditHistory {
         const call = this.#running.get(key);
         if (!call) break;
         if (event.status === "denied") this.#calls.delete(call);
-        call.detached = event.cause === "detached";
-        if (call.detached) break;
+        if (event.cause === "detached") call.outlives = "session";
+        if (event.cause === "unreported") call.outlives = "turn";
+        if (call.outlives) break;
         call.ended = seq;
         this.#running.delete(key);
         break;
@@ -207,7 +207,10 @@ export class EditHistory {
           event.type === "turn.ended" &&
           event.status !== "interrupted" &&
           event.error?.code !== "worker_offline";
-        this.#endCalls(seq, ({ detached }) => !detached);
+        this.#endCalls(seq, ({ outlives }) => !outlives);
+        break;
+      case "session.opened":
+        this.#endCalls(seq, ({ outlives }) => outlives === "turn");
         break;
       case "chat.configured":
         this.#kept = event.checkpoints;

@@ -14,11 +14,12 @@ const ChangesContext = createContext<
   { chatId: string; isOn: boolean; checkpoints: Checkpoints; detached: string } | undefined
 >(undefined);
 
-/** The turns that left a command running, which may go on changing files. */
+/** The turns that left a command running, or may have, which may go on changing files. */
 export function detachedTurns(nodes: readonly TranscriptNode[]): string[] {
   return nodes.flatMap((node) => {
     if (node.type !== "tool") return [];
-    return node.result?.cause === "detached" ? [node.turnId ?? ""] : detachedTurns(node.children);
+    const cause = node.result?.cause;
+    return cause === "detached" || cause === "unreported" ? [node.turnId ?? ""] : detachedTurns(node.children);
   });
 }
 
