@@ -687,6 +687,9 @@ importers:
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
       zod:
         specifier: ^4.6.7
         version: 4.6.7

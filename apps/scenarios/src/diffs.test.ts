@@ -75,8 +75,13 @@ test("a command that outlives its turn is in the diffs that it alone could have 
   await appears("detached/late.txt");
   expect(await changed(id, "--turn", "1")).toEqual({ files: ["added late.txt"] });
 
-  cluster.model.enqueue(bash("touch second.txt"), "Done.");
+  const job = `(${waitFor("later")}; touch second.txt) > /dev/null 2>&1 &`;
+  cluster.model.enqueue(bash(job), "Done.");
   await cluster.cli("run", "More.", "--chat", id, "--approve", "all");
+  await expect.poll(() => checkpointsOf(id)).toHaveLength(4);
+  await writeFile(join(box.root, "later"), "");
+  await appears("detached/second.txt");
+  expect(await changed(id, "--turn", "2")).toEqual({ files: ["added second.txt"] });
   expect(await changed(id)).toEqual({ files: ["added late.txt", "added second.txt"] });
   expect(await changed(id, "--turn", "1")).toEqual({ files: [], uncovered: [command] });
 });

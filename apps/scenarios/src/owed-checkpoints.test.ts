@@ -181,11 +181,13 @@ test("a pool chat's diff names what precedes its first checkpoint, and reads a r
   }
   await a.process.kill();
   for (const name of await readdir(join(a.root, "wiped"))) await rm(join(a.root, "wiped", name));
+  // The user throws this edit away, which is no loss of the disk.
+  await rm(join(a.root, "kept/one.txt"));
   a.link.heal();
   await a.restart();
 
   expect(await chats.changes(kept.id)).toMatchObject({
-    files: [{ path: "one.txt" }, { path: "two.bin" }],
+    files: [{ path: "two.bin" }],
     live: true,
   });
   expect(await chats.changes(wiped.id)).toMatchObject({
@@ -193,7 +195,7 @@ test("a pool chat's diff names what precedes its first checkpoint, and reads a r
     uncovered: { reason: expect.stringContaining("may have lost"), count: 1 },
   });
   expect(noticesIn(await pool.logOf(wiped))).toMatch(/end of turn 2 was lost[^]*two\.bin/);
-  expect((await chats.readFile(kept.id, "one.txt")).from).toBe("worker");
+  expect((await chats.readFile(kept.id, "two.bin")).from).toBe("worker");
   expect((await chats.readFile(wiped.id, "one.txt")).from).toBe("checkpoint");
   expect(existsSync(join(a.root, "wiped/one.txt"))).toBe(false);
 });

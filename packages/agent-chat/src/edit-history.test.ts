@@ -43,12 +43,22 @@ test("calls that only read, or were denied, need no checkpoint", async () => {
 
 test("a command whose end was never reported counts as running until another session opens, and a detached one until the chat moves", async () => {
   const left = (cause: string) => ran(cause, { status: "interrupted", cause });
-  const first = [...turn(1, left("stopped"), left("unreported"), left("detached")), saved(1, "end")];
+  const first = [
+    ...turn(1, left("stopped"), left("unreported"), left("detached")),
+    saved(1, "end"),
+  ];
   expect(await uncovered(...first)).toEqual(["unreported", "detached"]);
   const second = [...first, ...turn(2, [{ type: "session.opened" }]), saved(2, "end")];
   expect(await uncovered(...second)).toEqual(["detached"]);
   const moved = { type: "chat.placed", carried: {} };
   expect(await uncovered(...second, moved, ...turn(3), saved(3, "end"))).toEqual([]);
+});
+
+test("a command counts as running while a job that it started with & may be", async () => {
+  const left = ["nohup make > log 2>&1 &", "(cd a && make &) ; echo", "a & wait; b &"];
+  const ended = ["a && b 2>&1 |& c &> d", "curl 'x?a&b' # &", "cat <<E\na &\nE", "a & b & wait"];
+  const calls = [...left, ...ended].map((command) => ran(command));
+  expect(await uncovered(...turn(1, ...calls), saved(1, "end"))).toEqual(left);
 });
 
 test("a turn whose end was lost ends at the next checkpoint, unless the files were put back in between", async () => {

@@ -9,6 +9,7 @@ import {
   type Uncovered,
 } from "@farhand/core";
 import { mayEdit } from "./checkpoint-log.ts";
+import { leavesJob } from "./shell-jobs.ts";
 import { eventsAfter, readEvent } from "./stored-chat.ts";
 
 /** A call that may have changed files, from event `started` to event `ended`. */
@@ -172,10 +173,11 @@ export class EditHistory {
     const key = "callId" in event ? `${turnId}/${event.callId}` : "";
     this.#lastSeq = seq;
     if (mayEdit(event)) {
-      const call = {
+      const call: EditingCall = {
         turn: turn?.number ?? this.#turns.size,
         started: seq,
         ended: Infinity,
+        outlives: leavesJob(event) ? "session" : undefined,
         directory: this.#directory,
         kept: this.#kept,
       };
@@ -191,9 +193,12 @@ export class EditHistory {
       case "tool.ended": {
         const call = this.#running.get(key);
         if (!call) break;
-        if (event.status === "denied") this.#calls.delete(call);
+        if (event.status === "denied") {
+          this.#calls.delete(call);
+          this.#running.delete(key);
+        }
         if (event.cause === "detached") call.outlives = "session";
-        if (event.cause === "unreported") call.outlives = "turn";
+        if (event.cause === "unreported") call.outlives ??= "turn";
         if (call.outlives) break;
         call.ended = seq;
         this.#running.delete(key);

@@ -1,4 +1,4 @@
-import { mkdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CheckpointRepository } from "@farhand/checkpoints";
@@ -52,13 +52,6 @@ export class UnpackedCheckpoints {
       }
       return work(repository);
     });
-  }
-
-  /** Adds a checkpoint with no files, and returns its id. */
-  async addEmpty(repository: CheckpointRepository): Promise<string> {
-    const empty = join(this.#directory, "empty");
-    await mkdir(empty, { recursive: true });
-    return repository.snapshot(empty, this.#closed);
   }
 
   /** Deletes a chat's repository, once the work on it is done. Never rejects. */

@@ -15,7 +15,9 @@ import {
 import { bootOf, workdirsOf } from "./chat-checkpoints.ts";
 import { type ChatHost, reach } from "./chat-host.ts";
 import type { ChatState } from "./chat-state.ts";
+import { readCheckpointLog } from "./checkpoint-log.ts";
 import { EditHistory, type Span } from "./edit-history.ts";
+import { showsLoss } from "./relocate/after-restart.ts";
 import { UnpackedCheckpoints } from "./unpacked-checkpoints.ts";
 
 type Chat = ChatState & { id: string };
@@ -76,7 +78,7 @@ export class WorkingFiles {
       let obstacle = "The directory has since been left, or used for other work.";
       if (isBehind && span.reachesPresent) {
         try {
-          to = await this.#fetchPresent(chat, history, repository, this.#closed);
+          to = await this.#fetchPresent(chat, repository, last.id, this.#closed);
           live = true;
         } catch (error) {
           this.#closed.throwIfAborted();
@@ -106,18 +108,14 @@ export class WorkingFiles {
 
   /** Whether a worker that was restarted shows that it still has the chat's files. */
   async survived(id: string, state: ChatState, signal: AbortSignal): Promise<boolean> {
-    const chat = { ...state, id };
-    const history = await this.history(id, state.key);
-    if (!history.last || state.parted) return true;
-    try {
-      await this.#unpacked.use(chat, history.last, (repository) =>
-        this.#fetchPresent(chat, history, repository, signal),
-      );
-      return true;
-    } catch (error) {
-      if (hasCode(error, "conflict")) return false;
-      throw error;
-    }
+    const { key, worker, cwd, saved, parted } = state;
+    if (!saved || parted) return true;
+    const { store, clientFor } = this.#host;
+    const log = readCheckpointLog(store.readFile.bind(store, id), 0, saved.size);
+    const request = { key, cwd, first: saved.first, last: saved.last };
+    const found = await workdirsOf(clientFor(worker)).survey(request, log, signal);
+    // Another directory that is just as the checkpoint has it shows nothing of the later calls.
+    return !showsLoss(found) && (found.holds !== "last" || found.origin === "same");
   }
 
   /** From the worker. From the last checkpoint if that is away or has lost the files, or if the chat can only be read. */
@@ -174,13 +172,13 @@ export class WorkingFiles {
   }
 
   /**
-   * Brings the directory as it is now into `repository`, and returns its id there. Throws `conflict`
-   * if it may be only what a restart has left.
+   * Brings the directory as it is now into `repository`, which has checkpoint `have`, and returns its id.
+   * Throws `conflict` if it may be only what a restart has left.
    */
   async #fetchPresent(
     chat: Chat,
-    history: EditHistory,
     repository: CheckpointRepository,
+    have: string,
     signal: AbortSignal,
   ): Promise<string> {
     const { key, worker, cwd } = chat;
@@ -188,34 +186,18 @@ export class WorkingFiles {
     if (chat.readOnly || chat.boot === null)
       throw new FarhandError("forbidden", "The chat's directory is not known on this source.");
     const wasRestarted = (await bootOf(this.#host, worker, signal)) !== chat.boot;
-    const { from, to } = history.wholeChat();
-    const have = to && (await repository.has(to.id)) ? to.id : undefined;
+    // This comes first, as a snapshot replaces what the worker remembers of the directory.
+    if (wasRestarted && !(await this.survived(chat.id, chat, signal))) {
+      const message = `Since ${describePlace(worker)} was restarted, it may have lost the chat's files.`;
+      throw new FarhandError("conflict", message);
+    }
     const workdirs = workdirsOf(this.#host.clientFor(worker));
     let present = "";
     const pack = async function* () {
       present = yield* workdirs.checkpoint({ key, cwd, have }, signal);
     };
     await repository.unpack(withinLimit(pack()), signal);
-    if (!wasRestarted || !from || !have) return present;
-
-    const changed = async (a: string, b: string) =>
-      (await repository.diff(a, b, { patches: false, signal })).files.flatMap(({ path, from }) => [
-        path,
-        from ?? path,
-      ]);
-    const [edited, since] = [await changed(from.id, have), await changed(have, present)];
-    const stillEdited = new Set(await changed(from.id, present));
-    const isUndone = (path: string) => !stillEdited.has(path);
-    const isEmptied =
-      since.length > 0 &&
-      (await changed(await this.#unpacked.addEmpty(repository), present)).length === 0;
-    // A pool's worker often starts from a fresh copy, so less evidence of that will do.
-    const isLost = chat.pool
-      ? edited.some(isUndone) || since.length === 0
-      : edited.length > 0 && edited.every(isUndone);
-    if (!isEmptied && !isLost) return present;
-    const message = `Since ${describePlace(worker)} was restarted, it may have lost the chat's files.`;
-    throw new FarhandError("conflict", message);
+    return present;
   }
 }
 

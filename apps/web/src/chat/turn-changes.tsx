@@ -1,5 +1,5 @@
 import type { ChatSnapshot } from "@farhand/client";
-import { counted, describeGaps, type TranscriptNode } from "@farhand/core";
+import { argumentOf, counted, describeGaps, type TranscriptNode } from "@farhand/core";
 import { FileDiff } from "lucide-react";
 import { createContext, type ReactNode, use, useMemo } from "react";
 import { panel } from "../state/panel.ts";
@@ -19,7 +19,10 @@ export function detachedTurns(nodes: readonly TranscriptNode[]): string[] {
   return nodes.flatMap((node) => {
     if (node.type !== "tool") return [];
     const cause = node.result?.cause;
-    return cause === "detached" || cause === "unreported" ? [node.turnId ?? ""] : detachedTurns(node.children);
+    // The source parses the command. This only saves asking it about every turn.
+    const mayStartJob = /(?<![&>])&(?![&>])/.test(argumentOf(node.input, "command") ?? "");
+    const isLeft = cause === "detached" || cause === "unreported" || mayStartJob;
+    return isLeft ? [node.turnId ?? ""] : detachedTurns(node.children);
   });
 }
 

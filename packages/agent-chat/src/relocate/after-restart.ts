@@ -7,7 +7,7 @@ import { callsAfterCheckpoint } from "./lost-calls.ts";
 import { foundAfterRestart, lostInRestart, movedWithFiles, warning } from "./notices.ts";
 
 /** Whether a pool chat is to get its files back. What was undone in the very same directory stays so. */
-function showsLoss({ holds, lacking, origin }: Survey): boolean {
+export function showsLoss({ holds, lacking, origin }: Survey): boolean {
   return holds === "nothing" || (lacking.paths.length > 0 && origin !== "same");
 }
 
