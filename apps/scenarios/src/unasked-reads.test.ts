@@ -56,6 +56,37 @@ describe("on a worker", () => {
   });
   afterAll(() => resources.disposeAsync());
 
+  test("a sub-agent's reads ask too", async () => {
+    await cluster.writeAgent();
+    const task = {
+      agent_type: "general-purpose",
+      name: "look",
+      description: "Look",
+      prompt: "Look.",
+    };
+    const reads = [
+      bash("cat ~/.ssh/key"),
+      call("view", { path: join(box.root, ".env") }),
+      grep({ glob: "*" }),
+    ];
+    cluster.model.enqueue(
+      call("task", { ...task, mode: "sync" }),
+      together(reads),
+      "Nothing.",
+      "Done.",
+    );
+
+    const before = cluster.model.requests.length;
+    const run = cluster.run("Go.", "box");
+    await run.exited;
+
+    expect(endsOf(run).map(({ status }) => status)).toEqual([
+      ...reads.map(() => "denied"),
+      "succeeded",
+    ]);
+    expect(JSON.stringify(cluster.model.requests.slice(before))).not.toContain(marker);
+  });
+
   describe.for(["github-copilot", "acp", "copilot-api"])("the %s back end", (provider) => {
     let model, agent;
     beforeAll(async () => {
@@ -106,6 +137,7 @@ describe("on a worker", () => {
       const { id } = await client.createChat({ agent, worker: "box" });
       const env = join(box.root, ".env");
       const asked = [];
+      const before = model.requests.length;
       const turn = async (approved) => {
         const { seq } = await client.send(id, { text: "Go.", approve: "ask" });
         const events = [];
@@ -130,6 +162,10 @@ describe("on a worker", () => {
       model.enqueue(bash("cat .env"));
       expect(await turn(false)).toMatchObject([{ status: "denied" }]);
 
+      model.enqueue(grep({ paths: [".", ".env"] }));
+      expect(await turn(false)).toMatchObject([{ status: "denied" }]);
+
+      expect(model.requests.length - before).toBe(8);
       expect(asked).toEqual([
         "shell cat ~/.ssh/key",
         `read ${env}`,
@@ -137,7 +173,29 @@ describe("on a worker", () => {
         `write ${env}`,
         `read ${env}`,
         "shell cat .env",
+        expect.stringContaining(env),
       ]);
+
+      // What does not ask is judged for a fresh shell, so an approved `cd` must not last.
+      const inShell = (command) => call("bash", { command, description: "A step", shellId: "one" });
+      model.enqueue(inShell("cd"), inShell("pwd"), "Done.");
+      expect((await turn(true)).at(-1).output).toContain(box.root);
+    });
+
+    test("gives the model no secret that AGENTS.md leads to", async () => {
+      const cwd = join(box.root, "keys", provider);
+      await write(cwd, { ".env": marker, "CLAUDE.md": "See @.env" });
+      await symlink(".env", join(cwd, "AGENTS.md"));
+      const isApi = provider === "copilot-api";
+      if (isApi) model.enqueue("Done.");
+      const before = model.requests.length;
+
+      const run = cluster.run("Go.", "box", "--cwd", cwd);
+      await run.exited;
+
+      const refused = { error: { code: "forbidden", message: expect.stringContaining(cwd) } };
+      expect(run.lines.at(-1)).toMatchObject(isApi ? { status: "completed" } : refused);
+      expect(JSON.stringify(model.requests.slice(before))).not.toContain(marker);
     });
   });
 });

@@ -14,7 +14,7 @@ import {
   type TurnStatus,
   withNotes,
 } from "@farhand/core";
-import { instructionVersions } from "@farhand/session-fs";
+import { instructionVersions, refuseSecretInstructions } from "@farhand/session-fs";
 import type { AgentProcess } from "./agent-process.ts";
 import type { AttachedChat, Surroundings } from "./attached-chat.ts";
 import { Exchange, LastResult } from "./exchange.ts";
@@ -80,6 +80,13 @@ export class AcpTurn {
       const instructions = stateDirectory
         ? await instructionVersions(cwd, stateDirectory)
         : undefined;
+      if (instructions)
+        await refuseSecretInstructions(instructions, {
+          cwd,
+          spill: cwd,
+          roots: [cwd],
+          env: around.env,
+        });
       using seat = await around.pool.seat({ launch, tenant: chat, instructions }, signal, () =>
         emit({ type: "turn.waiting", reason: "retry", detail }),
       );

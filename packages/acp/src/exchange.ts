@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import {
   abortable,
@@ -175,7 +176,9 @@ export class Exchange implements SessionListener, Disposable {
     if (denial !== undefined && this.gate.refused) {
       // A hook's denial does not end Copilot's turn, as the user's bare no should.
       this.#cut.abort(new LastResult(toolName, { status: "denied", output: denial }));
-      await this.#disposed.promise;
+      // It must have the cancel before the denial, but confirms it only after.
+      await setImmediate();
+      await this.#caughtUp();
     }
     return denial;
   }

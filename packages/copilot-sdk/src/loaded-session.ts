@@ -18,11 +18,13 @@ import {
   openChatReplica,
   type Reach,
   reachOf,
+  refuseSecretInstructions,
   resolveWorkingDirectory,
 } from "@farhand/session-fs";
 import { mcpServersOf, narrowTrust } from "@farhand/topology";
 import type { SessionEvent, SessionFsProvider } from "@github/copilot-sdk";
 import { exceptOwnCalls, stopWork } from "./background-work.ts";
+import { CallQuestions } from "./call-questions.ts";
 import type { ModelRoutes } from "./model-routes.ts";
 import { type HookOptions, preToolHook } from "./pre-tool-hook.ts";
 import type { Redaction } from "./redaction.ts";
@@ -48,10 +50,11 @@ export interface LoadedSession {
   wakeGuard: WakeGuard;
   resumed: boolean;
   reach: Reach;
+  questions: CallQuestions;
   /** The function and MCP tools that run here. */
   tools: Map<string, FunctionTool>;
   files: SessionFsProvider;
-  /** Has the runtime read AGENTS.md and its like again, if they have changed. */
+  /** Has the runtime read AGENTS.md and its like again, if they have changed. Throws if they take in a secret. */
   refreshInstructions(): Promise<void>;
   /** Stops whatever runs, and leaves a cache that the next load can reuse. Never throws. */
   unload(options: { abort: boolean }): Promise<void>;
@@ -97,8 +100,9 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   const { replica, files, version } = await openFiles(options, reach, undo);
 
   const trust = narrowTrust(setup.trust, owner.trust);
+  const questions = new CallQuestions();
   const onPreToolUse = preToolHook({
-    guard: guardTools(trust, reach, request.beforeTool, options.approvesAll),
+    guard: guardTools(trust, reach, request.beforeTool, options.approvesAll, questions),
     callsWith: options.callsWith,
     runsOnSource: (name) =>
       !tools.has(name) && setup.sourceTools.some((tool) => tool.name === name),
@@ -157,10 +161,12 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     wakeGuard: new WakeGuard(session),
     resumed,
     reach,
+    questions,
     tools,
     files,
     async refreshInstructions() {
       const now = await versionsNow();
+      await refuseSecretInstructions(now, reach);
       if (!instructions || instructionsDiffer(instructions, now))
         await session.rpc.instructions?.reload();
       instructions = now;

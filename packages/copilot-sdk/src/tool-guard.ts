@@ -2,32 +2,40 @@ import { type Json, messageOf, type TrustPolicy } from "@farhand/core";
 import { fileCallOf, judgeCall, type Reach, toSessionPath } from "@farhand/session-fs";
 import { compileTrust } from "@farhand/topology";
 import type { SessionHooks } from "@github/copilot-sdk";
+import type { CallQuestions } from "./call-questions.ts";
 
 /** The runtime itself asks about every call of these, and `decidePermission` judges it then. */
 const alwaysAsked = new Set(["bash", "view", "glob"]);
 
 /**
  * The runtime's pre-tool hook. It sees every call, also a sub-agent's and those that never ask.
- * When it says "ask", that is the call's one question: the runtime adds none of its own.
+ * It says "ask" only where the runtime might not, because a no to that does not end the turn.
  */
 export function guardTools(
   trust: TrustPolicy | undefined,
   reach: Reach,
   beforeTool: (() => Promise<void>) | undefined,
   approvesAll: () => boolean,
+  questions: CallQuestions,
 ): SessionHooks["onPreToolUse"] {
   const denialOf = compileTrust(trust);
   const deny = (reason: string) =>
     ({ permissionDecision: "deny", permissionDecisionReason: reason }) as const;
-  return async ({ toolName, toolArgs }) => {
+  return async ({ toolName, toolArgs, toolCallId, agentId }) => {
     try {
+      questions.note(agentId, toolCallId);
       const forbidden = denialOf({ toolName, input: (toolArgs ?? {}) as Json });
       if (forbidden !== undefined) return deny(forbidden);
       await beforeTool?.();
       if (approvesAll() || alwaysAsked.has(toolName)) return undefined;
       const { denial, question } = await judgeCall(toolName, toolArgs, reach);
-      if (question)
-        return { permissionDecision: "ask", permissionDecisionReason: question.subject };
+      if (question) {
+        const hookMessage = question.subject;
+        questions.note(agentId, toolCallId, { toolName, toolArgs, hookMessage });
+        if (toolCallId !== undefined && fileCallOf(toolName, toolArgs)?.action === "search")
+          return undefined;
+        return { permissionDecision: "ask", permissionDecisionReason: hookMessage };
+      }
       return denial === undefined || isOnSessionFiles(toolName, toolArgs)
         ? undefined
         : deny(denial);

@@ -106,7 +106,8 @@ export class TurnRequests {
         fromSubagent,
       });
     } else if (event.type === "permission.requested" && !event.data.resolvedByHook) {
-      const { requestId, permissionRequest: permission } = event.data;
+      const { requestId, permissionRequest: asked } = event.data;
+      const permission = this.#options.loaded()?.questions.restate(event.agentId, asked) ?? asked;
       const callId = permission.toolCallId && adapter.callId(permission.toolCallId, event.agentId);
       this.#take(requestId, { type: "permission", callId, permission, fromSubagent });
     } else if (event.type === "external_tool.completed" || event.type === "permission.completed") {

@@ -16,6 +16,7 @@ export {
 } from "./instruction-files.ts";
 export { type Reach, reachOf } from "./reach.ts";
 export { describeCall, fileCallOf, filesOfPatch, marked, withHome } from "./reads/file-tools.ts";
+export { refuseSecretInstructions } from "./reads/instructions.ts";
 export {
   denialOfCall,
   isHarmlessCommand,

@@ -157,6 +157,8 @@ test("a here-document, a broken word, and a command too long to check ask", asyn
     "ls\r",
     `echo ${"x".repeat(20_000)}`,
     "ls;".repeat(60),
+    `echo ${"{,".repeat(4500)}}`,
+    `cat ${"a ".repeat(3000)}`,
   ];
   expect(await unasked(commands)).toEqual([]);
   await expectUnasked(["# Look.\nls \\\n  src\nls"]);
@@ -204,6 +206,16 @@ test.for([
     ...files,
   });
   expect(await unasked("rg --hidden -g '!.git' A", reach)).toEqual([]);
+});
+
+test("rg passes over a directory whose entries are ignored, unless it is sent there", async () => {
+  const files = {
+    ".gitignore": "keys/*\n!keys/.keep\nout\n!.env",
+    "keys/id_rsa": "",
+    "out/.env": "",
+  };
+  const { reach } = makeProject(files, "git init -q");
+  expect(await unasked("rg x\nrg x out", reach)).toEqual(["rg x"]);
 });
 
 test("a search goes through a committed key only if it cannot match there", async () => {

@@ -1,10 +1,10 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { need } from "./doubt.ts";
 import { withHome } from "./file-tools.ts";
 import { checkPatches, historyGrammar } from "./git-patches.ts";
 import { checkSubmodules, openRepository, type Repository } from "./git-repository.ts";
-import type { Inspection } from "./inspection.ts";
+import { type Inspection, isWithin } from "./inspection.ts";
 import { type Grammar, readOptions, takeText } from "./options.ts";
 import type { ProgramCheck } from "./program.ts";
 import { fieldsOf, runGit } from "./run-git.ts";
@@ -33,7 +33,7 @@ const listsRefs =
   (args) => {
     const valued = "--sort --format --contains --points-at --merged --no-merged";
     const call = readOptions(args, { flags: `${flags} --list`, valued, anyOrder: true });
-    need(call.operands.length === 0 || call.has("--list"), "it would make a ref");
+    need(call.operands.length === 0 || call.has("-l --list"), "it would make a ref");
     // Some of these take the next argument only if it is no option.
     need(
       !call.valuesOf(valued.replace("--sort", "")).some((value) => value.startsWith("-")),
@@ -88,11 +88,13 @@ const grep: Subcommand = async (args, { settings }, at) => {
   need(!settings.some((one) => one.startsWith("submodule.recurse")), "it searches submodules");
   const paths = call.operands.map(({ text }) => text);
   for (const name of fieldsOf(await runGit(at, ["ls-files", "-z", "--", ...paths]))) {
+    await at.pace();
     const file = join(at.directory, name);
     need(!name.includes("\uFFFD"), "a file's name is not UTF-8");
     if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) continue;
     // A tracked directory may since have become a link.
-    await checkSearchedFile((await at.locate(file)).real, search, at);
+    need(realpathSync.native(file) === file && isWithin(at.reach.cwd, file), `${name} is outside`);
+    await checkSearchedFile(file, search, at);
   }
 };
 

@@ -24,13 +24,27 @@ interface RuleFile {
 export function rulesIn(directory: string, above = rulesAbove(directory)): IgnoreRules {
   const isTop = existsSync(join(directory, ".git"));
   const inRepository = isTop || above.inRepository;
-  const git = isTop ? ruleFile(directory, join(".git", "info", "exclude")) : above.git;
+  const git = isTop
+    ? ruleFile(directory, join(".git", "info", "exclude"))
+    : above.git.map((file) => enter(directory, file));
   return {
     inRepository,
     git: inRepository ? [...git, ...ruleFile(directory, ".gitignore")] : [],
     own: [...above.own, ...ruleFile(directory, ".ignore"), ...ruleFile(directory, ".rgignore")],
   };
 }
+
+/** In an ignored directory that is searched all the same, the file that ignores it has no sure say. */
+function enter(directory: string, file: RuleFile): RuleFile {
+  return verdictOf(file, directory, true).ignored ? { ...file, rules: rulesOf(["!*"]) } : file;
+}
+
+function verdictOf({ prefix, rules }: RuleFile, path: string, isDirectory: boolean) {
+  return rules.test(path.slice(prefix.length).replaceAll(sep, "/") + (isDirectory ? "/" : ""));
+}
+
+const rulesOf = (lines: string[]) =>
+  ignore({ ignorecase: false, allowRelativePaths: true }).add(lines);
 
 function rulesAbove(directory: string): IgnoreRules {
   const parent = dirname(directory);
@@ -43,11 +57,9 @@ export function ruleFor(
   path: string,
   isDirectory: boolean,
 ): "ignored" | "wanted" | undefined {
-  const verdictOf = ({ prefix, rules }: RuleFile) =>
-    rules.test(path.slice(prefix.length).replaceAll(sep, "/") + (isDirectory ? "/" : ""));
-  if (own.length > 0 && own.map(verdictOf).some(({ unignored }) => unignored)) return "wanted";
+  if (own.some((file) => verdictOf(file, path, isDirectory).unignored)) return "wanted";
   for (const file of git.toReversed()) {
-    const { ignored, unignored } = verdictOf(file);
+    const { ignored, unignored } = verdictOf(file, path, isDirectory);
     if (unignored) return "wanted";
     if (ignored) return "ignored";
   }
@@ -67,6 +79,5 @@ function ruleFile(directory: string, name: string): RuleFile[] {
     if (!/[{}\\\uFEFF]|\[:|\S\*\*[^/]|(\*.*){6}/.test(line)) return line;
     return line.startsWith("!") ? "!*" : [];
   });
-  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(understood);
-  return [{ prefix: join(directory, sep), rules }];
+  return [{ prefix: join(directory, sep), rules: rulesOf(understood) }];
 }

@@ -1,6 +1,7 @@
 import { existsSync, type Stats } from "node:fs";
 import { readlink, realpath, stat } from "node:fs/promises";
-import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { Reach } from "../reach.ts";
 import { confine, isInsideRoots } from "../roots.ts";
 import { need } from "./doubt.ts";
@@ -28,6 +29,7 @@ export class Inspection implements GitPlace {
   readonly directory: string;
   /** Aborts when the call has been looked at for too long. */
   readonly signal: AbortSignal;
+  #steps = 0;
 
   constructor(reach: Reach, directory = reach.cwd, signal = AbortSignal.timeout(timeLimitMs)) {
     this.reach = reach;
@@ -41,6 +43,11 @@ export class Inspection implements GitPlace {
 
   in(directory: string): Inspection {
     return new Inspection(this.reach, directory, this.signal);
+  }
+
+  /** For each step of long, synchronous work. Now and then it lets the rest of the process run. */
+  async pace(): Promise<void> {
+    if (++this.#steps % 256 === 0) await setImmediate(undefined, { signal: this.signal });
   }
 
   /** The path leads to somewhere open, so its name, its size and its entries may be shown. */
@@ -109,9 +116,6 @@ export class Inspection implements GitPlace {
 export function isWithin(directory: string, path: string): boolean {
   return path === directory || path.startsWith(join(directory, sep));
 }
-
-export const slashedFrom = (directory: string, path: string): string =>
-  relative(directory, path).replaceAll(sep, "/");
 
 /** Every link that is followed on the way along an absolute path. */
 async function linksOn(path: string, links: string[] = []): Promise<string[]> {

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commitAll, keyText, makeProject, makeUsualProject } from "../../test/project.ts";
+import { instructionVersions } from "../instruction-files.ts";
+import { refuseSecretInstructions } from "./instructions.ts";
 import { judgeCall, judgePath } from "./judge.ts";
 
 const secret = {
@@ -110,4 +112,16 @@ test.for([
 test("a search of an unknown kind is free only where no secret lies", async () => {
   expect(await judgePath("search", "src", reach)).toEqual({ free: true });
   expect(await judgePath("search", ".", reach)).toEqual({});
+});
+
+test.for([
+  [{ "AGENTS.md": "See @.env", ".env": "" }, "forbidden"],
+  [{ "AGENTS.md": "-> ../.ssh/key" }, "forbidden"],
+  [{ "AGENTS.md": "-> ../shared.md", "../shared.md": "" }, "allowed"],
+  [{ "AGENTS.md": "See @package.json and @.env", "package.json": "" }, "allowed"],
+])("the instructions of %j are %s", async ([files, expected]) => {
+  const project = makeProject(files);
+  const versions = await instructionVersions(project.cwd, project.home);
+  const outcome = await refuseSecretInstructions(versions, project.reach).catch(({ code }) => code);
+  expect(outcome ?? "allowed").toBe(expected);
 });

@@ -26,6 +26,7 @@ export async function expandWords(words: ShellWord[], at: Inspection): Promise<A
         all.push({ text: match, matched: true });
       }
   }
+  need(all.length <= mostMatches, "it has too many arguments to check");
   return all;
 }
 

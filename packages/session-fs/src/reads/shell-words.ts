@@ -19,11 +19,18 @@ export function wordOf({ text, value, parts }: Word): ShellWord {
   const unquoted = pieces
     .map((part) => (part.type === "Literal" ? part.text.replace(/\\./gs, "x") : "x"))
     .join("");
-  need(!/[$`"'\\\s;&|<>()*?]|\[.*\]|^#/.test(unquoted), "a word is not literal");
+  need(!/[$`"'\\\s;&|<>()*?]|^#/.test(unquoted), "a word is not literal");
+  need(between(unquoted, "[", "]") === "", "a word is not literal");
   need(!/(^|[=:])~/.test(unquoted), "it names a home directory");
-  need(!/\{.*(,|\.\.).*\}/.test(unquoted), "it has braces");
+  need(!/,|\.\./.test(between(unquoted, "{", "}")), "it has braces");
   const glob = pieces.map(patternOf).join("");
   return glob.includes(wildcard) ? { text: value, glob } : { text: value };
+}
+
+/** What lies between the first `open` and the last `close`. */
+function between(text: string, open: string, close: string): string {
+  const start = text.indexOf(open);
+  return start === -1 ? "" : text.slice(start + 1, Math.max(text.lastIndexOf(close), 0));
 }
 
 function patternOf(part: WordPart): string {

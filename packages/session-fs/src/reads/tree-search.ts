@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, sep } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import picomatch from "picomatch";
 import { Doubt, need } from "./doubt.ts";
 import { type IgnoreRules, ruleFor, rulesIn } from "./ignore-rules.ts";
@@ -28,6 +27,8 @@ export class SecretInTheWay extends Doubt {
 }
 
 const mostEntries = 200_000;
+/** A longer pattern or glob is taken to match everything. */
+const longestPattern = 500;
 
 /** Throws unless the search prints nothing secret from `given`, which is a file or a directory. */
 export async function checkSearch(given: string, search: Search, at: Inspection): Promise<void> {
@@ -36,13 +37,10 @@ export async function checkSearch(given: string, search: Search, at: Inspection)
   let count = 0;
 
   const walk = async (directory: string, above?: IgnoreRules): Promise<void> => {
-    let rules = search.skipsIgnored ? rulesIn(directory, above) : undefined;
-    // In an ignored directory that is searched all the same, git's rules above it no longer hold.
-    if (rules && ruleFor(rules, join(directory, "\u0001"), false) === "ignored")
-      rules = { ...rules, git: [] };
+    const rules = search.skipsIgnored ? rulesIn(directory, above) : undefined;
     for (const entry of readdirSync(directory, { withFileTypes: true })) {
       need(++count <= mostEntries, `${given} has too many files to check`);
-      if (count % 256 === 0) await setImmediate(undefined, { signal: at.signal });
+      await at.pace();
       const path = join(directory, entry.name);
       const isDirectory = entry.isDirectory();
       if (!isDirectory && !entry.isFile()) continue;
@@ -80,6 +78,7 @@ export async function checkSearchedFile(file: string, { patterns }: Search, at: 
 
 /** Any match of the pattern holds one of these words, in every dialect. "" if there is no telling. */
 function wordsNeededBy(pattern: string): string[] {
+  if (pattern.length > longestPattern) return [""];
   // A group may be optional, or set flags, and an escape may spell a character.
   if (/\).*[*?{]|\(\?|\\[^bswd\W]|\[.*[|\n]/s.test(pattern)) return [""];
   return pattern.split(/\\?\||\n/).map((branch) => {
@@ -91,6 +90,7 @@ function wordsNeededBy(pattern: string): string[] {
 
 /** A test for paths that passes all that a search's own glob could match, and perhaps more. */
 export function mayMatch(glob: string): (path: string) => boolean {
+  if (glob.length > longestPattern) return () => true;
   // The directories in a glob count from a place that varies with the tool.
   const name = /([^/]*)\/?$/.exec(glob)?.[1] ?? "";
   if (
@@ -110,7 +110,8 @@ export function mayMatch(glob: string): (path: string) => boolean {
 
 /** A test for paths that passes only what a search's own glob is sure to match. */
 export function mustMatch(glob: string): (path: string) => boolean {
-  if (!/^[\w.-]*\*?[\w.-]*$/.test(glob) || glob === "") return () => false;
+  if (glob === "" || glob.length > longestPattern || !/^[\w.-]*\*?[\w.-]*$/.test(glob))
+    return () => false;
   const matches = picomatch(glob, { dot: true });
   return (path) => matches(basename(path));
 }

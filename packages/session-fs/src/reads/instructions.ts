@@ -1,0 +1,35 @@
+import { realpath, stat } from "node:fs/promises";
+import { basename } from "node:path";
+import { FarhandError } from "@farhand/core";
+import type { InstructionVersions } from "../instruction-files.ts";
+import type { Reach } from "../reach.ts";
+import { isWithin } from "./inspection.ts";
+import { mayHoldSecret } from "./judge.ts";
+import { kindByContent, kindByName } from "./secrets.ts";
+
+/**
+ * Copilot gives the model its instruction files, with whatever they link to or take in by `@path`.
+ * It makes no call for that, so there is nothing to ask about. Throws `forbidden` if one is a secret.
+ */
+export async function refuseSecretInstructions(
+  files: InstructionVersions,
+  reach: Reach,
+): Promise<void> {
+  for (const [path, version] of files) {
+    if (version === "" || !(await isSecret(path, reach))) continue;
+    throw new FarhandError(
+      "forbidden",
+      `Copilot would send ${path} to the model as instructions, and it may hold a secret. Remove the link, or the @ before its name in AGENTS.md or a file like that.`,
+    );
+  }
+}
+
+async function isSecret(path: string, reach: Reach): Promise<boolean> {
+  const real = await realpath(path).catch(() => undefined);
+  if (real === undefined || /\.mdc?$/i.test(real) || !(await stat(real)).isFile()) return false;
+  if (isWithin(reach.cwd, real)) return mayHoldSecret(real, reach);
+  // A link out of the directory may lead to shared instructions, but those are Markdown.
+  return (
+    isWithin(reach.cwd, path) || (kindByName(basename(real)) ?? kindByContent(real)) !== undefined
+  );
+}
