@@ -99,6 +99,7 @@ test("every operation answers as the OpenAPI document says", async () => {
   await use("readQueue");
   await use("followList", undefined, { meanwhile: () => use("editQueued", { text: "Sooner." }) });
   await use("removeQueued");
+  await use("tighten", { approve: "ask" });
   await use("reply", { text: "Yes." });
   await use("answer", { approved: true });
   const { checkpoints } = await held.until((now) => now.checkpoints[turn.id]?.to);

@@ -65,15 +65,15 @@ describe("fences", () => {
   });
 
   test.for([
-    ["behind what was acknowledged", { n: 0 }],
-    ["ahead of what was sent", { n: 3 }],
-    ["in a session that the worker never had", { key: "other", n: 1 }],
-  ])("a cursor %s is refused", async ([, place]) => {
+    ["behind what was acknowledged", { n: 0 }, "conflict"],
+    ["ahead of what was sent", { n: 3 }, "session_lost"],
+    ["in a session that the worker never had", { key: "other", n: 1 }, "session_lost"],
+  ])("a cursor %s is refused", async ([, place, code]) => {
     await using worker = await connect();
     const { session, run } = worker.open();
     session.ack((await run("one")).cursor);
     await run("two");
-    await expect(worker.open(place).next()).rejects.toEqual(refusal("conflict"));
+    await expect(worker.open(place).next()).rejects.toEqual(refusal(code));
     expect(await run("three")).toMatchObject(ended("three"));
   });
 });
