@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { defaultAcpLimits } from "@farhand/acp";
 import { checkpointLimits } from "@farhand/checkpoints";
-import { limits, maxListedChats } from "@farhand/core";
+import { limits, maxListedChats, reportLimits } from "@farhand/core";
 import { mcpLimits } from "@farhand/mcp";
 import { defaultSqlLimits } from "@farhand/session-fs";
 import { toolsetLimits } from "@farhand/toolsets";
@@ -13,6 +13,7 @@ import { Cluster } from "./support/cluster.ts";
 const constants = {
   limits,
   maxListedChats,
+  reportLimits,
   linkLimits,
   defaultHubLimits,
   defaultSqlLimits,
