@@ -1,12 +1,13 @@
 import { callOutcome, foldTranscript } from "@farhand/core";
+import { startScriptedModel } from "@farhand/harness";
 import type { AgentChat } from "@farhand/kit";
 import { afterAll, expect, test } from "vitest";
-import { copilot, scriptedAgent, startAcp, startSharedModel } from "./support/acp.ts";
+import { copilot, scriptedAgent, startAcp } from "./support/acp.ts";
 import { call } from "./support/replies.ts";
 
 const shared = new AsyncDisposableStack();
 afterAll(() => shared.disposeAsync());
-const model = await startSharedModel(shared);
+const model = shared.use(await startScriptedModel());
 const { newChat } = await startAcp(shared, { agents: { copilot, other: scriptedAgent() } });
 
 /** Each command of a turn, and how it went. */
