@@ -39,13 +39,18 @@ export const checkpointStateSchema = z.object({
 });
 type CheckpointState = z.infer<typeof checkpointStateSchema>;
 
-const kept = { owed: 12, visited: 6 };
+const kept = { owed: 12, visited: 12 };
 
 /** Whether it starts a call that may change the working directory. */
 export function mayEdit(event: ChatEvent): event is EventOf<"tool.started"> {
   return (
     event.type === "tool.started" && event.kind !== "source" && !onlyReads(callFacts(event).action)
   );
+}
+
+/** The latest directories that the chat has had on `worker`, the oldest first. */
+export function directoriesOn({ visited }: CheckpointState, worker: string | null) {
+  return visited.flatMap((place) => (place.worker === worker ? [place.cwd] : [])).slice(-6);
 }
 
 export function advanceCheckpoints(
@@ -75,7 +80,7 @@ export function advanceCheckpoints(
       const index = owed.findIndex(
         ({ turnId, at }) => turnId === moment?.turnId && at === moment.at,
       );
-      const elsewhere = visited.filter((place) => place.worker !== worker);
+      const elsewhere = visited.filter((place) => place.worker !== worker || place.cwd !== cwd);
       return {
         parted: false,
         saved: {

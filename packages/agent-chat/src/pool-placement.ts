@@ -11,6 +11,7 @@ import { mayRunOn } from "@farhand/topology";
 import { poolsOf } from "./chat-host.ts";
 import type { ChatMover } from "./chat-mover.ts";
 import type { ChatParts } from "./chat-parts.ts";
+import { directoriesOn } from "./checkpoint-log.ts";
 import { callsAfterCheckpoint } from "./relocate/lost-calls.ts";
 import { movedWithFiles, movedWithoutFiles } from "./relocate/notices.ts";
 
@@ -105,7 +106,7 @@ export class PoolPlacement {
 
   async #bring(worker: string, boot: string, signal: AbortSignal): Promise<void> {
     const { host, log, checkpoints, step } = this.#parts;
-    const { checkpoints: on, sessionId, askedCwd, visited, worker: from } = log.state;
+    const { checkpoints: on, sessionId, askedCwd, worker: from } = log.state;
     const isThere = from === null || host.pools?.isLinked(from) === true;
     // One that drains, or that the chat has outgrown, can still say how the files are.
     const fresh =
@@ -116,21 +117,23 @@ export class PoolPlacement {
         () => true,
         () => false,
       ));
-    const before = visited.filter((place) => place.worker === worker).map(({ cwd }) => cwd);
+    const before = directoriesOn(log.state, worker);
     const where = {
       into: askedCwd === null ? before : [...before, askedCwd],
-      over: visited.map(({ id }) => id),
+      over: log.state.visited.map(({ id }) => id),
       named: false,
       otherwise: "own",
     } as const;
-    const restored = on
+    // The checkpoints of a chat that has left its files behind are of another directory.
+    const latest = () => (on && !log.state.parted ? log.state.saved?.last : undefined);
+    const restored = latest()
       ? await checkpoints.restore(host.clientFor(worker), where, signal)
       : undefined;
     const lost = restored && !fresh ? await callsAfterCheckpoint(this.#parts) : [];
     await step(async () => {
       if (signal.aborted) throw new FarhandError("link_down", `Worker ${worker} went offline.`);
       // The old worker may have come back for just long enough. `reach` then tries again.
-      if (on && log.state.saved?.last !== restored?.id)
+      if (latest() !== restored?.id)
         throw new FarhandError("link_down", "A later checkpoint has arrived.");
       const to = { worker, cwd: restored?.cwd ?? askedCwd };
       const { state } = log;

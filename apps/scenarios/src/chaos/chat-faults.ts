@@ -8,11 +8,11 @@ const landed = (request: Promise<unknown>) =>
     () => "missed" as const,
   );
 
-/** A pool chat takes its files and its turn along. Any other leaves both behind. */
+/** A pool chat takes its turn along. Any other's ends, and it goes to a directory that outlasts a wipe. */
 function move({ rig, chat }: Target, worker: string) {
   const { client } = rig.nextSource();
-  const { id, inPool } = chat;
-  return landed(inPool ? client.move(id, { to: worker }) : client.updateChat(id, { worker }));
+  const { id, inPool, cwd } = chat;
+  return landed(inPool ? client.move(id, { to: worker }) : client.updateChat(id, { worker, cwd }));
 }
 
 export const chatFaults: Fault[] = [

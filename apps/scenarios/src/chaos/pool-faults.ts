@@ -10,10 +10,10 @@ import { until } from "./until.ts";
 const failedOver = ({ chat, machine }: Target) =>
   until(() => chat.worker !== machine.name || !chat.busy, 2 * failoverSeconds * 1000);
 
-/** Leaves what a fresh image would have: the key, and an empty directory for each pool chat. */
+/** Leaves what a fresh image would have: the key, and an empty directory for each chat. */
 async function wipeDisk({ home, name, root }: Machine): Promise<void> {
   const within = async (path: string) => (await readdir(path)).map((entry) => join(path, entry));
-  const isProject = (path: string) => basename(path).startsWith("pool");
+  const isProject = (path: string) => /^(pool)?\d/.test(basename(path));
   const inRoot = await within(root);
   const doomed = [
     ...(await within(join(home, "workers", name))).filter((path) => !path.endsWith("key.json")),

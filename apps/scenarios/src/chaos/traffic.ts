@@ -65,10 +65,10 @@ export class Traffic implements AsyncDisposable {
     for (let n = 0; !this.#windingDown; n++) {
       const inPool = lane % 2 === 0;
       const chatName = `${inPool ? "pool" : ""}${lane}.${n}`;
-      if (inPool) for (const { root } of machines) await mkdir(join(root, chatName));
+      for (const { root } of machines) await mkdir(join(root, chatName));
       const place = inPool
         ? { pool: { name: "*" }, cwd: chatName }
-        : { worker: machines[(Math.floor(lane / 2) + n) % machines.length]?.name };
+        : { worker: machines[(Math.floor(lane / 2) + n) % machines.length]?.name, cwd: chatName };
       const chat = await this.#persist(() => this.#create(place));
       for (let prompt = 0; prompt < promptsPerChat && !this.#windingDown; prompt++) {
         const name = `${chatName}.${prompt}`;

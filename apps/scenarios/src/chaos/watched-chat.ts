@@ -32,6 +32,8 @@ export class WatchedChat implements AsyncDisposable {
   readonly testimony: Testimony;
   readonly activity = new Activity();
   readonly inPool: boolean;
+  /** Its directory under each root. */
+  readonly cwd: string | undefined;
   worker: string | null;
   /** The source that the reader is connected to. */
   readingFrom: Source | undefined;
@@ -46,9 +48,10 @@ export class WatchedChat implements AsyncDisposable {
   #running?: { planId: string; questions: number };
   #waitsForWorker = false;
 
-  constructor({ id, worker, pool }: ChatDetail, rig: Rig, seed: number) {
+  constructor({ id, worker, pool, cwd }: ChatDetail, rig: Rig, seed: number) {
     this.id = id;
     this.inPool = Boolean(pool);
+    this.cwd = cwd ?? undefined;
     this.worker = worker;
     this.#rig = rig;
     this.#seed = seed;

@@ -201,7 +201,9 @@ class History {
     for (const [at, machine] of everywhere.entries()) {
       const [was, now] = [before[at], contentsOf(this.#project(machine))];
       if (machine !== named || !printed) {
-        expect(now, `the project on ${machine}`).toEqual(was);
+        // A directory that was named may gain branches.
+        const commits = machine === named ? expect.arrayContaining(was.commits) : was.commits;
+        expect(now, `the project on ${machine}`).toEqual({ ...was, commits });
         continue;
       }
       const missing = Object.entries(was.files).filter(

@@ -9,6 +9,7 @@ import {
 } from "@farhand/core";
 import { type Delivery, workdirsOf } from "../chat-checkpoints.ts";
 import type { ChatParts } from "../chat-parts.ts";
+import { directoriesOn } from "../checkpoint-log.ts";
 
 export interface Move extends MoveRequest {
   /** If the files cannot be fetched or are refused, the chat goes without them. */
@@ -25,7 +26,7 @@ export async function deliver(
   earlier?: Delivery,
 ): Promise<Delivery | undefined> {
   const { visited, askedCwd } = log.state;
-  const before = visited.filter(({ worker }) => worker === to).map((place) => place.cwd);
+  const before = directoriesOn(log.state, to);
   // The source has no roots, so a path from a worker would choose where it writes.
   const guesses = to === null ? before : [...before, askedCwd, null];
   const only = earlier?.cwd ?? cwd;

@@ -11,7 +11,7 @@ import {
   type RestoreRequest,
   Serial,
 } from "@farhand/core";
-import { confineDirectory } from "@farhand/session-fs";
+import { confineDirectory, isInsideRoots } from "@farhand/session-fs";
 import type { DirectoryNotes } from "./directory-notes.ts";
 import { fileList } from "./file-list.ts";
 import type { RunningTurns } from "./running-turns.ts";
@@ -68,7 +68,7 @@ export class Destinations {
     };
     for (const cwd of into) {
       const restored = await attempt(cwd);
-      if (restored) return restored;
+      if (restored) return { ...restored, passedOver };
     }
     if (otherwise === "throw" || !roots) {
       const message = "Name the directory that the files are to go to, with --cwd.";
@@ -199,7 +199,12 @@ export class Destinations {
   }
 
   async #refuseIfBusy(path: string, key?: string): Promise<void> {
-    const other = await this.#options.turns.find(path, key);
+    let other: string | undefined;
+    for (const turn of await this.#options.turns.list()) {
+      if (turn.key === key || !(await isInsideRoots(turn.cwd, [path]))) continue;
+      // They are ignored, so no write to the root reaches them.
+      if (!(await isInsideRoots(turn.cwd, [join(path, ownDirectories)]))) other = turn.key;
+    }
     if (other === undefined) return;
     const message = `Chat ${chatIdOf(other)} is running a turn in ${path}. Wait for it or stop it, or choose another directory.`;
     throw new FarhandError("conflict", message);

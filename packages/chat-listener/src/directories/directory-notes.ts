@@ -67,8 +67,10 @@ export class DirectoryNotes {
 
   /** Whether `cwd` is the very directory that held checkpoint `id`. */
   originOf(key: string, cwd: string, id: string): Survey["origin"] {
-    const { seen } = this.read(key);
+    const { seen, arrival } = this.read(key);
     const identity = identityOf(cwd);
+    // What a restore that was cut off has yet to write was not undone by anybody.
+    if (arrival?.filled) return "unknown";
     if (identity === undefined || !seen?.ids.includes(id)) return "unknown";
     return identity === seen.identity ? "same" : "new";
   }

@@ -3,7 +3,6 @@ import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { tmpdir, uptime } from "node:os";
 import { join } from "node:path";
 import { isProcessGone } from "@farhand/core";
-import { isInsideRoots } from "@farhand/session-fs";
 import { z } from "zod";
 
 const markSchema = z.object({ key: z.string(), cwd: z.string() });
@@ -34,14 +33,15 @@ export class RunningTurns {
     }
   }
 
-  /** The key of a chat, other than `except`, that is running a turn in `path` or below it. */
-  async find(path: string, except?: string): Promise<string | undefined> {
+  async list(): Promise<{ key: string; cwd: string }[]> {
     const directory = this.#directory();
+    const marks = [];
     for (const name of await readdir(directory)) {
+      // Its turn may have ended meanwhile.
       const mark = await readMark(directory, name).catch(() => undefined);
-      if (mark && mark.key !== except && (await isInsideRoots(mark.cwd, [path]))) return mark.key;
+      if (mark) marks.push(mark);
     }
-    return undefined;
+    return marks;
   }
 
   #directory(): string {

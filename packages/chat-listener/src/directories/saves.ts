@@ -86,6 +86,8 @@ export class Saves {
       };
       await writeDurably(this.#file(id, "draft"), [Buffer.from(JSON.stringify(record))]);
       await rename(this.#file(id, "draft"), this.#file(id, "json"));
+      // Not every system can sync a directory.
+      await syncDirectory(this.#directory).catch(() => {});
       return id;
     } catch (cause) {
       if (!old) await this.#remove(id).catch(() => {});
@@ -126,7 +128,12 @@ export class Saves {
   }
 
   async #remove(id: string): Promise<void> {
-    for (const kind of ["json", "draft", "pack"]) await rm(this.#file(id, kind), { force: true });
+    // The record first, and then whatever else a kill may have left.
+    await rm(this.#file(id, "json"), { force: true });
+    for (const name of await readdir(this.#directory)) {
+      if (name.startsWith(`${id}.`))
+        await rm(join(this.#directory, name), { recursive: true, force: true });
+    }
   }
 
   async #read(id: string): Promise<SaveRecord> {
@@ -163,4 +170,9 @@ async function writeDurably(
   for await (const piece of pieces) await file.appendFile(piece);
   await file.sync();
   return (await file.stat()).size;
+}
+
+async function syncDirectory(path: string): Promise<void> {
+  await using directory = await open(path);
+  await directory.sync();
 }
