@@ -70,13 +70,8 @@ class History {
     this.#id = await machines.source.chats.add({ agent, worker: home, cwd, checkpoints: true });
     await this.#turn();
     for (let round = 0; round < 4; round++) {
-      const place = await this.#place();
-      const others = everywhere.filter((machine) => machine !== place);
-      const elsewhere = this.#random.shuffled(others)[0] ?? null;
       if (this.#random.chance(0.3)) this.#userEdits(this.#random.pick(everywhere), 2);
-      if (round % 2 === 1) await this.#move(this.#random.chance(0.8) ? home : elsewhere, true);
-      else if (place !== null && this.#random.chance(0.5)) await this.#lose(place);
-      else await this.#move(elsewhere, elsewhere === null || this.#random.chance(0.4));
+      await (round % 2 === 0 ? this.#leave() : this.#returnTo(home));
       if (this.#random.chance(0.3)) await this.#recoverOne();
       await this.#turn(3);
       const now = await this.#place();
@@ -86,6 +81,23 @@ class History {
     await machines.restartAll();
     // Each recovery in place is owed in its turn, without end.
     for (let left = this.#owed.length + 1; left > 0; left--) await this.#recoverOne();
+  }
+
+  async #leave(): Promise<void> {
+    const place = await this.#place();
+    const [to = null] = this.#random.shuffled(everywhere.filter((machine) => machine !== place));
+    if (place !== null && this.#random.chance(0.5)) await this.#lose(place);
+    else await this.#move(to, to === null || this.#random.chance(0.4));
+  }
+
+  /** The project there may be just as the chat left it, and only the last step names it. */
+  async #returnTo(home: Machine): Promise<void> {
+    const place = await this.#place();
+    if (home !== null && place !== home && this.#random.chance(0.7))
+      await (place !== null && this.#random.chance(0.5)
+        ? this.#lose(place)
+        : this.#move(home, false));
+    await this.#move(home, true);
   }
 
   #project(machine: Machine): string {
