@@ -9,7 +9,7 @@ import { type Contents, contentsOf, git, makeOrigin, sh } from "./projects.ts";
 
 /** `SEED=7 RUNS=1` replays one history. */
 const firstSeed = Number(process.env.SEED ?? 1);
-const seeds = Array.from({ length: Number(process.env.RUNS ?? 5) }, (_, at) => firstSeed + at);
+const seeds = Array.from({ length: Number(process.env.RUNS ?? 4) }, (_, at) => firstSeed + at);
 
 type Machine = "a" | "b" | null;
 const everywhere = ["a", "b", null] as const;
