@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { git, records } from "./git.ts";
+import { operationsIn } from "./left-behind.ts";
 import type { Area } from "./listing.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
@@ -24,6 +25,8 @@ export async function whyNotCleanClone(
   for (const area of current.areas) {
     const { repository, prefix, path } = area;
     if (!repository) continue;
+    const [operation] = operationsIn(repository);
+    if (operation) return `"git ${operation.name}" is in progress`;
     if (prefix) {
       const head = current.manifest.within?.commits[0];
       if (prefix !== target.within?.prefix) return "it is another part of a repository";

@@ -138,6 +138,25 @@ test("a file that is now ignored or unreadable is told from one that was deleted
   ]);
 });
 
+test("symlinks are followed if that is asked for, and only within the checkpoint", async () => {
+  const { folder, send } = scratch();
+  const work = folder().write({ "dir/file": "text" });
+  const links = {
+    "dir/up": "../to/file",
+    to: "dir",
+    out: "../dir/file",
+    root: "/dir/file",
+    loop: "loop",
+  };
+  for (const [path, target] of Object.entries(links)) symlinkSync(target, work.at(path));
+  const { id, there } = await send(work);
+  const read = (path, follow) => bytesOf(there.readFile(id, path, undefined, { follow }));
+  expect(String(await read("to/up", true))).toBe("text");
+  expect(String(await read("to", false))).toBe("dir");
+  for (const path of ["to", "out", "root", "loop"])
+    await expect(read(path, true)).rejects.toMatchObject({ code: "not_found" });
+});
+
 test("only a checkpoint's own files can be read", async () => {
   const { folder, send } = scratch();
   const { id, there } = await send(folder().init().write({ "dir/é": "text" }));

@@ -1,6 +1,6 @@
 import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { type Folder, scratch, withFilter } from "../test/fixture.ts";
+import { expectRefusal, type Folder, scratch, withFilter } from "../test/fixture.ts";
 
 const secrets = { "a.key": "alpha\n", "dir/b c.key": "bravo\n" };
 
@@ -92,6 +92,22 @@ test("a clone that lacks the filter gains the stand-in, and one that has it keep
   await second.there.restore(second.id, work.path, { overClone: true });
   await second.there.restore(second.id, work.path);
   expect(work.files()).toMatchObject({ ...secrets, readme: "2" });
+});
+
+test("a subdirectory is not restored in a clone that lacks its filter", async () => {
+  const { folder, clone, send } = scratch();
+  const work = project(folder());
+  const { id, there } = await send(work.sub("dir"));
+  const target = clone(work);
+  await expectRefusal(
+    there,
+    id,
+    target.sub("dir"),
+    { overClone: true },
+    "b c.key needs the git filter rot",
+  );
+  await there.restore(id, withFilter(target).at("dir"), { overClone: true });
+  expect(target.git("status", "-s", "dir")).toBe("");
 });
 
 test("with the filter, the sender's word hides no edit, and what git knew here is kept", async () => {

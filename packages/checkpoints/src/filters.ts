@@ -77,10 +77,7 @@ export class FilterReader {
   ): Promise<Filters | undefined> {
     const carried = await this.#carriedRules(area, files);
     const local = textOf(join(repository.commonDir, "info", "attributes"));
-    const key = fileKey(join(repository.commonDir, "config"), carried + local);
-    if (!key || key !== this.#settings?.key)
-      this.#settings = { key, value: await readFilterSettings(repository, pace.signal) };
-    const { commands, attributesFile } = this.#settings.value;
+    const { commands, attributesFile } = await this.#settingsOf(repository, carried + local, pace);
     if (commands.size === 0) return undefined;
 
     const attributes = filterRules(
@@ -97,9 +94,24 @@ export class FilterReader {
     };
   }
 
+  /** The names of all that are set up, used or not. Nothing if there are none. */
+  async setUp(repository: UserRepository, pace: Pace): Promise<string[] | undefined> {
+    const { commands } = await this.#settingsOf(repository, "", pace);
+    const names = [...commands.keys()].filter(isFilterName).sort().slice(0, maxFilters);
+    return names.length > 0 ? names : undefined;
+  }
+
   /** After a restore. */
   remember(forms: Iterable<Forms>): void {
     this.#note([...this.#known(), ...Array.from(forms, ({ stored, working }) => stored + working)]);
+  }
+
+  /** The user's global settings are read again when the repository's or the `rules` change. */
+  async #settingsOf(repository: UserRepository, rules: string, { signal }: Pace) {
+    const key = fileKey(join(repository.commonDir, "config"), rules);
+    if (!key || key !== this.#settings?.key)
+      this.#settings = { key, value: await readFilterSettings(repository, signal) };
+    return this.#settings.value;
   }
 
   async #unmodified(

@@ -35,6 +35,17 @@ const listArgs = ["ls-files", "-z", "-v", "--stage", "--others", "--killed", "--
 const closedDirectory =
   /^warning: could not open directory '(.*)\/': (?:Permission denied|Operation not permitted)$/gm;
 
+/** The repository that `root` belongs to, and where in it. None if that repository ignores it. */
+export async function placeOf(root: string, signal?: AbortSignal) {
+  const repository = repositoryAround(root);
+  const prefix = repository ? relative(repository.cwd, root).replaceAll(sep, "/") : "";
+  const isIgnored =
+    repository &&
+    prefix &&
+    (await gitAgrees(repository, ["check-ignore", "-q", `./${prefix}`], signal));
+  return isIgnored ? { repository: undefined, prefix: "" } : { repository, prefix };
+}
+
 /** Asks git which paths of a working directory are not ignored: one process a repository. */
 export class Lister {
   readonly #vault: Vault;
@@ -47,12 +58,7 @@ export class Lister {
   }
 
   async list(signal?: AbortSignal): Promise<Area[]> {
-    let repository = repositoryAround(this.#root);
-    let prefix = repository ? relative(repository.cwd, this.#root).replaceAll(sep, "/") : "";
-    if (repository && prefix) {
-      const ignored = await gitAgrees(repository, ["check-ignore", "-q", `./${prefix}`], signal);
-      if (ignored) [repository, prefix] = [undefined, ""];
-    }
+    const { repository, prefix } = await placeOf(this.#root, signal);
     const areas = [await this.area("", repository, prefix, signal)];
     for (const area of areas) {
       for (const path of this.#nestedIn(area)) {

@@ -46,10 +46,11 @@ const historySchema = z.strictObject({
 export type History = z.infer<typeof historySchema>;
 
 export const maxFilters = 100;
+const filterNamesSchema = z.array(z.string().refine(isFilterName)).max(maxFilters);
 
 /** The clean and smudge filters that a repository uses, without their commands. */
 const filtersSchema = z.strictObject({
-  names: z.array(z.string().refine(isFilterName)).max(maxFilters),
+  names: filterNamesSchema,
   /** The rules that assign them, from the attributes files that are not among the files. */
   attributes: z.string(),
   /** A tree of the working files that differ from the index only by their filter. */
@@ -86,6 +87,8 @@ export const manifestSchema = z.strictObject({
   directories: z.array(pathSchema).max(checkpointLimits.repositories),
   /** For a subdirectory of a repository: where in it, and commits that its HEAD is or comes from. */
   within: z.strictObject({ prefix: z.string(), commits: commitsSchema }).optional(),
+  /** If the directory's own git state is not carried: the filters that are set up there. */
+  filters: filterNamesSchema.optional(),
   /** A blob of JSON, unless they are the standard ones. */
   permissions: idSchema.optional(),
   absences: absencesSchema.optional(),
@@ -97,13 +100,17 @@ export type Manifest = z.infer<typeof manifestSchema>;
 
 /** The oldest format that can hold `manifest`. Format 1 has none of these fields, and refuses them. */
 export function formatOf(manifest: Manifest): number {
-  const { permissions, absences, leftBehind, unlisted, repositories } = manifest;
-  const inRepositories = repositories.flatMap(({ history, intended, filters }) => [
-    history.branches,
-    intended,
-    filters,
-  ]);
-  return [permissions, absences, leftBehind, unlisted, ...inRepositories].some(Boolean) ? 2 : 1;
+  const added = [
+    ...(["filters", "permissions", "absences", "leftBehind", "unlisted"] as const).map(
+      (key) => manifest[key],
+    ),
+    ...manifest.repositories.flatMap(({ history, intended, filters }) => [
+      history.branches,
+      intended,
+      filters,
+    ]),
+  ];
+  return added.some(Boolean) ? 2 : 1;
 }
 
 /** The byte paths of the directories that must exist even if they have no files. */

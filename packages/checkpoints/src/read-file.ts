@@ -1,13 +1,30 @@
 import { posix } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { slicesOf } from "./objects.ts";
-import { toBytes } from "./paths.ts";
-import { modes, TreeReader } from "./trees.ts";
+import { below, parentOf, toBytes } from "./paths.ts";
+import { type Entry, modes, TreeReader } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 
-export async function* readFile(vault: Vault, id: string, path: string, signal?: AbortSignal) {
+export interface ReadOptions {
+  /** Follows symlinks, as far as they stay within the checkpoint. */
+  follow?: boolean;
+}
+
+/** As on Linux. */
+const maxLinks = 40;
+
+export async function* readFile(
+  vault: Vault,
+  id: string,
+  path: string,
+  signal?: AbortSignal,
+  { follow }: ReadOptions = {},
+) {
   const { files } = await vault.manifest(id);
-  const entry = await new TreeReader(vault.objects).find(files, toBytes(posix.normalize(path)));
+  const wanted = toBytes(posix.normalize(path));
+  const entry = await (follow
+    ? resolve(vault, files, wanted)
+    : new TreeReader(vault.objects).find(files, wanted));
   if (!entry || entry.mode === modes.tree) {
     throw new FarhandError(
       "not_found",
@@ -19,4 +36,29 @@ export async function* readFile(vault: Vault, id: string, path: string, signal?:
     signal?.throwIfAborted();
     yield slice;
   }
+}
+
+/** What `path` leads to. Nothing if that is outside the tree, or if the links go round. */
+async function resolve({ objects }: Vault, tree: string, path: string): Promise<Entry | undefined> {
+  if (path.startsWith("/")) return undefined;
+  const trees = new TreeReader(objects);
+  const names = path.split("/");
+  let [at, links] = ["", 0];
+  for (let name = names.shift(); name !== undefined; name = names.shift()) {
+    if (name === "" || name === ".") continue;
+    if (name === "..") {
+      if (at === "") return undefined;
+      at = parentOf(at);
+      continue;
+    }
+    const entry = await trees.find(tree, below(at, name));
+    if (entry?.mode === modes.tree) at = below(at, name);
+    else if (entry?.mode !== modes.symlink) return names.length === 0 ? entry : undefined;
+    else {
+      const target = (await objects.body(entry.id, "blob")).toString("latin1");
+      if (++links > maxLinks || target.startsWith("/")) return undefined;
+      names.unshift(...target.split("/"));
+    }
+  }
+  return undefined;
 }

@@ -126,7 +126,14 @@ export class RepositoryReader {
   }
 
   async #storeIndex(repository: UserRepository, entries: IndexEntry[], pace: Pace) {
-    const safe = entries.filter(({ path }) => isSafePath(path));
+    const safe = entries
+      .filter(({ path }) => isSafePath(path))
+      // `git add -N` enters a symlink as one with no target, which no tree may have.
+      .map((entry) =>
+        entry.id === emptyBlob && entry.mode === modes.symlink
+          ? { ...entry, mode: modes.file }
+          : entry,
+      );
     const blobs = safe.filter(({ mode }) => mode !== modes.submodule).map(({ id }) => id);
     if (!(await this.#copy(repository, blobs, pace))) return undefined;
     const layers = Map.groupBy(safe, ({ tag, stage }) =>

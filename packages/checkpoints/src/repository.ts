@@ -7,7 +7,7 @@ import { workOf } from "./manifest.ts";
 import { Pace } from "./pace.ts";
 import { pack, unpack } from "./packs.ts";
 import { look, toText } from "./paths.ts";
-import { readFile } from "./read-file.ts";
+import { readFile, type ReadOptions } from "./read-file.ts";
 import { restore, type Restored, type RestoreOptions } from "./restore.ts";
 import { PermissionRestore } from "./restore-permissions.ts";
 import { Snapshotter } from "./snapshot.ts";
@@ -128,8 +128,13 @@ export class CheckpointRepository {
   }
 
   /** The bytes of a file, or the target of a symlink. `path` has forward slashes. */
-  readFile(id: string, path: string, signal?: AbortSignal): AsyncIterable<Uint8Array> {
-    return explainedStream(() => readFile(this.#open(), id, path, signal));
+  readFile(
+    id: string,
+    path: string,
+    signal?: AbortSignal,
+    options?: ReadOptions,
+  ): AsyncIterable<Uint8Array> {
+    return explainedStream(() => readFile(this.#open(), id, path, signal, options));
   }
 
   /** An abort ends the wait for a turn at once, and a task that has begun as soon as it has stopped. */

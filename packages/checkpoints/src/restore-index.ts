@@ -43,7 +43,9 @@ export async function restoreIndex(
   // Made with the vault's config, since the user's may name filters.
   const draft = `${index}.farhand`;
   const site = vault.siteOver(repository.cwd, draft);
-  const intended = new Set(state.intended?.filter((path) => hasFile(repository, path)));
+  const intended = new Set(
+    state.intended?.filter((path) => lookAt(repository, path)?.isDirectory() === false),
+  );
   await writeIndex(
     site,
     entries.filter(({ path }) => !intended.has(path)),
@@ -84,7 +86,7 @@ async function markFiltered(
   for (const entry of after) {
     if (pace.due) await pace.rest();
     const at = onDisk(repository.cwd, entry.path);
-    let stats = hasFile(repository, entry.path) ? exactStats(at) : undefined;
+    let stats = lookAt(repository, entry.path)?.isFile() ? exactStats(at) : undefined;
     if (!stats || entry.intended || isUnwritten(entry, stats)) continue;
     const last = earlier.get(entry.path);
     if (old && last?.id === entry.id && isUntouched(last, stats, old)) {
@@ -103,10 +105,8 @@ async function markFiltered(
   setIndexStats(draft, marks);
 }
 
-/** Not counting a symlink, or a file that is behind one. */
-function hasFile({ cwd }: UserRepository, path: string): boolean {
-  return (
-    ancestorsOf(path).every((directory) => lookIfAllowed(onDisk(cwd, directory))?.isDirectory()) &&
-    !!lookIfAllowed(onDisk(cwd, path))?.isFile()
-  );
+/** Nothing for what is behind a symlink. */
+function lookAt({ cwd }: UserRepository, path: string) {
+  const look = (each: string) => lookIfAllowed(onDisk(cwd, each));
+  return ancestorsOf(path).every((at) => look(at)?.isDirectory()) ? look(path) : undefined;
 }

@@ -13,6 +13,7 @@ import { PermissionRestore } from "./restore-permissions.ts";
 import { RepositoryRestore } from "./restore-repository.ts";
 import type { Snapshotter, Unlisted } from "./snapshot.ts";
 import { type Entry, flatten, sameEntry } from "./trees.ts";
+import { refuseUnguarded } from "./unguarded-files.ts";
 
 /** What a restore saved before it changed a directory. */
 export interface Replaced {
@@ -139,6 +140,9 @@ export class RestorePlan {
     this.#resumed = resumed;
     await this.#files.check(pace);
     this.#permissions.consider("", "directory", () => look(this.#directory.root), !this.#from);
+    const { filters } = this.#to.manifest;
+    if (filters && !this.journal.undo)
+      await refuseUnguarded(this.#directory.root, filters, this.#files.written, pace);
     let gitBytes = 0;
     for (const [path, repository] of this.#repositories) {
       gitBytes += await repository.gather(pace);

@@ -124,6 +124,7 @@ describe("over a clone", () => {
       "gone is not committed": (target) =>
         target.write({ gone: "hidden" }).git("update-index", "--assume-unchanged", "gone"),
       "staged changes": (target) => target.write({ new: "" }).git("add", "new"),
+      '"git bisect" is in progress': (target) => target.git("bisect", "start"),
       "git fetch": (target) => target.commit(),
       "topic has commits": (target) =>
         target.git("branch", "topic", target.git("commit-tree", "-m", "Mine", "HEAD:").trim()),

@@ -160,7 +160,8 @@ describe("the git state", () => {
     },
     "a file marked by git add -N": ({ folder }) => {
       const work = folder().init().commit({ empty: "" }).write({ "né*": "1", empty: "2" });
-      work.git("add", "-N", "né*");
+      symlinkSync("empty", work.at("link"));
+      work.git("add", "-N", "né*", "link");
       return work;
     },
     "a shallow clone": ({ folder, clone }) =>

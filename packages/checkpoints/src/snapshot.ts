@@ -109,6 +109,7 @@ export class Snapshotter {
         if (state) manifest.repositories.push(state);
         else why = "partial";
       }
+      if (why && !path) manifest.filters = await this.#filtersAt(path).setUp(repository, pace);
       for (const item of reader.leftBehind(repository, why))
         left.push({ ...item, repository: toText(path) });
     }
