@@ -132,7 +132,7 @@ test("a diff too large to give whole fails, and names what it left out", async (
 
 test("when a worker dies in a turn, every front end names the calls that a diff lacks, until it is back", async () => {
   const turnThenStall = async (name: string) => {
-    cluster.model.enqueue(bash("echo 1 > one.txt"), "Done.");
+    cluster.model.enqueue(bash("echo 1 > one.txt; ln -s one.txt link"), "Done.");
     const { run, id } = await start(name, "echo base > base.txt");
     await run.exited;
     cluster.model.enqueue(bash("echo 2 >> one.txt; touch two.txt"), stalled("Thinking"));
@@ -164,11 +164,11 @@ test("when a worker dies in a turn, every front end names the calls that a diff 
     changed(id),
     cluster.cli("diff", id, "--turn", "2"),
     cluster.cli("diff", id, "--stat"),
-    cluster.cli("get", id, "one.txt"),
+    cluster.cli("get", id, "link"),
     inEditor(),
     inTerminal(),
   ]);
-  expect(json).toEqual({ files: ["added one.txt"], uncovered });
+  expect(json).toEqual({ files: ["added link", "added one.txt"], uncovered });
   expect(patch).toMatchObject({ code: 1, stderr: expect.stringMatching(named) });
   expect(stat.stderr).toMatch(named);
   expect(file).toMatchObject({ stdout: "1\n", stderr: expect.stringMatching(named) });
@@ -182,7 +182,7 @@ test("when a worker dies in a turn, every front end names the calls that a diff 
   expect(await changed(id, "--turn", "2")).toEqual({ files: ["changed one.txt", "added two.txt"] });
   expect(await checkpointsOf(id)).toHaveLength(4);
   // What is left of a lost disk does not replace the checkpoint.
-  expect(await changed(wiped.id)).toEqual({ files: ["added one.txt"], uncovered });
+  expect(await changed(wiped.id)).toEqual({ files: ["added link", "added one.txt"], uncovered });
   expect((await cluster.cli("show", wiped.id)).stdout).toMatch(
     /end of turn 2 was lost.*box was restarted[^]*touch two\.txt/,
   );

@@ -13,7 +13,7 @@ import { leavesJob } from "./shell-jobs.ts";
 import { eventsAfter, readEvent } from "./stored-chat.ts";
 
 /** A call that may have changed files, from event `started` to event `ended`. */
-export interface EditingCall {
+interface EditingCall {
   turn: number;
   started: number;
   /** Infinity while it may be running. */

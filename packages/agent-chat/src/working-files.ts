@@ -162,7 +162,7 @@ export class WorkingFiles {
     }
     const relative = posix.isAbsolute(path) ? posix.relative(chat.cwd ?? "/", path) : path;
     const read = (repository: CheckpointRepository) =>
-      Array.fromAsync(repository.readFile(last.id, relative, this.#closed));
+      Array.fromAsync(repository.readFile(last.id, relative, this.#closed, { follow: true }));
     const pieces = await this.#unpacked.use(chat, last, read).catch((cause: unknown) => {
       if (!hasCode(cause, "not_found")) throw cause;
       const message = `The chat's directory is out of reach, and may have ${path} by now. ${cause.message}`;
