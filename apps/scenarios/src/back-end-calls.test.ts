@@ -1,5 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { type ApprovalMode, type ChatEvent, defineTool, type Json } from "@farhand/core";
 import { DrivenChat } from "@farhand/harness/conformance";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
@@ -20,6 +21,15 @@ const noting = (name: string, needsApproval: boolean) =>
   });
 const functionTools = [noting("note", false), noting("careful_note", true)];
 const declared = { tools: functionTools.map(({ name }) => ({ kind: "function" as const, name })) };
+const mcpScript = fileURLToPath(new URL("support/mcp-server.ts", import.meta.url));
+const connection = { command: process.execPath, args: [mcpScript] };
+const books = {
+  kind: "mcp",
+  serverName: "books",
+  runsOn: "worker",
+  approvalMode: "always",
+  connection,
+} as const;
 const task = { agent_type: "general-purpose", name: "aide", description: "Helps", prompt: "Help." };
 
 beforeEach(() => void noted.splice(0));
@@ -40,7 +50,7 @@ describe.each(backEndNames)("on %s", async (backEnd) => {
   const { client, agent, model, nameOf, newChat, newDirectory } = await startBackEnd(
     backEnd,
     owned,
-    { tools: functionTools },
+    { tools: functionTools, mcp: { allowCommands: [[process.execPath, mcpScript]] } },
   );
   beforeEach(() => model.reset());
   const hasSubagents = backEnd !== "copilot-api";
@@ -124,6 +134,35 @@ describe.each(backEndNames)("on %s", async (backEnd) => {
       );
       expect((await readdir(cwd)).toSorted()).toEqual(["one", "three", "two"]);
     });
+  });
+
+  test("an MCP tool's invalid call asks nobody, and none of its calls runs for another", async () => {
+    const cwd = await newDirectory();
+    const name = nameOf("books-record");
+    const twins = ["a", "b"].map((file) => ({
+      id: "same",
+      name,
+      input: { ledger: join(cwd, file) },
+    }));
+    model.enqueue(call(name, {}), "Sorry.", { toolCalls: twins }, "Done.");
+    const chat = await newChat({ cwd }, { tools: [books] });
+    expect(callsIn(await run(chat, "Go.", { approve: "none" }))).toMatchObject([
+      { status: "failed", output: expect.stringContaining("ledger") },
+    ]);
+
+    const statuses = callsIn(await run(chat, "Go.", { approve: "all" })).map(
+      ({ status }) => status,
+    );
+    const ledgers = (await readdir(cwd)).map((file) => readFile(join(cwd, file), "utf8"));
+    const oneLine = expect.stringMatching(/^\d+\n$/);
+    expect([statuses, await Promise.all(ledgers)]).toEqual(
+      backEnd === "github-copilot"
+        ? [["denied", "denied"], []]
+        : [
+            ["succeeded", "succeeded"],
+            [oneLine, oneLine],
+          ],
+    );
   });
 
   describe("approvals", () => {

@@ -1,8 +1,8 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { CopilotApiChatClient } from "@farhand/copilot-api";
-import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
-import type { AgentDefinitionInput, ChatClient, OwnerLimits } from "@farhand/core";
+import { CopilotSdkChatClient, type CopilotSdkOptions } from "@farhand/copilot-sdk";
+import type { AgentDefinitionInput, ChatClient } from "@farhand/core";
 import { offlineEnvironment, type ScriptedModel, startScriptedModel } from "@farhand/harness";
 import { type ChatSettings, createSource } from "@farhand/kit";
 import { MemoryStore } from "@farhand/store-memory";
@@ -12,7 +12,7 @@ import { apiAgent, signedIn } from "./copilot-api.ts";
 export const backEndNames = ["github-copilot", "acp", "copilot-api"] as const;
 type BackEndName = (typeof backEndNames)[number];
 
-type Owner = Pick<OwnerLimits, "tools">;
+type Owner = Pick<CopilotSdkOptions, "tools" | "mcp">;
 
 interface Started {
   client: ChatClient;
