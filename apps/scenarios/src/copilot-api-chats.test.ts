@@ -103,8 +103,8 @@ describe("tools", () => {
       call("own"),
       call("mine"),
       call("books-record", { ledger }),
-      bash("pwd"),
-      bash("pwd"),
+      bash("echo $PWD"),
+      bash("echo $PWD"),
     ];
     world.model.enqueue(...steps, "Done.");
     const turn = await chat.send("Go.");
@@ -120,7 +120,7 @@ describe("tools", () => {
     const [first, second, , fourth] = world.model.requests.at(-1).toolResults;
     expect([first, second]).toEqual(["from the worker", "from the source"]);
     expect([fourth.split("\n")[0], existsSync(ledger)]).toEqual([world.root, true]);
-    expect(asked).toEqual(["books-record", "pwd"]);
+    expect(asked).toEqual(["books-record", "echo $PWD"]);
     expect(world.github.requestsTo("/copilot_internal/v2/token")).toHaveLength(2);
     expect(initiators(world).join(" ")).toMatch(/^user( agent)+$/);
   });
@@ -189,17 +189,20 @@ describe("tools", () => {
     await using world = await signedIn();
     world.github.model.enqueue(bash("touch a"), bash("touch b"), echoResult);
     let [stored, committed] = ["", ""];
-    const known = [];
+    const known = new Set();
     const run = openDirectly(world, {
       beforeTool: async () => {
-        if (known.push(committed) === 2) throw new Error("The lease has lapsed.");
+        if (known.add(committed).size === 2) throw new Error("The lease has lapsed.");
       },
     });
     const events = await run(({ files, cursor }, session) => {
       committed = stored += files.map(({ data }) => Buffer.from(data).toString()).join("");
       session.ack(cursor);
     });
-    expect(known).toEqual([expect.stringContaining("touch a"), expect.stringContaining("touch b")]);
+    expect([...known]).toEqual([
+      expect.stringContaining("touch a"),
+      expect.stringContaining("touch b"),
+    ]);
     expect(events.at(-2).text).toContain("The lease has lapsed.");
     expect(["a", "b"].map((name) => existsSync(join(world.root, name)))).toEqual([true, false]);
     expect(JSON.stringify(events) + stored).not.toContain(world.token);

@@ -14,7 +14,7 @@ export interface Grammar {
   anyOrder?: boolean;
 }
 
-export interface Option {
+interface Option {
   name: string;
   value?: string;
 }
