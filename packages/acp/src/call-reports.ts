@@ -27,10 +27,14 @@ const actions = new Map<string | undefined, CallAction>([
 
 export function agentFacts({ kind, rawInput, locations, title }: ToolCallFields): CallFacts {
   const given = ["command", "pattern", "url"].map((name) => argumentOf(rawInput, name));
-  return factsOf(
-    actions.get(kind) ?? "other",
-    given.find(Boolean) ?? locations?.[0]?.path ?? title,
-  );
+  // A command's location is only where it runs.
+  const path = kind === "execute" ? undefined : locations?.[0]?.path;
+  return factsOf(actions.get(kind) ?? "other", given.find(Boolean) ?? path ?? title);
+}
+
+/** opencode first gives only a command's directory, and the command in a later update. */
+export function hasInput({ rawInput }: ToolCallFields): boolean {
+  return Object.keys(rawInput ?? {}).some((name) => name !== "cwd");
 }
 
 const codexExit = z.object({ exit_code: z.int() }).transform((exit) => exit.exit_code);

@@ -18,6 +18,7 @@ import {
   copilotShellReport,
   copilotTool,
   goesToBackground,
+  hasInput,
 } from "./call-reports.ts";
 import { fieldOf, type ToolCallFields } from "./wire.ts";
 
@@ -88,7 +89,10 @@ export class ToolCalls {
     if (over) this.#open.delete(call);
     if (call.bridged) return;
     // The input may still be on its way.
-    const described = !this.#hooked && Object.keys(call.fields.rawInput ?? {}).length > 0;
+    const described = !this.#hooked && hasInput(call.fields);
+    // opencode's first title names the tool, and its later ones are the command.
+    if (!described && !this.#hooked && fieldOf(fields.rawInput, "cwd"))
+      call.fields.name ??= fields.title;
     if (over || described || status === "in_progress") this.start(call);
     if (over) {
       this.#answered(call, {

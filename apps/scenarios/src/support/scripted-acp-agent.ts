@@ -113,7 +113,8 @@ async function prompt({ sessionId, prompt: [first] }: Params): Promise<object> {
       update({ sessionUpdate: "tool_call_update", toolCallId: "c", status: "completed" });
       break;
     case "report":
-      update({ sessionUpdate: "tool_call", ...toolCall });
+      update({ sessionUpdate: "tool_call", ...toolCall, rawInput: { cwd: "." } });
+      update({ sessionUpdate: "tool_call_update", ...toolCall });
       update({
         sessionUpdate: "tool_call_update",
         toolCallId: "c",
