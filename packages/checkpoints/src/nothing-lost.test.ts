@@ -77,7 +77,8 @@ function holdings(work: Folder) {
     files: Object.fromEntries(files),
     refs: Object.fromEntries(refs.map((line) => line.split(" "))),
     head: work.git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD"),
-    staged: work.git("ls-files", "--stage"),
+    // An entry of `git add -N` has no content, and takes its mode from the file.
+    staged: work.git("ls-files", "--stage").replaceAll(/^\d+ e69de29/gm, "empty"),
   };
 }
 
