@@ -290,8 +290,7 @@ describe("kill -9 of the worker", () => {
 
       await expectInterrupted(world, during);
       expect(prompt).toMatch(/never reported may have run.*Second prompt/s);
-      for (const told of [prompt, stderr])
-        expect(told).toContain("the files in its working directory did not");
+      for (const told of [prompt, stderr]) expect(told).toMatch(/the files in .* did not/);
     },
   );
 

@@ -38,7 +38,9 @@ const fileListSchema = z.object({
 });
 export type FileList = z.infer<typeof fileListSchema>;
 
-export const saveIdSchema = z.string().regex(/^[0-9a-f]{10}$/);
+export const saveIdSchema = z
+  .string()
+  .regex(/^[0-9a-f]{10}$/, "expected the 10 letters and digits that a move printed");
 
 /** A directory of the user's as it was before Farhand wrote to it. It stays on that machine. */
 export const saveSchema = z.object({
