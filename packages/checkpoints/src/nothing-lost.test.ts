@@ -45,6 +45,20 @@ const round = fc.record({
   allowed: fc.boolean(),
 });
 
+/** Always tried, since a few random runs may not come upon it. */
+const ignoredThenStashed = [
+  {
+    sender: [
+      { ignore: [".env"], by: ".gitignore" },
+      { git: "add .gitignore" },
+      { git: "commit -m Work" },
+      { git: "stash -u" },
+    ],
+    receiver: [],
+    allowed: false,
+  },
+];
+
 let serial = 0;
 
 function perform(work: Folder, step): void {
@@ -164,7 +178,8 @@ test("whatever both sides do, a restore refuses, or every byte is in place or co
     ),
     {
       seed: Number(process.env.SEED ?? 1),
-      numRuns: Number(process.env.RUNS ?? 6),
+      numRuns: Number(process.env.RUNS ?? 5),
+      examples: [[[], ignoredThenStashed]],
       endOnFailure: true,
     },
   );
