@@ -1,11 +1,11 @@
 import { join } from "node:path";
+import { descends, leadsTo } from "./ancestry.ts";
 import { git, records } from "./git.ts";
 import { operationsIn } from "./left-behind.ts";
 import type { Area } from "./listing.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
 import { below, toText } from "./paths.ts";
-import { descends, leadsTo } from "./restore-repository.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { emptyTree, type Entry, flatten, modes, sameEntry } from "./trees.ts";
 import type { Vault } from "./vault.ts";

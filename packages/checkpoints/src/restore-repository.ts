@@ -1,63 +1,20 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { lackedBy, leadsTo } from "./ancestry.ts";
 import { type Forms, formsIn } from "./filters.ts";
 import { configText, hooksOff, readConfig, sectionOf, type Setting } from "./git-config.ts";
-import { asLines, git, gitAgrees, records } from "./git.ts";
+import { asLines, git, records } from "./git.ts";
 import { readRefs } from "./history.ts";
 import { type RepositoryState, tipsOf } from "./manifest.ts";
 import { blockBytes, Objects } from "./objects.ts";
 import type { Pace } from "./pace.ts";
 import { look, replaceFile, textOf, toBytes } from "./paths.ts";
 import { Reach } from "./reach.ts";
-import { objectsOf } from "./repository-reader.ts";
 import { occupied } from "./restore-files.ts";
 import { restoreIndex } from "./restore-index.ts";
 import { standInFor } from "./stand-in-filter.ts";
 import { repositoryAt, type UserRepository } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
-
-/** Whether one of `tips` is or comes from `commit`, as far as the repository knows. */
-export async function descends(
-  vault: Vault,
-  repository: UserRepository,
-  tips: string[],
-  commit: string,
-  pace: Pace,
-) {
-  if (tips.includes(commit)) return true;
-  const lacking = await lackedBy(vault, repository, tips, pace);
-  for (const tip of new Set(tips).difference(lacking)) {
-    if (await gitAgrees(repository, ["merge-base", "--is-ancestor", commit, tip], pace.signal))
-      return true;
-  }
-  return false;
-}
-
-/** Whether moving from `commit` to the HEAD of `state` leaves no commit behind. */
-export async function leadsTo(
-  vault: Vault,
-  repository: UserRepository,
-  commit: string,
-  { history }: RepositoryState,
-  pace: Pace,
-) {
-  const carried = await vault.commitsOf({ head: history.head, shallow: history.shallow }, pace);
-  const cut = history.shallow
-    .filter((id) => carried.has(id))
-    .flatMap((id) => carried.get(id)?.parents ?? []);
-  return carried.has(commit) || descends(vault, repository, cut, commit, pace);
-}
-
-async function lackedBy(
-  vault: Vault,
-  repository: UserRepository,
-  ids: Iterable<string>,
-  { signal }: Pace,
-) {
-  const args = ["cat-file", "--buffer", "--batch-check=%(objectname)"];
-  const output = await git(objectsOf(repository, vault), args, { input: asLines(ids), signal });
-  return new Set(output.match(/^\w+(?= missing$)/gm));
-}
 
 const freshConfig = `[core]
 \trepositoryformatversion = 0
