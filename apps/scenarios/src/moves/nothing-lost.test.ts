@@ -221,7 +221,12 @@ class History {
       const missing = Object.entries(was.files).filter(
         ([path, bytes]) => now.files[path] !== bytes,
       );
-      for (const [path] of missing) expect(printed.told).toContain(path);
+      // A file whose mode alone has changed is owed, but need not be named.
+      const withoutMode = (file = "") => file.replace(/^\d+/, "");
+      for (const [path, file] of missing) {
+        if (withoutMode(file) !== withoutMode(now.files[path]))
+          expect(printed.told).toContain(path);
+      }
       const reached = sh(this.#project(machine), "git rev-list --all; git stash list --format=%H");
       const orphans = was.commits.filter((commit) => !reached.includes(commit));
       const files = Object.fromEntries(missing);
