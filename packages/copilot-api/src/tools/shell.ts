@@ -19,8 +19,11 @@ const windows = process.platform === "win32";
 const name = windows ? "powershell" : "bash";
 /** Given a socket for input, bash would read ~/.bashrc, and with it whatever secrets that exports. */
 const flags = windows ? ["-NoProfile", "-NonInteractive", "-Command"] : ["--norc", "-c"];
-/** Given a socket for input, `rg` would search that and not the directory. */
-const noInput = windows ? "" : "exec </dev/null; ";
+/**
+ * The shell waits for a line, which comes once its watchdog runs, so that no crash leaves a command
+ * unwatched. It then drops its input: `rg` would search a socket, and not the directory.
+ */
+const prelude = windows ? "" : "read -r _ || exit; exec </dev/null; ";
 const liveLength = 1024 * 1024;
 
 const input = z.object({
@@ -48,7 +51,7 @@ async function runCommand(
   place: Place,
   { signal, show }: Parameters<Step["run"]>[0],
 ): Promise<StepResult> {
-  const tree = new ProcessTree(name, [...flags, noInput + command], place);
+  const tree = new ProcessTree(name, [...flags, prelude + command], place);
   const { stdin, stdout, stderr } = tree.child;
   const output = new Capture(join(place.spill, `${crypto.randomUUID()}.txt`));
   let stopped: string | undefined;
@@ -56,7 +59,7 @@ async function runCommand(
     if (stopped === undefined) void tree.interrupt();
     stopped ??= why;
   };
-  stdin.on("error", () => {}).end();
+  stdin.on("error", () => {}).end(windows ? "" : "\n");
   for (const pipe of [stdout, stderr]) {
     pipe.setEncoding("utf8").on("data", (text: string) => {
       if (output.length < liveLength) show(text);
