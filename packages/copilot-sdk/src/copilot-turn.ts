@@ -123,6 +123,7 @@ export class CopilotTurn {
       ...this.#adapter.interruptCalls(waiting, interruptedOutput),
     ]);
     this.#loaded = loaded;
+    this.sharedIds.expectAgain((id) => waiting.has(this.#adapter.callId(id)));
     // The old runtime had these only in memory.
     for (const steer of this.#steers) this.#sendSteer(steer);
     this.requests.resume();

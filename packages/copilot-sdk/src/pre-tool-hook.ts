@@ -6,7 +6,7 @@ type Hook = SessionHooks["onPreToolUse"];
 
 export interface HookOptions {
   guard: Hook;
-  /** All calls of an answer that have this id. Rejects if no turn is running. */
+  /** All calls of an answer that have this id. Rejects if they are not known, as between turns. */
   callsWith: (id: string, agentId: string | undefined) => Promise<AskedCall[]>;
   runsOnSource: (toolName: string) => boolean;
 }

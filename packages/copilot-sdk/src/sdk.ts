@@ -20,6 +20,7 @@ export interface SdkSession extends Pick<
       Partial<Pick<Rpc["tools"], "execute">>;
     tasks: Pick<Rpc["tasks"], "list" | "cancel"> & Partial<Pick<Rpc["tasks"], "waitForPending">>;
     plan: Pick<Rpc["plan"], "read" | "update" | "readSqlTodos">;
+    interruptMainTurn?: Rpc["interruptMainTurn"];
     queue?: Pick<Rpc["queue"], "setDrainPaused">;
     instructions?: Pick<Rpc["instructions"], "reload">;
     schedule: Pick<Rpc["schedule"], "list" | "stop">;

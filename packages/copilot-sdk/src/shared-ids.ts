@@ -14,8 +14,10 @@ interface Group {
   ended: number;
 }
 
-/** An answer's event is a few milliseconds behind its hooks. A call that has none by then is no model's. */
+/** An answer's event is a few milliseconds behind its hooks. */
 const announcedWithinMs = 5000;
+const unannounced =
+  "This call did not run, because the Copilot runtime did not report it in time. Make it again.";
 
 /**
  * Finds the calls of one answer that share an id. The runtime would run the first once for each of
@@ -45,7 +47,16 @@ export class SharedIds {
     }
   }
 
-  /** All calls with the id of one that the hook is asked about. Call it once for each time it is. */
+  /** A restarted runtime asks the hook again about the main agent's calls that were waiting. */
+  expectAgain(isWaiting: (id: string) => boolean): void {
+    for (const [id, group] of this.#answers.get(undefined) ?? [])
+      if (isWaiting(id)) group.hooked = group.ended;
+  }
+
+  /**
+   * All calls with the id of one that the hook is asked about. Call it once for each time it is.
+   * Rejects if they cannot be known.
+   */
   async callsWith(
     id: string,
     agentId: string | undefined,
@@ -60,7 +71,8 @@ export class SharedIds {
         return group.calls;
       }
       const answered = this.#answered.wait(signal);
-      if (!(await settlesWithin(answered, announcedWithinMs, this.#clock))) return [];
+      if (!(await settlesWithin(answered, announcedWithinMs, this.#clock)))
+        throw new Error(unannounced);
     }
   }
 }

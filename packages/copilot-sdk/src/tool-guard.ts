@@ -9,7 +9,7 @@ const alwaysAsked = new Set(["bash", "view", "glob"]);
 
 /**
  * The runtime's pre-tool hook. It sees every call, also a sub-agent's and those that never ask.
- * It says "ask" only where the runtime might not, because a no to that does not end the turn.
+ * It says "ask" only where the runtime might not ask by itself.
  */
 export function guardTools(
   trust: TrustPolicy | undefined,

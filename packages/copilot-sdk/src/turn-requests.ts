@@ -6,6 +6,7 @@ import {
   isFreer,
   isGranted,
   type Json,
+  rejection,
   type ToolResult,
   type PromptCommand,
 } from "@farhand/core";
@@ -29,8 +30,16 @@ type Request = {
   completed?: boolean;
 } & (
   | { type: "tool"; callId: string; name: string; input: Json; answer?: ToolResult }
-  | { type: "permission"; permission: PermissionRequest; answer?: PermissionDecision }
+  | {
+      type: "permission";
+      permission: PermissionRequest;
+      /** Whether the pre-tool hook made the runtime ask. */
+      fromHook: boolean;
+      answer?: PermissionDecision;
+    }
 );
+
+const bareNo = rejection({ approved: false }).output;
 
 export interface RequestsOptions {
   chatId: string;
@@ -109,7 +118,8 @@ export class TurnRequests {
       const { requestId, permissionRequest: asked } = event.data;
       const permission = this.#options.loaded()?.questions.restate(event.agentId, asked) ?? asked;
       const callId = permission.toolCallId && adapter.callId(permission.toolCallId, event.agentId);
-      this.#take(requestId, { type: "permission", callId, permission, fromSubagent });
+      const fromHook = asked.kind === "hook";
+      this.#take(requestId, { type: "permission", callId, permission, fromHook, fromSubagent });
     } else if (event.type === "external_tool.completed" || event.type === "permission.completed") {
       const request = this.#requests.get(event.data.requestId);
       if (request) request.completed = true;
@@ -155,6 +165,11 @@ export class TurnRequests {
     return this.#options.call(async (loaded) => {
       if (request.type === "permission" && !request.passedOn)
         request.answer ??= await this.#decide(request.permission, request.callId, loaded);
+      if (isBareNoToHook(request) && request.callId && loaded.session.rpc.interruptMainTurn) {
+        const { adapter, emit } = this.#options;
+        emit(adapter.endCall(request.callId, { status: "denied", output: bareNo }));
+        return loaded.session.rpc.interruptMainTurn({});
+      }
       if (request.answer) return deliver(loaded, id, request);
       if (request.passedOn) return;
       // The runtime writes its log late. Nothing may act on a call that a crash could erase.
@@ -206,6 +221,12 @@ export class TurnRequests {
         : { status: "failed", output: fault };
     await this.#pursue(id, request);
   }
+}
+
+/** The runtime would go on after it, unlike after other bare noes, so the turn is interrupted instead. */
+function isBareNoToHook(request: Request): boolean {
+  if (request.type !== "permission" || !request.fromHook || request.fromSubagent) return false;
+  return request.answer?.kind === "reject" && !request.answer.feedback;
 }
 
 async function deliver({ session }: LoadedSession, requestId: string, request: Request) {

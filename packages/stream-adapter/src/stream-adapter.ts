@@ -6,6 +6,7 @@ import {
   type Json,
   jsonSchema,
   type ReplyCut,
+  type ToolResult,
   type TurnStatus,
 } from "@farhand/core";
 /** @ts-ignore The SDK is an optional peer. A comment of this form stays in the declarations. */
@@ -191,6 +192,11 @@ export class StreamAdapter {
   /** For a background command whose end the caller has learnt by asking the runtime. */
   shellEnded(shellId: string, exitCode: number | undefined): ClientEvent[] {
     return this.#calls.shellEnded(shellId, exitCode);
+  }
+
+  /** Ends a call for which the runtime will give no result. */
+  endCall(callId: string, result: ToolResult): ClientEvent[] {
+    return this.#calls.answered(callId, result, {});
   }
 
   /** Ends a turn that has nothing more to do. */
