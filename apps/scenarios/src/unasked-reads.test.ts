@@ -165,7 +165,10 @@ describe("on a worker", () => {
       model.enqueue(grep({ paths: [".", ".env"] }));
       expect(await turn(false)).toMatchObject([{ status: "denied" }]);
 
-      expect(model.requests.length - before).toBe(8);
+      model.enqueue(edit);
+      expect(await turn(false)).toMatchObject([{ status: "denied" }]);
+
+      expect(model.requests.length - before).toBe(9);
       expect(asked).toEqual([
         "shell cat ~/.ssh/key",
         `read ${env}`,
@@ -174,6 +177,7 @@ describe("on a worker", () => {
         `read ${env}`,
         "shell cat .env",
         expect.stringContaining(env),
+        `write ${env}`,
       ]);
 
       // What does not ask is judged for a fresh shell, so an approved `cd` must not last.
@@ -182,10 +186,11 @@ describe("on a worker", () => {
       expect((await turn(true)).at(-1).output).toContain(box.root);
     });
 
-    test("gives the model no secret that AGENTS.md leads to", async () => {
-      const cwd = join(box.root, "keys", provider);
-      await write(cwd, { ".env": marker, "CLAUDE.md": "See @.env" });
-      await symlink(".env", join(cwd, "AGENTS.md"));
+    test.for(["link", "import"])("gives the model no secret by AGENTS.md's %s", async (way) => {
+      const cwd = join(box.root, "keys", provider, way);
+      await write(cwd, { ".env": marker });
+      if (way === "link") await symlink(".env", join(cwd, "AGENTS.md"));
+      else await write(cwd, { "AGENTS.md": "Mind the settings (@.env)." });
       const isApi = provider === "copilot-api";
       if (isApi) model.enqueue("Done.");
       const before = model.requests.length;

@@ -11,7 +11,8 @@ async function isNoticed(name: string, text?: string): Promise<boolean> {
     await mkdir(dirname(join(scratch.path, path)), { recursive: true });
     await writeFile(join(scratch.path, path), content);
   };
-  await put("repo/app/AGENTS.md", "See @docs/style.md, and @docs.");
+  const mentions = Array.from({ length: 1000 }, (_, at) => `@user${at} `.padEnd(300)).join("");
+  await put("repo/app/AGENTS.md", `${mentions} See @docs/style.md, @docs and ("@é+/a.txt").`);
   await put("repo/app/docs/style.md", "As @../AGENTS.md says.");
   await put("repo/.github/instructions/web/css.instructions.md", "Tabs.");
   await symlink(".", join(scratch.path, "repo/.github/instructions/loop"), "dir");
@@ -28,6 +29,7 @@ test.for([
   ["a removal", "repo/app/AGENTS.md", undefined],
   ["a new file above the directory", "repo/CLAUDE.md", "New."],
   ["an edit of a file that is taken in", "repo/app/docs/style.md", "Other."],
+  ["a file that is taken in from within punctuation", "repo/app/é+/a.txt", "New."],
   ["an edit in a folder of rules", "repo/.github/instructions/web/css.instructions.md", "Spaces."],
   ["a new file in such a folder", "repo/.github/instructions/web/js.instructions.md", "New."],
   ["the user's own file", "home/copilot-instructions.md", "New."],

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -14,11 +15,16 @@ const projectNames = [
   ".github/instructions",
 ];
 const userNames = ["copilot-instructions.md", "instructions"];
-/** A file takes in another with `@path`. */
-const importPattern = /(?<=^|\s)@([\w./-]*\w)/g;
-/** Past these, a change goes unnoticed. */
-const mostPaths = 1000;
-const longestSearchedFile = 256 * 1024;
+/**
+ * A file takes in another with `@path`, as in `(@path).` This finds all that Copilot does, and also
+ * those in blocks of code, which it passes over.
+ */
+const importPattern = /(?<![\w%+.`-])@(?=([^\s"'<>`]{1,4096}))/g;
+const closingMarks = /(?<![!),.:;?\]}])[!),.:;?\]}]+$/;
+/** No more are looked at. */
+export const mostInstructionPaths = 10_000;
+/** A longer one fits no model's context. */
+const longestSearchedFile = 8 * 1024 * 1024;
 
 /** By path, a text that changes whenever the file does. It is empty for a file that is absent. */
 export type InstructionVersions = ReadonlyMap<string, string>;
@@ -38,14 +44,19 @@ export async function instructionVersions(
 ): Promise<InstructionVersions> {
   const versions = new Map<string, string>();
   const visit = async (path: string, imported: boolean): Promise<void> => {
-    if (versions.has(path) || versions.size >= mostPaths) return;
+    if (versions.has(path) || versions.size >= mostInstructionPaths) return;
     versions.set(path, "");
     const found = await stat(path).catch(() => undefined);
     if (found?.isFile()) {
       versions.set(path, [found.ino, found.size, found.mtimeMs, found.ctimeMs].join());
       if (found.size > longestSearchedFile) return;
-      const text = await readFile(path, "utf8").catch(() => "");
-      const imports = [...text.matchAll(importPattern)].map(([, name = ""]) => name);
+      const bytes = await readFile(path).catch(() => Buffer.alloc(0));
+      // Copilot takes in nothing but text.
+      if (imported && !isUtf8(bytes)) return;
+      const imports = bytes
+        .toString()
+        .matchAll(importPattern)
+        .map(([, name = ""]) => name.replace(closingMarks, ""));
       await Promise.all(imports.map((name) => visit(resolve(dirname(path), name), true)));
     } else if (found?.isDirectory() && !imported) {
       const names = await readdir(path).catch((): string[] => []);

@@ -39,6 +39,8 @@ describe("everyday reads do not ask", () => {
     expectUnasked(String.raw`
       rg alpha
       rg -n "alpha$" -g '*.ts' --hidden
+      rg alpha -g '{src,app}/**/*.ts' -g '**/src/**' -g 'src/**/deep/**/*.ts'
+      grep -Rn alpha src
       rg --files -uu | rg env
       grep -rn 'al\|be' src node_modules
       grep -rn alpha . --include=*.ts
@@ -92,6 +94,8 @@ test.for(
       grep -r TOKEN app --exclude=*.ts --include=*.js
       rg -uu TOKEN
       rg -g .env TOKEN
+      rg -g '{.env,src/a.ts}' TOKEN
+      rg -g '**/app/**' TOKEN
       rg KEY keys
       diff app src`,
     "more than literal words": `cat {a.txt,.env}
@@ -115,7 +119,7 @@ test.for(
       git diff --output=made
       git branch made
       git stash`,
-    "an option that reads or runs more": `grep -R x src
+    "an option that reads or runs more": `grep -R x links
       grep -f .env a.txt
       rg -L x
       rg --pre cat x
@@ -262,6 +266,16 @@ test.for([
 ])("git asks after `%s`", async (script) => {
   const { reach } = makeProject({ a: "" }, `${commitAll}; ${script}`);
   expect(await unasked("git status\ngit diff", reach)).toEqual([]);
+});
+
+test("with git-crypt, git does not ask, and settings that it encrypts do", async () => {
+  const files = { ".gitattributes": ".env filter=git-crypt", ".env": "A=1", ".env.test": "A=1" };
+  const script = `${commitAll}
+    git config filter.git-crypt.clean '"git-crypt" clean'
+    git config diff.git-crypt.textconv '"git-crypt" diff'`;
+  const { reach } = makeProject(files, script);
+  const commands = ["git status", "cat .env.test", "cat .env", "git show"];
+  expect(await unasked(commands, reach)).toEqual(commands.slice(0, 2));
 });
 
 test("git does not ask in a linked work tree, nor for Git LFS", async () => {

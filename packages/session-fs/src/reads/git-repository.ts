@@ -13,7 +13,10 @@ export interface Repository {
 
 /** Settings by which a command that only looks would start a program, or quote another file. */
 const startsProgram =
-  /^(core\.fsmonitor=(?!(true|false|)$)|diff\.(external|orderfile)=|diff\..*\.(command|textconv)=|filter\..*\.(clean|process)=(?!git-lfs (clean -- %f|filter-process)$)|gpg\.(.*\.)?program=|mailmap\.file=|core\.alternaterefscommand=|hook\.)/s;
+  /^(core\.fsmonitor=(?!(true|false|)$)|diff\.(external|orderfile)=|diff\..*\.(command|textconv)=|filter\..*\.(clean|process)=|gpg\.(.*\.)?program=|mailmap\.file=|core\.alternaterefscommand=|hook\.)/s;
+/** What Git LFS and git-crypt set. Neither runs anything of the repository's choosing. */
+const knownFilter =
+  /^(filter|diff)\.[\w-]+\.\w+=(git-lfs (clean -- %f|filter-process)|"git-crypt" (clean|diff))$/;
 /** A partial clone fetches what it lacks, by these. */
 const startsTransport =
   /^(core\.(sshcommand|gitproxy|askpass)|credential\..*|remote\..*\.(uploadpack|vcs)|protocol\..*)=/s;
@@ -39,7 +42,7 @@ export async function openRepository(at: Inspection): Promise<Repository | undef
   const all = listed.map((field) => field.replace("\n", "="));
   const settings = all.filter((_, index) => index % 2 === 1);
   const own = settings.filter((_, index) => /^(local|worktree)$/.test(all[index * 2] ?? ""));
-  const sets = (pattern: RegExp) => own.some((setting) => pattern.test(setting));
+  const sets = (pattern: RegExp) => own.some((one) => pattern.test(one) && !knownFilter.test(one));
 
   const fetches = sets(isPartial) && sets(startsTransport);
   need(!sets(startsProgram) && !fetches && !existsSync(hook), "the repository would run a program");

@@ -107,6 +107,10 @@ export class Inspection implements GitPlace {
       return (await runGit(this.in(dirname(path)), args)) !== "";
     };
     if (!(await lists().catch(() => false))) return "secret";
+    // A filter such as git-crypt commits another text than the file holds.
+    const filter = ["check-attr", "-z", "filter", "--", basename(path)];
+    if (!(await runGit(this.in(dirname(path)), filter)).endsWith("\0unspecified\0"))
+      return "secret";
     return kind === "key" || (await lists("--ignored", "--exclude-standard"))
       ? "committed"
       : undefined;

@@ -1,7 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { FarhandError } from "@farhand/core";
-import type { InstructionVersions } from "../instruction-files.ts";
+import { type InstructionVersions, mostInstructionPaths } from "../instruction-files.ts";
 import type { Reach } from "../reach.ts";
 import { isWithin } from "./inspection.ts";
 import { mayHoldSecret } from "./judge.ts";
@@ -15,6 +15,10 @@ export async function refuseSecretInstructions(
   files: InstructionVersions,
   reach: Reach,
 ): Promise<void> {
+  if (files.size >= mostInstructionPaths) {
+    const message = `AGENTS.md and the files like it lead to over ${mostInstructionPaths} paths, too many to check for secrets. Remove some of their links or @ imports.`;
+    throw new FarhandError("forbidden", message);
+  }
   for (const [path, version] of files) {
     if (version === "" || !(await isSecret(path, reach))) continue;
     throw new FarhandError(

@@ -11,7 +11,7 @@ export function takePatterns({ operands, has, valuesOf }: Invocation): Search["p
 
 export const grep: ProgramCheck = async (args, at) => {
   const call = readOptions(args, {
-    flags: `-EFGPiyvwxcLloqsbHhnTaIr --extended-regexp --fixed-strings --perl-regexp --ignore-case
+    flags: `-EFGPiyvwxcLloqsbHhnTaIrR --extended-regexp --fixed-strings --perl-regexp --ignore-case
       --invert-match --word-regexp --line-regexp --count --files-with-matches --files-without-match
       --only-matching --quiet --no-messages --with-filename --no-filename --line-number --text
       --recursive --line-buffered`,
@@ -21,9 +21,10 @@ export const grep: ProgramCheck = async (args, at) => {
     counts: true,
     anyOrder: true,
   });
-  const search = { patterns: takePatterns(call), chooses: grepFilters(call) };
+  const followsLinks = call.has("-R");
+  const search = { patterns: takePatterns(call), chooses: grepFilters(call), followsLinks };
   const paths = call.operands.map(({ text }) => text);
-  if (!call.has("-r --recursive")) for (const path of paths) await at.read(path);
+  if (!call.has("-rR --recursive")) for (const path of paths) await at.read(path);
   else for (const path of paths.length > 0 ? paths : ["."]) await checkSearch(path, search, at);
 };
 

@@ -5,13 +5,15 @@ import { Doubt, need } from "./doubt.ts";
 import { type IgnoreRules, ruleFor, rulesIn } from "./ignore-rules.ts";
 import type { Inspection } from "./inspection.ts";
 
-/** A search through directories that follows no link below them. */
+/** A search through directories. */
 export interface Search {
   /** Every line that it prints matches one of these. Absent if that is not so. */
   patterns?: string[];
   /** Whether it passes over what ripgrep would find ignored. */
   skipsIgnored?: boolean;
   skipsHidden?: boolean;
+  /** Whether it would follow a link below them. None may then be in its way. */
+  followsLinks?: boolean;
   /** Says `true` of an entry that is searched whatever else holds, and `false` of one that is not. */
   chooses?: (path: string, isDirectory: boolean) => boolean | undefined;
 }
@@ -43,6 +45,7 @@ export async function checkSearch(given: string, search: Search, at: Inspection)
       await at.pace();
       const path = join(directory, entry.name);
       const isDirectory = entry.isDirectory();
+      need(!(search.followsLinks && entry.isSymbolicLink()), `${path} is a link`);
       if (!isDirectory && !entry.isFile()) continue;
       if (!isSearched(path, isDirectory, search, rules)) continue;
       need(!entry.name.includes("\uFFFD"), "a file's name is not UTF-8");
@@ -95,12 +98,13 @@ export function mayMatch(glob: string): (path: string) => boolean {
   const name = /([^/]*)\/?$/.exec(glob)?.[1] ?? "";
   if (
     !/^[\w.*-]*(\{[\w.-]+(,[\w.-]+)+\})?[\w.*-]*$/.test(name) ||
-    /\{.*\/|(\*.*){5}|\.\./.test(glob) ||
+    /(\*.*){5}/.test(name) ||
+    /\{[^}]*[/{]|\.\./.test(glob) ||
     !name
   )
     return () => true;
   const matches = picomatch(name, { dot: true, nocase: true });
-  const folder = /^([\w-]+)\//.exec(glob)?.[1];
+  const folder = /^(?:\*\*\/)?([\w-]+)\//.exec(glob)?.[1];
   return (path) =>
     // A wildcard of picomatch's matches no line break.
     /[\n\r\u2028\u2029]/.test(path) ||
