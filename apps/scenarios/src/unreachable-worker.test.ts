@@ -1,7 +1,8 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, test, vi } from "vitest";
 import { Cluster } from "./support/cluster.ts";
+import { startPool } from "./support/pool.ts";
 import { bash } from "./support/replies.ts";
 
 const steps = [1, 2, 3, 4];
@@ -95,5 +96,39 @@ describe.concurrent("a worker that is cut off in the middle of a turn", () => {
       .toContain(
         "Worker box was restarted. What it did while it could not be reached is not known.",
       );
+  });
+
+  test("is said to be perhaps still acting when its chat is deleted, though its link seems up", async ({
+    expect,
+  }) => {
+    await using cluster = await Cluster.start(() => bash("sleep 600"));
+    await cluster.serve();
+    const box = await cluster.addWorker("box");
+    const run = cluster.run("Wait.", "box", "--approve", "all");
+    await run.printed(/"tool\.started"/);
+    box.link.blackHole();
+
+    const removed = await cluster.cli("rm", run.lines[0].chatId);
+    expect(removed.code).toBe(0);
+    expect(removed.stderr).toContain(
+      "Worker box did not confirm the stop, and may still be acting",
+    );
+  });
+
+  test("takes the turn up again, if it is unpaired meanwhile and joins its pool anew", async ({
+    expect,
+  }) => {
+    await using pool = await startPool(() => "Seen.");
+    const member = await pool.addWorker("member");
+    pool.model.enqueue(bash("touch begun; sleep 600"));
+    const chat = await pool.newChat();
+    const turn = await chat.send("Wait.", { approve: "all" });
+    await until(async () => (await readdir(member.root)).includes("begun"));
+    member.link.down();
+    await pool.source.unpair("member");
+    await until(async () => (await pool.logOf(chat)).some(({ type }) => type === "turn.suspended"));
+
+    member.link.up();
+    expect(await turn.ended()).toMatchObject({ status: "completed", text: "Seen." });
   });
 });

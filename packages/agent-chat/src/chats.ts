@@ -44,6 +44,7 @@ import {
 } from "./chat-state.ts";
 import { OpenChats } from "./open-chats.ts";
 import { Leases } from "./leases.ts";
+import { confirmMs } from "./left-turns.ts";
 import { ChatReaders } from "./chat-readers.ts";
 import { ChatSearch } from "./chat-search.ts";
 import { followList } from "./list-follower.ts";
@@ -280,8 +281,11 @@ export class Chats implements AsyncDisposable {
     return this.#host.files.read(id, (await this.#read(id)).state, path);
   }
 
-  /** Stops the chat and deletes it. A worker that is away drops its part when it next connects. */
-  async remove(id: string): Promise<void> {
+  /**
+   * Stops the chat and deletes it. A worker that is away drops its part when it next connects.
+   * `warning` says so if that worker has a turn of the chat.
+   */
+  async remove(id: string): Promise<{ warning?: string }> {
     const state = await this.#open.whileClosed(id, async () => {
       const found = await this.#read(id);
       const { store, clock } = this.#host;
@@ -293,12 +297,16 @@ export class Chats implements AsyncDisposable {
     });
     this.#secrets.delete(id);
     await this.#host.files.forget(state.key);
-    const known = knowledgeOf(state);
-    const forget = () =>
-      this.#host
-        .clientFor(state.worker)
-        .forget(state.key, everyPlacement, AbortSignal.timeout(1000), known);
-    await Promise.try(forget).catch(() => {});
+    const { key, worker } = state;
+    const isActing = state.turn !== null && worker !== null;
+    try {
+      const patience = AbortSignal.timeout(isActing ? confirmMs : 1000);
+      await this.#host.clientFor(worker).forget(key, everyPlacement, patience, knowledgeOf(state));
+      return {};
+    } catch {
+      const warning = `Worker ${worker} did not confirm the stop, and may still be acting on the chat's turn.`;
+      return isActing ? { warning } : {};
+    }
   }
 
   /** As `AgentChat.tighten`, for the chat and for each chat below it that is at work. */

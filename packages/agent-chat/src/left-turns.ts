@@ -13,12 +13,13 @@ import type { ChatParts } from "./chat-parts.ts";
 import { type ChatState, knowledgeOf, type LeftTurn } from "./chat-state.ts";
 import { withNote } from "./model-notes.ts";
 
-const keptTurns = 16;
+/** With the open turn, as many as `StoreKnowledge` can list. */
+const keptTurns = 63;
 /** How long a step waits for a worker to confirm that it has stopped a turn. */
-const confirmMs = 5000;
+export const confirmMs = 5000;
 
 /** What a worker said of a turn: its report, that it had nothing to add, or why it cannot say. */
-type Outcome = TurnReport | "nothing" | { unknown: string };
+type Outcome = TurnReport | "nothing" | { unknown: string; mayReturn?: true };
 
 /** For a turn that is ended without its worker. */
 export function mayStillAct(worker: string | null): ErrorInfo {
@@ -75,7 +76,7 @@ export class LeftTurns {
   }
 
   /** Rejects only once `signal` has aborted. */
-  async #ask({ worker, cursor }: LeftTurn, signal: AbortSignal): Promise<Outcome> {
+  async #ask({ worker, cursor, warned }: LeftTurn, signal: AbortSignal): Promise<Outcome> {
     const { log, host } = this.#parts;
     const known = knowledgeOf(log.state);
     for (let attempt = 0; ; attempt++) {
@@ -87,7 +88,8 @@ export class LeftTurns {
         return reports.find(({ placement }) => placement === cursor.placement) ?? "nothing";
       } catch (error) {
         signal.throwIfAborted();
-        if (hasCode(error, "not_found")) return { unknown: "was unpaired" };
+        if (warned && hasCode(error, "not_found"))
+          return { unknown: "was unpaired", mayReturn: true };
         if (hasCode(error, "conflict")) return { unknown: "keeps the turn for a newer store" };
         await sleep(host.clock, Math.min(60_000, 1000 * 2 ** attempt), signal);
       }
@@ -100,7 +102,11 @@ export class LeftTurns {
     const left = state.leftTurns.find(({ cursor }) => cursor.placement === placement);
     this.#awaited.delete(placement);
     if (!left) return;
-    const change: Partial<ChatState> = { leftTurns: state.leftTurns.filter((one) => one !== left) };
+    // An unpaired member of a pool may join again with the turn, and gives it up only to a store that lists it.
+    const rest = outcome !== "nothing" && "mayReturn" in outcome ? { ...left, warned: false } : [];
+    const change: Partial<ChatState> = {
+      leftTurns: state.leftTurns.flatMap((one) => (one === left ? rest : one)),
+    };
     const entries: Entry[] = [];
     const news = describe(left, outcome, state);
     if (news) {

@@ -69,7 +69,7 @@ export class ChatClientListener implements AsyncDisposable {
   readonly #chats = new Map<string, { chat: HostedChat; cancelExpiry?: () => void }>();
   /** The lowest placement that each chat may still open with. */
   readonly #fences = new RecentMap<string, number>(remembered.fences);
-  /** Of the turns that were stopped before their source had heard all, by key and placement. */
+  /** Of the turns that a store may not have heard to their end, by key, placement and turn. */
   readonly #trails = new RecentMap<string, TurnTrail>(remembered.trails);
   readonly #clock: Clock;
   readonly #backend: ChatClient;
@@ -157,6 +157,7 @@ export class ChatClientListener implements AsyncDisposable {
     const { request } = first;
     const chat = this.#find(request);
     chat.attach(channel, first);
+    if (chat.trail?.takenOver) this.#rememberTrail(request.key, chat);
     let lingerMs = abandonedMs;
     try {
       for (let message = await next(); message; message = await next()) {
@@ -211,10 +212,13 @@ export class ChatClientListener implements AsyncDisposable {
     const entry = this.#chats.get(key);
     this.#chats.delete(key);
     entry?.cancelExpiry?.();
-    if (entry?.chat.unfinished && entry.chat.trail)
-      this.#trails.set(`${key}/${entry.chat.placement}`, entry.chat.trail);
+    if (entry?.chat.unfinished) this.#rememberTrail(key, entry.chat);
     this.#changed.wake();
     await entry?.chat.close(reason);
+  }
+
+  #rememberTrail(key: string, { placement, trail }: HostedChat): void {
+    if (trail) this.#trails.set(`${key}/${placement}/${trail.turnId}`, trail);
   }
 
   /** Returns the refusal for the source. */
@@ -236,10 +240,10 @@ export class ChatClientListener implements AsyncDisposable {
     // The chat may be deleted only from a copy of the store, so later placements stay open.
     this.#raiseFence(key, known && placement === everyPlacement ? known.placement + 1 : placement);
     await Promise.all([stale && this.#drop(key, fenced()), this.#backend.forget(key, placement)]);
-    return (known?.turns ?? []).flatMap(({ turnId, cursor }) => {
-      const trail = this.#trails.get(`${key}/${cursor.placement}`);
-      return trail?.turnId === turnId ? trail.reportAfter(cursor) : [];
-    });
+    return (known?.turns ?? []).flatMap(
+      ({ turnId, cursor }) =>
+        this.#trails.get(`${key}/${cursor.placement}/${turnId}`)?.reportAfter(cursor) ?? [],
+    );
   }
 
   #raiseFence(key: string, placement: number): void {

@@ -43,6 +43,8 @@ export class HostedChat {
   #epoch: number;
   /** Of its latest turn. */
   #trail?: TurnTrail;
+  /** Whether its source says what its store knows. An earlier release does not, nor keep track of that. */
+  #isTracked = false;
   #channel?: Channel;
   #busy = false;
   #failure?: unknown;
@@ -97,21 +99,23 @@ export class HostedChat {
   /** Whether a store has followed its latest turn to the end, or as far as any store has. */
   isKnownTo({ committed, turns }: StoreKnowledge): boolean {
     const trail = this.#trail;
-    if (!trail) return true;
+    if (!trail || !this.#isTracked) return true;
     const open = turns.find(({ cursor }) => cursor.placement === this.placement);
     if (open) {
       // The prompt of a later turn may not have arrived.
       const needed = open.turnId === trail.turnId ? this.#outbox.acked : trail.endedAt;
       return open.cursor.n >= needed;
     }
-    if (committed?.placement === this.placement) return committed.n >= trail.endedAt;
-    return committed !== null && committed.placement > this.placement;
+    // The store that began a turn lists it until it has heard of its end.
+    if (committed === null || trail.endedAt === Infinity) return false;
+    if (committed.placement === this.placement) return committed.n >= trail.endedAt;
+    return committed.placement > this.placement;
   }
 
   /** Makes `channel` the chat's only one, and sends it every batch after the request's cursor. */
   attach(
     channel: Channel,
-    { request: { epoch, cursor }, acked, source }: Extract<ToWorker, { type: "open" }>,
+    { request: { epoch, cursor, known }, acked, source }: Extract<ToWorker, { type: "open" }>,
   ): void {
     if (epoch < this.#epoch) throw fenced();
     if (cursor.n < this.#outbox.acked) throw olderStore();
@@ -121,7 +125,9 @@ export class HostedChat {
         "The worker's record of this turn differs from the store's.",
       );
     }
+    if (epoch > this.#epoch && this.unfinished && this.#trail) this.#trail.takenOver = true;
     this.#epoch = epoch;
+    this.#isTracked = known !== undefined;
     this.#dismiss(fenced());
     this.#channel = channel;
     this.source = source;

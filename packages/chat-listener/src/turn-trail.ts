@@ -24,6 +24,11 @@ export class TurnTrail {
   #status?: TurnStatus;
   /** The batch that ended the turn. */
   endedAt = Infinity;
+  /**
+   * Set once a later source has taken the turn up. That one may have a copy of the store, so what it
+   * acknowledges may still be missing from the first.
+   */
+  takenOver = false;
 
   constructor(turnId: string) {
     this.turnId = turnId;
@@ -45,6 +50,7 @@ export class TurnTrail {
 
   /** Drops the calls whose end the source has committed. */
   trim(acked: number): void {
+    if (this.takenOver) return;
     for (const [id, { n, result }] of this.#calls) if (result && n <= acked) this.#calls.delete(id);
     this.#omitted = this.#omitted.filter((n) => n > acked);
   }

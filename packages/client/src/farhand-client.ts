@@ -209,8 +209,9 @@ export class FarhandClient {
     return this.#http.json("PATCH", chatPath(id), settings);
   }
 
-  async removeChat(id: string): Promise<void> {
-    await this.#http.json("DELETE", chatPath(id));
+  /** `warning` is set if a worker may still be acting on the chat's turn. */
+  removeChat(id: string): Promise<{ warning?: string }> {
+    return this.#http.json("DELETE", chatPath(id));
   }
 
   /** The stored events after `after`, fetched by page. */

@@ -71,7 +71,7 @@ export function chatRoutes(chats: Chats, agents: AgentCatalog): Route[] {
       name: "removeChat",
       summary: "Stops and deletes a chat",
       repeatable: () => false,
-    }).done(({ params }) => chats.remove(params.id)),
+    }).json(z.object({ warning: z.string().optional() }), ({ params }) => chats.remove(params.id)),
 
     route("GET /chats/:id/events", {
       name: "readEvents",

@@ -75,10 +75,7 @@ export async function remove(id: string, options: Options): Promise<void> {
   await using source = await connectToReachable(options, async (client) =>
     (await client.getChat(id)).status === "running" ? workerOf(id)(client) : [],
   );
-  const { turn, worker } = await source.client.getChat(id);
-  await source.client.removeChat(id);
+  const { warning } = await source.client.removeChat(id);
   say(`Chat ${id} is deleted.`);
-  if (!turn || worker === null) return;
-  if ((await source.client.workers()).some(({ name, online }) => name === worker && online)) return;
-  say(`Worker ${worker} cannot be reached, and may act on the chat's turn until it is.`, "yellow");
+  if (warning) say(warning, "yellow");
 }

@@ -12,6 +12,7 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { useKey } from "../ui/keys.ts";
 import { Place } from "../ui/place.tsx";
+import { complain } from "../ui/toasts.tsx";
 import { TopBar } from "../ui/top-bar.tsx";
 import { Conversation } from "./conversation.tsx";
 import { MoveDialog } from "./move-dialog.tsx";
@@ -33,7 +34,8 @@ export function ChatScreen({ chatId }: { chatId: string }) {
     onClick: () => panel.set(shown?.tab === tab ? null : { tab }),
   });
   const remove = async () => {
-    await client.removeChat(chatId);
+    const { warning } = await client.removeChat(chatId);
+    if (warning) complain(warning);
     navigate("/");
     await forgetDraft(chatId);
   };
