@@ -36,6 +36,7 @@ test("a reply that a content filter cuts is printed, and then the command fails"
   expect(await run()).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("Half"),
-    stderr: expect.stringContaining("content filter"),
+    // No hop is broken, so `doctor` is not offered.
+    stderr: expect.stringMatching(/content filter.*\nContinue with/),
   });
 });

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "@farhand/core";
+import { cutReplies, type ErrorCode } from "@farhand/core";
 import { farhand } from "../installation.ts";
 
 const outages: ErrorCode[] = [
@@ -12,8 +12,8 @@ const outages: ErrorCode[] = [
 
 /** For an error that says what could not be reached, but may not say why. */
 export function doctorHint(error: unknown): string | undefined {
-  const { code } = (error ?? {}) as { code?: ErrorCode };
-  return code && outages.includes(code)
+  const { code, message } = (error ?? {}) as { code?: ErrorCode; message?: string };
+  return code && outages.includes(code) && message !== cutReplies.refused
     ? `\`${farhand} doctor\`, with the same --agent, --worker, --store or --server, finds the broken hop.`
     : undefined;
 }
