@@ -76,6 +76,7 @@ export class AbsenceLog {
     manifest: Manifest,
     files: Entry[],
     unreadable: string[],
+    ignoredHere: (paths: string[]) => Promise<Set<string>>,
     pace: Pace,
   ): Promise<Absence[]> {
     const note = textOf(this.#notePath);
@@ -95,10 +96,17 @@ export class AbsenceLog {
     const absences = new Map(
       last.absences.filter(([path, why]) => (why === "deleted" ? isGone(path) : !isCarried(path))),
     );
+    const present = new Set<string>();
     for (const { path } of dropped) {
       if (pace.due) await pace.rest();
-      const isThere = this.#hasFile(path);
-      if (isThere === ignored.has(path)) continue;
+      if (this.#hasFile(path)) present.add(path);
+    }
+    // One that no rule names was gone for a moment, just as the snapshot looked.
+    const hidden = await ignoredHere([...present.difference(ignored)]);
+    for (const { path } of dropped) {
+      if (pace.due) await pace.rest();
+      const isThere = present.has(path);
+      if (!(isThere ? hidden : ignored).has(path)) continue;
       // A whole directory takes one entry.
       const top = ancestorsOf(path).findLast((at) => at && (isThere ? !isCarried(at) : isGone(at)));
       absences.set(top ?? path, isThere ? "ignored" : "deleted");

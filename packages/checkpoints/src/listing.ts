@@ -1,6 +1,6 @@
 import { join, relative, sep } from "node:path";
 import { FarhandError } from "@farhand/core";
-import { git, gitAgrees, records, type Site } from "./git.ts";
+import { asLines, git, gitAgrees, records, type Site } from "./git.ts";
 import { checkpointLimits } from "./limits.ts";
 import { below, isSafePath, lookIfAllowed, onDisk, parentOf, toBytes, toText } from "./paths.ts";
 import { type Entry, modes } from "./trees.ts";
@@ -85,6 +85,32 @@ export class Lister {
     return areas;
   }
 
+  /** Those of `paths` that an ignore rule of this machine keeps out of `areas`. */
+  async ignored(areas: Area[], paths: string[], signal?: AbortSignal): Promise<Set<string>> {
+    const ignored = new Set<string>();
+    // An area comes after the one that holds it.
+    const areaOf = (path: string) =>
+      areas.findLast((area) => path.startsWith(below(area.path, "")));
+    for (const [area, group] of Map.groupBy(paths, areaOf)) {
+      if (!area) continue;
+      const unlisted = [...new Set(group).difference(new Set(area.paths))];
+      // With "./", git takes no name for a pathspec's magic.
+      const names = unlisted.map((path) => `./${path.slice(below(area.path, "").length)}`);
+      const output = await git(
+        this.#siteOf(area.path, area.repository),
+        ["check-ignore", "-z", "--no-index", "--stdin"],
+        { input: asLines(names, "\0"), signal, mayDecline: true },
+      );
+      for (const name of records(output, "\0")) ignored.add(below(area.path, name.slice(2)));
+    }
+    return ignored;
+  }
+
+  #siteOf(path: string, repository: UserRepository | undefined): Site {
+    const cwd = join(this.#root, toText(path));
+    return { cwd, env: repository?.env ?? { GIT_DIR: this.#vault.directory, GIT_WORK_TREE: cwd } };
+  }
+
   /** The directories that git does not enter. */
   #nestedIn({ path, index, untracked }: Area): string[] {
     const names = [
@@ -112,11 +138,7 @@ export class Lister {
     prefix: string,
     signal?: AbortSignal,
   ): Promise<Area> {
-    const cwd = join(this.#root, toText(path));
-    const site: Site = {
-      cwd,
-      env: repository?.env ?? { GIT_DIR: this.#vault.directory, GIT_WORK_TREE: cwd },
-    };
+    const site = this.#siteOf(path, repository);
     let warnings = "";
     const output = await git(site, listArgs, { signal, onWarning: (text) => (warnings += text) });
     // Git goes on after such a warning, whose path starts at the top of the repository.

@@ -3,8 +3,17 @@ import { chmodSync, existsSync, statSync, symlinkSync, utimesSync, writeFileSync
 import { randomBytes } from "node:crypto";
 import { describe, expect, test, vi } from "vitest";
 import { bytesOf, scratch } from "../test/fixture.ts";
+import { Lister } from "./listing.ts";
 import { onDisk } from "./paths.ts";
 import { CheckpointRepository } from "./repository.ts";
+
+/** Makes `change` in the middle of the next snapshot. */
+function afterListing(change: () => unknown): void {
+  const list = vi.spyOn(Lister.prototype, "list").mockImplementation(function () {
+    list.mockRestore();
+    return this.list().finally(change);
+  });
+}
 
 describe("the files", () => {
   test("come byte for byte, whatever the attributes and the config say", async () => {
@@ -95,6 +104,35 @@ describe("the files", () => {
       () => clearInterval(churn),
     );
     expect(await checkpoints.snapshot(work.path)).toBe((await send(work)).id);
+  });
+
+  test("that come back during a snapshot are not taken for ignored", async () => {
+    const { folder, repository } = scratch();
+    const [work, checkpoints] = [folder().init().write({ "out/a": "" }), repository()];
+    const first = await checkpoints.snapshot(work.path);
+    work.remove("out");
+    afterListing(() => work.write({ "out/a": "" }));
+    await checkpoints.snapshot(work.path);
+    work.remove("out");
+    const { files } = await checkpoints.diff(first, await checkpoints.snapshot(work.path));
+    expect(files).toMatchObject([{ path: "out/a" }]);
+  });
+
+  test("that become a directory during a snapshot are taken as one or the other", async () => {
+    const { folder, repository } = scratch();
+    const [work, checkpoints] = [folder().init().commit({ "out/a": "" }), repository()];
+    work.remove("out");
+    work.write({ out: "" });
+    // A file that is some seconds old is not looked at twice.
+    using _ = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 5000);
+    await checkpoints.snapshot(work.path);
+    afterListing(() => {
+      work.remove("out");
+      work.write({ "out/a": "" });
+    });
+    const copy = folder();
+    await checkpoints.restore(await checkpoints.snapshot(work.path), copy.path);
+    expect(Object.keys(copy.files())).toEqual(["out/a"]);
   });
 
   test("past the limit are refused by name, with nothing copied", async () => {

@@ -119,7 +119,8 @@ export class Snapshotter {
     const unreadable = this.#checked([...stored.unreadable.union(new Set(closed))].sort());
     for (const path of unreadable)
       left.push({ kind: "unreadable", name: toText(path), repository: "" });
-    const absences = await this.#absences.update(manifest, files, unreadable, pace);
+    const ignoredHere = (paths: string[]) => this.#lister.ignored(areas, paths, pace.signal);
+    const absences = await this.#absences.update(manifest, files, unreadable, ignoredHere, pace);
     if (absences.length > 0) manifest.absences = absences;
     manifest.leftBehind = bounded(left);
     return { id: await this.#admit(manifest, pace), manifest, areas, files, directories };

@@ -128,6 +128,8 @@ export class WorkingFiles {
     };
     note("");
     for (const path of files.keys()) note(parentOf(path));
+    // A file may have given way to a directory since it was read.
+    for (const path of directories.keys()) files.delete(path);
     return { files: [...files.values()], directories, unreadable };
   }
 
