@@ -49,7 +49,7 @@ interface Tracked {
   repository: CheckpointRepository;
   /** Snapshots that the source has yet to collect, by moment. */
   taken: Map<string, Promise<string>>;
-  /** What the last restore left. In a clone with other remotes, its id is not the checkpoint's. */
+  /** What the last restore left. It may have a nested repository that the checkpoint lacks. */
   restored?: Promise<string[]>;
 }
 
@@ -139,10 +139,11 @@ export class LocalWorkdirs implements Workdirs {
     for (const snapshot of taken.values()) this.#settle(snapshot);
     taken.clear();
     if (id !== undefined)
-      tracked.restored = repository.snapshot(restored.cwd).then(
-        (left) => [left],
-        () => [],
-      );
+      tracked.restored = repository
+        .snapshot(restored.cwd)
+        // A file that differs may have been written since, and is then somebody's work.
+        .then(async (left) => ((await repository.changedPaths(id, left)).length > 0 ? [] : [left]))
+        .catch(() => []);
     return restored;
   }
 
