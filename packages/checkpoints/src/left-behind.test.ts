@@ -12,6 +12,9 @@ test("the stash, and branches and tags that no remote has, are named, and are no
   const stage = scratch();
   const origin = stage.folder().init().commit({ a: "1" });
   origin.git("tag", "-am", "Old", "v1");
+  origin.git("checkout", "-q", "--detach");
+  origin.commit({ a: "On no branch" }).git("tag", "-am", "Fetched", "v1.1");
+  origin.git("checkout", "-q", "main");
   const work = stage.clone(origin.commit({ a: "2" }).commit({ a: "3" }));
   work.git("branch", "pushed", "HEAD~");
   const { id, here, back, copy } = await stage.trip(work);
@@ -59,6 +62,21 @@ test.for([
   lib.commit({ a: "main\n" }).commit({ a: "more\n" });
   await Promise.allSettled([Promise.try(() => lib.git(...args))]);
   expect(await leftOf(stage, work)).toContain(`lib operation ${name}`);
+});
+
+test("a restore does not change the branch under a rebase in progress", async () => {
+  const stage = scratch();
+  const work = stage.folder().init().commit({ a: "base\n" });
+  work.git("checkout", "-qb", "side");
+  work.commit({ a: "side\n" }).git("checkout", "-q", "main");
+  work.commit({ a: "main\n" });
+  expect(() => work.git("rebase", "main", "side")).toThrow();
+  const { copy, back } = await stage.trip(work);
+  copy.git("checkout", "-qf", "main");
+  await expect(back()).rejects.toThrow('"git rebase" is in progress');
+  copy.git("checkout", "-q", "--detach");
+  copy.write({ a: "resolved\n" });
+  await back();
 });
 
 test("git state that cannot be carried is named", async () => {

@@ -52,7 +52,8 @@ export async function stashOf(repository: UserRepository, signal?: AbortSignal) 
 }
 
 /**
- * Finds the branches and tags whose commit no remote branch has. An old tag takes git a walk
+ * Finds the branches and tags whose commit no remote branch has. Git does not record whether a tag
+ * was fetched, so one counts only if a reflog here has its commit. An old branch takes git a walk
  * through all the history since, so each answer is kept until a remote branch moves.
  */
 export class UnpushedRefs {
@@ -70,6 +71,12 @@ export class UnpushedRefs {
       if (!commit) continue;
       if (name.startsWith("refs/remotes/")) remote.add(commit);
       else if (!carried.has(name)) local.set(name, commit);
+    }
+    const tags = [...local].filter(([name]) => name.startsWith("refs/tags/"));
+    if (tags.length > 0 && remote.size > 0) {
+      const args = ["rev-list", "--no-walk", "--reflog"];
+      const visited = new Set(records(await git(repository, args, { signal })));
+      for (const [name, commit] of tags) if (!visited.has(commit)) local.delete(name);
     }
     const remotes = asLines(remote);
     if (remotes !== this.#remotes) [this.#remotes, this.#unpushed] = [remotes, new Map()];

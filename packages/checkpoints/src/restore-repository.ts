@@ -5,6 +5,7 @@ import { type Forms, formsIn } from "./filters.ts";
 import { configText, hooksOff, readConfig, sectionOf, type Setting } from "./git-config.ts";
 import { asLines, git, records } from "./git.ts";
 import { readRefs } from "./history.ts";
+import { operationsIn } from "./left-behind.ts";
 import { type RepositoryState, tipsOf } from "./manifest.ts";
 import { blockBytes, Objects } from "./objects.ts";
 import type { Pace } from "./pace.ts";
@@ -102,6 +103,9 @@ export class RepositoryRestore {
     const expected = [...tipsOf(this.#to.history), this.#from?.history.head];
     if (found.head && !expected.includes(found.head))
       throw occupied(this.#root, "its HEAD has moved");
+    // Its plan is for the branch that is there now, and would go on with another.
+    const [operation] = this.#undo || branch === found.branch ? [] : operationsIn(repository);
+    if (operation) throw occupied(this.#root, `"git ${operation.name}" is in progress`);
     const saved = new Map(this.#undo ? this.#from?.history.branches : []);
     for (const name of new Set([...(branch ? [branch] : []), ...this.#moves(found.refs).keys()])) {
       const ref = found.refs.get(name);

@@ -158,6 +158,12 @@ function leftBehindLines(from: Place, { items, more }: LeftBehind = { items: [],
   ];
 }
 
+const whyFilesOnly = new Map([
+  ["subdirectory", "the chat works in a subdirectory of the repository"],
+  ["partial", "it is a partial clone"],
+  ["sha256", "the repository uses SHA-256"],
+]);
+
 function nameOf({ kind, name }: LeftBehind["items"][number]): string {
   switch (kind) {
     case "stash":
@@ -171,7 +177,7 @@ function nameOf({ kind, name }: LeftBehind["items"][number]): string {
     case "unreadable":
       return `${name}, which could not be read`;
     case "git-state":
-      return `the commits, the branch and what is staged (${name} repository)`;
+      return `the commits, the branch and what is staged (${whyFilesOnly.get(name) ?? name})`;
   }
 }
 
