@@ -13,6 +13,7 @@ import type { Source } from "@farhand/kit";
 import { handlerFetch, loopbackFetch } from "./fetches.ts";
 import { defaultListen, readServeNote, type ServeNote } from "./home.ts";
 import type { OwnSourceOptions } from "./own-source.ts";
+import { pasteable } from "./pasteable.ts";
 import { checkStoreExists, openStore, storeFingerprint } from "./stores.ts";
 import { say } from "./terminal/output.ts";
 
@@ -32,6 +33,8 @@ export interface Connection extends AsyncDisposable {
   standalone: boolean;
   /** True with `--server`: the source is not on this machine. */
   remote: boolean;
+  /** Makes the commands that a notice advises work as they are printed. */
+  pasteable: (text: string) => string;
 }
 
 /** A worker that lost its source redials within about three seconds. */
@@ -46,6 +49,13 @@ export async function connect(
   { store, server, staying, creating }: StoreOption,
   linkTo?: (client: FarhandClient) => Promise<string[]>,
 ): Promise<Connection> {
+  const attached = (client: FarhandClient): Connection => ({
+    client,
+    standalone: false,
+    remote: false,
+    pasteable: (text) => pasteable(text, { server, store }),
+    async [Symbol.asyncDispose]() {},
+  });
   if (server) {
     const { remoteClient } = await import("./remote-server.ts");
     return { ...attached(remoteClient(server)), remote: true };
@@ -81,9 +91,8 @@ export async function connect(
   if (workers.length > 0) await linkWorkers(resources, source, { workers, store, note });
   const owned = resources.move();
   return {
-    client,
+    ...attached(client),
     standalone: true,
-    remote: false,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }
@@ -140,10 +149,6 @@ export async function linkWorkers(
     ),
   );
   await becomeReachable(source, workers, note);
-}
-
-function attached(client: FarhandClient): Connection {
-  return { client, standalone: false, remote: false, async [Symbol.asyncDispose]() {} };
 }
 
 /** A restarted `serve` has another token, and perhaps another port. */

@@ -1,4 +1,5 @@
 import type { ApprovalMode, ChatDetail, TurnStatus } from "@farhand/core";
+import type { Connection } from "./connect.ts";
 import { Leaving } from "./leaving.ts";
 import { followAlways, retrying } from "./retrying.ts";
 import { childTitle } from "./terminal/answers.ts";
@@ -10,7 +11,7 @@ import { Progress } from "./terminal/progress.ts";
 import { TurnPrinter } from "./terminal/turn-printer.ts";
 import { type Giver, VariableReminder } from "./variables.ts";
 
-export interface Watch extends Giver {
+export interface Watch extends Giver, Pick<Connection, "pasteable"> {
   /** As it was before the turn began. */
   chat: ChatDetail;
   /** What this command does with an approval that reaches it. `ask` with no terminal leaves it open. */
@@ -63,7 +64,9 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
     if (event.type === "turn.waiting" && event.reason === "secret") await reminder.remind();
     const ours = event.turnId === turnId;
     if (ours || event.turnId === undefined || event.type === "turn.waiting") {
-      await (json ? print(jsonLine(event)) : printer.show(event));
+      const shown =
+        event.type === "notice" ? { ...event, text: watch.pasteable(event.text) } : event;
+      await (json ? print(jsonLine(event)) : printer.show(shown));
     }
     showProgress(printer.activity);
     questions.follow(event);

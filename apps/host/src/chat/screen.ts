@@ -33,7 +33,7 @@ export class Screen implements AsyncDisposable {
   readonly #left = Promise.withResolvers<void>();
   readonly #ticker = setInterval(() => this.#tick(), frameMs);
   readonly #controls: Controls;
-  #transcript = new TranscriptView();
+  #transcript: TranscriptView;
   #shown = { generation: 0, loaded: false };
   #turn?: { id: string; since: number | undefined };
   #picker?: Picker;
@@ -43,6 +43,7 @@ export class Screen implements AsyncDisposable {
 
   constructor(session: Session) {
     this.#session = session;
+    this.#transcript = new TranscriptView(session.pasteable);
     this.#controls = {
       session,
       note: (content) => this.note(content),
@@ -125,7 +126,7 @@ export class Screen implements AsyncDisposable {
     if (this.#closed) return;
     const { generation, snapshot } = this.#session;
     if (this.#shown.generation !== generation) {
-      this.#transcript = new TranscriptView();
+      this.#transcript = new TranscriptView(this.#session.pasteable);
       this.#shown = { generation, loaded: false };
     }
     const turnId = snapshot?.turn?.id;

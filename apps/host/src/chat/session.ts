@@ -24,6 +24,7 @@ export class Session implements Disposable {
   readonly standalone: boolean;
   /** The source is on another machine. */
   readonly remote: boolean;
+  readonly pasteable: Connection["pasteable"];
   /** For a new chat, which is made with its first prompt. */
   settings: ChatSettings;
   approve: ApprovalMode;
@@ -42,13 +43,14 @@ export class Session implements Disposable {
   #patience = new AbortController();
 
   constructor(
-    { client, standalone, remote }: Connection,
+    { client, standalone, remote, pasteable }: Connection,
     settings: ChatSettings,
     approve: ApprovalMode,
   ) {
     this.client = client;
     this.standalone = standalone;
     this.remote = remote;
+    this.pasteable = pasteable;
     this.settings = settings;
     this.approve = approve;
   }

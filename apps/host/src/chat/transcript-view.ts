@@ -38,6 +38,11 @@ export class TranscriptView {
   /** By identity: an entry that changes is a new object. */
   #drawn = new WeakMap<TranscriptNode, string[]>();
   readonly #streaming = new Map<MessageNode["key"], MarkdownText>();
+  readonly #pasteable: (text: string) => string;
+
+  constructor(pasteable: (text: string) => string) {
+    this.#pasteable = pasteable;
+  }
 
   /** Whether there are entries before those shown. */
   get hasEarlier(): boolean {
@@ -110,10 +115,12 @@ export class TranscriptView {
           ...toolLines(node, width, { expanded: this.#expanded, cwd: this.#cwd }),
           ...this.#steps(node, width),
         ];
-      case "notice":
+      case "notice": {
+        const text = this.#pasteable(node.text);
         return node.level === "info"
-          ? paragraph("", node.text, width, dim)
-          : paragraph(warning("! "), node.text, width, node.level === "error" ? bad : warning);
+          ? paragraph("", text, width, dim)
+          : paragraph(warning("! "), text, width, node.level === "error" ? bad : warning);
+      }
       case "turn-end":
         return ending(node, width);
       case "unknown":

@@ -25,18 +25,22 @@ export async function move(
   await using source = await connectToReachable(options, both);
   const { client } = source;
   const { lastSeq } = await client.getChat(id);
-  const chat = await client.move(id, request);
+  const chat = await client.move(id, request).catch((cause: unknown) => {
+    // It may have got as far as writing, and then says how to undo that.
+    if (!(cause instanceof FarhandError)) throw cause;
+    throw new FarhandError(cause.code, source.pasteable(cause.message), { cause });
+  });
   for await (const event of client.history(id, lastSeq)) {
     if (event.type === "turn.ended" && event.error) say(event.error.message, "yellow");
     if (event.type === "notice" && event.level !== "info" && !event.turnId)
-      say(forSameSource(event.text, options), "yellow");
+      say(source.pasteable(event.text), "yellow");
   }
   say(
     `Chat ${id} is now on ${describePlace(chat.worker)}${chat.cwd ? `, in ${chat.cwd}` : ""}.`,
     "reset",
   );
   const next = source.standalone ? "is paused. Go on" : "goes on there. Follow it";
-  if (chat.turn) say(`Its turn ${next} with: farhand attach ${id}`);
+  if (chat.turn) say(source.pasteable(`Its turn ${next} with: farhand attach ${id}`));
 }
 
 interface RecoverOptions extends StoreOption {
@@ -67,7 +71,7 @@ export async function recover(id: string | undefined, options: RecoverOptions): 
   const recovered = await client.recover(id, { worker, into });
   if (options.json) return print(jsonLine(recovered));
   const { cwd, from, save } = recovered;
-  const tell = (text: string) => say(forSameSource(text, options), "yellow");
+  const tell = (text: string) => say(source.pasteable(text), "yellow");
   if (save) tell(describeSave(save, worker ?? null));
   if (cwd !== from && into === undefined)
     tell(
@@ -81,14 +85,4 @@ function saveLines({ id, at, cwd, bytes, removed, overwritten }: Save): string {
     .filter(([, list]) => list.paths.length > 0)
     .map(([fate, list]) => `  ${fate}: ${listFiles(list)}\n`);
   return `${id}  ${minuteOf(at)}  ${(bytes / 2 ** 20).toFixed(1)} MiB  ${cwd}\n${files.join("")}`;
-}
-
-/** Makes the commands in `text` reach the source that this one did. A URL with a password is not shown. */
-function forSameSource(text: string, { server, store }: StoreOption): string {
-  const [flag, value] = server ? ["--server", server] : ["--store", store];
-  if (!value || /:\/\/[^/]*@/.test(value)) return text;
-  return text.replace(
-    /: farhand (?:recover|move) .*$/gm,
-    (line) => `${line} ${flag} ${shellWord(value)}`,
-  );
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Cluster, type Machine } from "../support/cluster.ts";
 import type { Farhand } from "../support/processes.ts";
 import { bash, stalled } from "../support/replies.ts";
@@ -127,6 +127,19 @@ test("a save outlasts its chat and restarts, and getting it back loses no later 
   expect((await cluster.cli("recover", save, "--worker", "box")).stderr).toContain(
     `no save ${save}`,
   );
+});
+
+test("the printed command names the program and the store as the user did", async () => {
+  const [from, into] = [clone(cluster.directory, "pasting"), clone(box.root, "pasting")];
+  const { id } = await turn("rm a.txt", "--cwd", from);
+  const store = join(cluster.home, "farhand.db");
+  cluster.env = { FARHAND_COMMAND: "./dev farhand" };
+  onTestFinished(() => void (cluster.env = {}));
+  const there = ["--worker", "box", "--cwd", into, "--store", store];
+  const { printed } = await turn("true", "--chat", id, ...there);
+  const [, command = ""] = /back: \.\/dev farhand (recover .* --store .*)$/m.exec(printed) ?? [];
+  await succeeds(...command.split(" "));
+  expect(read(into, "a.txt")).toBe("one\n");
 });
 
 test("a clean clone is taken only if it is named, and not while another chat runs in it", async () => {
