@@ -78,7 +78,9 @@ async function runChat(): Promise<void> {
     checkpoints: true,
     onApproval: () => ({ approved: true, always: true }),
   });
-  model.enqueue(bash("echo 'Grüße 🌍' | tee greeting.txt"), "I wrote the greeting.");
+  // A private file takes a checkpoint of format 2.
+  const write = "echo 'Grüße 🌍' | tee greeting.txt && chmod 600 greeting.txt";
+  model.enqueue(bash(write), "I wrote the greeting.");
   const note = { name: "note.txt", mimeType: "text/plain", data: Buffer.from("A note.\n") };
   const { status, error } = await chat.run("Write a greeting.", {
     attachments: [note],
