@@ -28,5 +28,6 @@ test("a command that watches a chat gives no value to an agent that was put in m
 
   // The watcher has had its chance by now. Only a command that is started on this agent may give the value.
   cluster.spawnIn(cluster.home, ["attach", id], { PRIVATE: "given-on-purpose" });
-  expect((await watcher.printed(/Sent (.*)\n/))[1]).toBe("Bearer given-on-purpose");
+  await watcher.exited;
+  expect(watcher.stdout).toBe("Sent Bearer given-on-purpose\n");
 });

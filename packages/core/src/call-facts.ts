@@ -1,6 +1,9 @@
-import { type CallAction, type EventOf, subjectLength } from "./chat-event.ts";
+import type { CallAction, EventOf } from "./chat-event.ts";
 import type { Json } from "./json.ts";
 import { shorten } from "./text.ts";
+
+/** The longest `subject` of a call. Its `input` has the whole. */
+export const subjectLength = 2000;
 
 /** What sort of call it is, and what it is about. */
 export interface CallFacts {

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { callFacts } from "./call-facts.ts";
+import { callFacts, subjectLength } from "./call-facts.ts";
 import { callOutcome, callResult } from "./call-outcome.ts";
-import { subjectLength } from "./chat-event.ts";
 
 const older = { name: "bash", input: { command: "make" }, kind: "builtin" } as const;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { agentDefinitionSchema } from "./agent-definition.ts";
+import { subjectLength } from "./call-facts.ts";
 import { errorInfoSchema } from "./error.ts";
 import { jsonSchema } from "./json.ts";
 import { poolSchema } from "./pool.ts";
@@ -56,9 +57,6 @@ const callActionSchema = z.enum([
   "other",
 ]);
 export type CallAction = z.infer<typeof callActionSchema>;
-
-/** The longest `subject` of a call. Its `input` has the whole. */
-export const subjectLength = 2000;
 
 /** The `output` of an interrupted call, for the model and the user alike. */
 export const interruptedOutput =

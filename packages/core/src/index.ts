@@ -3,6 +3,7 @@
 
 export * from "./agent-definition.ts";
 export * from "./api.ts";
+export * from "./approval-order.ts";
 export * from "./backend-rules.ts";
 export * from "./backends.ts";
 export * from "./batch-queue.ts";
@@ -21,6 +22,7 @@ export * from "./copilot-shells.ts";
 export * from "./cursor.ts";
 export { toolNameSchema } from "./definition-fields.ts";
 export * from "./definition-secrets.ts";
+export * from "./diff-gaps.ts";
 export * from "./environment.ts";
 export * from "./error.ts";
 export * from "./faults.ts";

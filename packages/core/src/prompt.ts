@@ -6,13 +6,6 @@ import { limits } from "./limits.ts";
 export const approvalModeSchema = z.enum(["ask", "all", "none"]);
 export type ApprovalMode = z.infer<typeof approvalModeSchema>;
 
-const freedom = { none: 0, ask: 1, all: 2 };
-
-/** Whether `mode` lets through calls that `other` would not. */
-export function isFreer(mode: ApprovalMode, other: ApprovalMode): boolean {
-  return freedom[mode] > freedom[other];
-}
-
 export const attachmentSchema = z.object({
   id: z.uuid(),
   name: z.string().min(1).max(255),

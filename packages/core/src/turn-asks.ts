@@ -1,7 +1,8 @@
+import { isFreer } from "./approval-order.ts";
 import type { PromptCommand } from "./backend-rules.ts";
 import type { Command } from "./chat-client.ts";
 import type { ApprovalAnswer, ApprovalRequest, ClientEvent, ToolResult } from "./chat-event.ts";
-import { type ApprovalMode, type Grant, isFreer, isGranted } from "./prompt.ts";
+import { type ApprovalMode, type Grant, isGranted } from "./prompt.ts";
 import { abortable } from "./waiting.ts";
 
 export type ApprovalQuestion = Pick<ApprovalRequest, "kind" | "subject" | "detail">;
