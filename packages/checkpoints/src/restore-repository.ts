@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { FarhandError } from "@farhand/core";
 import { lackedBy, leadsTo } from "./ancestry.ts";
 import { type Forms, formsIn } from "./filters.ts";
 import { configText, hooksOff, readConfig, sectionOf, type Setting } from "./git-config.ts";
@@ -106,6 +107,11 @@ export class RepositoryRestore {
     // Its plan is for the branch that is there now, and would go on with another.
     const [operation] = this.#undo || branch === found.branch ? [] : operationsIn(repository);
     if (operation) throw occupied(this.#root, `"git ${operation.name}" is in progress`);
+    const isWhole = !this.#undo && !look(join(repository.commonDir, "shallow"));
+    if (isWhole && (await this.#gaps(repository, pace)).length > 0) {
+      const message = `Nothing was restored in ${this.#root}: it lacks commits that were pushed from elsewhere, and its history would be cut short. Run \`git fetch\` there first.`;
+      throw new FarhandError("conflict", message);
+    }
     const saved = new Map(this.#undo ? this.#from?.history.branches : []);
     for (const name of new Set([...(branch ? [branch] : []), ...this.#moves(found.refs).keys()])) {
       const ref = found.refs.get(name);
@@ -171,27 +177,30 @@ export class RepositoryRestore {
     };
   }
 
-  async #copyObjects(repository: UserRepository, pace: Pace): Promise<void> {
-    const needed = this.#needed;
+  /** The commits at which the checkpoint's history was cut, and whose parents the repository lacks. */
+  async #gaps(repository: UserRepository, pace: Pace): Promise<string[]> {
     const cuts = new Map<string, string[]>();
     for (const id of this.#to.history.shallow) cuts.set(id, (await this.#vault.commit(id)).parents);
-    const asked = [...needed, ...[...cuts.values()].flat()];
-    const lacking = this.#existing
-      ? await lackedBy(this.#vault, repository, asked, pace)
-      : new Set(asked);
+    const parents = [...cuts.values()].flat().filter((id) => !this.#needed.has(id));
+    const lacking = await this.#lacking(repository, parents, pace);
+    return [...cuts].flatMap(([id, own]) => (own.some((one) => lacking.has(one)) ? id : []));
+  }
 
+  async #lacking(repository: UserRepository, ids: string[], pace: Pace): Promise<Set<string>> {
+    const mayHaveSome = this.#existing && ids.length > 0;
+    return mayHaveSome ? lackedBy(this.#vault, repository, ids, pace) : new Set(ids);
+  }
+
+  async #copyObjects(repository: UserRepository, pace: Pace): Promise<void> {
+    const [gaps, lacking] = await Promise.all([
+      this.#gaps(repository, pace),
+      this.#lacking(repository, [...this.#needed], pace),
+    ]);
     const shallowPath = join(repository.commonDir, "shallow");
-    const gaps = [...cuts].filter(([, parents]) =>
-      parents.some((id) => lacking.has(id) && !needed.has(id)),
-    );
-    if (gaps.length > 0) {
-      replaceFile(
-        shallowPath,
-        asLines(new Set([...records(textOf(shallowPath)), ...gaps.map(([id]) => id)])),
-      );
-    }
+    if (gaps.length > 0)
+      replaceFile(shallowPath, asLines(new Set([...records(textOf(shallowPath)), ...gaps])));
     const objects = new Objects(join(repository.commonDir, "objects"));
-    for (const id of needed.intersection(lacking)) {
+    for (const id of this.#needed.intersection(lacking)) {
       if (pace.due) await pace.rest();
       await this.#vault.objects.copyTo(objects, id);
     }

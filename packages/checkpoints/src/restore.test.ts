@@ -53,6 +53,22 @@ describe("over an earlier checkpoint", () => {
     expect(work.git("rev-list", "--count", "HEAD")).toBe("4\n");
   });
 
+  test("a whole clone that lacks pushed commits is refused until it has fetched them", async () => {
+    const { folder, clone, send } = scratch();
+    const origin = folder().init().commit({ a: "1" });
+    const [work, elsewhere] = [clone(origin), clone(origin)];
+    const { id, here, there } = await send(work);
+    origin.commit({ a: "2" }).commit({ a: "3" });
+    elsewhere.git("pull", "-q");
+    const next = await there.snapshot(elsewhere.path);
+    await here.unpack(there.pack([next], [id]));
+
+    await expectRefusal(here, next, work, { over: [id] }, "git fetch");
+    work.git("fetch", "-q");
+    await here.restore(next, work.path, { over: [id] });
+    expect(work.git("rev-list", "--count", "HEAD")).toBe("3\n");
+  });
+
   test("ignored files are kept, and never overwritten", async () => {
     const { folder, repository } = scratch();
     const [work, checkpoints] = [

@@ -75,7 +75,7 @@ export function movedWithoutFiles(
     why,
     movedFrom(from, to),
     `Its history came along, but the files in ${from.cwd ?? "its working directory"} did not, nor did running commands.`,
-    to.cwd !== null && `It now works in ${to.cwd}.`,
+    to.cwd !== null && to.cwd !== "." && `It now works in ${to.cwd}.`,
   );
   return [{ level: "warning", text: lines(told, obstacle, advice), forModel: told }];
 }
