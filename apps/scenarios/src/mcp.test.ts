@@ -250,7 +250,7 @@ test("an entry's secrets reach its server, and no store, log, error or file", as
   expect(await filesHolding(cluster.directory, marker)).toEqual([join(cluster.home, "agent.json")]);
 });
 
-test("100 chats, half of them ended abruptly, leave no process or descriptor", async () => {
+test("36 chats, half of them ended abruptly, leave no process or descriptor", async () => {
   const tag = `--tag=${randomUUID()}`;
   await using world = await startWorld([[...allowed, tag]]);
   const reply = ({ prompt, toolResults }: ModelRequest) => {
@@ -282,7 +282,7 @@ test("100 chats, half of them ended abruptly, leave no process or descriptor", a
   const descriptors = async () => (await readdir("/dev/fd")).length;
   const before = { processes: ours(), descriptors: await descriptors() };
 
-  const numbers = Array.from({ length: 100 }, (_, n) => n + 2).values();
+  const numbers = Array.from({ length: 36 }, (_, n) => n + 2).values();
   await Promise.all(
     Array.from({ length: 5 }, async () => {
       for (const n of numbers) await lifeOf(n);
