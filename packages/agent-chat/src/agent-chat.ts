@@ -21,25 +21,25 @@ import {
 import { activeContext, ChatTelemetry } from "@farhand/telemetry";
 import { type Topology, topologyOf } from "@farhand/topology";
 import type { z } from "zod";
-import { ChatCheckpoints } from "./chat-checkpoints.ts";
-import { ChatConfig } from "./chat-config.ts";
-import { ChatEngine } from "./chat-engine.ts";
-import type { ChatHost } from "./chat-host.ts";
-import { ChatLog } from "./chat-log.ts";
-import { ChatMover } from "./chat-mover.ts";
-import { type ChatSettings, checkText, makePrompt, type SendOptions } from "./chat-options.ts";
-import type { ChatSecrets } from "./chat-setup.ts";
-import { type ChatState, findAccepted, isActive } from "./chat-state.ts";
-import { ChatSteps } from "./chat-steps.ts";
-import { applyUpdate, prepareUpdate, resumeTurn } from "./chat-update.ts";
-import { LeftTurns } from "./left-turns.ts";
-import { PoolPlacement } from "./pool-placement.ts";
-import { acceptPrompt, type Intake } from "./prompt-intake.ts";
-import type { Wait } from "./running-turn.ts";
-import { toOutputSchema } from "./structured-output.ts";
-import { TurnQueue } from "./turn-queue.ts";
-import { Turn } from "./turn.ts";
-import type { UserHandlers } from "./user-handlers.ts";
+import { ChatCheckpoints } from "./files/checkpoints.ts";
+import { ChatConfig } from "./config/config.ts";
+import { ChatEngine } from "./lifecycle/engine.ts";
+import type { ChatHost } from "./host.ts";
+import { ChatLog } from "./log/log.ts";
+import { ChatMover } from "./relocate/mover.ts";
+import { type ChatSettings, checkText, makePrompt, type SendOptions } from "./config/options.ts";
+import type { ChatSecrets } from "./config/setup.ts";
+import { type ChatState, findAccepted, isActive } from "./log/state.ts";
+import { ChatSteps } from "./lifecycle/steps.ts";
+import { applyUpdate, prepareUpdate, resumeTurn } from "./lifecycle/update.ts";
+import { LeftTurns } from "./turn/left-turns.ts";
+import { PoolPlacement } from "./relocate/pool-placement.ts";
+import { acceptPrompt, type Intake } from "./turn/prompt-intake.ts";
+import type { Wait } from "./turn/running-turn.ts";
+import { toOutputSchema } from "./turn/structured-output.ts";
+import { TurnQueue } from "./turn/queue.ts";
+import { Turn } from "./turn/turn.ts";
+import type { UserHandlers } from "./turn/user-handlers.ts";
 
 /** One open chat. It holds the chat's lease, so it is the only writer. Get one from `Chats`. */
 export class AgentChat implements AsyncDisposable {

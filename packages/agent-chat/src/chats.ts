@@ -25,14 +25,14 @@ import {
   systemClock,
 } from "@farhand/core";
 import { AgentChat } from "./agent-chat.ts";
-import { attachmentPath } from "./attachments.ts";
-import { ChatChanges } from "./chat-changes.ts";
-import { exportChat, importChat, type ImportOptions } from "./chat-export.ts";
-import { readBackwards, readOverview } from "./chat-history.ts";
-import { type ChatHost, reach } from "./chat-host.ts";
-import type { ChatSettings } from "./chat-options.ts";
-import { type NewChat, type Parentage, storeNewChat } from "./new-chat.ts";
-import type { ChatSecrets } from "./chat-setup.ts";
+import { attachmentPath } from "./log/attachments.ts";
+import { ChatChanges } from "./reading/store-changes.ts";
+import { exportChat, importChat, type ImportOptions } from "./log/export.ts";
+import { readBackwards, readOverview } from "./reading/history.ts";
+import { type ChatHost, reach } from "./host.ts";
+import type { ChatSettings } from "./config/options.ts";
+import { type NewChat, type Parentage, storeNewChat } from "./config/new-chat.ts";
+import type { ChatSecrets } from "./config/setup.ts";
 import {
   type ChatState,
   isActive,
@@ -41,21 +41,27 @@ import {
   refuseReadOnly,
   stateOf,
   summarize,
-} from "./chat-state.ts";
-import { OpenChats } from "./open-chats.ts";
-import { Leases } from "./leases.ts";
-import { confirmMs } from "./left-turns.ts";
-import { ChatReaders } from "./chat-readers.ts";
-import { ChatSearch } from "./chat-search.ts";
-import { followList } from "./list-follower.ts";
-import type { OtherSources, Owner } from "./other-sources.ts";
-import { type ChildSettings, inherit } from "./child-chat.ts";
-import { dropOldRemovals, forgetStaleSessions, recordRemoval } from "./stale-sessions.ts";
-import { activeBelow, activeChats, readChat, readEvent, type StoredChat } from "./stored-chat.ts";
-import { Saves } from "./relocate/saves.ts";
-import { Takeover } from "./takeover.ts";
-import { Upkeep } from "./upkeep.ts";
-import { WorkingFiles } from "./working-files.ts";
+} from "./log/state.ts";
+import { OpenChats } from "./ownership/open-chats.ts";
+import { Leases } from "./ownership/leases.ts";
+import { confirmMs } from "./turn/left-turns.ts";
+import { ChatReaders } from "./reading/readers.ts";
+import { ChatSearch } from "./reading/search.ts";
+import { followList } from "./reading/list-follower.ts";
+import type { OtherSources, Owner } from "./ownership/other-sources.ts";
+import { type ChildSettings, inherit } from "./config/child-chat.ts";
+import { dropOldRemovals, forgetStaleSessions, recordRemoval } from "./ownership/stale-sessions.ts";
+import {
+  activeBelow,
+  activeChats,
+  readChat,
+  readEvent,
+  type StoredChat,
+} from "./log/stored-chat.ts";
+import { Saves } from "./files/saves.ts";
+import { Takeover } from "./ownership/takeover.ts";
+import { Upkeep } from "./ownership/upkeep.ts";
+import { WorkingFiles } from "./files/working-files.ts";
 
 type Defaulted = "clock" | "logger" | "connectMs";
 

@@ -1,7 +1,7 @@
 import { FarhandError, hasCode, type Survey } from "@farhand/core";
-import { workdirsOf } from "../chat-checkpoints.ts";
-import type { ChatParts } from "../chat-parts.ts";
-import { readCheckpointLog } from "../checkpoint-log.ts";
+import { workdirsOf } from "../files/checkpoints.ts";
+import type { ChatParts } from "../lifecycle/parts.ts";
+import { readCheckpointLog } from "../log/checkpoint-log.ts";
 import type { Destination } from "./destination.ts";
 import { callsAfterCheckpoint } from "./lost-calls.ts";
 import { foundAfterRestart, lostInRestart, movedWithFiles, warning } from "./notices.ts";

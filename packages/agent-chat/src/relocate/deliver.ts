@@ -7,9 +7,9 @@ import {
   recoverCommand,
   type Restored,
 } from "@farhand/core";
-import { type Delivery, workdirsOf } from "../chat-checkpoints.ts";
-import type { ChatParts } from "../chat-parts.ts";
-import { directoriesOn } from "../checkpoint-log.ts";
+import { type Delivery, workdirsOf } from "../files/checkpoints.ts";
+import type { ChatParts } from "../lifecycle/parts.ts";
+import { directoriesOn } from "../log/checkpoint-log.ts";
 
 export interface Move extends MoveRequest {
   /** If the files cannot be fetched or are refused, the chat goes without them. */

@@ -1,5 +1,5 @@
 import { listUncovered } from "@farhand/core";
-import type { ChatParts } from "../chat-parts.ts";
+import type { ChatParts } from "../lifecycle/parts.ts";
 
 /** A line for each call whose edits the chat's last checkpoint may lack. */
 export async function callsAfterCheckpoint({ host, log }: ChatParts): Promise<string[]> {

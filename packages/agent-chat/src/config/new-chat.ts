@@ -1,0 +1,103 @@
+import {
+  type AgentDefinitionInput,
+  type EventOf,
+  hasCode,
+  parseAgentDefinition,
+  parseOrThrow,
+  sessionKeySchema,
+  withoutSecrets,
+} from "@farhand/core";
+import { checkPlacement, defaultTarget } from "@farhand/topology";
+import { trustOf, withModel } from "./config.ts";
+import { type ChatHost, reach } from "../host.ts";
+import { ChatLog, type Entry } from "../log/log.ts";
+import { askedCwd, askedPool, type ChatSettings } from "./options.ts";
+import { type ChatSecrets, resolveDefinition, toolsFor } from "./setup.ts";
+import { initialState, stateOf } from "../log/state.ts";
+
+export interface NewChat extends ChatSettings {
+  agent: AgentDefinitionInput;
+  /** If there is a chat with this id, nothing is made or changed, and that chat is the result. */
+  id?: string;
+}
+
+/** What a child takes from its parent. It starts in `cwd` if it runs on the same `worker`. */
+export interface Parentage extends Pick<EventOf<"chat.adopted">, "parentId" | "depth" | "trust"> {
+  worker: string | null;
+  cwd: string | null;
+}
+
+/** Checks the agent and reaches its worker first, so that a mistake leaves no empty chat behind. */
+export async function storeNewChat(
+  host: ChatHost,
+  settings: NewChat,
+  closed: AbortSignal,
+  parent?: Parentage,
+): Promise<{ id: string; secrets?: ChatSecrets }> {
+  const { store, leases, clock } = host;
+  const { origin, variables, tools = [] } = settings;
+  const id = parseOrThrow(sessionKeySchema.max(100), settings.id ?? newChatId(), "The chat's id");
+  const isMade = async () => settings.id !== undefined && stateOf(await store.getChat(id));
+  if (await isMade()) return { id };
+  const given = withModel(parseAgentDefinition(settings.agent), settings.model);
+  const defined = { definition: withoutSecrets(given), origin };
+  const secrets = { definition: given, variables };
+  const trust = await trustOf(host, given, parent?.trust);
+  const pool = (await askedPool(settings, host)) ?? null;
+  const { checkpoints = pool !== null } = settings;
+  const wishes = pool ? [] : [settings.worker, parent?.worker, defaultTarget(trust)];
+  const [worker = null] = wishes.filter((name) => name !== undefined);
+  const cwd =
+    (pool ? settings.cwd : askedCwd(settings, worker, true)) ??
+    (worker === parent?.worker ? parent.cwd : null);
+  if (!pool) checkPlacement(trust, worker);
+  toolsFor(given, worker, tools, host);
+  await resolveDefinition(defined, secrets, host);
+  if (!pool) await reach(host, worker, closed);
+
+  const entries: Entry[] = [
+    { type: "chat.defined", ...defined },
+    { type: "chat.placed", worker, cwd },
+  ];
+  if (pool ?? checkpoints) entries.push({ type: "chat.configured", pool, checkpoints });
+  if (parent)
+    entries.push({
+      type: "chat.adopted",
+      parentId: parent.parentId,
+      depth: parent.depth,
+      trust: parent.trust,
+    });
+  const record = await store.createChat(id, null).catch(async (error: unknown) => {
+    // An earlier attempt may have stopped here, or may be just ahead.
+    const begun =
+      settings.id !== undefined && hasCode(error, "already_exists") && (await store.getChat(id));
+    if (begun) return begun;
+    throw error;
+  });
+  const log = new ChatLog({ ...record, lastSeq: 0 }, initialState(id), {
+    store,
+    leases,
+    clock,
+    closed,
+    onOutage: () => {},
+  });
+  try {
+    // The signal is spent already: a store that is away is an error here, not a wait.
+    await log.append(entries, {
+      state: { hasOwnTools: tools.length > 0 },
+      signal: AbortSignal.abort(),
+    });
+  } catch (error) {
+    if (hasCode(error, "conflict", "fenced") && (await isMade())) return { id };
+    throw error;
+  }
+  return { id, secrets };
+}
+
+/** Short enough to type, and 60 random bits. */
+function newChatId(): string {
+  const alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
+  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => alphabet[byte % 32]).join(
+    "",
+  );
+}

@@ -1,0 +1,83 @@
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { CheckpointRepository } from "@farhand/checkpoints";
+import { Serial, type Store } from "@farhand/core";
+import { readCheckpointLog } from "../log/checkpoint-log.ts";
+import type { Checkpoint } from "./edit-history.ts";
+
+const unpackedChats = 8;
+
+interface Unpacked {
+  repository: CheckpointRepository;
+  directory: string;
+  /** The last checkpoint of the log that it has. */
+  upTo?: Checkpoint;
+  serial: Serial;
+}
+
+/** The checkpoints of the chats that were last asked about, in a temporary directory. */
+export class UnpackedCheckpoints {
+  readonly #store: Store;
+  readonly #closed: AbortSignal;
+  readonly #directory = join(tmpdir(), `farhand-changes-${crypto.randomUUID()}`);
+  /** By key, least recently used first. */
+  readonly #chats = new Map<string, Unpacked>();
+  readonly #removals = new Set<Promise<void>>();
+
+  constructor(store: Store, closed: AbortSignal) {
+    this.#store = store;
+    this.#closed = closed;
+  }
+
+  /** Runs `work` on a repository that has the chat's checkpoints up to `last`. One at a time for a chat. */
+  use<T>(
+    { id, key }: { id: string; key: string },
+    last: Checkpoint,
+    work: (repository: CheckpointRepository) => Promise<T>,
+  ): Promise<T> {
+    const unpacked = this.#chats.get(key) ?? this.#create();
+    this.#chats.delete(key);
+    this.#chats.set(key, unpacked);
+    for (const oldest of [...this.#chats.keys()].slice(0, -unpackedChats)) void this.forget(oldest);
+    return unpacked.serial.run(async () => {
+      this.#closed.throwIfAborted();
+      const { repository, upTo } = unpacked;
+      // Something may have tidied the temporary directory.
+      const size = upTo && (await repository.has(upTo.id)) ? upTo.size : 0;
+      if (last.size > size) {
+        const read = this.#store.readFile.bind(this.#store, id);
+        await repository.unpack(readCheckpointLog(read, size, last.size), this.#closed);
+        unpacked.upTo = last;
+      }
+      return work(repository);
+    });
+  }
+
+  /** Deletes a chat's repository, once the work on it is done. Never rejects. */
+  async forget(key: string): Promise<void> {
+    const unpacked = this.#chats.get(key);
+    if (!unpacked) return;
+    this.#chats.delete(key);
+    const remove = () => rm(unpacked.directory, { recursive: true, force: true });
+    const removal = unpacked.serial.run(remove).catch(() => {});
+    this.#removals.add(removal);
+    await removal;
+    this.#removals.delete(removal);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([
+      ...this.#removals,
+      ...[...this.#chats.keys()].map((key) => this.forget(key)),
+    ]);
+    await rm(this.#directory, { recursive: true, force: true });
+  }
+
+  #create(): Unpacked {
+    const directory = join(this.#directory, crypto.randomUUID());
+    // The worker has applied its own limit, which may be above the default.
+    const repository = new CheckpointRepository(directory, { maxBytes: 2 ** 30 });
+    return { repository, directory, serial: new Serial() };
+  }
+}
