@@ -1,4 +1,4 @@
-import type { Clock } from "../src/clock.ts";
+import type { Clock } from "../src/support/clock.ts";
 
 /** Time that moves only when a test moves it. */
 export class ManualClock implements Clock {

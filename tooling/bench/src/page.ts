@@ -11,7 +11,7 @@ import type { Stage } from "./stage.ts";
 
 const read = (path: string) => readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8");
 const manual = read("docs/toolsets.md");
-const code = read("packages/core/src/transcript.ts");
+const code = read("packages/core/src/chat/transcript.ts");
 const answer = `${manual.slice(0, 1200)}\n\n\`\`\`ts\n${code.slice(0, 600)}\n\`\`\`\n\nThat is all.`;
 
 export async function page(stage: Stage): Promise<void> {

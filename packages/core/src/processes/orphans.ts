@@ -2,9 +2,9 @@ import { execFile } from "node:child_process";
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { messageOf } from "../error.ts";
-import type { Logger } from "../logger.ts";
-import { isProcessGone } from "../process.ts";
+import { messageOf } from "../support/error.ts";
+import type { Logger } from "../support/logger.ts";
+import { isProcessGone } from "../support/process.ts";
 
 /**
  * Each shell command gets a process group of its own, so when the runtime is killed nothing ties

@@ -1,6 +1,6 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import type { Clock } from "../clock.ts";
-import type { Environment } from "../environment.ts";
+import type { Clock } from "../support/clock.ts";
+import type { Environment } from "../support/environment.ts";
 import { settlesWithin } from "./settles-within.ts";
 
 /** For each step of stopping. */

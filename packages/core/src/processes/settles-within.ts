@@ -1,4 +1,4 @@
-import type { Clock } from "../clock.ts";
+import type { Clock } from "../support/clock.ts";
 
 /** Whether `promise` settled, either way, before `ms` had passed. */
 export function settlesWithin(

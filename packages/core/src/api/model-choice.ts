@@ -1,0 +1,31 @@
+import { z } from "zod";
+import type { AgentDefinition } from "../definition/agent-definition.ts";
+import { type BackendName, backendNames } from "../backend/backends.ts";
+import { modelInfoSchema } from "../backend/chat-client.ts";
+import { errorInfoSchema } from "../support/error.ts";
+
+/** One back end's models. With neither `models` nor `error`, it does not say which it has. */
+export const modelListSchema = z.object({
+  backend: z.enum(backendNames),
+  /** `choice` is what to pass as a chat's `model`. */
+  models: z.array(modelInfoSchema.extend({ choice: z.string() })).optional(),
+  error: errorInfoSchema.optional(),
+});
+export type ModelList = z.infer<typeof modelListSchema>;
+
+const prefixes = { "github-copilot": "github-copilot:", acp: "acp:", "copilot-api": "copilot/" };
+
+export function choiceOf(backend: BackendName, id: string): string {
+  return id.startsWith(prefixes[backend]) ? id : prefixes[backend] + id;
+}
+
+/** A bare id changes only that. A choice that names a back end replaces the agent's endpoint too. */
+export function chooseModel(
+  model: AgentDefinition["model"],
+  choice: string,
+): AgentDefinition["model"] {
+  const provider = backendNames.find((name) => choice.startsWith(prefixes[name]));
+  if (!provider) return { ...model, id: choice };
+  const id = provider === "copilot-api" ? choice : choice.slice(prefixes[provider].length);
+  return { id, provider, ...(model.options && { options: model.options }) };
+}

@@ -1,0 +1,98 @@
+import type { AgentDefinition } from "./agent-definition.ts";
+import type { Fault } from "../support/error.ts";
+import type { Json } from "../support/json.ts";
+import { misspellingOf, nearMiss, slipOf } from "../support/near-miss.ts";
+import { bringsTool, listedTools, toolNameFault } from "./tool-names.ts";
+import { trustProfileSchema } from "./trust-profile.ts";
+
+const profileKey = "trust-profile";
+const profileFields = Object.keys(trustProfileSchema.shape).filter((field) => field.includes("-"));
+const toolLists = ["available-tools", "excluded-tools"];
+
+/** What fits the schema and looks like a limit, but would silently limit nothing. */
+export function idleLimitsOf(definition: AgentDefinition): Fault[] {
+  return [
+    ...limitsInMetadata(definition),
+    ...idleToolNames(definition),
+    ...idleApprovalLists(definition),
+  ];
+}
+
+/** `metadata` takes any key, so its schema cannot refuse these. */
+function limitsInMetadata({ metadata = {} }: AgentDefinition): Fault[] {
+  const { [profileKey]: _, ...others } = metadata;
+  return Object.entries(others).flatMap(([key, value]) => {
+    const path = ["metadata", key];
+    if (!namesProfile(key) && !keysOf(value).some(isProfileField))
+      return strayLimits(key, value, path);
+    return { path, inKey: true, message: `this sets no profile. Did you mean "${profileKey}"?` };
+  });
+}
+
+/** Such as `trust`, `trustPolicy` and `trust-profil`, but not `trusted-by`. */
+function namesProfile(key: string): boolean {
+  const [first = "", ...rest] = key.replace(/^x-/i, "").split(/[\s_.-]+|(?<=[a-z])(?=[A-Z])/);
+  const isTrust = first === "trust" || misspellingOf(first, ["trust"]) !== undefined;
+  if (isTrust && /^(prof.*|polic.*|rules?|config|)$/i.test(rest.join(""))) return true;
+  // `nearMiss` also takes a part of a name, and a bare `profile` may be another program's.
+  return key.length > "profile".length + 2 && nearMiss(key, [profileKey]) !== undefined;
+}
+
+const isOrSlipOf = (key: string, known: string[]) =>
+  known.includes(key) || slipOf(key, known) !== undefined;
+const isProfileField = (key: string) =>
+  key.endsWith("-mcp-tool-call-schemas") || isOrSlipOf(key, profileFields);
+const keysOf = (value: Json | undefined) =>
+  typeof value === "object" ? Object.keys(value ?? {}) : [];
+
+/** The keys, at any depth, that set a limit elsewhere. */
+function strayLimits(key: string, value: Json | undefined, path: PropertyKey[]): Fault[] {
+  const home =
+    isProfileField(key) || isOrSlipOf(key, [profileKey])
+      ? `metadata.${profileKey}`
+      : isOrSlipOf(key, toolLists) && "the entry of tools whose kind is github-cli-builtin-tools";
+  if (home)
+    return [{ path, inKey: true, message: `this sets no limit here. It belongs in ${home}.` }];
+  if (typeof value !== "object" || value === null) return [];
+  return Array.isArray(value)
+    ? value.flatMap((item, at) => strayLimits("", item, [...path, at]))
+    : Object.entries(value).flatMap(([inner, item]) => strayLimits(inner, item, [...path, inner]));
+}
+
+function idleToolNames(definition: AgentDefinition): Fault[] {
+  return listedTools(definition).flatMap(({ name, path }) => {
+    const message = bringsTool(definition, name)
+      ? path.includes("excluded-tools") && outOfReach(name, definition)
+      : toolNameFault(name);
+    return message ? { path, message } : [];
+  });
+}
+
+/** Whoever lists the tools that need no approval expects the others to ask. */
+function idleApprovalLists({ tools }: AgentDefinition): Fault[] {
+  return tools.flatMap((entry, at) =>
+    entry.kind === "mcp" &&
+    entry.approvalMode === "never" &&
+    entry.neverRequireApprovalTools?.length
+      ? {
+          path: ["tools", at, "approvalMode"],
+          message:
+            "with never, no tool asks, listed or not. Write specify, or remove neverRequireApprovalTools.",
+        }
+      : [],
+  );
+}
+
+/** An ACP agent applies the list by itself, to whatever tools it has. */
+function outOfReach(name: string, { tools, model }: AgentDefinition): string | false {
+  return (
+    model.provider !== "acp" &&
+    tools.some(
+      (entry) =>
+        entry.kind === "mcp" &&
+        entry.runsOn === "worker" &&
+        name.startsWith(`${entry.serverName}-`),
+    ) &&
+    "this list does not reach an MCP server on the worker. Use its entry's allowedTools."
+  );
+}

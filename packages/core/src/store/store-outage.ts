@@ -1,0 +1,30 @@
+import type { Clock } from "../support/clock.ts";
+import { type FarhandError, hasCode } from "../support/error.ts";
+import { backoffMs, sleep } from "../support/waiting.ts";
+
+export interface OutageOptions {
+  clock: Clock;
+  /** When one aborts, the store's last error is thrown. `work` is tried once in any case. */
+  signals: (AbortSignal | undefined)[];
+  /** Told of each failure, and with undefined when the store is back. */
+  onOutage?: (error: FarhandError | undefined) => void;
+}
+
+/** Repeats `work` for as long as the store is unavailable. A commit in it must keep its id. */
+export async function rideOutOutage<T>(
+  work: () => Promise<T>,
+  { clock, signals, onOutage }: OutageOptions,
+): Promise<T> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      const result = await work();
+      if (attempt > 0) onOutage?.(undefined);
+      return result;
+    } catch (error) {
+      if (!hasCode(error, "store_unavailable")) throw error;
+      onOutage?.(error);
+      const giveUp = AbortSignal.any(signals.filter((signal) => signal !== undefined));
+      await sleep(clock, backoffMs(attempt, 50, 2000), giveUp).catch(() => Promise.reject(error));
+    }
+  }
+}
