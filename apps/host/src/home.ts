@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { checkFileFormat } from "@farhand/core";
+import { checkFileFormat } from "@farhand/core/support";
 import envPaths from "env-paths";
 import { z } from "zod";
 

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { isProcessGone, type McpEntry, mcpEntrySchema } from "@farhand/core";
+import { type McpEntry, mcpEntrySchema } from "@farhand/core";
+import { isProcessGone } from "@farhand/core/support";
 import { home } from "./home.ts";
 
 /**

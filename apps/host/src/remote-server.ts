@@ -1,5 +1,7 @@
 import { type CommandOptions, FarhandClient } from "@farhand/client";
-import { type ChatSettingsRequest, FarhandError, isLoopback } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import type { ChatSettingsRequest } from "@farhand/core/api";
+import { isLoopback } from "@farhand/core/support";
 import { useProxyForFetch } from "./fetch-proxy.ts";
 import { loopbackFetch } from "./fetches.ts";
 

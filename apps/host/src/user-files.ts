@@ -5,13 +5,11 @@ import {
   type AgentDefinition,
   FarhandError,
   type McpConnection,
-  nearMiss,
   parseAgentDefinition,
-  parseWritten,
-  refuseFaults,
   type TrustProfile,
-  trustProfileSchema,
 } from "@farhand/core";
+import { parseWritten, refuseFaults, trustProfileSchema } from "@farhand/core/definition";
+import { nearMiss } from "@farhand/core/support";
 import { readDataFile } from "./data-file.ts";
 import { withoutBlanks } from "./files/blank-fields.ts";
 import { home } from "./home.ts";

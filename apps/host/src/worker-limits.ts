@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { readFile, rename, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { checkFileFormat, FarhandError } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { checkFileFormat } from "@farhand/core/support";
 import { z } from "zod";
 import { defaultRoot } from "./default-root.ts";
 import { keyFileOf, workerDirectory } from "./joined-names.ts";

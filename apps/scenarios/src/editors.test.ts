@@ -6,7 +6,7 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { whenAborted } from "@farhand/core";
+import { whenAborted } from "@farhand/core/support";
 import { agentFor, offlineEnvironment } from "@farhand/harness";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { AcpEditor, choose } from "./support/acp-editor.ts";

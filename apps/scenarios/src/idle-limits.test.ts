@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
-import { defineTool, toolsetKinds } from "@farhand/core";
+import { defineTool } from "@farhand/core";
+import { toolsetKinds } from "@farhand/core/definition";
 import { agentFor } from "@farhand/harness";
 import { ruleFaultsOf } from "@farhand/topology";
 import { afterAll, expect, test } from "vitest";

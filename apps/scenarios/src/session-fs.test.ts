@@ -1,7 +1,8 @@
 import { mkdir, mkdtemp, readFile, realpath, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { FarhandError, type Json, readStoredFiles, type Store } from "@farhand/core";
+import { FarhandError, type Json, type Store } from "@farhand/core";
+import { readStoredFiles } from "@farhand/core/store";
 import { startScriptedModel } from "@farhand/harness";
 import {
   createSessionFs,

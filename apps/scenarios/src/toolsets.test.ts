@@ -2,7 +2,9 @@ import { mkdir, mkdtempDisposable, readFile, realpath, writeFile } from "node:fs
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
-import { interruptedOutput, type Json, toolsetKinds } from "@farhand/core";
+import type { Json } from "@farhand/core";
+import { interruptedOutput } from "@farhand/core/chat";
+import { toolsetKinds } from "@farhand/core/definition";
 import {
   agentFor,
   type ModelReply,

@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { knownToolNames, toolsetKinds } from "@farhand/core";
+import { knownToolNames, toolsetKinds } from "@farhand/core/definition";
 import { agentFor } from "@farhand/harness";
 import { afterAll, expect, test } from "vitest";
 import { startRemote } from "./support/chats.ts";

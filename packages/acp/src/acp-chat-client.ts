@@ -1,23 +1,25 @@
 import { join, resolve } from "node:path";
 import {
-  type Capability,
   type ChatClient,
   type ChatSession,
-  type ClientInfo,
   type Clock,
-  type Environment,
   FarhandError,
-  type HeldChat,
   type Logger,
-  type ModelInfo,
-  type ModelQuery,
-  type OpenRequest,
-  type OwnerLimits,
   parseAgentDefinition,
+  type SignIn,
   silentLogger,
   systemClock,
-  type SignIn,
 } from "@farhand/core";
+import type {
+  Capability,
+  ClientInfo,
+  HeldChat,
+  ModelInfo,
+  ModelQuery,
+  OpenRequest,
+  OwnerLimits,
+} from "@farhand/core/backend";
+import type { Environment } from "@farhand/core/support";
 import { sweepMarks } from "@farhand/core/processes";
 import type { McpPolicy } from "@farhand/mcp";
 import { OpenSessions } from "@farhand/session-fs";

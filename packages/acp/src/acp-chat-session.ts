@@ -1,16 +1,14 @@
+import { BatchQueue, callOutcome, type ChatSession } from "@farhand/core";
 import {
   type Batch,
-  BatchQueue,
-  callOutcome,
-  type ChatSession,
-  type ClientEvent,
   type Command,
   type Cursor,
   type OpenRequest,
   type PromptCommand,
   redactEvent,
-  type Serial,
-} from "@farhand/core";
+} from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import type { Serial } from "@farhand/core/support";
 import { AcpTurn } from "./acp-turn.ts";
 import { AttachedChat, type ChatHooks, type Surroundings } from "./attached-chat.ts";
 import { type Entry, Journal } from "./journal.ts";

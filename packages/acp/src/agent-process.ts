@@ -1,17 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { Readable, Writable } from "node:stream";
 import type { AnyMessage, ClientConnection } from "@agentclientprotocol/sdk";
-import {
-  abortable,
-  type Clock,
-  cutOf,
-  type Environment,
-  FarhandError,
-  type Logger,
-  messageOf,
-  parseOrThrow,
-  type ReplyCut,
-} from "@farhand/core";
+import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
+import { cutOf, type ReplyCut } from "@farhand/core/backend";
+import { abortable, type Environment, parseOrThrow } from "@farhand/core/support";
 import { createMark, ProcessTree, settlesWithin } from "@farhand/core/processes";
 import type { z } from "zod";
 import type { NamedAgent } from "./agents.ts";

@@ -1,5 +1,7 @@
 import { basename, resolve } from "node:path";
-import { acpAgentNameSchema, didYouMean, FarhandError, parseWritten } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { acpAgentNameSchema, parseWritten } from "@farhand/core/definition";
+import { didYouMean } from "@farhand/core/support";
 import { z } from "zod";
 
 const agentSchema = z.strictObject({

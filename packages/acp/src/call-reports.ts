@@ -1,14 +1,6 @@
-import {
-  argumentOf,
-  type CallAction,
-  type CallFacts,
-  type CallResult,
-  exitResult,
-  factsOf,
-  type Json,
-  type ShellReport,
-  type ToolResult,
-} from "@farhand/core";
+import type { CallAction, CallFacts, CallResult, Json, ToolResult } from "@farhand/core";
+import type { ShellReport } from "@farhand/core/backend";
+import { argumentOf, exitResult, factsOf } from "@farhand/core/chat";
 import { z } from "zod";
 import type { ToolCallFields } from "./wire.ts";
 

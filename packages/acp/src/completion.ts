@@ -1,18 +1,16 @@
 import {
-  addUsage,
   type AgentDefinitionInput,
   type ApprovalMode,
+  type CallResult,
   FarhandError,
   fromErrorInfo,
-  isImage,
   type Json,
   limits,
-  type OpenRequest,
   parseAgentDefinition,
-  type PromptCommand,
-  type CallResult,
   type Usage,
 } from "@farhand/core";
+import { isImage, type OpenRequest, type PromptCommand } from "@farhand/core/backend";
+import { addUsage } from "@farhand/core/chat";
 import type { AcpChatSession } from "./acp-chat-session.ts";
 import { Journal } from "./journal.ts";
 

@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Environment, messageOf, RecentMap } from "@farhand/core";
+import { messageOf } from "@farhand/core";
+import { type Environment, RecentMap } from "@farhand/core/support";
 import type { AgentProcess } from "./agent-process.ts";
 import type { Loopback } from "./loopback.ts";
 import { hookSchema } from "./wire.ts";

@@ -1,17 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
-import {
-  abortable,
-  type ClientEvent,
-  type Clock,
-  FarhandError,
-  hasCode,
-  type Json,
-  type PromptCommand,
-  sharedIdDenial,
-  type ToolResult,
-  whenAborted,
-} from "@farhand/core";
+import { type Clock, FarhandError, hasCode, type Json, type ToolResult } from "@farhand/core";
+import { type PromptCommand, sharedIdDenial } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import { abortable, whenAborted } from "@farhand/core/support";
 import { settlesWithin } from "@farhand/core/processes";
 import type { SessionListener } from "./agent-process.ts";
 import type { AgentSession } from "./agent-session.ts";

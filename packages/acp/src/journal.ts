@@ -1,4 +1,6 @@
-import { FarhandError, type FileChange, type OpenRequest } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import type { OpenRequest } from "@farhand/core/backend";
+import type { FileChange } from "@farhand/core/store";
 import { z } from "zod";
 
 const entrySchema = z.discriminatedUnion("type", [

@@ -1,13 +1,7 @@
-import {
-  allowedEnvironment,
-  builtinToolsOf,
-  type Environment,
-  FarhandError,
-  type OpenRequest,
-  redactorFor,
-  type TrustPolicy,
-  type SignIn,
-} from "@farhand/core";
+import { FarhandError, type SignIn, type TrustPolicy } from "@farhand/core";
+import type { OpenRequest } from "@farhand/core/backend";
+import { builtinToolsOf, redactorFor } from "@farhand/core/definition";
+import { allowedEnvironment, type Environment } from "@farhand/core/support";
 import type { Launch } from "./agent-process.ts";
 import type { NamedAgent } from "./agents.ts";
 import { copilotLaunch } from "./copilot-launch.ts";

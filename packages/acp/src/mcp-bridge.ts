@@ -1,5 +1,6 @@
 import type { McpServer as AcpMcpServer } from "@agentclientprotocol/sdk";
-import type { Clock, Json, ToolResult, ToolSpec } from "@farhand/core";
+import type { Clock, Json, ToolResult } from "@farhand/core";
+import type { ToolSpec } from "@farhand/core/chat";
 import { createMcpHandler, McpServer, type Tool } from "@modelcontextprotocol/server";
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { bridgeName } from "./bridge-names.ts";

@@ -1,4 +1,5 @@
-import { FarhandError, hasCode, type ModelInfo } from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import type { ModelInfo } from "@farhand/core/backend";
 import { z } from "zod";
 import type { AgentProcess } from "./agent-process.ts";
 import { sessionSchema, type SessionState } from "./wire.ts";

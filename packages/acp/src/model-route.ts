@@ -1,11 +1,6 @@
-import {
-  callModel,
-  FarhandError,
-  messageOf,
-  type ModelCall,
-  type ModelConnection,
-  type OpenRequest,
-} from "@farhand/core";
+import { FarhandError, messageOf } from "@farhand/core";
+import { callModel, type ModelCall, type OpenRequest } from "@farhand/core/backend";
+import type { ModelConnection } from "@farhand/core/definition";
 import type { Route } from "./loopback.ts";
 
 /**

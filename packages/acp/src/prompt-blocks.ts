@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
-import { FarhandError, fileNameOf, isImage, type PromptCommand } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { fileNameOf, isImage, type PromptCommand } from "@farhand/core/backend";
 import type { AgentProcess } from "./agent-process.ts";
 
 /** Saves the attachments in `directory`. Returns the images, and notes that say where the rest is. */

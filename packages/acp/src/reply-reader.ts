@@ -1,4 +1,6 @@
-import { type ClientEvent, cutReplies, type Json, type ReplyCut } from "@farhand/core";
+import type { Json } from "@farhand/core";
+import { cutReplies, type ReplyCut } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
 import { chunkSchema, noticeSchema, planSchema, type Update } from "./wire.ts";
 
 export interface ReaderOptions {

@@ -1,16 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type CallEvent,
-  type CallFacts,
-  type CallResult,
-  type ClientEvent,
-  CopilotShells,
-  interruptedOutput,
-  type Json,
-  limitResult,
-  sharedIdDenial,
-  type ToolResult,
-} from "@farhand/core";
+import type { CallFacts, CallResult, Json, ToolResult } from "@farhand/core";
+import { type CallEvent, CopilotShells, sharedIdDenial } from "@farhand/core/backend";
+import { type ClientEvent, interruptedOutput, limitResult } from "@farhand/core/chat";
 import { bridgedName } from "./bridge-names.ts";
 import {
   agentFacts,

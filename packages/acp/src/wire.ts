@@ -1,4 +1,5 @@
-import { type Json, jsonSchema } from "@farhand/core";
+import type { Json } from "@farhand/core";
+import { jsonSchema } from "@farhand/core/support";
 import { z } from "zod";
 
 /**

@@ -1,23 +1,24 @@
 import {
   type ApprovalAnswer,
-  approvalAnswerSchema,
   type ApprovalMode,
-  approvalModeSchema,
   type ApprovalRequest,
   type Attachment,
-  type ChatRecord,
   type EventOf,
   FarhandError,
-  type MoveRequest,
-  moveRequestSchema,
-  parseOrThrow,
   type Question,
-  type QueuedPrompt,
-  type QueueEdit,
   type SessionNode,
   type StreamEvent,
   Transcript,
 } from "@farhand/core";
+import {
+  type MoveRequest,
+  moveRequestSchema,
+  type QueuedPrompt,
+  type QueueEdit,
+} from "@farhand/core/api";
+import { approvalAnswerSchema, approvalModeSchema } from "@farhand/core/chat";
+import type { ChatRecord } from "@farhand/core/store";
+import { parseOrThrow } from "@farhand/core/support";
 import { activeContext, ChatTelemetry } from "@farhand/telemetry";
 import { type Topology, topologyOf } from "@farhand/topology";
 import type { z } from "zod";

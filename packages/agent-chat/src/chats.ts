@@ -1,29 +1,29 @@
 import { setMaxListeners } from "node:events";
 import {
   type ApprovalMode,
-  attachmentSchema,
-  type ChangesQuery,
   type ChatDetail,
   type ChatDiff,
   type ChatEvent,
   type ChatFilter,
-  type ChatPage,
-  type ChatRecord,
   type ChatSummary,
-  type EventQuery,
-  everyPlacement,
   FarhandError,
   hasCode,
-  type HistoryPage,
   limits,
-  type ListEvent,
-  parseOrThrow,
-  type QueuedPrompt,
-  RecentMap,
   silentLogger,
   type StreamEvent,
   systemClock,
 } from "@farhand/core";
+import type {
+  ChangesQuery,
+  ChatPage,
+  HistoryPage,
+  ListEvent,
+  QueuedPrompt,
+} from "@farhand/core/api";
+import { everyPlacement } from "@farhand/core/backend";
+import { attachmentSchema } from "@farhand/core/chat";
+import type { ChatRecord, EventQuery } from "@farhand/core/store";
+import { parseOrThrow, RecentMap } from "@farhand/core/support";
 import { AgentChat } from "./agent-chat.ts";
 import { attachmentPath } from "./log/attachments.ts";
 import { ChatChanges } from "./reading/store-changes.ts";

@@ -1,13 +1,6 @@
-import {
-  type ChatClient,
-  type ClientInfo,
-  type Clock,
-  FarhandError,
-  type GitHubCredential,
-  type Logger,
-  type Pools,
-  type Store,
-} from "@farhand/core";
+import { type ChatClient, type Clock, FarhandError, type Logger, type Store } from "@farhand/core";
+import type { ClientInfo, GitHubCredential } from "@farhand/core/backend";
+import type { Pools } from "@farhand/core/chat";
 import type { SetupSources } from "./config/setup.ts";
 import type { Leases } from "./ownership/leases.ts";
 import type { UserHandlers } from "./turn/user-handlers.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempDisposableSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { RestoreRequest } from "@farhand/core";
+import type { RestoreRequest } from "@farhand/core/workdirs";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { LocalWorkdirs } from "./local-workdirs.ts";
 

@@ -1,4 +1,5 @@
-import { fromErrorInfo, type ModelCall } from "@farhand/core";
+import { fromErrorInfo } from "@farhand/core";
+import type { ModelCall } from "@farhand/core/backend";
 import type { ResponsePart, ToSource } from "./wire.ts";
 
 interface OpenCall {

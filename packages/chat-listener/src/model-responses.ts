@@ -1,4 +1,6 @@
-import { FarhandError, limits, type OpenRequest, toErrorInfo, Wakeup } from "@farhand/core";
+import { FarhandError, limits, toErrorInfo } from "@farhand/core";
+import type { OpenRequest } from "@farhand/core/backend";
+import { Wakeup } from "@farhand/core/support";
 import type { Channel } from "@farhand/transport";
 import { encode, type ResponsePart, type ToSource } from "./wire.ts";
 

@@ -1,6 +1,6 @@
 import { type FileHandle, mkdir, open, unlink } from "node:fs/promises";
 import { join } from "node:path";
-import { Serial } from "@farhand/core";
+import { Serial } from "@farhand/core/support";
 
 export interface OutboxLimits {
   memoryBytes: number;

@@ -1,4 +1,5 @@
-import { type Clock, RecentMap } from "@farhand/core";
+import type { Clock } from "@farhand/core";
+import { RecentMap } from "@farhand/core/support";
 
 const ticks = 30;
 

@@ -1,4 +1,5 @@
-import { type Clock, FarhandError, Wakeup } from "@farhand/core";
+import { type Clock, FarhandError } from "@farhand/core";
+import { Wakeup } from "@farhand/core/support";
 import type { ToSource } from "./wire.ts";
 
 /** Until a grant says how long leases last. */

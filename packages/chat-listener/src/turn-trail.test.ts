@@ -1,4 +1,5 @@
-import { reportLimits, turnReportSchema } from "@farhand/core";
+import { reportLimits } from "@farhand/core";
+import { turnReportSchema } from "@farhand/core/backend";
 import { expect, test } from "vitest";
 import { TurnTrail } from "./turn-trail.ts";
 

@@ -1,12 +1,7 @@
-import {
-  type ClientEvent,
-  type Cursor,
-  type ReportedCall,
-  reportLimits,
-  shorten,
-  type TurnReport,
-  type TurnStatus,
-} from "@farhand/core";
+import { reportLimits, type TurnStatus } from "@farhand/core";
+import type { Cursor, ReportedCall, TurnReport } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import { shorten } from "@farhand/core/support";
 
 interface TrailCall extends ReportedCall {
   /** The last batch that had news of it. */

@@ -1,12 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import {
-  type ChatClient,
-  type ChatSession,
-  everyPlacement,
-  type Moment,
-  type OpenRequest,
-  RecentMap,
-} from "@farhand/core";
+import type { ChatClient, ChatSession } from "@farhand/core";
+import { everyPlacement, type OpenRequest } from "@farhand/core/backend";
+import { RecentMap } from "@farhand/core/support";
+import type { Moment } from "@farhand/core/workdirs";
 import { markingTurns } from "./directories/marking-turns.ts";
 import type { LocalWorkdirs } from "./local-workdirs.ts";
 

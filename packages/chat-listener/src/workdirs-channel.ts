@@ -1,9 +1,7 @@
+import { FarhandError, fromErrorInfo, type Save } from "@farhand/core";
+import { abortable, parseOrThrow, whenAborted } from "@farhand/core/support";
 import {
-  abortable,
   type CheckpointRequest,
-  FarhandError,
-  fromErrorInfo,
-  parseOrThrow,
   type ReadRequest,
   type Recovered,
   recoveredSchema,
@@ -11,14 +9,12 @@ import {
   type Restored,
   restoredSchema,
   type RestoreRequest,
-  type Save,
   saveSchema,
   type Survey,
   type SurveyRequest,
   surveySchema,
-  whenAborted,
   type Workdirs,
-} from "@farhand/core";
+} from "@farhand/core/workdirs";
 import type { Channel, Peer } from "@farhand/transport";
 import { z } from "zod";
 import {

@@ -2,15 +2,13 @@ import { mkdtempDisposable } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
-  type Batch,
   BatchQueue,
   type ChatClient,
   type ChatSession,
   type Clock,
-  type Command,
-  type OpenRequest,
   parseAgentDefinition,
 } from "@farhand/core";
+import type { Batch, Command, OpenRequest } from "@farhand/core/backend";
 import { createMemoryPair } from "@farhand/transport";
 import { ChatClientListener, ChatClientOverTransport, type ListenerOptions } from "../src/index.ts";
 

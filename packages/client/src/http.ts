@@ -1,4 +1,5 @@
-import { type ErrorInfo, FarhandError, fromErrorInfo, networkReason } from "@farhand/core";
+import { type ErrorInfo, FarhandError, fromErrorInfo } from "@farhand/core";
+import { networkReason } from "@farhand/core/support";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 
 export type Body = AsyncIterable<Uint8Array>;

@@ -1,4 +1,5 @@
-import type { ClientEvent, Clock } from "@farhand/core";
+import type { Clock } from "@farhand/core";
+import type { ClientEvent } from "@farhand/core/chat";
 import type { StreamAdapter } from "@farhand/stream-adapter";
 import type { SessionEvent, SessionHooks } from "@github/copilot-sdk";
 import type { SdkSession } from "./sdk.ts";

@@ -1,4 +1,4 @@
-import { RecentMap } from "@farhand/core";
+import { RecentMap } from "@farhand/core/support";
 import type { PermissionRequest } from "@github/copilot-sdk";
 
 interface Question {

@@ -1,20 +1,15 @@
 import {
-  type Batch,
   BatchQueue,
   type ChatSession,
-  type ClientEvent,
   type Clock,
-  type Command,
-  counted,
-  type Cursor,
   type ErrorInfo,
   hasCode,
   messageOf,
-  type OpenRequest,
-  type PromptCommand,
-  type Serial,
   toErrorInfo,
 } from "@farhand/core";
+import type { Batch, Command, Cursor, OpenRequest, PromptCommand } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import { counted, type Serial } from "@farhand/core/support";
 import { CopilotTurn } from "./copilot-turn.ts";
 import { type LoadedSession, type LoadOptions, loadSession } from "./loaded-session.ts";
 import { Redaction } from "./redaction.ts";

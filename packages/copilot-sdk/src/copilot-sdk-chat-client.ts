@@ -1,19 +1,21 @@
 import { join, resolve } from "node:path";
 import {
-  type Capability,
   type ChatClient,
   type ChatSession,
-  type ClientInfo,
   type Clock,
-  type HeldChat,
   type Logger,
-  type ModelInfo,
-  type ModelQuery,
-  type OpenRequest,
-  runtimeEnvironment,
   silentLogger,
   systemClock,
 } from "@farhand/core";
+import type {
+  Capability,
+  ClientInfo,
+  HeldChat,
+  ModelInfo,
+  ModelQuery,
+  OpenRequest,
+} from "@farhand/core/backend";
+import { runtimeEnvironment } from "@farhand/core/support";
 import { ChatCaches, OpenSessions } from "@farhand/session-fs";
 import { startBundledRuntime } from "./bundled-runtime.ts";
 import { CopilotChatSession, type Residence } from "./copilot-chat-session.ts";

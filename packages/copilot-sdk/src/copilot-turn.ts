@@ -1,14 +1,7 @@
-import {
-  type ClientEvent,
-  type Clock,
-  type Command,
-  type ErrorInfo,
-  interruptedOutput,
-  type PromptCommand,
-  Serial,
-  toErrorInfo,
-  type TurnStatus,
-} from "@farhand/core";
+import { type Clock, type ErrorInfo, toErrorInfo, type TurnStatus } from "@farhand/core";
+import type { Command, PromptCommand } from "@farhand/core/backend";
+import { type ClientEvent, interruptedOutput } from "@farhand/core/chat";
+import { Serial } from "@farhand/core/support";
 import { StreamAdapter } from "@farhand/stream-adapter";
 import type { SessionEvent } from "@github/copilot-sdk";
 import { BackgroundWatch, stopWork } from "./background-work.ts";

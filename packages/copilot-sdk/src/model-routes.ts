@@ -1,4 +1,4 @@
-import type { OpenRequest } from "@farhand/core";
+import type { OpenRequest } from "@farhand/core/backend";
 import type { CopilotRequestHandler } from "@github/copilot-sdk";
 
 type CallModel = NonNullable<OpenRequest["callModel"]>;

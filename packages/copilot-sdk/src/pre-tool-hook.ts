@@ -1,4 +1,5 @@
-import { messageOf, sharedIdDenial } from "@farhand/core";
+import { messageOf } from "@farhand/core";
+import { sharedIdDenial } from "@farhand/core/backend";
 import type { SessionHooks } from "@github/copilot-sdk";
 import type { AskedCall } from "./shared-ids.ts";
 

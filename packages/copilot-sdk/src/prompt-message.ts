@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileNameOf, isImage, type PromptCommand, withNotes } from "@farhand/core";
+import { fileNameOf, isImage, type PromptCommand, withNotes } from "@farhand/core/backend";
 import { sessionStatePath } from "@farhand/session-fs";
 import type { MessageOptions } from "@github/copilot-sdk";
 import type { LoadedSession } from "./loaded-session.ts";

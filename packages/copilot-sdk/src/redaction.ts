@@ -1,10 +1,7 @@
-import {
-  type AgentDefinition,
-  type ClientEvent,
-  type GitHubCredential,
-  redactEvent,
-  redactorFor,
-} from "@farhand/core";
+import type { AgentDefinition } from "@farhand/core";
+import { type GitHubCredential, redactEvent } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import { redactorFor } from "@farhand/core/definition";
 
 /** Takes the model's key out of errors, before they are stored. */
 export class Redaction {

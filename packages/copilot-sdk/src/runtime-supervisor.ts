@@ -1,12 +1,6 @@
 import { setMaxListeners } from "node:events";
-import {
-  abortable,
-  type Clock,
-  type Environment,
-  FarhandError,
-  type Logger,
-  messageOf,
-} from "@farhand/core";
+import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
+import { abortable, type Environment } from "@farhand/core/support";
 import { createMark } from "@farhand/core/processes";
 import { sessionFsConfig } from "@farhand/session-fs";
 import type { CopilotRequestHandler } from "@github/copilot-sdk";

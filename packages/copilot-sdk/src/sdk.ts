@@ -1,4 +1,4 @@
-import type { ModelInfo } from "@farhand/core";
+import type { ModelInfo } from "@farhand/core/backend";
 import type {
   CopilotClientOptions,
   CopilotSession,

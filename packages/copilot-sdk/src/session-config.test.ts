@@ -1,9 +1,6 @@
-import {
-  agentDefinitionSchema,
-  defineTool,
-  parseAgentDefinition,
-  functionToolsFor,
-} from "@farhand/core";
+import { defineTool, parseAgentDefinition } from "@farhand/core";
+import { functionToolsFor } from "@farhand/core/backend";
+import { agentDefinitionSchema } from "@farhand/core/definition";
 import { expect, test } from "vitest";
 import { sessionConfigFor } from "./session-config.ts";
 

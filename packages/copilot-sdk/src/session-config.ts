@@ -1,11 +1,7 @@
-import {
-  type AgentDefinition,
-  builtinToolsOf,
-  type FunctionTool,
-  instructionsOf,
-  type SessionRequest,
-  type ToolSpec,
-} from "@farhand/core";
+import type { AgentDefinition, FunctionTool } from "@farhand/core";
+import { instructionsOf, type SessionRequest } from "@farhand/core/backend";
+import type { ToolSpec } from "@farhand/core/chat";
+import { builtinToolsOf } from "@farhand/core/definition";
 import type { ProviderConfig, SessionConfig } from "@github/copilot-sdk";
 
 const neverOffered = [

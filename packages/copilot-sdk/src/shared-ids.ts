@@ -1,4 +1,5 @@
-import { type Clock, Wakeup } from "@farhand/core";
+import type { Clock } from "@farhand/core";
+import { Wakeup } from "@farhand/core/support";
 import { settlesWithin } from "@farhand/core/processes";
 import type { SessionEvent } from "@github/copilot-sdk";
 

@@ -1,4 +1,5 @@
-import { FarhandError, type GitHubCredential, oauthFor, type SignIn } from "@farhand/core";
+import { FarhandError, type SignIn } from "@farhand/core";
+import { type GitHubCredential, oauthFor } from "@farhand/core/backend";
 import type { SessionConfig } from "@github/copilot-sdk";
 import type { Supervised } from "./runtime-supervisor.ts";
 

@@ -1,15 +1,6 @@
-import {
-  type ApprovalMode,
-  type ClientEvent,
-  type Command,
-  type Grant,
-  isFreer,
-  isGranted,
-  type Json,
-  rejection,
-  type ToolResult,
-  type PromptCommand,
-} from "@farhand/core";
+import type { ApprovalMode, Json, ToolResult } from "@farhand/core";
+import { type Command, type PromptCommand, rejection } from "@farhand/core/backend";
+import { type ClientEvent, type Grant, isFreer, isGranted } from "@farhand/core/chat";
 import type { StreamAdapter } from "@farhand/stream-adapter";
 import type { PermissionRequest, SessionEvent } from "@github/copilot-sdk";
 import type { LoadedSession } from "./loaded-session.ts";

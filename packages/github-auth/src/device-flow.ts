@@ -1,11 +1,6 @@
-import {
-  FarhandError,
-  githubTokenSchema,
-  hasCode,
-  parseOrThrow,
-  Serial,
-  sleep,
-} from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import { githubTokenSchema } from "@farhand/core/backend";
+import { parseOrThrow, Serial, sleep } from "@farhand/core/support";
 import { z } from "zod";
 import { askGitHub } from "./request.ts";
 import { type GitHubSettings, secureUrlSchema, urlsOf } from "./settings.ts";

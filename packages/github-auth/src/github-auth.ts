@@ -1,13 +1,6 @@
-import {
-  abortable,
-  FarhandError,
-  type GitHubCredential,
-  githubTokenSchema,
-  hasCode,
-  parseOrThrow,
-  Serial,
-  type SignInStatus,
-} from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import { type GitHubCredential, githubTokenSchema, type SignInStatus } from "@farhand/core/backend";
+import { abortable, parseOrThrow, Serial } from "@farhand/core/support";
 import { z } from "zod";
 import { DeviceLogin, type Granted, renew } from "./device-flow.ts";
 import {

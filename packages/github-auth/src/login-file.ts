@@ -1,13 +1,8 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import {
-  checkFileFormat,
-  FarhandError,
-  githubHostSchema,
-  githubTokenSchema,
-  hasCode,
-  messageOf,
-} from "@farhand/core";
+import { FarhandError, hasCode, messageOf } from "@farhand/core";
+import { githubHostSchema, githubTokenSchema } from "@farhand/core/backend";
+import { checkFileFormat } from "@farhand/core/support";
 import { z } from "zod";
 import { accountSchema, programs } from "./local-sign-ins.ts";
 import { parseJson } from "./settings.ts";

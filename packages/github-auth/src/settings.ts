@@ -1,11 +1,6 @@
-import {
-  type Clock,
-  type Environment,
-  FarhandError,
-  githubHostSchema,
-  parseOrThrow,
-  systemClock,
-} from "@farhand/core";
+import { type Clock, FarhandError, systemClock } from "@farhand/core";
+import { githubHostSchema } from "@farhand/core/backend";
+import { type Environment, parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 
 export interface GitHubUrls {

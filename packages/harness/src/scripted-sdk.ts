@@ -1,5 +1,6 @@
 import type { SdkFactory, SdkRuntime, SdkSession } from "@farhand/copilot-sdk";
-import { type Json, Wakeup } from "@farhand/core";
+import type { Json } from "@farhand/core";
+import { Wakeup } from "@farhand/core/support";
 import type {
   CopilotSession,
   SessionConfig,

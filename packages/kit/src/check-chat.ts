@@ -1,24 +1,17 @@
 import { Chats, type ChatsOptions, type Turn } from "@farhand/agent-chat";
 import {
-  abortable,
   type AgentDefinition,
-  backendOf,
-  brokenBy,
-  type ChatCheck,
   type ChatClient,
-  checkBackend,
-  describeSignIn,
   type ErrorCode,
   type ErrorInfo,
-  examine,
   FarhandError,
-  fillVariables,
-  type Finding,
   fromErrorInfo,
-  type Hop,
   type SignIn,
-  usesSignIn,
 } from "@farhand/core";
+import { brokenBy, type ChatCheck, examine, type Finding, type Hop } from "@farhand/core/api";
+import { backendOf, checkBackend, describeSignIn, usesSignIn } from "@farhand/core/backend";
+import { fillVariables } from "@farhand/core/definition";
+import { abortable } from "@farhand/core/support";
 import { MemoryStore } from "@farhand/store-memory";
 
 export interface ChatToCheck extends Omit<ChatCheck, "agent"> {

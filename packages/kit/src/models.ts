@@ -1,13 +1,6 @@
-import {
-  backendNames,
-  type ChatClient,
-  choiceOf,
-  type ClientInfo,
-  FarhandError,
-  type ModelList,
-  type ModelQuery,
-  toErrorInfo,
-} from "@farhand/core";
+import { type ChatClient, FarhandError, toErrorInfo } from "@farhand/core";
+import { choiceOf, type ModelList } from "@farhand/core/api";
+import { backendNames, type ClientInfo, type ModelQuery } from "@farhand/core/backend";
 
 /** Probing a large catalogue, four models at a time, takes a while. */
 const patienceMs = { list: 30_000, verify: 300_000 };

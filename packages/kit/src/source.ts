@@ -12,15 +12,13 @@ import { Fleet, LocalWorkdirs, withCheckpoints } from "@farhand/chat-listener";
 import {
   type ChatClient,
   FarhandError,
-  type Finding,
   messageOf,
   parseAgentDefinition,
-  type ModelList,
-  type ModelQuery,
-  type PairRequest,
   type SignIn,
   type WorkerStatus,
 } from "@farhand/core";
+import type { Finding, ModelList, PairRequest } from "@farhand/core/api";
+import type { ModelQuery } from "@farhand/core/backend";
 import { countLinks, withTelemetry } from "@farhand/telemetry";
 import {
   createToolsets,

@@ -1,17 +1,15 @@
 import {
   type Clock,
-  didYouMean,
   FarhandError,
-  limitResult,
   type Logger,
   type McpEntry,
-  parseOrThrow,
   silentLogger,
   systemClock,
   type Tool,
   type ToolContext,
-  toolSpecSchema,
 } from "@farhand/core";
+import { limitResult, toolSpecSchema } from "@farhand/core/chat";
+import { didYouMean, parseOrThrow } from "@farhand/core/support";
 import type { Tool as ListedTool } from "@modelcontextprotocol/client";
 import { inputFault } from "./input-fault.ts";
 import { type McpPolicy, permittedConnection } from "./policy.ts";

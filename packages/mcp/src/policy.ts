@@ -1,4 +1,5 @@
-import { didYouMean, FarhandError, type McpConnection, type McpEntry } from "@farhand/core";
+import { FarhandError, type McpConnection, type McpEntry } from "@farhand/core";
+import { didYouMean } from "@farhand/core/support";
 import { isCredentialName } from "./redaction.ts";
 
 /** What this machine's owner lets a definition do. */

@@ -1,13 +1,13 @@
 import {
-  abortable,
   type Clock,
   FarhandError,
-  interruptedOutput,
   type Logger,
   type McpConnection,
   messageOf,
   type ToolResult,
 } from "@farhand/core";
+import { interruptedOutput } from "@farhand/core/chat";
+import { abortable } from "@farhand/core/support";
 import {
   Client,
   type Tool as ListedTool,

@@ -1,4 +1,6 @@
-import { type Fault, type McpConnection, parseWritten, refuseFaults, slipOf } from "@farhand/core";
+import type { Fault, McpConnection } from "@farhand/core";
+import { parseWritten, refuseFaults } from "@farhand/core/definition";
+import { slipOf } from "@farhand/core/support";
 import { z } from "zod";
 import type { Environment } from "./policy.ts";
 

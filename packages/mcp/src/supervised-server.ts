@@ -1,4 +1,5 @@
-import { abortable, type Json, messageOf, Serial, type ToolResult } from "@farhand/core";
+import { type Json, messageOf, type ToolResult } from "@farhand/core";
+import { abortable, Serial } from "@farhand/core/support";
 import type { Tool as ListedTool } from "@modelcontextprotocol/client";
 import { notAnObject } from "./input-fault.ts";
 import { type ServerOptions, ServerSession } from "./server-session.ts";

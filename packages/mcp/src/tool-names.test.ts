@@ -1,4 +1,4 @@
-import { toolNameSchema } from "@farhand/core";
+import { toolNameSchema } from "@farhand/core/definition";
 import { expect, test } from "vitest";
 import { toolNamer } from "./tool-names.ts";
 

@@ -1,10 +1,5 @@
-import {
-  type AgentDefinition,
-  type AgentSummary,
-  FarhandError,
-  messageOf,
-  parseAgentDefinition,
-} from "@farhand/core";
+import { type AgentDefinition, FarhandError, messageOf, parseAgentDefinition } from "@farhand/core";
+import type { AgentSummary } from "@farhand/core/api";
 import type { AgentCatalog } from "./api-source.ts";
 
 export const noAgents: AgentCatalog = { names: () => [], find: async () => undefined };

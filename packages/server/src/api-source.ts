@@ -1,17 +1,15 @@
 import type { Chats } from "@farhand/agent-chat";
+import type { AgentDefinition, AgentDefinitionInput, WorkerStatus } from "@farhand/core";
 import type {
-  AgentDefinition,
-  AgentDefinitionInput,
   ChatCheck,
   Entity,
   Finding,
   LayoutState,
   ModelList,
-  ModelQuery,
   PairRequest,
   TabTarget,
-  WorkerStatus,
-} from "@farhand/core";
+} from "@farhand/core/api";
+import type { ModelQuery } from "@farhand/core/backend";
 
 /** What the API serves. A `Source` from `@farhand/kit` is one. */
 export interface ApiSource {

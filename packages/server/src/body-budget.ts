@@ -1,4 +1,5 @@
-import { abortable, type Clock, FarhandError, limits, systemClock, Wakeup } from "@farhand/core";
+import { type Clock, FarhandError, limits, systemClock } from "@farhand/core";
+import { abortable, Wakeup } from "@farhand/core/support";
 
 /** No more than a socket buffers anyway. An approval or a stop never waits behind uploads. */
 const smallBytes = 64 * 1024;

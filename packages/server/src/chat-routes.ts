@@ -1,17 +1,17 @@
 import type { Chats } from "@farhand/agent-chat";
+import { FarhandError } from "@farhand/core";
 import {
   chatDetailSchema,
-  chatEventSchema,
   chatFilterSchema,
   chatPageSchema,
   type ChatSettingsRequest,
   chatSettingsSchema,
-  FarhandError,
   historyPageSchema,
   listEventSchema,
-  parseOrThrow,
   streamEventSchema,
-} from "@farhand/core";
+} from "@farhand/core/api";
+import { chatEventSchema } from "@farhand/core/chat";
+import { parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 import { resolveAgent } from "./agents.ts";
 import type { AgentCatalog } from "./api-source.ts";

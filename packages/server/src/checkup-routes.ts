@@ -1,4 +1,4 @@
-import { chatCheckSchema, type Finding, findingsSchema } from "@farhand/core";
+import { chatCheckSchema, type Finding, findingsSchema } from "@farhand/core/api";
 import { resolveAgent } from "./agents.ts";
 import type { AgentCatalog, ApiSource } from "./api-source.ts";
 import { type Route, route } from "./route.ts";

@@ -1,14 +1,12 @@
 import type { Chats } from "@farhand/agent-chat";
+import { changesQuerySchema, chatDetailSchema, moveRequestSchema } from "@farhand/core/api";
 import {
-  changesQuerySchema,
-  chatDetailSchema,
   chatDiffSchema,
-  moveRequestSchema,
   readRequestSchema,
   recoveredSchema,
   recoverRequestSchema,
   saveSchema,
-} from "@farhand/core";
+} from "@farhand/core/workdirs";
 import { z } from "zod";
 import { type Route, route } from "./route.ts";
 

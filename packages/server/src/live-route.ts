@@ -1,14 +1,13 @@
 import { setMaxListeners } from "node:events";
+import { systemClock, toErrorInfo } from "@farhand/core";
 import {
   type Feed,
   type FeedEvent,
   type FeedMessage,
   feedMessageSchema,
   feedSchema,
-  sleep,
-  systemClock,
-  toErrorInfo,
-} from "@farhand/core";
+} from "@farhand/core/api";
+import { sleep } from "@farhand/core/support";
 import { z } from "zod";
 import type { ApiSource } from "./api-source.ts";
 import { merge } from "./merge.ts";

@@ -1,4 +1,4 @@
-import { Wakeup } from "@farhand/core";
+import { Wakeup } from "@farhand/core/support";
 
 /** The items of all, as they come, and no more than one ahead for each. Fails with the first to fail. */
 export async function* merge<T>(sources: AsyncGenerator<T>[]): AsyncGenerator<T> {

@@ -1,14 +1,13 @@
 import {
-  agentDefinitionSchema,
   chatDetailSchema,
-  chatEventSchema,
   chatSummarySchema,
   entitySchema,
-  errorInfoSchema,
   layoutSchema,
-  liveEventSchema,
   workerStatusSchema,
-} from "@farhand/core";
+} from "@farhand/core/api";
+import { chatEventSchema, liveEventSchema } from "@farhand/core/chat";
+import { agentDefinitionSchema } from "@farhand/core/definition";
+import { errorInfoSchema } from "@farhand/core/support";
 import { z } from "zod";
 import type { Route } from "./route.ts";
 

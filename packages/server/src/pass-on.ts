@@ -1,14 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import type { Chats, Owner } from "@farhand/agent-chat";
-import {
-  backoffMs,
-  type ErrorInfo,
-  FarhandError,
-  hasCode,
-  messageOf,
-  sleep,
-  systemClock,
-} from "@farhand/core";
+import { type ErrorInfo, FarhandError, hasCode, messageOf, systemClock } from "@farhand/core";
+import { backoffMs, sleep } from "@farhand/core/support";
 import type { MiddlewareHandler } from "hono";
 import { type Command, epochHeader, type SourceNetwork } from "./source-network.ts";
 

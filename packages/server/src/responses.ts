@@ -1,12 +1,5 @@
-import {
-  type ErrorCode,
-  FarhandError,
-  keepAliveMs,
-  parseBoundedJson,
-  parseFromPeer,
-  toErrorInfo,
-  upgradeHint,
-} from "@farhand/core";
+import { type ErrorCode, FarhandError, toErrorInfo } from "@farhand/core";
+import { keepAliveMs, parseBoundedJson, parseFromPeer, upgradeHint } from "@farhand/core/support";
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import type { ContentfulStatusCode } from "hono/utils/http-status";

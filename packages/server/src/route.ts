@@ -1,4 +1,5 @@
-import { parseOrThrow, type Scope } from "@farhand/core";
+import type { Scope } from "@farhand/core/api";
+import { parseOrThrow } from "@farhand/core/support";
 import type { Context } from "hono";
 import { z } from "zod";
 import type { Share } from "./body-budget.ts";

@@ -1,11 +1,11 @@
+import { FarhandError } from "@farhand/core";
+import { modelListSchema } from "@farhand/core/api";
 import {
   backendNames,
-  FarhandError,
   type LoginStep,
   loginStepSchema,
-  modelListSchema,
   signInStatusSchema,
-} from "@farhand/core";
+} from "@farhand/core/backend";
 import type { GitHubAuth } from "@farhand/github-auth";
 import { z } from "zod";
 import type { ApiSource } from "./api-source.ts";

@@ -1,18 +1,8 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import {
-  type Clock,
-  FarhandError,
-  hasCode,
-  parseOrThrow,
-  type RecordStore,
-  type Scope,
-  sleep,
-  systemClock,
-  type TokenInfo,
-  tokenInfoSchema,
-  tokenNameSchema,
-} from "@farhand/core";
+import { type Clock, FarhandError, hasCode, type RecordStore, systemClock } from "@farhand/core";
+import { type Scope, type TokenInfo, tokenInfoSchema, tokenNameSchema } from "@farhand/core/api";
+import { parseOrThrow, sleep } from "@farhand/core/support";
 import { z } from "zod";
 
 /** Whoever made a request. */

@@ -1,13 +1,12 @@
 import type { Chats } from "@farhand/agent-chat";
+import { FarhandError } from "@farhand/core";
 import {
-  approvalAnswerSchema,
-  approvalModeSchema,
-  FarhandError,
   type PromptRequest,
   promptRequestSchema,
   queuedPromptSchema,
   queueEditSchema,
-} from "@farhand/core";
+} from "@farhand/core/api";
+import { approvalAnswerSchema, approvalModeSchema } from "@farhand/core/chat";
 import { z } from "zod";
 import { idempotencyHeader, idempotentId } from "./idempotency.ts";
 import { type Route, route } from "./route.ts";

@@ -1,14 +1,13 @@
 import {
-  addUsage,
   callFacts,
   callOutcome,
   type CallResult,
   callResult,
   type EventOf,
   type StreamEvent,
-  unseenText,
   type Usage,
 } from "@farhand/core";
+import { addUsage, unseenText } from "@farhand/core/chat";
 import type { UIMessageChunk } from "ai";
 
 /** Farhand runs the calls, so the page's own `onToolCall` must not. */

@@ -1,5 +1,6 @@
 import type { Chats } from "@farhand/agent-chat";
-import { type ChatEvent, keepAliveMs, messageOf, type StreamEvent } from "@farhand/core";
+import { type ChatEvent, messageOf, type StreamEvent } from "@farhand/core";
+import { keepAliveMs } from "@farhand/core/support";
 import {
   createUIMessageStreamResponse,
   readUIMessageStream,

@@ -1,5 +1,7 @@
 import type { Chats } from "@farhand/agent-chat";
-import { approvalModeSchema, chatSettingsSchema, FarhandError, hasCode } from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import { chatSettingsSchema } from "@farhand/core/api";
+import { approvalModeSchema } from "@farhand/core/chat";
 import { z } from "zod";
 import { resolveAgent } from "./agents.ts";
 import type { AgentCatalog } from "./api-source.ts";

@@ -1,4 +1,5 @@
-import { entitySchema, FarhandError, layoutSchema, tabTargetSchema } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { entitySchema, layoutSchema, tabTargetSchema } from "@farhand/core/api";
 import { z } from "zod";
 import type { ApiSource } from "./api-source.ts";
 import { type Route, route } from "./route.ts";

@@ -1,4 +1,9 @@
-import { type ChatPosition, type ChatScan, compareText, type StoredChat } from "@farhand/core";
+import {
+  type ChatPosition,
+  type ChatScan,
+  compareText,
+  type StoredChat,
+} from "@farhand/core/store";
 
 function compare(a: ChatPosition, b: ChatPosition): number {
   return a.updatedAt - b.updatedAt || compareText(a.id, b.id);

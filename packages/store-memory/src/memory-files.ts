@@ -6,7 +6,7 @@ import {
   type FileScope,
   type StoredEntry,
   toFileList,
-} from "@farhand/core";
+} from "@farhand/core/store";
 
 const chunkKey = (inode: number, index: number) => `${inode}:${index}`;
 

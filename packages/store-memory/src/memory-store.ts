@@ -1,6 +1,6 @@
+import { type ChatEvent, type Clock, type Json, type Store, systemClock } from "@farhand/core";
 import {
   type ChatChange,
-  type ChatEvent,
   chatExists,
   chatNotFound,
   type ChatQuery,
@@ -9,7 +9,6 @@ import {
   checkNames,
   checkRead,
   checkVersion,
-  type Clock,
   type Commit,
   encodeValue,
   EventPage,
@@ -17,24 +16,21 @@ import {
   type FileEntry,
   freeLease,
   grantLease,
-  type Json,
   leaseExpiry,
-  Listeners,
   newChat,
   planCommit,
   prepareCommit,
-  type Store,
   storeClosed,
   type StoredChat,
   type StoredRecord,
-  systemClock,
   toChatPage,
   toChatRecord,
   toChatScan,
   toRecordList,
   toVersionedRecord,
   type VersionedRecord,
-} from "@farhand/core";
+} from "@farhand/core/store";
+import { Listeners } from "@farhand/core/support";
 import { ChatOrder } from "./chat-order.ts";
 import { MemoryFiles } from "./memory-files.ts";
 

@@ -1,14 +1,14 @@
+import type { Clock } from "@farhand/core";
 import {
   type ChatHead,
   chatNotFound,
   type ChatScan,
   checkNames,
-  type Clock,
   type Lease,
   leaseExpiry,
   type StoredChat,
   type StoredEntry,
-} from "@farhand/core";
+} from "@farhand/core/store";
 import { type Collection, type Document, type Filter, ObjectId } from "mongodb";
 import type { Transaction, Write } from "./connection.ts";
 import { batchSize } from "./file-documents.ts";

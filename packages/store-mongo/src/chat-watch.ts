@@ -1,4 +1,6 @@
-import { backoffMs, type ChatChange, sleep, systemClock } from "@farhand/core";
+import { systemClock } from "@farhand/core";
+import type { ChatChange } from "@farhand/core/store";
+import { backoffMs, sleep } from "@farhand/core/support";
 import type { Document, Timestamp } from "mongodb";
 import type { Connection } from "./connection.ts";
 

@@ -1,4 +1,5 @@
-import { abortable, storeClosed } from "@farhand/core";
+import { storeClosed } from "@farhand/core/store";
+import { abortable } from "@farhand/core/support";
 import type {
   AnyClientBulkWriteModel,
   ClientSession,

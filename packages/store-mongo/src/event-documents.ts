@@ -1,4 +1,4 @@
-import type { EventPage, PreparedCommit } from "@farhand/core";
+import type { EventPage, PreparedCommit } from "@farhand/core/store";
 import type { Collection, ObjectId } from "mongodb";
 import type { Transaction, Write } from "./connection.ts";
 import type { EventDocument } from "./format.ts";

@@ -6,7 +6,7 @@ import {
   type FileScope,
   pathsBelow,
   type StoredEntry,
-} from "@farhand/core";
+} from "@farhand/core/store";
 import { Binary, type Document, type ObjectId } from "mongodb";
 import type { Transaction, Write } from "./connection.ts";
 import type { ChunkDocument, Collections } from "./format.ts";

@@ -1,10 +1,6 @@
-import {
-  checkFormat,
-  FarhandError,
-  type StoredChat,
-  type StoredEntry,
-  type StoredRecord,
-} from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import type { StoredChat, StoredEntry, StoredRecord } from "@farhand/core/store";
+import { checkFormat } from "@farhand/core/support";
 import type { Binary, Collection, Db, ObjectId } from "mongodb";
 
 const formatVersion = 1;

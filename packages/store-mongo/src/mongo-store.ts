@@ -1,6 +1,6 @@
+import { type ChatEvent, type Clock, type Json, type Store, systemClock } from "@farhand/core";
 import {
   type ChatChange,
-  type ChatEvent,
   chatExists,
   type ChatQuery,
   type ChatRecord,
@@ -9,7 +9,6 @@ import {
   checkRead,
   checkVersion,
   chunkBytes,
-  type Clock,
   type Commit,
   encodeValue,
   EventPage,
@@ -18,14 +17,11 @@ import {
   type FilePlan,
   freeLease,
   grantLease,
-  type Json,
   newChat,
   planCommit,
   prepareCommit,
   type PreparedCommit,
-  type Store,
   type StoredRecord,
-  systemClock,
   toChatPage,
   toChatRecord,
   toChatScan,
@@ -33,7 +29,7 @@ import {
   toRecordList,
   toVersionedRecord,
   type VersionedRecord,
-} from "@farhand/core";
+} from "@farhand/core/store";
 import { ChatDocuments } from "./chat-documents.ts";
 import { watchChats } from "./chat-watch.ts";
 import { Connection, type Transaction } from "./connection.ts";

@@ -1,4 +1,4 @@
-import { Serial } from "@farhand/core";
+import { Serial } from "@farhand/core/support";
 import type { ObjectId } from "mongodb";
 import type { Connection, Transaction } from "./connection.ts";
 

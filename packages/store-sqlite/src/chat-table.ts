@@ -5,7 +5,7 @@ import {
   checkNames,
   type Lease,
   type StoredChat,
-} from "@farhand/core";
+} from "@farhand/core/store";
 import type { Connection } from "./connection.ts";
 
 /** `key` is the number by which the other tables refer to the chat. */

@@ -2,7 +2,9 @@ import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { setImmediate } from "node:timers/promises";
-import { backoffMs, sleep, storeClosed, systemClock } from "@farhand/core";
+import { systemClock } from "@farhand/core";
+import { storeClosed } from "@farhand/core/store";
+import { backoffMs, sleep } from "@farhand/core/support";
 import { explain, isBusy } from "./failure.ts";
 import { createSchema, identify, notAStore, refuseLaterFormat } from "./format.ts";
 

@@ -5,7 +5,7 @@ import {
   type FileScope,
   pathsBelow,
   type StoredEntry,
-} from "@farhand/core";
+} from "@farhand/core/store";
 import type { Connection } from "./connection.ts";
 
 interface ChunkRow {

@@ -1,11 +1,6 @@
-import {
-  argumentOf,
-  type CallResult,
-  interruptedOutput,
-  type Json,
-  type ShellReport,
-  type ToolResult,
-} from "@farhand/core";
+import type { CallResult, Json, ToolResult } from "@farhand/core";
+import type { ShellReport } from "@farhand/core/backend";
+import { argumentOf, interruptedOutput } from "@farhand/core/chat";
 /** @ts-ignore The SDK is an optional peer. A comment of this form stays in the declarations. */
 import type { ToolExecutionCompleteData } from "@github/copilot-sdk";
 

@@ -1,14 +1,6 @@
-import {
-  argumentOf,
-  type CallEvent,
-  type CallFacts,
-  type CallResult,
-  type ClientEvent,
-  CopilotShells,
-  type Json,
-  type ShellReport,
-  type ToolResult,
-} from "@farhand/core";
+import type { CallFacts, CallResult, Json, ToolResult } from "@farhand/core";
+import { type CallEvent, CopilotShells, type ShellReport } from "@farhand/core/backend";
+import { argumentOf, type ClientEvent } from "@farhand/core/chat";
 
 /** How much of one call's output is shown while it runs. Its result is not affected. */
 const liveOutputLength = 256 * 1024;

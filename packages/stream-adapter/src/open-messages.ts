@@ -1,4 +1,5 @@
-import { type ClientEvent, cutReplies, type ReplyCut } from "@farhand/core";
+import { cutReplies, type ReplyCut } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
 
 /** The call that started a sub-agent. Undefined stands for the main agent. */
 type Parent = string | undefined;

@@ -1,4 +1,5 @@
-import { clientEventSchema, foldTranscript } from "@farhand/core";
+import { foldTranscript } from "@farhand/core";
+import { clientEventSchema } from "@farhand/core/chat";
 import { describe, expect, test } from "vitest";
 import { StreamAdapter } from "./stream-adapter.ts";
 

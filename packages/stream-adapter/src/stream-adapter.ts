@@ -1,14 +1,7 @@
-import {
-  type ClientEvent,
-  cutOf,
-  cutReplies,
-  type ErrorInfo,
-  type Json,
-  jsonSchema,
-  type ReplyCut,
-  type ToolResult,
-  type TurnStatus,
-} from "@farhand/core";
+import type { ErrorInfo, Json, ToolResult, TurnStatus } from "@farhand/core";
+import { cutOf, cutReplies, type ReplyCut } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import { jsonSchema } from "@farhand/core/support";
 /** @ts-ignore The SDK is an optional peer. A comment of this form stays in the declarations. */
 import type { ExternalToolRequestedEvent, SessionEvent } from "@github/copilot-sdk";
 import { agentResultOf, resultOf, shellReportOf } from "./call-results.ts";

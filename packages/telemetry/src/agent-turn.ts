@@ -1,11 +1,6 @@
-import {
-  addUsage,
-  type ClientEvent,
-  type Clock,
-  type Logger,
-  type SessionRequest,
-  type Usage,
-} from "@farhand/core";
+import type { Clock, Logger, Usage } from "@farhand/core";
+import type { SessionRequest } from "@farhand/core/backend";
+import { addUsage, type ClientEvent } from "@farhand/core/chat";
 import { type Attributes, type Span, SpanKind } from "@opentelemetry/api";
 import {
   clip,

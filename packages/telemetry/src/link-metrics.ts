@@ -1,4 +1,4 @@
-import { RecentMap } from "@farhand/core";
+import { RecentMap } from "@farhand/core/support";
 import { instruments } from "./instruments.ts";
 
 const rememberedWorkers = 20_000;

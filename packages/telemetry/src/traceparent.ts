@@ -1,4 +1,4 @@
-import { traceparentPattern } from "@farhand/core";
+import { traceparentPattern } from "@farhand/core/chat";
 import { type Context, context, ROOT_CONTEXT, type Span, trace } from "@opentelemetry/api";
 
 /** It is stored and crosses the link, so its form does not depend on the program's propagator. */

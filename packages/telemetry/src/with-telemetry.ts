@@ -1,10 +1,5 @@
-import {
-  type ChatClient,
-  type ChatSession,
-  type OpenRequest,
-  silentLogger,
-  systemClock,
-} from "@farhand/core";
+import { type ChatClient, type ChatSession, silentLogger, systemClock } from "@farhand/core";
+import type { OpenRequest } from "@farhand/core/backend";
 import { AgentTurn, type Observers } from "./agent-turn.ts";
 
 /** The same back end, with a span and log lines for each turn, in the trace that its prompt names. */

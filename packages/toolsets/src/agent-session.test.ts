@@ -1,4 +1,5 @@
-import { type ClientEvent, type Json, systemClock } from "@farhand/core";
+import { type Json, systemClock } from "@farhand/core";
+import type { ClientEvent } from "@farhand/core/chat";
 import { expect, test, vi } from "vitest";
 import { agent, startSource } from "../test/fixture.ts";
 

@@ -1,5 +1,6 @@
 import type { Chats } from "@farhand/agent-chat";
-import { FarhandError, Serial } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { Serial } from "@farhand/core/support";
 import { z } from "zod";
 import { type ChildLimits, toolsetLimits } from "./limits.ts";
 import { findChat } from "./stored-chats.ts";

@@ -1,6 +1,5 @@
 import type { AgentChat, Chats } from "@farhand/agent-chat";
 import {
-  abortable,
   type AgentDefinitionInput,
   type Clock,
   FarhandError,
@@ -9,6 +8,7 @@ import {
   type SourceToolContext,
   toErrorInfo,
 } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 import type { ChatTrees, Member } from "./chat-trees.ts";
 import { within } from "./deadline.ts";
 import { useChat } from "./stored-chats.ts";

@@ -1,15 +1,13 @@
 import type { Chats } from "@farhand/agent-chat";
 import {
-  approvalModeSchema,
-  backoffMs,
   FarhandError,
   hasCode,
   type Logger,
   messageOf,
-  Serial,
-  sleep,
   type SourceToolContext,
 } from "@farhand/core";
+import { approvalModeSchema } from "@farhand/core/chat";
+import { backoffMs, Serial, sleep } from "@farhand/core/support";
 import { z } from "zod";
 import type { ChatTrees } from "./chat-trees.ts";
 import type { ChildChats } from "./child-chats.ts";

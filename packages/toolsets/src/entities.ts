@@ -1,4 +1,5 @@
-import { FarhandError, type Json, parseOrThrow, Serial } from "@farhand/core";
+import { FarhandError, type Json } from "@farhand/core";
+import { parseOrThrow, Serial } from "@farhand/core/support";
 import { z } from "zod";
 import {
   bytesOf,

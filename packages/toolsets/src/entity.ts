@@ -1,11 +1,6 @@
-import {
-  type Entity,
-  type EntityData,
-  entitySchema as anyEntitySchema,
-  FarhandError,
-  type Json,
-  parseOrThrow,
-} from "@farhand/core";
+import { FarhandError, type Json } from "@farhand/core";
+import { type Entity, type EntityData, entitySchema as anyEntitySchema } from "@farhand/core/api";
+import { parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 import { toolsetLimits } from "./limits.ts";
 

@@ -1,5 +1,6 @@
 import type { Chats } from "@farhand/agent-chat";
-import { callOutcome, type ChatEvent, FarhandError, shorten } from "@farhand/core";
+import { callOutcome, type ChatEvent, FarhandError } from "@farhand/core";
+import { shorten } from "@farhand/core/support";
 import { toolsetLimits } from "./limits.ts";
 import { eventsOf } from "./stored-chats.ts";
 

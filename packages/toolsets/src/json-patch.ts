@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { FarhandError, type Json, jsonSchema, messageOf, parseOrThrow } from "@farhand/core";
+import { FarhandError, type Json, messageOf } from "@farhand/core";
+import { jsonSchema, parseOrThrow } from "@farhand/core/support";
 import { applyPatch, type Operation, Pointer } from "rfc6902";
 import { z } from "zod";
 import { checkBounds, reservedKeys } from "./entity.ts";

@@ -1,14 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  FarhandError,
-  hasCode,
-  layoutSchema,
-  type LayoutState,
-  type Pane,
-  parseOrThrow,
-  Serial,
-  type TabTarget,
-} from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import { layoutSchema, type LayoutState, type Pane, type TabTarget } from "@farhand/core/api";
+import { parseOrThrow, Serial } from "@farhand/core/support";
 import { z } from "zod";
 import type { Entities } from "./entities.ts";
 import { type Entity, entityIdSchema, noSuchEntity, titleOf } from "./entity.ts";
@@ -32,7 +25,7 @@ const targetSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("chat"), chatId: z.string().max(512) }),
 ]);
 
-export type { LayoutState, Pane, Tab, TabTarget } from "@farhand/core";
+export type { LayoutState, Pane, Tab, TabTarget } from "@farhand/core/api";
 
 /** The workspace entity whose pane takes a tab that is opened while there is no pane. */
 const defaultWorkspaceId = "00000000-0000-4000-8000-000000000001";

@@ -1,5 +1,6 @@
 import type { Chats } from "@farhand/agent-chat";
-import { type ChatSummary, type EventOf, shorten } from "@farhand/core";
+import type { ChatSummary, EventOf } from "@farhand/core";
+import { shorten } from "@farhand/core/support";
 import type { Member } from "./chat-trees.ts";
 import { previewOf } from "./event-previews.ts";
 import { toolsetLimits } from "./limits.ts";

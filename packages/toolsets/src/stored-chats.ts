@@ -5,9 +5,9 @@ import {
   type Clock,
   FarhandError,
   hasCode,
-  sleep,
   type StreamEvent,
 } from "@farhand/core";
+import { sleep } from "@farhand/core/support";
 
 const pageEvents = 200;
 const pollMs = 500;

@@ -1,13 +1,5 @@
-import {
-  backoffMs,
-  type Clock,
-  FarhandError,
-  hasCode,
-  type Json,
-  parseOrThrow,
-  type RecordStore,
-  sleep,
-} from "@farhand/core";
+import { type Clock, FarhandError, hasCode, type Json, type RecordStore } from "@farhand/core";
+import { backoffMs, parseOrThrow, sleep } from "@farhand/core/support";
 import type { z } from "zod";
 
 const attempts = 20;

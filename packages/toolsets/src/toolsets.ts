@@ -7,11 +7,11 @@ import {
   messageOf,
   type RecordStore,
   silentLogger,
-  sleep,
   systemClock,
   type Tool,
-  type ToolsetKind,
 } from "@farhand/core";
+import type { ToolsetKind } from "@farhand/core/definition";
+import { sleep } from "@farhand/core/support";
 import { agentSessionTools } from "./agent-session.ts";
 import { ChatTrees } from "./chat-trees.ts";
 import { type AgentRegistry, ChildChats } from "./child-chats.ts";

@@ -1,4 +1,5 @@
-import { type Clock, Wakeup } from "@farhand/core";
+import type { Clock } from "@farhand/core";
+import { Wakeup } from "@farhand/core/support";
 import { within } from "./deadline.ts";
 
 /** A store does not announce what other processes write, so a watcher also looks this often. */

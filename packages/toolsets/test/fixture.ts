@@ -4,13 +4,13 @@ import {
   type ApprovalMode,
   BatchQueue,
   type ChatClient,
-  type ClientEvent,
-  type Command,
   FarhandError,
   type Json,
   systemClock,
-  Wakeup,
 } from "@farhand/core";
+import type { Command } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import { Wakeup } from "@farhand/core/support";
 import { MemoryStore } from "@farhand/store-memory";
 import { expect } from "vitest";
 import { createToolsets, type ToolsetsOptions } from "../src/index.ts";

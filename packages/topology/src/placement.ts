@@ -1,11 +1,5 @@
-import {
-  type AgentDefinition,
-  type EventOf,
-  FarhandError,
-  type McpEntry,
-  type ToolsetKind,
-  toolsetKinds,
-} from "@farhand/core";
+import { type AgentDefinition, type EventOf, FarhandError, type McpEntry } from "@farhand/core";
+import { type ToolsetKind, toolsetKinds } from "@farhand/core/definition";
 
 /** `local`: the chat client runs in the source's process. `remote-chat-client`: on a worker. */
 export type Topology = "local" | "remote-chat-client";

@@ -1,4 +1,5 @@
-import type { Pool, WorkerLoad } from "@farhand/core";
+import type { Pool } from "@farhand/core";
+import type { WorkerLoad } from "@farhand/core/chat";
 
 /** `pool` is the source's own record. A worker chooses its labels, so they can only narrow. */
 export interface PoolWorker extends WorkerLoad {

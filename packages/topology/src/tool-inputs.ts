@@ -1,4 +1,4 @@
-import type { ToolSpec } from "@farhand/core";
+import type { ToolSpec } from "@farhand/core/chat";
 import { isObject } from "./trust-parts.ts";
 
 /** What is known of a tool's input. */

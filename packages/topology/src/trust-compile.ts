@@ -1,11 +1,7 @@
 import { type Context, createContext, Script } from "node:vm";
-import {
-  type CallSchema,
-  messageOf,
-  parseOrThrow,
-  type TrustPolicy,
-  trustPolicySchema,
-} from "@farhand/core";
+import { messageOf, type TrustPolicy } from "@farhand/core";
+import { type CallSchema, trustPolicySchema } from "@farhand/core/definition";
+import { parseOrThrow } from "@farhand/core/support";
 import { passes } from "./trust-rules.ts";
 import { compileCallSchema, type TrustedCall } from "./trust-schema.ts";
 

@@ -1,4 +1,4 @@
-import { describeFault } from "@farhand/core";
+import { describeFault } from "@farhand/core/definition";
 import { expect, test } from "vitest";
 import { checkPolicy, ruleDoubtsOf, ruleFaultsOf } from "./trust-faults.ts";
 

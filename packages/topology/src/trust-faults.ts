@@ -1,14 +1,11 @@
+import { FarhandError, type Fault, type TrustPolicy, type TrustProfile } from "@farhand/core";
 import {
   builtinCalled,
   type CallSchema,
   describeFault,
-  FarhandError,
-  type Fault,
-  shorten,
   toolNameFault,
-  type TrustPolicy,
-  type TrustProfile,
-} from "@farhand/core";
+} from "@farhand/core/definition";
+import { shorten } from "@farhand/core/support";
 import { type AddedTool, builtinInputs, inputsWith, type ToolInputs } from "./tool-inputs.ts";
 import { inputDoubts, inputFaults, inputTestsOf, searchPathFaults } from "./trust-inputs.ts";
 import { idleKeywords, misplacedKeywords } from "./trust-keywords.ts";

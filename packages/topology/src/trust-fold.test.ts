@@ -1,4 +1,4 @@
-import { trustPolicySchema } from "@farhand/core";
+import { trustPolicySchema } from "@farhand/core/definition";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { compileTrust } from "./trust-compile.ts";

@@ -1,4 +1,5 @@
-import { didYouMean, type Fault, type Json, misspellingOf } from "@farhand/core";
+import type { Fault, Json } from "@farhand/core";
+import { didYouMean, misspellingOf } from "@farhand/core/support";
 import type { ToolInput, ToolInputs } from "./tool-inputs.ts";
 import { misplacedKeywords } from "./trust-keywords.ts";
 import { callPartsOf, type Part, propertiesIn, propertyPartsOf } from "./trust-parts.ts";

@@ -1,4 +1,5 @@
-import { describePlace, FarhandError, type TrustPolicy } from "@farhand/core";
+import { FarhandError, type TrustPolicy } from "@farhand/core";
+import { describePlace } from "@farhand/core/chat";
 
 const source = ".";
 

@@ -1,14 +1,11 @@
+import { FarhandError, limits, type TrustPolicy, type TrustProfile } from "@farhand/core";
 import {
-  FarhandError,
-  limits,
   parseWritten,
   refuseFaults,
-  type TrustPolicy,
-  type TrustProfile,
   trustProfileSchema,
   type TrustReference,
   trustReferenceSchema,
-} from "@farhand/core";
+} from "@farhand/core/definition";
 import { allowed, restricted, ruleFaultsOf } from "./trust-faults.ts";
 import { foldPolicies } from "./trust-fold.ts";
 import { covers } from "./trust-placement.ts";

@@ -1,4 +1,5 @@
-import { type CallSchema, FarhandError, type TrustRule } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import type { CallSchema, TrustRule } from "@farhand/core/definition";
 
 /** Builds a policy's `allow` list, in which equal rules are written once. */
 class RuleList {

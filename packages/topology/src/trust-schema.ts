@@ -1,12 +1,7 @@
 import { createRequire } from "node:module";
-import {
-  type CallSchema,
-  didYouMean,
-  type Fault,
-  type Json,
-  messageOf,
-  notValid,
-} from "@farhand/core";
+import { type Fault, type Json, messageOf } from "@farhand/core";
+import { type CallSchema, notValid } from "@farhand/core/definition";
+import { didYouMean } from "@farhand/core/support";
 import type { Ajv2020, ErrorObject, Options } from "ajv/dist/2020.js";
 import { callPartsOf, propertiesIn } from "./trust-parts.ts";
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { isLoopback, type RecordStore } from "@farhand/core";
+import type { RecordStore } from "@farhand/core";
+import { isLoopback } from "@farhand/core/support";
 import { z } from "zod";
 import { bounds } from "./bounds.ts";
 import type { Context } from "./context.ts";

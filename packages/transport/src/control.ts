@@ -1,4 +1,4 @@
-import { parseOrThrow } from "@farhand/core";
+import { parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 import type { Channel } from "./channel.ts";
 import { asLinkError } from "./failure.ts";

@@ -1,5 +1,6 @@
 import type { KeyObject } from "node:crypto";
-import { type FarhandError, hasCode, messageOf, parseOrThrow, whenAborted } from "@farhand/core";
+import { type FarhandError, hasCode, messageOf } from "@farhand/core";
+import { parseOrThrow, whenAborted } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Context } from "./context.ts";
 import { asLinkError, onAbort } from "./failure.ts";

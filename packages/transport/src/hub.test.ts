@@ -1,6 +1,6 @@
 import { createPublicKey, generateKeyPairSync, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { whenAborted } from "@farhand/core";
+import { whenAborted } from "@farhand/core/support";
 import { expect, onTestFinished, test } from "vitest";
 import { arrange, ask, freePort, newKeyFile, recordingLogger } from "../test/fixtures.ts";
 import { startHub, startSource, startWorker, timings, token } from "../test/fixtures.ts";

@@ -1,4 +1,5 @@
-import { type ErrorCode, parseBoundedJson, parseOrThrow } from "@farhand/core";
+import type { ErrorCode } from "@farhand/core";
+import { parseBoundedJson, parseOrThrow } from "@farhand/core/support";
 import type { z } from "zod";
 
 export function encodeJson(value: unknown): Buffer {

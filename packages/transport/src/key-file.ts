@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { access, constants, mkdir, open, readFile, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { checkFormat, FarhandError, messageOf, parseOrThrow } from "@farhand/core";
+import { FarhandError, messageOf } from "@farhand/core";
+import { checkFormat, parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 import { sourceAddressSchema } from "./announcements.ts";
 import { bounds } from "./bounds.ts";

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { FarhandError, Serial } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { Serial } from "@farhand/core/support";
 import { type JoinCode, parseJoinCode } from "./join-code.ts";
 import { type Identity, prepareKeyFile, readKeyFile, writeKeyFile } from "./key-file.ts";
 import type { Fleet, SavedKeys } from "./key-file.ts";

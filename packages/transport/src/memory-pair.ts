@@ -1,4 +1,5 @@
-import { FarhandError, whenAborted } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { whenAborted } from "@farhand/core/support";
 import type { Peer, Services } from "./channel.ts";
 import { createContext, type TransportOptions } from "./context.ts";
 import { MemoryStream } from "./memory-stream.ts";

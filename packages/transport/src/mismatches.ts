@@ -1,4 +1,4 @@
-import { RecentMap } from "@farhand/core";
+import { RecentMap } from "@farhand/core/support";
 
 /** A paired worker that last called with another version of the protocol. */
 export interface Mismatch {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
-import { parseOrThrow } from "@farhand/core";
+import { parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 import { bounds } from "./bounds.ts";
 

@@ -1,4 +1,5 @@
-import { didYouMean, FarhandError, parseOrThrow, type RecordStore } from "@farhand/core";
+import { FarhandError, type RecordStore } from "@farhand/core";
+import { didYouMean, parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 import { bounds } from "./bounds.ts";
 import type { Context } from "./context.ts";

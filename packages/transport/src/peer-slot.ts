@@ -1,4 +1,5 @@
-import { abortable, type FarhandError } from "@farhand/core";
+import type { FarhandError } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 import type { Link, Peer } from "./channel.ts";
 
 /** Holds a peer's current link, and those who wait for the next. */

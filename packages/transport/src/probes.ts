@@ -1,12 +1,7 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
-import {
-  abortable,
-  examine,
-  FarhandError,
-  type Finding,
-  protocolVersion,
-  toErrorInfo,
-} from "@farhand/core";
+import { FarhandError, protocolVersion, toErrorInfo } from "@farhand/core";
+import { examine, type Finding } from "@farhand/core/api";
+import { abortable } from "@farhand/core/support";
 import { type Context, createContext, type TransportOptions } from "./context.ts";
 import { isHubRefusal, purposes } from "./hub-protocol.ts";
 import { register } from "./hub-registration.ts";

@@ -1,5 +1,6 @@
 import { BlockList, isIP } from "node:net";
-import { FarhandError, isLoopback } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { isLoopback } from "@farhand/core/support";
 
 /**
  * The proxy that the environment names for a link, if any. A link is always a tunnel, so

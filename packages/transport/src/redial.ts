@@ -1,4 +1,4 @@
-import { backoffMs, sleep } from "@farhand/core";
+import { backoffMs, sleep } from "@farhand/core/support";
 import type { Context } from "./context.ts";
 
 /**

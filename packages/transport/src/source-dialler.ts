@@ -1,4 +1,5 @@
-import { type FarhandError, Wakeup } from "@farhand/core";
+import type { FarhandError } from "@farhand/core";
+import { Wakeup } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Context } from "./context.ts";
 import { asLinkError, onAbort } from "./failure.ts";

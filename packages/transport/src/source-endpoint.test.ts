@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { queryObjects } from "node:v8";
-import { whenAborted } from "@farhand/core";
+import { whenAborted } from "@farhand/core/support";
 import { expect, test } from "vitest";
 import { arrange, newKeyFile, startSource, startWorker } from "../test/fixtures.ts";
 import type { Link } from "./index.ts";

@@ -1,17 +1,9 @@
 import { type KeyObject, randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
-import {
-  examine,
-  FarhandError,
-  type Finding,
-  messageOf,
-  parseOrThrow,
-  type RecordStore,
-  Serial,
-  sleep,
-  type WorkerStatus,
-} from "@farhand/core";
+import { FarhandError, messageOf, type RecordStore, type WorkerStatus } from "@farhand/core";
+import { examine, type Finding } from "@farhand/core/api";
+import { parseOrThrow, Serial, sleep } from "@farhand/core/support";
 import { Announcements } from "./announcements.ts";
 import type { Link, Peer } from "./channel.ts";
 import { type Context, createContext, type TransportOptions } from "./context.ts";

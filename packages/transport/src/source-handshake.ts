@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { abortable, FarhandError, hasCode, protocolVersion } from "@farhand/core";
+import { FarhandError, hasCode, protocolVersion } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Context } from "./context.ts";
 import { Control } from "./control.ts";

@@ -1,7 +1,8 @@
 import { constants, type Http2Stream } from "node:http2";
 import { PassThrough } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import { FarhandError, limits, Wakeup } from "@farhand/core";
+import { FarhandError, limits } from "@farhand/core";
+import { Wakeup } from "@farhand/core/support";
 import { z } from "zod";
 import { bounds } from "./bounds.ts";
 import type { Channel } from "./channel.ts";

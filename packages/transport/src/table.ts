@@ -1,4 +1,5 @@
-import { hasCode, type Json, parseOrThrow, type RecordStore } from "@farhand/core";
+import { hasCode, type Json, type RecordStore } from "@farhand/core";
+import { parseOrThrow } from "@farhand/core/support";
 import type { z } from "zod";
 
 /** One collection of records, all of one shape. Nothing is cached: other processes write it too. */

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer, type TLSSocket } from "node:tls";
-import { abortable, FarhandError } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import { preSharedKey } from "./keys.ts";
 

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
-import { FarhandError, networkReason } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { networkReason } from "@farhand/core/support";
 import { WebSocket } from "ws";
 import { bounds } from "./bounds.ts";
 import { ByteStream } from "./byte-stream.ts";

@@ -1,4 +1,4 @@
-import { whenAborted } from "@farhand/core";
+import { whenAborted } from "@farhand/core/support";
 import type { Context } from "./context.ts";
 import type { Pairing } from "./pairings.ts";
 import { redial } from "./redial.ts";

@@ -1,4 +1,5 @@
-import { errorFields, FarhandError, messageOf, Wakeup } from "@farhand/core";
+import { FarhandError, messageOf } from "@farhand/core";
+import { errorFields, Wakeup } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Services } from "./channel.ts";
 import { type Context, createContext, type TransportOptions } from "./context.ts";

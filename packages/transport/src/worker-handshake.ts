@@ -1,4 +1,5 @@
-import { FarhandError, hasCode, messageOf, whenAborted } from "@farhand/core";
+import { FarhandError, hasCode, messageOf } from "@farhand/core";
+import { whenAborted } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Services } from "./channel.ts";
 import type { Context } from "./context.ts";

@@ -1,4 +1,5 @@
-import { errorFields, type FarhandError, hasCode, messageOf, whenAborted } from "@farhand/core";
+import { type FarhandError, hasCode, messageOf } from "@farhand/core";
+import { errorFields, whenAborted } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Link, Peer } from "./channel.ts";
 import { onAbort } from "./failure.ts";

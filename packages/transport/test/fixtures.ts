@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { FarhandError, type Json } from "@farhand/core";
-import type { RecordStore, VersionedRecord } from "@farhand/core";
+import { FarhandError, type Json, type RecordStore } from "@farhand/core";
+import type { VersionedRecord } from "@farhand/core/store";
 import { onTestFinished } from "vitest";
 import { freePort } from "../../core/test/ports.ts";
 import { type Channel, type Services, SourceEndpoint, WorkerEndpoint } from "../src/index.ts";

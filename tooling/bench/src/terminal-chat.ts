@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import type { ChatEvent, EventBody } from "@farhand/core";
+import type { ChatEvent } from "@farhand/core";
+import type { EventBody } from "@farhand/core/chat";
 import { Cluster } from "@farhand/scenarios/support/cluster";
 import { Terminal } from "@farhand/scenarios/support/terminal";
 import { SqliteStore } from "@farhand/store-sqlite";

@@ -1,15 +1,13 @@
 import { pipeline } from "node:stream/promises";
 import { styleText } from "node:util";
 import type { FarhandClient } from "@farhand/client";
+import { FarhandError, type FileDiff, messageOf } from "@farhand/core";
 import {
   describeGaps,
   describeNoChange,
   describeUncovered,
-  FarhandError,
-  type FileDiff,
   fromCheckpointWarning,
-  messageOf,
-} from "@farhand/core";
+} from "@farhand/core/workdirs";
 import { connectToReachable, type StoreOption, workerOf } from "../connect.ts";
 import { inert, jsonLine, print, say, table } from "../terminal/output.ts";
 

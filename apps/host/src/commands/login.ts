@@ -1,4 +1,4 @@
-import { describeSignIn } from "@farhand/core";
+import { describeSignIn } from "@farhand/core/backend";
 import { registrationHelp } from "@farhand/github-auth";
 import { useProxyForFetch } from "../fetch-proxy.ts";
 import { github } from "../github.ts";

@@ -1,5 +1,6 @@
 import { FarhandClient } from "@farhand/client";
-import { FarhandError, hasCode, isProcessGone } from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import { isProcessGone } from "@farhand/core/support";
 import { connect, type StoreOption } from "../connect.ts";
 import { loopbackFetch } from "../fetches.ts";
 import { readServeNote } from "../home.ts";

@@ -1,4 +1,4 @@
-import { brokenBy, isFault } from "@farhand/core";
+import { brokenBy, isFault } from "@farhand/core/api";
 import { readSettings } from "../chat-settings.ts";
 import type { StoreOption } from "../connect.ts";
 import { readServeNote } from "../home.ts";

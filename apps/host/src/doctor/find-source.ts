@@ -2,16 +2,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { FarhandClient } from "@farhand/client";
-import {
-  abortable,
-  brokenBy,
-  examine,
-  FarhandError,
-  type Finding,
-  hasCode,
-  isProcessGone,
-  type WorkerStatus,
-} from "@farhand/core";
+import { FarhandError, hasCode, type WorkerStatus } from "@farhand/core";
+import { brokenBy, examine, type Finding } from "@farhand/core/api";
+import { abortable, isProcessGone } from "@farhand/core/support";
 import { linkWorkers, serveClient, standIn, type StoreOption } from "../connect.ts";
 import { readServeNote, type ServeNote } from "../home.ts";
 import { hubAccess } from "../hub-token.ts";

@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { access, constants, stat, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
-import { abortable, FarhandError, type Finding, messageOf, toErrorInfo } from "@farhand/core";
+import { FarhandError, messageOf, toErrorInfo } from "@farhand/core";
+import type { Finding } from "@farhand/core/api";
+import { abortable } from "@farhand/core/support";
 import manifest from "../../package.json" with { type: "json" };
 import { home } from "../home.ts";
 

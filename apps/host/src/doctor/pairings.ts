@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { brokenBy, FarhandError, type Finding, isFault } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { brokenBy, type Finding, isFault } from "@farhand/core/api";
 import { isLocked } from "@farhand/kit";
 import { probeSource } from "@farhand/transport";
 import { keyFileOf, startedNames, workerDirectory } from "../joined-names.ts";

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { type Finding, isFault } from "@farhand/core";
+import { type Finding, isFault } from "@farhand/core/api";
 import { excerpt, inert } from "../terminal/output.ts";
 import { type Asked, cureFor } from "./cures.ts";
 

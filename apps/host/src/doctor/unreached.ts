@@ -1,4 +1,4 @@
-import type { Finding, Hop } from "@farhand/core";
+import type { Finding, Hop } from "@farhand/core/api";
 
 export function unreached(hop: Hop, subject?: string): Finding {
   return { hop, state: "unreached", subject, seen: "Not reached." };

@@ -1,16 +1,7 @@
 import type { FarhandClient } from "@farhand/client";
-import {
-  abortable,
-  type AgentDefinition,
-  brokenBy,
-  type ChatCheck,
-  FarhandError,
-  type Finding,
-  findingSchema,
-  hasCode,
-  isFault,
-  parseOrThrow,
-} from "@farhand/core";
+import { type AgentDefinition, FarhandError, hasCode } from "@farhand/core";
+import { brokenBy, type ChatCheck, type Finding, findingSchema, isFault } from "@farhand/core/api";
+import { abortable, parseOrThrow } from "@farhand/core/support";
 import type { StoreOption } from "../connect.ts";
 import { findSource, type FoundSource } from "./find-source.ts";
 import type { Pairing } from "./pairings.ts";

@@ -1,15 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { FarhandClient } from "@farhand/client";
-import {
-  brokenBy,
-  FarhandError,
-  type Finding,
-  isFault,
-  parseOrThrow,
-  type WorkerStatus,
-  workerStatusSchema,
-} from "@farhand/core";
+import { FarhandError, type WorkerStatus } from "@farhand/core";
+import { brokenBy, type Finding, isFault, workerStatusSchema } from "@farhand/core/api";
+import { parseOrThrow } from "@farhand/core/support";
 import { waitForWorkers } from "../connect.ts";
 import { home } from "../home.ts";
 import type { FoundSource } from "./find-source.ts";

@@ -1,4 +1,5 @@
-import { parseAgentDefinition, parseWritten, trustProfileSchema } from "@farhand/core";
+import { parseAgentDefinition } from "@farhand/core";
+import { parseWritten, trustProfileSchema } from "@farhand/core/definition";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { jsonSchemaOf } from "./json-schemas.ts";

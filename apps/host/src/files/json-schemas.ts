@@ -1,4 +1,4 @@
-import { agentDefinitionSchema, trustProfileSchema } from "@farhand/core";
+import { agentDefinitionSchema, trustProfileSchema } from "@farhand/core/definition";
 import { z } from "zod";
 
 const files = {

@@ -1,22 +1,19 @@
 import { basename } from "node:path";
 import { parseAcpAgents } from "@farhand/acp";
+import { type AgentDefinition, type Fault, messageOf } from "@farhand/core";
 import {
-  type AgentDefinition,
   bringsTool,
   builtinCalled,
-  didYouMean,
-  type Fault,
   knownToolNames,
   listedTools,
   maxFaults,
-  messageOf,
-  nearMiss,
   notValid,
-  type TrustReference,
   trustProfileSchema,
+  type TrustReference,
   withheld,
   withoutSecrets,
-} from "@farhand/core";
+} from "@farhand/core/definition";
+import { didYouMean, nearMiss } from "@farhand/core/support";
 import { parseMcpServers } from "@farhand/mcp";
 import { resolveTrust, ruleDoubtsOf, toolNamesIn } from "@farhand/topology";
 import type { Parser } from "../data-file.ts";

@@ -1,6 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { basename, dirname } from "node:path";
-import { describeFault, didYouMean, type Fault, maxFaults } from "@farhand/core";
+import type { Fault } from "@farhand/core";
+import { describeFault, maxFaults } from "@farhand/core/definition";
+import { didYouMean } from "@farhand/core/support";
 import type { Entry, PlacedFault, Syntax } from "./syntax.ts";
 
 /** A field that is missing, or that an alias brought in, has the place of what holds it. */

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { abortable, FarhandError, type Logger, messageOf, type RecordStore } from "@farhand/core";
+import { FarhandError, type Logger, messageOf, type RecordStore } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 import type { ListenAddress } from "@farhand/transport";
 
 export interface HealthOption {

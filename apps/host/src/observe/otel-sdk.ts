@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
-import { abortable, type Logger, messageOf } from "@farhand/core";
+import { type Logger, messageOf } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 import { context, diag, DiagLogLevel, metrics, propagation, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { setGlobalErrorHandler, W3CTraceContextPropagator } from "@opentelemetry/core";

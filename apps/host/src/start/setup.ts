@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
-import { type AgentDefinition, backendOf, usesSignIn } from "@farhand/core";
+import type { AgentDefinition } from "@farhand/core";
+import { backendOf, usesSignIn } from "@farhand/core/backend";
 import { configuredAgent } from "../default-agent.ts";
 import { defaultRoot } from "../default-root.ts";
 import { github } from "../github.ts";

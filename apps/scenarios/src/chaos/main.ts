@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { parseArgs } from "node:util";
-import { messageOf, parseOrThrow } from "@farhand/core";
+import { messageOf } from "@farhand/core";
+import { parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 import { diskFaults } from "./disk-faults.ts";
 import { runChaos } from "./run.ts";

@@ -1,7 +1,8 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import type { ApprovalMode, ChatSettingsRequest } from "@farhand/core";
+import type { ApprovalMode } from "@farhand/core";
+import type { ChatSettingsRequest } from "@farhand/core/api";
 import { agentFor } from "@farhand/harness";
 import { drawRounds, type Plan } from "./plan.ts";
 import { Random } from "./random.ts";

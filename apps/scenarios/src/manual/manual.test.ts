@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseAcpAgents } from "@farhand/acp";
-import { parseAgentDefinition, trustProfileSchema } from "@farhand/core";
+import { parseAgentDefinition } from "@farhand/core";
+import { trustProfileSchema } from "@farhand/core/definition";
 import { parseMcpServers } from "@farhand/mcp";
 import { resolveTrust } from "@farhand/topology";
 import { expect, test } from "vitest";

@@ -1,7 +1,7 @@
 import { mkdir, mkdtempDisposable, readFile, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { allowedEnvironment, jsonSchema } from "@farhand/core";
+import { allowedEnvironment, jsonSchema } from "@farhand/core/support";
 import { offlineEnvironment } from "@farhand/harness";
 import {
   CopilotClient,

@@ -1,6 +1,6 @@
 import { globSync, readFileSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { jsonSchema } from "@farhand/core";
+import { jsonSchema } from "@farhand/core/support";
 import type { ModelReply } from "@farhand/harness";
 import { parse } from "yaml";
 import { z } from "zod";

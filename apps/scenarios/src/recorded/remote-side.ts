@@ -1,11 +1,5 @@
-import {
-  defineTool,
-  type EventOf,
-  jsonSchema,
-  type Store,
-  type Tool,
-  ToolOutcome,
-} from "@farhand/core";
+import { defineTool, type EventOf, type Store, type Tool, ToolOutcome } from "@farhand/core";
+import { jsonSchema } from "@farhand/core/support";
 import { agentFor, startPair } from "@farhand/harness";
 import type { ChatSettings, Source } from "@farhand/kit";
 import { MemoryStore } from "@farhand/store-memory";

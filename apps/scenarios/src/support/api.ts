@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { FarhandClient, type Live, type Snapshot } from "@farhand/client";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
-import type { ChatEvent, EventBody, Store } from "@farhand/core";
+import type { ChatEvent, Store } from "@farhand/core";
+import type { EventBody } from "@farhand/core/chat";
 import {
   agentFor,
   type ModelScript,

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import type { Commit, Store } from "@farhand/core";
+import type { Store } from "@farhand/core";
+import type { Commit } from "@farhand/core/store";
 
 const lineBytes = 5000;
 const line = (n: number) => Buffer.alloc(lineBytes, `${n} `);

@@ -1,24 +1,28 @@
 import {
   type AgentDefinition,
-  allowedEnvironment,
-  backendOf,
-  callModel,
-  chooseModel,
   type EventOf,
   FarhandError,
   type McpEntry,
   messageOf,
-  type ModelCall,
-  type OpenRequest,
-  parseAcceptedDefinition,
-  type Prompt,
-  refuseIdleLimits,
   type Tool,
   type TrustPolicy,
+} from "@farhand/core";
+import { chooseModel } from "@farhand/core/api";
+import {
+  backendOf,
+  callModel,
+  type ModelCall,
+  type OpenRequest,
   usesSignIn,
   withoutCredentials,
+} from "@farhand/core/backend";
+import type { Prompt } from "@farhand/core/chat";
+import {
+  parseAcceptedDefinition,
+  refuseIdleLimits,
   withoutSecrets,
-} from "@farhand/core";
+} from "@farhand/core/definition";
+import { allowedEnvironment } from "@farhand/core/support";
 import { connectMcp, type McpTools } from "@farhand/mcp";
 import { checkPlacement, mcpServersOf, narrowTrust, resolveTrust } from "@farhand/topology";
 import type { ChatHost } from "../host.ts";

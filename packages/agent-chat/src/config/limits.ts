@@ -1,11 +1,6 @@
-import {
-  type AgentDefinition,
-  builtinCalled,
-  listedTools,
-  refuseFaults,
-  type ToolSpec,
-  type TrustPolicy,
-} from "@farhand/core";
+import type { AgentDefinition, TrustPolicy } from "@farhand/core";
+import type { ToolSpec } from "@farhand/core/chat";
+import { builtinCalled, listedTools, refuseFaults } from "@farhand/core/definition";
 import { checkPolicy } from "@farhand/topology";
 
 /** Throws for a limit that would limit nothing, given the tools that the user has added on the source. */

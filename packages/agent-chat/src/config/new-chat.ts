@@ -3,10 +3,10 @@ import {
   type EventOf,
   hasCode,
   parseAgentDefinition,
-  parseOrThrow,
-  sessionKeySchema,
-  withoutSecrets,
 } from "@farhand/core";
+import { withoutSecrets } from "@farhand/core/definition";
+import { parseOrThrow } from "@farhand/core/support";
+import { sessionKeySchema } from "@farhand/core/workdirs";
 import { checkPlacement, defaultTarget } from "@farhand/topology";
 import { trustOf, withModel } from "./config.ts";
 import { type ChatHost, reach } from "../host.ts";

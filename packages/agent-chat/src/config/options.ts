@@ -3,16 +3,13 @@ import {
   type AgentDefinitionInput,
   type ApprovalMode,
   FarhandError,
-  type FileChange,
   limits,
-  parseOrThrow,
   type Pool,
-  poolSchema,
-  type Prompt,
-  promptSchema,
-  schemaDocumentSchema,
   type Tool,
 } from "@farhand/core";
+import { poolSchema, type Prompt, promptSchema } from "@farhand/core/chat";
+import type { FileChange } from "@farhand/core/store";
+import { parseOrThrow, schemaDocumentSchema } from "@farhand/core/support";
 import { type NewAttachment, storeAttachments } from "../log/attachments.ts";
 import { type ChatHost, poolsOf } from "../host.ts";
 import { compileOutputSchema } from "../turn/structured-output.ts";

@@ -1,17 +1,19 @@
 import {
   type AgentDefinition,
-  builtinToolsOf,
   FarhandError,
-  fillVariables,
-  hasWithheld,
   type McpEntry,
-  parseAcceptedDefinition,
-  type SessionRequest,
-  restoreSecrets,
   type Tool,
-  type ToolsetKind,
   type TrustPolicy,
 } from "@farhand/core";
+import type { SessionRequest } from "@farhand/core/backend";
+import {
+  builtinToolsOf,
+  fillVariables,
+  hasWithheld,
+  parseAcceptedDefinition,
+  restoreSecrets,
+  type ToolsetKind,
+} from "@farhand/core/definition";
 import type { McpPolicy } from "@farhand/mcp";
 import {
   compileTrust,

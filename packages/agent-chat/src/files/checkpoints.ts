@@ -1,20 +1,13 @@
+import { type ChatClient, FarhandError, hasCode, limits, messageOf } from "@farhand/core";
+import type { FileChange } from "@farhand/core/store";
+import { abortable, parseOrThrow, Serial, sleep } from "@farhand/core/support";
 import {
-  abortable,
-  type ChatClient,
   checkpointIdSchema,
-  FarhandError,
-  type FileChange,
-  hasCode,
-  limits,
-  messageOf,
   type Moment,
-  parseOrThrow,
   type Restored,
   type RestoreRequest,
-  Serial,
-  sleep,
   type Workdirs,
-} from "@farhand/core";
+} from "@farhand/core/workdirs";
 import type { ChatHost } from "../host.ts";
 import type { ChatLog, Entry } from "../log/log.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";

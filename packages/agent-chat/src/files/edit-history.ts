@@ -1,13 +1,6 @@
-import {
-  callFacts,
-  type ChatEvent,
-  type EventOf,
-  type Moment,
-  Serial,
-  shorten,
-  type Store,
-  type Uncovered,
-} from "@farhand/core";
+import { callFacts, type ChatEvent, type EventOf, type Store } from "@farhand/core";
+import { Serial, shorten } from "@farhand/core/support";
+import type { Moment, Uncovered } from "@farhand/core/workdirs";
 import { mayEdit } from "../log/checkpoint-log.ts";
 import { leavesJob } from "./shell-jobs.ts";
 import { eventsAfter, readEvent } from "../log/stored-chat.ts";

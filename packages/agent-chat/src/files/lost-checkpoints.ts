@@ -1,4 +1,5 @@
-import { describePlace, listUncovered } from "@farhand/core";
+import { describePlace } from "@farhand/core/chat";
+import { listUncovered } from "@farhand/core/workdirs";
 import type { Entry } from "../log/log.ts";
 import type { LossCause, Owed } from "../log/checkpoint-log.ts";
 import type { EditHistory } from "./edit-history.ts";

@@ -1,11 +1,11 @@
+import type { Save } from "@farhand/core";
+import { parseOrThrow } from "@farhand/core/support";
 import {
-  parseOrThrow,
   type Recovered,
   recoverRequestSchema,
-  type Save,
   saveIdSchema,
   type Workdirs,
-} from "@farhand/core";
+} from "@farhand/core/workdirs";
 import { workdirsOf } from "./checkpoints.ts";
 import { type ChatHost, reach } from "../host.ts";
 

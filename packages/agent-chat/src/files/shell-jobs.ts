@@ -1,4 +1,5 @@
-import { argumentOf, callFacts, type EventOf } from "@farhand/core";
+import { callFacts, type EventOf } from "@farhand/core";
+import { argumentOf } from "@farhand/core/chat";
 import { forEachChild, parse, type SyntaxNode } from "unbash";
 
 /**

@@ -2,7 +2,8 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CheckpointRepository } from "@farhand/checkpoints";
-import { Serial, type Store } from "@farhand/core";
+import type { Store } from "@farhand/core";
+import { Serial } from "@farhand/core/support";
 import { readCheckpointLog } from "../log/checkpoint-log.ts";
 import type { Checkpoint } from "./edit-history.ts";
 

@@ -1,17 +1,10 @@
 import { posix } from "node:path";
 import type { CheckpointRepository } from "@farhand/checkpoints";
-import {
-  type ChangesQuery,
-  type ChatDiff,
-  describePlace,
-  describeUncovered,
-  FarhandError,
-  hasCode,
-  limits,
-  messageOf,
-  RecentMap,
-  type Uncovered,
-} from "@farhand/core";
+import { type ChatDiff, FarhandError, hasCode, limits, messageOf } from "@farhand/core";
+import type { ChangesQuery } from "@farhand/core/api";
+import { describePlace } from "@farhand/core/chat";
+import { RecentMap } from "@farhand/core/support";
+import { describeUncovered, type Uncovered } from "@farhand/core/workdirs";
 import { bootOf, workdirsOf } from "./checkpoints.ts";
 import { type ChatHost, reach } from "../host.ts";
 import type { ChatState } from "../log/state.ts";

@@ -1,24 +1,19 @@
 import {
   type ApprovalAnswer,
   type ApprovalMode,
-  type Prompt,
-  type FileChange,
   type Attachment,
-  type Batch,
-  checkBackend,
   type ChatEvent,
   type ChatSession,
-  type Cursor,
   type ErrorCode,
   type ErrorInfo,
-  type EventBody,
   FarhandError,
-  isFreer,
   limits,
-  needsOf,
   toErrorInfo,
   type TurnStatus,
 } from "@farhand/core";
+import { type Batch, checkBackend, type Cursor, needsOf } from "@farhand/core/backend";
+import { type EventBody, isFreer, type Prompt } from "@farhand/core/chat";
+import type { FileChange } from "@farhand/core/store";
 import type { ChatTelemetry } from "@farhand/telemetry";
 import type { Appendix, ChatLog, Entry } from "../log/log.ts";
 import { resultOfReply } from "../turn/ask-user.ts";

@@ -1,4 +1,5 @@
-import { abortable, type Clock, FarhandError, hasCode, Serial } from "@farhand/core";
+import { type Clock, FarhandError, hasCode } from "@farhand/core";
+import { abortable, Serial } from "@farhand/core/support";
 import { untraced } from "@farhand/telemetry";
 
 /** How long a caller waits for a store that is away, before being refused. */

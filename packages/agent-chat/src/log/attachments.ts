@@ -1,13 +1,7 @@
-import {
-  type Attachment,
-  attachmentSchema,
-  FarhandError,
-  type FileChange,
-  isSourcePath,
-  limits,
-  parseOrThrow,
-  sourceDirectory,
-} from "@farhand/core";
+import { type Attachment, FarhandError, limits } from "@farhand/core";
+import { attachmentSchema } from "@farhand/core/chat";
+import { type FileChange, isSourcePath, sourceDirectory } from "@farhand/core/store";
+import { parseOrThrow } from "@farhand/core/support";
 
 export interface NewAttachment {
   name: string;

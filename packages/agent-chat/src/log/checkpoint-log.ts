@@ -1,14 +1,7 @@
-import {
-  callFacts,
-  type ChatEvent,
-  checkpointIdSchema,
-  type EventOf,
-  FarhandError,
-  type Moment,
-  momentSchema,
-  onlyReads,
-  sourceDirectory,
-} from "@farhand/core";
+import { callFacts, type ChatEvent, type EventOf, FarhandError } from "@farhand/core";
+import { onlyReads } from "@farhand/core/chat";
+import { sourceDirectory } from "@farhand/core/store";
+import { checkpointIdSchema, type Moment, momentSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
 
 /** A chat's checkpoints are one file that only grows, beside its attachments. */

@@ -1,21 +1,19 @@
 import { createHash } from "node:crypto";
+import { type ChatEvent, FarhandError, hasCode, limits, type Store } from "@farhand/core";
+import { chatEventSchema } from "@farhand/core/chat";
 import {
-  type ChatEvent,
-  chatEventSchema,
   type ChatRecord,
-  checkFormat,
-  FarhandError,
   type FileChange,
   fileChangeSchema,
-  hasCode,
-  limits,
+  readStoredFiles,
+} from "@farhand/core/store";
+import {
+  checkFormat,
   parseBoundedJson,
   parseFromPeer,
   parseOrThrow,
   readLines,
-  readStoredFiles,
-  type Store,
-} from "@farhand/core";
+} from "@farhand/core/support";
 import { z } from "zod";
 import { advance, type ChatState, importing, initialState, isActive } from "./state.ts";
 import type { Leases } from "../ownership/leases.ts";

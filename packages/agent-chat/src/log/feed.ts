@@ -4,9 +4,9 @@ import {
   isLive,
   type LiveEvent,
   type StreamEvent,
-  unseenText,
-  Wakeup,
 } from "@farhand/core";
+import { unseenText } from "@farhand/core/chat";
+import { Wakeup } from "@farhand/core/support";
 
 /** A reader that falls further behind than this reads from the store until it has caught up. */
 const backlog = { events: 2000, characters: 4 * 1024 * 1024 };

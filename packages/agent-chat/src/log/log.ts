@@ -1,20 +1,21 @@
 import {
   type Attachment,
   type ChatEvent,
-  type ChatRecord,
   type Clock,
-  type EventBody,
   FarhandError,
-  type FileChange,
   hasCode,
   isLive,
-  isSourcePath,
-  type LiveBody,
-  readStoredFiles,
-  rideOutOutage,
   type Store,
   type StreamEvent,
 } from "@farhand/core";
+import type { EventBody, LiveBody } from "@farhand/core/chat";
+import {
+  type ChatRecord,
+  type FileChange,
+  isSourcePath,
+  readStoredFiles,
+  rideOutOutage,
+} from "@farhand/core/store";
 import { attachmentPath } from "./attachments.ts";
 import { ChatFeed } from "./feed.ts";
 import { advance, type ChatState, isActive } from "./state.ts";

@@ -1,19 +1,15 @@
+import { type ChatEvent, type ChatSummary, type EventOf, FarhandError } from "@farhand/core";
+import { cursorSchema, type StoreKnowledge } from "@farhand/core/backend";
 import {
   addUsage,
   approvalModeSchema,
-  type ChatEvent,
-  type ChatRecord,
-  type ChatSummary,
-  cursorSchema,
-  describeIssues,
-  type EventOf,
-  FarhandError,
   type Grant,
   grantSchema,
-  type StoreKnowledge,
   poolSchema,
   usageSchema,
-} from "@farhand/core";
+} from "@farhand/core/chat";
+import type { ChatRecord } from "@farhand/core/store";
+import { describeIssues } from "@farhand/core/support";
 import { z } from "zod";
 import { advanceCheckpoints, checkpointStateSchema } from "./checkpoint-log.ts";
 import { withNote } from "../turn/model-notes.ts";

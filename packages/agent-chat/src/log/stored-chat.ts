@@ -1,4 +1,5 @@
-import { type ChatEvent, type ChatRecord, FarhandError, type Store } from "@farhand/core";
+import { type ChatEvent, FarhandError, type Store } from "@farhand/core";
+import type { ChatRecord } from "@farhand/core/store";
 import { advance, type ChatState, noSuchChat, stateOf } from "./state.ts";
 
 /** A chat as the store has it now. Reading one takes no lease. */

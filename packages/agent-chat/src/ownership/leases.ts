@@ -1,14 +1,8 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
-import {
-  type ChatRecord,
-  type Clock,
-  type Commit,
-  FarhandError,
-  hasCode,
-  isProcessGone,
-  type Store,
-} from "@farhand/core";
+import { type Clock, FarhandError, hasCode, type Store } from "@farhand/core";
+import type { ChatRecord, Commit } from "@farhand/core/store";
+import { isProcessGone } from "@farhand/core/support";
 import type { Owner } from "./other-sources.ts";
 
 const defaultLeaseMs = 10_000;

@@ -1,11 +1,5 @@
-import {
-  type ChatClient,
-  everyPlacement,
-  hasCode,
-  type Store,
-  type StoreKnowledge,
-  storeKnowledgeSchema,
-} from "@farhand/core";
+import { type ChatClient, hasCode, type Store } from "@farhand/core";
+import { everyPlacement, type StoreKnowledge, storeKnowledgeSchema } from "@farhand/core/backend";
 import { z } from "zod";
 import { chatIdOfKey, type ChatState, knowledgeOf, stateOf } from "../log/state.ts";
 

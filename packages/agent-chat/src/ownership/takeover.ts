@@ -1,4 +1,5 @@
-import { type Clock, hasCode, RecentMap, type Store } from "@farhand/core";
+import { type Clock, hasCode, type Store } from "@farhand/core";
+import { RecentMap } from "@farhand/core/support";
 import type { ChatChanges } from "../reading/store-changes.ts";
 import { stateOf } from "../log/state.ts";
 import { activeChats, type StoredChat } from "../log/stored-chat.ts";

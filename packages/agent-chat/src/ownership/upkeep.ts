@@ -1,4 +1,5 @@
-import { type Clock, type Logger, messageOf, sleep } from "@farhand/core";
+import { type Clock, type Logger, messageOf } from "@farhand/core";
+import { sleep } from "@farhand/core/support";
 
 /** Work that a source repeats until it closes. A failure is logged, and the next round tries again. */
 export class Upkeep {

@@ -1,4 +1,5 @@
-import type { ChatEvent, ChatOverview, HistoryPage, Store } from "@farhand/core";
+import type { ChatEvent, Store } from "@farhand/core";
+import type { ChatOverview, HistoryPage } from "@farhand/core/api";
 import { type ChatState, noSuchChat } from "../log/state.ts";
 import { readEvent } from "../log/stored-chat.ts";
 

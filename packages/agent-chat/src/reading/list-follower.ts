@@ -1,12 +1,8 @@
 import { setMaxListeners } from "node:events";
-import {
-  type ChatSummary,
-  type Clock,
-  type ListEvent,
-  rideOutOutage,
-  sleep,
-  Wakeup,
-} from "@farhand/core";
+import type { ChatSummary, Clock } from "@farhand/core";
+import type { ListEvent } from "@farhand/core/api";
+import { rideOutOutage } from "@farhand/core/store";
+import { sleep, Wakeup } from "@farhand/core/support";
 import type { AgentChat } from "../agent-chat.ts";
 import type { ChatChanges } from "./store-changes.ts";
 import type { OpenChats } from "../ownership/open-chats.ts";

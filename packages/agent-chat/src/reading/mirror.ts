@@ -1,15 +1,13 @@
 import {
   type ChatEvent,
-  type ChatRecord,
   type Clock,
   hasCode,
   isLive,
-  rideOutOutage,
-  sleep,
   type Store,
   type StreamEvent,
-  Wakeup,
 } from "@farhand/core";
+import { type ChatRecord, rideOutOutage } from "@farhand/core/store";
+import { sleep, Wakeup } from "@farhand/core/support";
 import type { AgentChat } from "../agent-chat.ts";
 import { ChatFeed } from "../log/feed.ts";
 import { noSuchChat } from "../log/state.ts";

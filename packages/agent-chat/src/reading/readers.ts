@@ -1,4 +1,5 @@
-import { type ChatRecord, FarhandError, type StreamEvent } from "@farhand/core";
+import { FarhandError, type StreamEvent } from "@farhand/core";
+import type { ChatRecord } from "@farhand/core/store";
 import type { ChatChanges } from "./store-changes.ts";
 import { ChatMirror, type MirrorOptions } from "./mirror.ts";
 

@@ -1,19 +1,14 @@
 import { setImmediate } from "node:timers/promises";
+import type { ChatFilter, ChatSummary, Store } from "@farhand/core";
 import {
-  type ChatFilter,
   type ChatPage,
-  type ChatPosition,
-  type ChatRecord,
-  type ChatSummary,
   latestFirst,
   matchesChat,
   searchTextOf,
   searchWordsOf,
-  Serial,
-  type Store,
-  toChatCursor,
-  toChatScan,
-} from "@farhand/core";
+} from "@farhand/core/api";
+import { type ChatPosition, type ChatRecord, toChatCursor, toChatScan } from "@farhand/core/store";
+import { Serial } from "@farhand/core/support";
 import type { ChatChanges } from "./store-changes.ts";
 
 interface Entry extends ChatPosition {

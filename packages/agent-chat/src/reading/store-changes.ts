@@ -1,4 +1,6 @@
-import { type ChatChange, Listeners, type Store } from "@farhand/core";
+import type { Store } from "@farhand/core";
+import type { ChatChange } from "@farhand/core/store";
+import { Listeners } from "@farhand/core/support";
 
 /** `opened`: by this source. */
 export type Change = ChatChange | { kind: "opened"; id: string };

@@ -1,4 +1,5 @@
-import { FarhandError, hasCode, type Survey } from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import type { Survey } from "@farhand/core/workdirs";
 import { workdirsOf } from "../files/checkpoints.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
 import { readCheckpointLog } from "../log/checkpoint-log.ts";

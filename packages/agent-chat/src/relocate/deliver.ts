@@ -1,12 +1,7 @@
-import {
-  type ChatClient,
-  describePlace,
-  FarhandError,
-  hasCode,
-  type MoveRequest,
-  recoverCommand,
-  type Restored,
-} from "@farhand/core";
+import { type ChatClient, FarhandError, hasCode } from "@farhand/core";
+import type { MoveRequest } from "@farhand/core/api";
+import { describePlace } from "@farhand/core/chat";
+import { recoverCommand, type Restored } from "@farhand/core/workdirs";
 import { type Delivery, workdirsOf } from "../files/checkpoints.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
 import { directoriesOn } from "../log/checkpoint-log.ts";

@@ -1,4 +1,4 @@
-import { listUncovered } from "@farhand/core";
+import { listUncovered } from "@farhand/core/workdirs";
 import type { ChatParts } from "../lifecycle/parts.ts";
 
 /** A line for each call whose edits the chat's last checkpoint may lack. */

@@ -1,4 +1,6 @@
-import { describePlace, FarhandError, hasCode, type Restored } from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import { describePlace } from "@farhand/core/chat";
+import type { Restored } from "@farhand/core/workdirs";
 import { checkPlacement } from "@farhand/topology";
 import type { Delivery } from "../files/checkpoints.ts";
 import { reach } from "../host.ts";

@@ -1,12 +1,12 @@
+import { describePlace } from "@farhand/core/chat";
 import {
-  describePlace,
   describeSave,
   type LeftBehind,
   listFiles,
   type Restored,
   shellWord,
   type Survey,
-} from "@farhand/core";
+} from "@farhand/core/workdirs";
 
 /** What the user and the model are told when a chat changes its place, or its worker restarts. */
 

@@ -1,12 +1,6 @@
-import {
-  type ChatClient,
-  type ClientInfo,
-  FarhandError,
-  hasCode,
-  messageOf,
-  type Pool,
-  type Seat,
-} from "@farhand/core";
+import { type ChatClient, FarhandError, hasCode, messageOf, type Pool } from "@farhand/core";
+import type { ClientInfo } from "@farhand/core/backend";
+import type { Seat } from "@farhand/core/chat";
 import { mayRunOn } from "@farhand/topology";
 import { poolsOf } from "../host.ts";
 import type { ChatMover } from "./mover.ts";

@@ -1,12 +1,12 @@
 import {
   type AgentDefinition,
-  builtinToolsOf,
   defineTool,
   FarhandError,
   type Json,
   type Question,
   type ToolResult,
 } from "@farhand/core";
+import { builtinToolsOf } from "@farhand/core/definition";
 import { z } from "zod";
 
 const input = z.object({

@@ -1,4 +1,5 @@
-import { callFacts, type ClientEvent, type EventBody } from "@farhand/core";
+import { callFacts } from "@farhand/core";
+import type { ClientEvent, EventBody } from "@farhand/core/chat";
 import type { ToolPlace } from "@farhand/topology";
 import type { Call } from "./progress.ts";
 

@@ -1,13 +1,7 @@
-import {
-  callOutcome,
-  counted,
-  describePlace,
-  type ErrorInfo,
-  hasCode,
-  type ReportedCall,
-  sleep,
-  type TurnReport,
-} from "@farhand/core";
+import { callOutcome, type ErrorInfo, hasCode } from "@farhand/core";
+import type { ReportedCall, TurnReport } from "@farhand/core/backend";
+import { describePlace } from "@farhand/core/chat";
+import { counted, sleep } from "@farhand/core/support";
 import type { Entry } from "../log/log.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
 import { type ChatState, knowledgeOf, type LeftTurn } from "../log/state.ts";

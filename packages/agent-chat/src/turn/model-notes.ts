@@ -1,4 +1,6 @@
-import { callOutcome, type EventOf, interruptedOutput, type Prompt, shorten } from "@farhand/core";
+import { callOutcome, type EventOf } from "@farhand/core";
+import { interruptedOutput, type Prompt } from "@farhand/core/chat";
+import { shorten } from "@farhand/core/support";
 import type { TurnProgress } from "./progress.ts";
 
 /** What the model is told when its own history does not have the whole story. */

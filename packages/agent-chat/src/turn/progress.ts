@@ -1,14 +1,11 @@
+import type { ApprovalAnswer, ApprovalRequest, CallResult, Question } from "@farhand/core";
 import {
-  type ApprovalAnswer,
-  type ApprovalRequest,
-  type CallResult,
   callResultSchema,
   type EventBody,
   type Grant,
   type Prompt,
   promptSchema,
-  type Question,
-} from "@farhand/core";
+} from "@farhand/core/chat";
 
 export interface Call {
   started: Extract<EventBody, { type: "tool.started" }>;

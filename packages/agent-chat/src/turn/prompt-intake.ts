@@ -1,4 +1,6 @@
-import { FarhandError, isFreer, type FileChange, type Prompt } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { isFreer, type Prompt } from "@farhand/core/chat";
+import type { FileChange } from "@farhand/core/store";
 import type { activeContext, ChatTelemetry } from "@farhand/telemetry";
 import { reach } from "../host.ts";
 import type { ChatMover } from "../relocate/mover.ts";

@@ -1,17 +1,14 @@
 import {
   type ApprovalMode,
   type ChatClient,
-  type ClientInfo,
   type ErrorInfo,
   FarhandError,
-  isFreer,
   limits,
-  type Prompt,
-  promptSchema,
-  type QueuedPrompt,
-  type QueueEdit,
   toErrorInfo,
 } from "@farhand/core";
+import type { QueuedPrompt, QueueEdit } from "@farhand/core/api";
+import type { ClientInfo } from "@farhand/core/backend";
+import { isFreer, type Prompt, promptSchema } from "@farhand/core/chat";
 import type { Appendix, ChatLog } from "../log/log.ts";
 import type { ChatMover } from "../relocate/mover.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";

@@ -1,4 +1,5 @@
-import { defineTool, interruptedOutput, parseAgentDefinition } from "@farhand/core";
+import { defineTool, parseAgentDefinition } from "@farhand/core";
+import { interruptedOutput } from "@farhand/core/chat";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { toolsFor } from "../config/setup.ts";

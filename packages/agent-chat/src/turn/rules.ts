@@ -1,18 +1,19 @@
 import {
   type ApprovalAnswer,
   type ApprovalMode,
-  type ClientEvent,
   type ErrorInfo,
+  toErrorInfo,
+  type TurnStatus,
+} from "@farhand/core";
+import { nobodyToAsk, rejection } from "@farhand/core/backend";
+import {
+  type ClientEvent,
   type EventBody,
   interruptedOutput,
   isFreer,
   isGranted,
   type LiveBody,
-  nobodyToAsk,
-  rejection,
-  toErrorInfo,
-  type TurnStatus,
-} from "@farhand/core";
+} from "@farhand/core/chat";
 import { askUser, questionIn } from "./ask-user.ts";
 import { admitBackground, admitEnd, admitStart } from "./call-rules.ts";
 import { checkOutput } from "./structured-output.ts";

@@ -1,18 +1,20 @@
 import {
   type ApprovalAnswer,
-  approvalAnswerSchema,
   type ApprovalRequest,
-  type Command,
-  type Question,
   type ChatSession,
-  type ClientEvent,
-  type EventBody,
   type EventOf,
   isLive,
-  type LiveBody,
+  type Question,
   type SourceToolContext,
   type ToolResult,
 } from "@farhand/core";
+import type { Command } from "@farhand/core/backend";
+import {
+  approvalAnswerSchema,
+  type ClientEvent,
+  type EventBody,
+  type LiveBody,
+} from "@farhand/core/chat";
 import type { Entry } from "../log/log.ts";
 import type { ChatTools } from "../config/setup.ts";
 import type { Call, TurnProgress } from "./progress.ts";

@@ -1,14 +1,12 @@
 import {
-  type Batch,
   type ChatClient,
   type ChatSession,
-  type ClientInfo,
   type Clock,
-  type Cursor,
   type ErrorCode,
   FarhandError,
   isLive,
 } from "@farhand/core";
+import type { Batch, ClientInfo, Cursor } from "@farhand/core/backend";
 import { touchesAttachments } from "../log/attachments.ts";
 import type { ResolvedConfig } from "../config/config.ts";
 import type { Appendix, ChatLog, Entry } from "../log/log.ts";

@@ -1,14 +1,7 @@
 import { createRequire } from "node:module";
-import {
-  FarhandError,
-  type Json,
-  jsonSchema,
-  limits,
-  messageOf,
-  parseOrThrow,
-  jsonSchemaOf,
-  type Prompt,
-} from "@farhand/core";
+import { FarhandError, type Json, limits, messageOf } from "@farhand/core";
+import { jsonSchemaOf, type Prompt } from "@farhand/core/chat";
+import { jsonSchema, parseOrThrow } from "@farhand/core/support";
 import type { Ajv, ValidateFunction } from "ajv";
 import { z } from "zod";
 

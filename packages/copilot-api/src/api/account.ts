@@ -1,14 +1,7 @@
 import { join } from "node:path";
-import {
-  type Clock,
-  FarhandError,
-  type GitHubCredential,
-  githubCredentialSchema,
-  type Logger,
-  parseOrThrow,
-  RecentMap,
-  silentLogger,
-} from "@farhand/core";
+import { type Clock, FarhandError, type Logger, silentLogger } from "@farhand/core";
+import { type GitHubCredential, githubCredentialSchema } from "@farhand/core/backend";
+import { parseOrThrow, RecentMap } from "@farhand/core/support";
 import {
   GitHubAuth,
   type GitHubSettings,

@@ -1,4 +1,5 @@
-import { abortable, type Clock } from "@farhand/core";
+import type { Clock } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 import { z } from "zod";
 import { failed, failureOf, isPassing } from "./failure.ts";
 

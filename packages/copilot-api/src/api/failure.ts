@@ -1,4 +1,5 @@
-import { type ErrorCode, FarhandError, shorten } from "@farhand/core";
+import { type ErrorCode, FarhandError } from "@farhand/core";
+import { shorten } from "@farhand/core/support";
 import { parseJson } from "@farhand/github-auth";
 import { z } from "zod";
 

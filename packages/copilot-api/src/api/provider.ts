@@ -6,7 +6,9 @@ import {
   NoSuchModelError,
   type ProviderV4,
 } from "@ai-sdk/provider";
-import { type GitHubCredential, messageOf, parseOrThrow } from "@farhand/core";
+import { messageOf } from "@farhand/core";
+import type { GitHubCredential } from "@farhand/core/backend";
+import { parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 import { type AccountOptions, Accounts } from "./account.ts";
 import { askModel } from "./ask-model.ts";

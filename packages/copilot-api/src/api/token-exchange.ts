@@ -1,4 +1,6 @@
-import { abortable, type GitHubCredential, githubTokenSchema, hasCode } from "@farhand/core";
+import { hasCode } from "@farhand/core";
+import { type GitHubCredential, githubTokenSchema } from "@farhand/core/backend";
+import { abortable } from "@farhand/core/support";
 import { askGitHub, type GitHubSettings, secureUrlSchema, urlsOf } from "@farhand/github-auth";
 import { z } from "zod";
 import { failed, failureOf, isPassing, type Redact, refusal, serverTimeOf } from "./failure.ts";

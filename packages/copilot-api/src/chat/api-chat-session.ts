@@ -1,17 +1,14 @@
+import { BatchQueue, type ChatSession, type ErrorInfo, toErrorInfo } from "@farhand/core";
 import {
   type Batch,
-  BatchQueue,
-  type ChatSession,
-  type ClientEvent,
   type Command,
   type Cursor,
-  type ErrorInfo,
   type OpenRequest,
   type PromptCommand,
-  type Serial,
-  toErrorInfo,
   TurnAsks,
-} from "@farhand/core";
+} from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import type { Serial } from "@farhand/core/support";
 import type { TurnOptions } from "./api-turn.ts";
 import type { LoadedChat, LoadOptions } from "./loaded-chat.ts";
 

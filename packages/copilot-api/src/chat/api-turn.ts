@@ -1,15 +1,15 @@
 import type { LanguageModelV4CallOptions as CallOptions } from "@ai-sdk/provider";
+import { FarhandError } from "@farhand/core";
 import {
   type Command,
   cutReplies,
-  FarhandError,
   isImage,
-  jsonSchema,
   type OpenRequest,
   type PromptCommand,
   type TurnAsks,
   withNotes,
-} from "@farhand/core";
+} from "@farhand/core/backend";
+import { jsonSchema } from "@farhand/core/support";
 import { parseJson } from "@farhand/github-auth";
 import type { CopilotModel } from "../api/catalogue.ts";
 import { failureOf } from "../api/failure.ts";

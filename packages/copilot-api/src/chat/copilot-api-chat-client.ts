@@ -1,17 +1,19 @@
 import { join, resolve } from "node:path";
 import {
-  type Capability,
   type ChatClient,
   type ChatSession,
-  type ClientInfo,
   type Clock,
-  type HeldChat,
-  type ModelInfo,
-  type ModelQuery,
-  type OpenRequest,
   silentLogger,
   systemClock,
 } from "@farhand/core";
+import type {
+  Capability,
+  ClientInfo,
+  HeldChat,
+  ModelInfo,
+  ModelQuery,
+  OpenRequest,
+} from "@farhand/core/backend";
 import { ChatCaches, OpenSessions } from "@farhand/session-fs";
 import { type AccountOptions, Accounts } from "../api/account.ts";
 import { listModels, verifyModels } from "../api/entitlement.ts";

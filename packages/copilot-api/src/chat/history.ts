@@ -1,10 +1,7 @@
-import {
-  FarhandError,
-  jsonSchema,
-  type SessionRequest,
-  type ToolResult,
-  toolResultSchema,
-} from "@farhand/core";
+import { FarhandError, type ToolResult } from "@farhand/core";
+import type { SessionRequest } from "@farhand/core/backend";
+import { toolResultSchema } from "@farhand/core/chat";
+import { jsonSchema } from "@farhand/core/support";
 import { parseJson } from "@farhand/github-auth";
 import { type SessionFiles, writeChanges } from "@farhand/session-fs";
 import { z } from "zod";

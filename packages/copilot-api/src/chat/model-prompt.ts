@@ -3,7 +3,8 @@ import type {
   LanguageModelV4Message as Message,
   LanguageModelV4ToolResultOutput as Output,
 } from "@ai-sdk/provider";
-import { interruptedOutput, type ToolResult } from "@farhand/core";
+import type { ToolResult } from "@farhand/core";
+import { interruptedOutput } from "@farhand/core/chat";
 import type { CopilotModel } from "../api/catalogue.ts";
 import { type AssistantEntry, callsOf, type Entry, type History } from "./history.ts";
 

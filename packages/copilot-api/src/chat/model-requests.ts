@@ -1,5 +1,7 @@
 import type { LanguageModelV4CallOptions as CallOptions } from "@ai-sdk/provider";
-import { backoffMs, type ClientEvent, type Clock, messageOf, sleep } from "@farhand/core";
+import { type Clock, messageOf } from "@farhand/core";
+import type { ClientEvent } from "@farhand/core/chat";
+import { backoffMs, sleep } from "@farhand/core/support";
 import type { Account } from "../api/account.ts";
 import { askModel } from "../api/ask-model.ts";
 import type { CopilotModel } from "../api/catalogue.ts";

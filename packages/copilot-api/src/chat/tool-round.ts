@@ -1,17 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import {
-  abortable,
-  builtinFacts,
-  type ClientEvent,
-  type FunctionTool,
-  interruptedOutput,
-  messageOf,
-  type OpenRequest,
-  Serial,
-  type ToolResult,
-  type TurnAsks,
-} from "@farhand/core";
+import { type FunctionTool, messageOf, type ToolResult } from "@farhand/core";
+import type { OpenRequest, TurnAsks } from "@farhand/core/backend";
+import { builtinFacts, type ClientEvent, interruptedOutput } from "@farhand/core/chat";
+import { abortable, Serial } from "@farhand/core/support";
 import {
   type Builtin,
   excerpt,

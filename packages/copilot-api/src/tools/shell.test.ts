@@ -3,7 +3,7 @@ import { mkdtempDisposable, readdir, readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { isProcessGone } from "@farhand/core";
+import { isProcessGone } from "@farhand/core/support";
 import { expect, it } from "vitest";
 
 /** Starts a command, and dies at the moment when it would start the command's watchdog. */

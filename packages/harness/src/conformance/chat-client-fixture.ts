@@ -1,18 +1,19 @@
 import {
   type AgentDefinitionInput,
+  type ChatClient,
+  type ChatSession,
+  parseAgentDefinition,
+} from "@farhand/core";
+import {
   backendOf,
   type Batch,
   type Capability,
-  type ChatClient,
-  type ChatSession,
-  type ClientEvent,
   type Command,
   type OpenRequest,
-  parseAgentDefinition,
-  readStoredFiles,
-  type ToolSpec,
-  Wakeup,
-} from "@farhand/core";
+} from "@farhand/core/backend";
+import type { ClientEvent, ToolSpec } from "@farhand/core/chat";
+import { readStoredFiles } from "@farhand/core/store";
+import { Wakeup } from "@farhand/core/support";
 import { MemoryStore } from "@farhand/store-memory";
 import { it } from "vitest";
 import type { ScriptedModel } from "../scripted-model.ts";

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { clientEventSchema, type ToolSpec, unseenText } from "@farhand/core";
+import { clientEventSchema, type ToolSpec, unseenText } from "@farhand/core/chat";
 import { describe, expect } from "vitest";
 import type { ModelRequest, ModelScript, ScriptedModel } from "../scripted-model.ts";
 import { testApprovals } from "./chat-client-approvals.ts";

@@ -1,4 +1,5 @@
-import type { ChatQuery, Store } from "@farhand/core";
+import type { Store } from "@farhand/core";
+import type { ChatQuery } from "@farhand/core/store";
 import { expect } from "vitest";
 import {
   expectRefusal,

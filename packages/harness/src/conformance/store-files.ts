@@ -1,4 +1,5 @@
-import { type FileChange, limits } from "@farhand/core";
+import { limits } from "@farhand/core";
+import type { FileChange } from "@farhand/core/store";
 import { expect } from "vitest";
 import {
   digest,

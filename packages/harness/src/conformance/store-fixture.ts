@@ -2,13 +2,12 @@ import { createHash } from "node:crypto";
 import {
   type ChatEvent,
   type Clock,
-  type Commit,
   type ErrorCode,
   FarhandError,
-  type FileChange,
   type Store,
   systemClock,
 } from "@farhand/core";
+import type { Commit, FileChange } from "@farhand/core/store";
 import { expect, it } from "vitest";
 
 export type OpenStore = (options: { clock: Clock }) => Promise<Store>;

@@ -1,4 +1,5 @@
-import type { FileChange, Store } from "@farhand/core";
+import type { Store } from "@farhand/core";
+import type { FileChange } from "@farhand/core/store";
 import * as fc from "fast-check";
 import { expect } from "vitest";
 import { digest, MiB, noise, notice, outcomeOf, type StoreTest, write } from "./store-fixture.ts";

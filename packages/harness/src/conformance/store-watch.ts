@@ -1,4 +1,5 @@
-import type { ChatChange, Store } from "@farhand/core";
+import type { Store } from "@farhand/core";
+import type { ChatChange } from "@farhand/core/store";
 import { expect, vi } from "vitest";
 import { notice, type StoreTest, withChat } from "./store-fixture.ts";
 

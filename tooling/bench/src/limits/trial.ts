@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { abortable, messageOf } from "@farhand/core";
+import { messageOf } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 import { figure, printRow } from "../report.ts";
 
 export const MiB = 2 ** 20;
