@@ -612,6 +612,9 @@ importers:
       '@farhand/transport':
         specifier: workspace:^
         version: link:../packages/transport
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../packages/workdirs
       '@github/copilot':
         specifier: 1.0.102
         version: 1.0.102
@@ -660,6 +663,9 @@ importers:
       '@farhand/topology':
         specifier: workspace:^
         version: link:../topology
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../workdirs
       '@modelcontextprotocol/server':
         specifier: ^2.6.0
         version: 2.6.0
@@ -706,9 +712,6 @@ importers:
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
-      '@farhand/session-fs':
-        specifier: workspace:^
-        version: link:../session-fs
       '@farhand/telemetry':
         specifier: workspace:^
         version: link:../telemetry
@@ -718,6 +721,9 @@ importers:
       '@farhand/transport':
         specifier: workspace:^
         version: link:../transport
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../workdirs
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -769,6 +775,9 @@ importers:
       '@farhand/topology':
         specifier: workspace:^
         version: link:../topology
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../workdirs
       eventsource-parser:
         specifier: ^4.1.5
         version: 4.1.5
@@ -803,6 +812,9 @@ importers:
       '@farhand/topology':
         specifier: workspace:^
         version: link:../topology
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../workdirs
       '@github/copilot-sdk':
         specifier: 1.0.34
         version: 1.0.34
@@ -930,22 +942,13 @@ importers:
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
-      ignore:
-        specifier: ^7.0.19
-        version: 7.0.19
-      picomatch:
-        specifier: ^4.0.7
-        version: 4.0.7
-      unbash:
-        specifier: ^6.0.6
-        version: 6.0.6
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../workdirs
     devDependencies:
       '@github/copilot-sdk':
         specifier: 1.0.34
         version: 1.0.34
-      '@types/picomatch':
-        specifier: ^4.0.3
-        version: 4.0.3
 
   packages/store-memory:
     dependencies:
@@ -1033,6 +1036,28 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+
+  packages/workdirs:
+    dependencies:
+      '@farhand/core':
+        specifier: workspace:^
+        version: link:../core
+      ignore:
+        specifier: ^7.0.19
+        version: 7.0.19
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
+    devDependencies:
+      '@github/copilot-sdk':
+        specifier: 1.0.34
+        version: 1.0.34
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
 
   tooling/bench:
     devDependencies:

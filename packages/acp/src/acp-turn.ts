@@ -14,7 +14,7 @@ import {
   type TurnStatus,
   withNotes,
 } from "@farhand/core";
-import { instructionVersions, refuseSecretInstructions } from "@farhand/session-fs";
+import { instructionVersions, refuseSecretInstructions } from "@farhand/workdirs";
 import type { AgentProcess } from "./agent-process.ts";
 import type { AttachedChat, Surroundings } from "./attached-chat.ts";
 import { Exchange, LastResult } from "./exchange.ts";

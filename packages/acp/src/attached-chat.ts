@@ -15,7 +15,7 @@ import {
   type ToolSpec,
 } from "@farhand/core";
 import { connectMcp, type McpPolicy } from "@farhand/mcp";
-import { type Reach, reachOf, resolveWorkingDirectory } from "@farhand/session-fs";
+import { type PathPolicy, pathPolicyOf, resolveWorkdir, type Workdir } from "@farhand/workdirs";
 import { compileTrust, mcpServersOf, narrowTrust, type TrustCheck } from "@farhand/topology";
 import type { AgentProcess, Launch } from "./agent-process.ts";
 import { AgentSession } from "./agent-session.ts";
@@ -59,8 +59,7 @@ export class AttachedChat implements AsyncDisposable {
   readonly #request: OpenRequest;
   readonly #around: Surroundings;
   readonly #hooks: ChatHooks;
-  readonly #cwd: string;
-  readonly #holdsKeys: boolean | undefined;
+  readonly #workdir: Workdir;
   readonly #resources = new AsyncDisposableStack();
   #current?: { session: AgentSession; resources: AsyncDisposableStack; blank: boolean };
 
@@ -68,14 +67,12 @@ export class AttachedChat implements AsyncDisposable {
     request: OpenRequest,
     around: Surroundings,
     hooks: ChatHooks,
-    found: Pick<AttachedChat, "launch" | "denialOf" | "guarded" | "journal"> &
-      Pick<Reach, "cwd" | "holdsKeys">,
+    found: Pick<AttachedChat, "launch" | "denialOf" | "guarded" | "journal"> & { workdir: Workdir },
   ) {
     this.#request = request;
     this.#around = around;
     this.#hooks = hooks;
-    this.#cwd = found.cwd;
-    this.#holdsKeys = found.holdsKeys;
+    this.#workdir = found.workdir;
     this.launch = found.launch;
     this.denialOf = found.denialOf;
     this.guarded = found.guarded;
@@ -96,10 +93,10 @@ export class AttachedChat implements AsyncDisposable {
     const functionTools = functionToolsFor(definition, around.tools ?? []).values();
     const homeless = asked === null && !around.roots;
     if (homeless) await mkdir(around.scratch, { recursive: true, mode: 0o700 });
-    const cwd = await resolveWorkingDirectory(homeless ? around.scratch : asked, around.roots);
+    const workdir = await resolveWorkdir(homeless ? around.scratch : asked, around);
+    const { cwd } = workdir;
     const guarded = needOfGuard(request, trust) !== undefined;
-    const { holdsKeys } = await reachOf(cwd, cwd, around);
-    const found = { launch, denialOf: compileTrust(trust), guarded, journal, cwd, holdsKeys };
+    const found = { launch, denialOf: compileTrust(trust), guarded, journal, workdir };
     const chat = new AttachedChat(request, around, hooks, found);
 
     const env = { ...allowedEnvironment(process.env), ...around.env };
@@ -113,11 +110,11 @@ export class AttachedChat implements AsyncDisposable {
   }
 
   get cwd(): string {
-    return this.#cwd;
+    return this.#workdir.cwd;
   }
 
   /** Where the session's file tools may go. */
-  reachOf({ process, id }: AgentSession): Reach {
+  reachOf({ process, id }: AgentSession): PathPolicy {
     const { spill } = this.#around.kept.pathsOf(this.#request.key);
     const { stateDirectory } = process.launch;
     // Copilot saves long output in the one, and tells the model to keep its notes in the others. The
@@ -128,14 +125,7 @@ export class AttachedChat implements AsyncDisposable {
           ...modelNotes.map((name) => join(stateDirectory, "session-state", id, name)),
         ]
       : [];
-    return {
-      cwd: this.#cwd,
-      holdsKeys: this.#holdsKeys,
-      env: this.#around.env,
-      spill,
-      own,
-      roots: [...(this.#around.roots ?? [this.#cwd]), spill, ...own],
-    };
+    return pathPolicyOf(this.#workdir, spill, own);
   }
 
   /** The chat's session in `process`: the one that it has, its last one loaded, or a new one. */
@@ -147,10 +137,11 @@ export class AttachedChat implements AsyncDisposable {
     await this.#detach();
     const { agent } = this.launch;
     const { key, setup } = this.#request;
-    if (agent.isCopilot && !agent.repositoryHooks) await refuseRepositoryCommands(this.#cwd);
+    if (agent.isCopilot && !agent.repositoryHooks)
+      await refuseRepositoryCommands(this.#workdir.cwd);
 
     await using resources = new AsyncDisposableStack();
-    const place = { cwd: this.#cwd, mcpServers: await this.#bridge(process, resources) };
+    const place = { cwd: this.#workdir.cwd, mcpServers: await this.#bridge(process, resources) };
     const last =
       journal.settled && journal.session?.agent === agent.name ? journal.session.id : undefined;
     const lastReply = journal.messages.findLast(({ role }) => role === "assistant")?.text;
@@ -170,7 +161,7 @@ export class AttachedChat implements AsyncDisposable {
     const resumed = journal.id !== undefined;
     const sessionId = journal.id ?? crypto.randomUUID();
     if (!resumed) this.#hooks.write({ type: "chat", id: sessionId });
-    this.#hooks.emit({ type: "session.opened", sessionId, resumed, cwd: this.#cwd });
+    this.#hooks.emit({ type: "session.opened", sessionId, resumed, cwd: this.#workdir.cwd });
     return session;
   }
 

@@ -9,7 +9,7 @@ import {
   redactorFor,
   runtimeEnvironment,
 } from "@farhand/core";
-import { copilotHomeOf } from "@farhand/session-fs";
+import { copilotHomeOf } from "@farhand/workdirs";
 import type { Launch } from "./agent-process.ts";
 import type { NamedAgent } from "./agents.ts";
 import { bridgeName } from "./bridge-names.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { ApprovalRequest, Json } from "@farhand/core";
-import { filesOfPatch, judgePath, marked, type Reach, withHome } from "@farhand/session-fs";
+import { filesOfPatch, judgePath, marked, type PathPolicy, withHome } from "@farhand/workdirs";
 import { fieldOf, type ToolCallFields } from "./wire.ts";
 
 type Access = "read" | "search" | "write";
@@ -35,7 +35,7 @@ function pathsOf({ locations = [], content = [], rawInput }: ToolCallFields): st
  * What the roots say of a call that an agent asks about. They do not confine a command, and none is
  * free here, since nothing is known of the shell that would run it.
  */
-export async function judgeQuestion(call: ToolCallFields, reach: Reach) {
+export async function judgeQuestion(call: ToolCallFields, reach: PathPolicy) {
   const access = accessOfKind[call.kind ?? ""];
   const verdicts = access
     ? await Promise.all(pathsOf(call).map((path) => judgePath(access, withHome(path), reach)))

@@ -1,5 +1,5 @@
 import { abortable, FarhandError } from "@farhand/core";
-import { instructionsDiffer, type InstructionVersions } from "@farhand/session-fs";
+import { instructionsDiffer, type InstructionVersions } from "@farhand/workdirs";
 import { AgentProcess, type Launch, type ProcessOptions } from "./agent-process.ts";
 import { estimates } from "./limits.ts";
 import { residentBytes } from "./memory.ts";

@@ -10,7 +10,7 @@ import {
   type ToolSpec,
   TurnAsks,
 } from "@farhand/core";
-import { denialOfCall, judgeCall, type Reach } from "@farhand/session-fs";
+import { denialOfCall, judgeCall, type PathPolicy } from "@farhand/workdirs";
 import type { TrustCheck } from "@farhand/topology";
 import { bridgedName } from "./bridge-names.ts";
 import { describeQuestion, judgeQuestion, withMovedFiles } from "./permissions.ts";
@@ -23,7 +23,7 @@ export interface GateOptions {
   calls: ToolCalls;
   /** The tools behind the bridge. One with no `call` runs on the source. */
   tools: ReadonlyMap<string, ToolSpec | FunctionTool>;
-  reach: Reach;
+  reach: PathPolicy;
   denialOf: TrustCheck;
   beforeTool?: () => Promise<void>;
   /** Aborts when no more tools may start. */

@@ -19,12 +19,7 @@ import {
   Wakeup,
   type Workdirs,
 } from "@farhand/core";
-import {
-  confineDirectory,
-  isInsideRoots,
-  readInside,
-  resolveWorkingDirectory,
-} from "@farhand/session-fs";
+import { confineDirectory, isInsideRoots, readInside, resolveWorkdir } from "@farhand/workdirs";
 import { Destinations } from "./directories/destinations.ts";
 import { DirectoryNotes } from "./directories/directory-notes.ts";
 import { RunningTurns } from "./directories/running-turns.ts";
@@ -177,9 +172,8 @@ export class LocalWorkdirs implements Workdirs {
   }
 
   async *read({ cwd, path }: ReadRequest, signal: AbortSignal): AsyncGenerator<Uint8Array> {
-    const { roots } = this.#options;
-    const directory = await resolveWorkingDirectory(cwd, roots);
-    yield* readInside(resolve(directory, path), roots ?? [directory], signal);
+    const workdir = await resolveWorkdir(cwd, this.#options);
+    yield* readInside(resolve(workdir.cwd, path), workdir.roots, signal);
   }
 
   /** Drops a deleted chat's repository. Its working directory and the saves are the user's, and stay. */
@@ -208,7 +202,7 @@ export class LocalWorkdirs implements Workdirs {
 
   async #snapshot(key: string, cwd: string | null): Promise<string> {
     const { directory, roots } = this.#options;
-    const path = await resolveWorkingDirectory(cwd, roots);
+    const { cwd: path } = await resolveWorkdir(cwd, { roots });
     for (const keys of [homedir(), resolve(directory)]) {
       if (!(await isInsideRoots(keys, [path]))) continue;
       const message = `${path} holds the user's home or Farhand's data, and so their keys. Work in a project's directory.`;

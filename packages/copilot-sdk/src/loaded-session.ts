@@ -10,17 +10,16 @@ import {
   type SignIn,
 } from "@farhand/core";
 import { connectMcp, type McpPolicy } from "@farhand/mcp";
+import { createSessionFs, openChatReplica } from "@farhand/session-fs";
 import {
   copilotHomeOf,
-  createSessionFs,
   instructionsDiffer,
   instructionVersions,
-  openChatReplica,
-  type Reach,
-  reachOf,
+  type PathPolicy,
+  pathPolicyOf,
   refuseSecretInstructions,
-  resolveWorkingDirectory,
-} from "@farhand/session-fs";
+  resolveWorkdir,
+} from "@farhand/workdirs";
 import { mcpServersOf, narrowTrust } from "@farhand/topology";
 import type { SessionEvent, SessionFsProvider } from "@github/copilot-sdk";
 import { exceptOwnCalls, stopWork } from "./background-work.ts";
@@ -49,7 +48,7 @@ export interface LoadedSession {
   session: SdkSession;
   wakeGuard: WakeGuard;
   resumed: boolean;
-  reach: Reach;
+  reach: PathPolicy;
   questions: CallQuestions;
   /** The function and MCP tools that run here. */
   tools: Map<string, FunctionTool>;
@@ -84,7 +83,8 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
   const { request, paths, owner, signal } = options;
   const { setup, stored } = request;
   const functionTools = functionToolsFor(setup.definition, owner.tools ?? []);
-  const cwd = await resolveWorkingDirectory(setup.cwd, owner.roots);
+  const reach = pathPolicyOf(await resolveWorkdir(setup.cwd, owner), paths.spill);
+  const { cwd } = reach;
   const runtime = await options.supervisor.runtime();
   const gitHubTokenProvider = setup.definition.model.connection
     ? undefined
@@ -96,7 +96,6 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
     await connectMcp(servers, { policy: owner.mcp, cwd, env: runtime.shellEnvironment, signal }),
   );
   const tools = new Map([...functionTools, ...mcp.tools.map((tool) => [tool.name, tool] as const)]);
-  const reach = await reachOf(cwd, paths.spill, owner);
   const { replica, files, version } = await openFiles(options, reach, undo);
 
   const trust = narrowTrust(setup.trust, owner.trust);
@@ -183,7 +182,7 @@ export async function loadSession(options: LoadOptions): Promise<LoadedSession> 
 }
 
 /** The session's files. If `undo` closes them, the cache is not marked clean, and is rebuilt next time. */
-async function openFiles(options: LoadOptions, { roots }: Reach, undo: AsyncDisposableStack) {
+async function openFiles(options: LoadOptions, { roots }: PathPolicy, undo: AsyncDisposableStack) {
   const { request, output, paths, redaction, signal } = options;
   await mkdir(paths.spill, { recursive: true, mode: 0o700 });
   const { replica, version } = await openChatReplica({

@@ -1,5 +1,5 @@
 import { type ApprovalAnswer, type ApprovalMode, type ApprovalRequest } from "@farhand/core";
-import { describeCall, isHarmlessCommand, judgePath, type Reach } from "@farhand/session-fs";
+import { describeCall, isHarmlessCommand, judgePath, type PathPolicy } from "@farhand/workdirs";
 import type { PermissionRequest } from "@github/copilot-sdk";
 import type { SdkSession } from "./sdk.ts";
 
@@ -11,7 +11,7 @@ export type PermissionDecision = Parameters<
 export async function decidePermission(
   request: PermissionRequest,
   mode: ApprovalMode,
-  reach: Reach,
+  reach: PathPolicy,
 ): Promise<PermissionDecision | undefined> {
   if (request.kind === "read" || request.kind === "write") {
     const given = request.kind === "read" ? request.path : request.fileName;

@@ -1,5 +1,6 @@
 import { type Json, messageOf, type TrustPolicy } from "@farhand/core";
-import { fileCallOf, judgeCall, type Reach, toSessionPath } from "@farhand/session-fs";
+import { toSessionPath } from "@farhand/session-fs";
+import { fileCallOf, judgeCall, type PathPolicy } from "@farhand/workdirs";
 import { compileTrust } from "@farhand/topology";
 import type { SessionHooks } from "@github/copilot-sdk";
 import type { CallQuestions } from "./call-questions.ts";
@@ -13,7 +14,7 @@ const alwaysAsked = new Set(["bash", "view", "glob"]);
  */
 export function guardTools(
   trust: TrustPolicy | undefined,
-  reach: Reach,
+  reach: PathPolicy,
   beforeTool: (() => Promise<void>) | undefined,
   approvesAll: () => boolean,
   questions: CallQuestions,

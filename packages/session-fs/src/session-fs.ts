@@ -1,7 +1,7 @@
 import { type Clock, systemClock } from "@farhand/core";
+import { errno, ignoreMissing } from "@farhand/workdirs";
 import type { SessionFsProvider } from "@github/copilot-sdk";
 import { toSessionPath } from "./config.ts";
-import { errno, ignoreMissing } from "./errno.ts";
 import type { SessionFs } from "./provider.ts";
 import { SessionDatabase } from "./session-database.ts";
 import type { SessionFiles } from "./session-files.ts";

@@ -1,6 +1,6 @@
 import { type FileChange, type FileEntry, isSourcePath, limits, Serial } from "@farhand/core";
+import { errno } from "@farhand/workdirs";
 import type { ByteRange, DirectoryEntry, FileInfo } from "./provider.ts";
-import { errno } from "./errno.ts";
 import { isBelow } from "./file-tree.ts";
 import { bytesAvailable } from "./read-range.ts";
 import { type SessionFiles, writeChanges } from "./session-files.ts";

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { mkdir, readdir, readFile, stat, symlink, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { limits } from "@farhand/core";
+import { isInsideRoots } from "@farhand/workdirs";
 import { expect, test } from "vitest";
 import { openFixture } from "../test/fixture.ts";
-import { isInsideRoots } from "./index.ts";
 
 const posixTest = test.skipIf(process.platform === "win32");
 

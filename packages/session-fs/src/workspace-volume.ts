@@ -1,14 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
-import { FarhandError, limits, messageOf } from "@farhand/core";
+import { limits } from "@farhand/core";
+import { confine, confineEntry, errno, ignoreMissing, openRegularFile } from "@farhand/workdirs";
 import type { ByteRange, DirectoryEntry, FileInfo } from "./provider.ts";
-import { errno, hasErrno, ignoreMissing } from "./errno.ts";
 import { bytesAvailable, readRange } from "./read-range.ts";
-import { confine, confineEntry } from "./roots.ts";
 import type { Volume } from "./volume.ts";
 
-const { O_APPEND, O_CREAT, O_NOCTTY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants;
+const { O_APPEND, O_CREAT, O_WRONLY } = fs.constants;
 
 /** The real disk, inside `roots`. Each operation acts on the very path that was checked. */
 export class WorkspaceVolume implements Volume {
@@ -43,7 +42,7 @@ export class WorkspaceVolume implements Volume {
   }
 
   async read(path: string, offset = 0, length = Infinity): Promise<ByteRange> {
-    await using file = await openRegularFile(await confine(path, this.#roots), O_RDONLY);
+    await using file = await openRegularFile(await confine(path, this.#roots));
     const { size } = await file.stat();
     const wanted = bytesAvailable(size, offset, length);
     if (wanted > limits.messageBytes) {
@@ -101,34 +100,5 @@ export class WorkspaceVolume implements Volume {
     if (before && !isUtf8(before.content)) {
       throw errno("EILSEQ", path, "the file is not UTF-8, so change it with a shell command");
     }
-  }
-}
-
-/** The bytes of a regular file inside `roots`, of any size. */
-export async function* readInside(
-  path: string,
-  roots: readonly string[],
-  signal: AbortSignal,
-): AsyncGenerator<Uint8Array> {
-  const open = async () => openRegularFile(await confine(path, roots), O_RDONLY);
-  await using file = await open().catch((cause: unknown) => {
-    if (hasErrno(cause, "ENOENT")) throw new FarhandError("not_found", `There is no file ${path}.`);
-    const code = hasErrno(cause, "EACCES") ? "forbidden" : "invalid_input";
-    throw new FarhandError(code, `The file cannot be read: ${messageOf(cause)}`, { cause });
-  });
-  yield* file.createReadStream({ autoClose: false, highWaterMark: 1024 * 1024, signal });
-}
-
-/** Never waits for the other end of a FIFO, nor follows a link put there since the check. */
-async function openRegularFile(path: string, flags: number, mode?: number): Promise<fs.FileHandle> {
-  // Windows lacks these three flags, and `undefined` counts as 0 here.
-  const file = await fs.open(path, flags | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY, mode);
-  try {
-    const stats = await file.stat();
-    if (stats.isFile()) return file;
-    throw stats.isDirectory() ? errno("EISDIR", path) : errno("EINVAL", path, "not a regular file");
-  } catch (error) {
-    await file.close();
-    throw error;
   }
 }

@@ -11,7 +11,7 @@ import {
   type RestoreRequest,
   Serial,
 } from "@farhand/core";
-import { confineDirectory, isInsideRoots } from "@farhand/session-fs";
+import { confineDirectory, isInsideRoots } from "@farhand/workdirs";
 import type { DirectoryNotes } from "./directory-notes.ts";
 import { fileList } from "./file-list.ts";
 import type { RunningTurns } from "./running-turns.ts";

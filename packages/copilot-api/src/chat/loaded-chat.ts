@@ -19,13 +19,8 @@ import {
 } from "@farhand/core";
 import type { GitHubAuth } from "@farhand/github-auth";
 import { connectMcp, type McpPolicy } from "@farhand/mcp";
-import {
-  openChatReplica,
-  reachOf,
-  resolveWorkingDirectory,
-  WorkspaceVolume,
-  writeChanges,
-} from "@farhand/session-fs";
+import { openChatReplica, WorkspaceVolume, writeChanges } from "@farhand/session-fs";
+import { pathPolicyOf, resolveWorkdir } from "@farhand/workdirs";
 import { compileTrust, mcpServersOf, narrowTrust, type TrustCheck } from "@farhand/topology";
 import type { Builtin, Place } from "../tools/builtin.ts";
 import { fileTools } from "../tools/files.ts";
@@ -73,8 +68,8 @@ export async function loadChat(options: LoadOptions): Promise<LoadedChat> {
   const { spill } = paths;
   const functionTools = functionToolsFor(definition, owner.tools ?? []);
   const denialOf = compileTrust(narrowTrust(trust, owner.trust));
-  const cwd = await resolveWorkingDirectory(request.setup.cwd, owner.roots);
-  const reach = await reachOf(cwd, spill, owner);
+  const reach = pathPolicyOf(await resolveWorkdir(request.setup.cwd, owner), spill);
+  const { cwd } = reach;
   const env = { ...allowedEnvironment(process.env), ...owner.env };
   const place = { ...reach, env, clock, disk: new WorkspaceVolume(reach.roots) };
 

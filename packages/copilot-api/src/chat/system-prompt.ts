@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type AgentDefinition, instructionsOf } from "@farhand/core";
-import { mayHoldSecret, WorkspaceVolume } from "@farhand/session-fs";
+import { WorkspaceVolume } from "@farhand/session-fs";
+import { mayHoldSecret } from "@farhand/workdirs";
 import type { Place } from "../tools/builtin.ts";
 
 const guideFiles = ["AGENTS.md", ".github/copilot-instructions.md"];

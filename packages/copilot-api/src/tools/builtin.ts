@@ -11,11 +11,12 @@ import {
   type ToolResult,
   type ToolSpec,
 } from "@farhand/core";
-import { judgePath, type Reach, type WorkspaceVolume } from "@farhand/session-fs";
+import { type WorkspaceVolume } from "@farhand/session-fs";
+import { judgePath, type PathPolicy } from "@farhand/workdirs";
 import { z } from "zod";
 
 /** Where a chat's built-in tools work. */
-export interface Place extends Reach {
+export interface Place extends PathPolicy {
   /** The real disk, inside the roots. */
   disk: WorkspaceVolume;
   env: Environment;

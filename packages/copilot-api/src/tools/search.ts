@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { limits } from "@farhand/core";
-import { mayHoldSecret } from "@farhand/session-fs";
+import { mayHoldSecret } from "@farhand/workdirs";
 import { withinTimeout } from "@farhand/topology";
 import ignore, { type Ignore } from "ignore";
 import picomatch from "picomatch";

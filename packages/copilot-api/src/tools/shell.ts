@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import { exitResult, interruptedOutput, limits } from "@farhand/core";
 import { ProcessTree } from "@farhand/core/processes";
-import { isHarmlessCommand } from "@farhand/session-fs";
+import { isHarmlessCommand } from "@farhand/workdirs";
 import { z } from "zod";
 import {
   builtin,

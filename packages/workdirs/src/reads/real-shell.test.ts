@@ -7,7 +7,7 @@ import { fuzzing } from "../../../core/test/fuzzing.ts";
 import { makeUsualProject, marker } from "../../test/project.ts";
 import { isHarmlessCommand } from "./judge.ts";
 
-const { home, cwd, env, reach } = makeUsualProject();
+const { home, cwd, env, policy } = makeUsualProject();
 
 const oneOf = (list) => fc.constantFrom(...list.split(/ *[,\n] */));
 const mostly = (usual, rare, weight = 4) =>
@@ -122,7 +122,7 @@ test("in a real bash, no command that is judged harmless prints a marker or chan
   await fc.assert(
     fc.asyncProperty(fc.noBias(script), async (command) => {
       counts.all++;
-      if (!(await isHarmlessCommand(command, reach))) return;
+      if (!(await isHarmlessCommand(command, policy))) return;
       const options = { cwd, env, encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] };
       const { stdout, stderr } = spawnSync("bash", ["--norc", "-c", command], options);
       counts.harmless++;

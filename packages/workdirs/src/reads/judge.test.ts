@@ -39,25 +39,25 @@ const ordinary = {
   values: "",
 };
 
-async function freeAmong(names, reach) {
-  const verdicts = await Promise.all(names.map((name) => judgePath("read", name, reach)));
+async function freeAmong(names, policy) {
+  const verdicts = await Promise.all(names.map((name) => judgePath("read", name, policy)));
   expect(verdicts.filter(({ denial }) => denial)).toEqual([]);
   return names.filter((_, at) => verdicts[at].free);
 }
 
 test("settings with secrets, keys and Farhand's own data ask, and their look-alikes do not", async () => {
-  const { reach } = makeProject({ ...secret, ...ordinary, ".gitignore": "*" }, "git init -q");
+  const { policy } = makeProject({ ...secret, ...ordinary, ".gitignore": "*" }, "git init -q");
   const names = [...Object.keys(secret), ...Object.keys(ordinary), ".git/config", ".aws"];
-  expect(await freeAmong(names, reach)).toEqual([...Object.keys(ordinary), ".git/config", ".aws"]);
+  expect(await freeAmong(names, policy)).toEqual([...Object.keys(ordinary), ".git/config", ".aws"]);
 });
 
 test("committed settings do not ask unless they are ignored too, and a committed key does", async () => {
   const files = { ".env": "", ".env.local": "", "test/key": keyText };
-  const { reach } = makeProject(files, `${commitAll}; echo .env.local > .gitignore`);
-  expect(await freeAmong(Object.keys(files), reach)).toEqual([".env"]);
+  const { policy } = makeProject(files, `${commitAll}; echo .env.local > .gitignore`);
+  expect(await freeAmong(Object.keys(files), policy)).toEqual([".env"]);
 });
 
-const { reach, cwd } = makeUsualProject();
+const { policy, cwd } = makeUsualProject();
 const env = join(cwd, ".env");
 
 test.for([
@@ -69,7 +69,7 @@ test.for([
   ["rg", { pattern: "alpha", paths: ["node_modules", "b c.txt"] }],
   ["bash", { command: "ls" }],
 ])("%s %j is free", async ([name, input]) => {
-  expect(await judgeCall(name, input, reach)).toEqual({ free: true });
+  expect(await judgeCall(name, input, policy)).toEqual({ free: true });
 });
 
 const readOf = (text) => ({ kind: "read", subject: expect.stringContaining(text) });
@@ -96,7 +96,7 @@ test.for([
   ["powershell", { command: "ls" }, { kind: "shell", subject: "ls" }],
   ["write_bash", { input: "ls" }, { kind: "tool", subject: 'write_bash {"input":"ls"}' }],
 ])("%s %j asks", async ([name, input, question]) => {
-  expect(await judgeCall(name, input, reach)).toEqual({ question });
+  expect(await judgeCall(name, input, policy)).toEqual({ question });
 });
 
 test.for([
@@ -104,14 +104,14 @@ test.for([
   ["grep", { pattern: "M", paths: "src ../outside.txt" }],
   ["apply_patch", "*** Update File: .env\n*** Move to: ../moved"],
 ])("%s %j is denied", async ([name, input]) => {
-  expect(await judgeCall(name, input, reach)).toEqual({
+  expect(await judgeCall(name, input, policy)).toEqual({
     denial: expect.stringContaining("outside the"),
   });
 });
 
 test("a search of an unknown kind is free only where no secret lies", async () => {
-  expect(await judgePath("search", "src", reach)).toEqual({ free: true });
-  expect(await judgePath("search", ".", reach)).toEqual({});
+  expect(await judgePath("search", "src", policy)).toEqual({ free: true });
+  expect(await judgePath("search", ".", policy)).toEqual({});
 });
 
 test.for([
@@ -122,6 +122,8 @@ test.for([
 ])("the instructions of %j are %s", async ([files, expected]) => {
   const project = makeProject(files);
   const versions = await instructionVersions(project.cwd, project.home);
-  const outcome = await refuseSecretInstructions(versions, project.reach).catch(({ code }) => code);
+  const outcome = await refuseSecretInstructions(versions, project.policy).catch(
+    ({ code }) => code,
+  );
   expect(outcome ?? "allowed").toBe(expected);
 });

@@ -2,7 +2,7 @@ import { existsSync, type Stats } from "node:fs";
 import { readlink, realpath, stat } from "node:fs/promises";
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Reach } from "../reach.ts";
+import type { PathPolicy } from "../path-policy.ts";
 import { confine, isInsideRoots } from "../roots.ts";
 import { need } from "./doubt.ts";
 import { type GitPlace, runGit } from "./run-git.ts";
@@ -24,25 +24,29 @@ export type Secrecy = "secret" | "committed" | undefined;
 
 /** Looks at the disk on behalf of one call. Each check throws unless it finds no harm. */
 export class Inspection implements GitPlace {
-  readonly reach: Reach;
+  readonly policy: PathPolicy;
   /** Where relative paths start. */
   readonly directory: string;
   /** Aborts when the call has been looked at for too long. */
   readonly signal: AbortSignal;
   #steps = 0;
 
-  constructor(reach: Reach, directory = reach.cwd, signal = AbortSignal.timeout(timeLimitMs)) {
-    this.reach = reach;
+  constructor(
+    policy: PathPolicy,
+    directory = policy.cwd,
+    signal = AbortSignal.timeout(timeLimitMs),
+  ) {
+    this.policy = policy;
     this.directory = directory;
     this.signal = signal;
   }
 
   get env() {
-    return this.reach.env;
+    return this.policy.env;
   }
 
   in(directory: string): Inspection {
-    return new Inspection(this.reach, directory, this.signal);
+    return new Inspection(this.policy, directory, this.signal);
   }
 
   /** For each step of long, synchronous work. Now and then it lets the rest of the process run. */
@@ -53,7 +57,7 @@ export class Inspection implements GitPlace {
   /** The path leads to somewhere open, so its name, its size and its entries may be shown. */
   async locate(given: string): Promise<Located> {
     this.signal.throwIfAborted();
-    const { cwd, spill, own = [], holdsKeys } = this.reach;
+    const { cwd, spill, own = [], holdsKeys } = this.policy;
     // Not `resolve`, which would cancel a `..` that follows a symlink.
     const path = isAbsolute(given) ? given : this.directory + sep + given;
     const real = await confine(path, [...(holdsKeys ? [] : [cwd]), spill, ...own]);
@@ -77,7 +81,7 @@ export class Inspection implements GitPlace {
 
   /** Of a regular file, or of one that is no longer there. */
   async secrecyOf(real: string): Promise<Secrecy> {
-    if (!isWithin(this.reach.cwd, real)) return undefined;
+    if (!isWithin(this.policy.cwd, real)) return undefined;
     const named = this.#kindByName(real);
     const held = named !== "key" && needsLookInside(real) ? kindByContent(real) : undefined;
     return this.#secrecy(real, held ?? named);
@@ -88,12 +92,12 @@ export class Inspection implements GitPlace {
     for (const entry of (this.env?.PATH ?? process.env.PATH ?? "").split(delimiter)) {
       const file = resolve(this.directory, entry, name);
       if (existsSync(file))
-        need(!(await isInsideRoots(dirname(file), [this.reach.cwd])), `${file} would be run`);
+        need(!(await isInsideRoots(dirname(file), [this.policy.cwd])), `${file} would be run`);
     }
   }
 
   #kindByName(path: string): SecretKind | undefined {
-    const { cwd } = this.reach;
+    const { cwd } = this.policy;
     return kindByName(
       isWithin(cwd, path) ? path.slice(cwd.length).replaceAll(sep, "/") : basename(path),
     );

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll } from "vitest";
-import type { Reach } from "../src/index.ts";
+import type { PathPolicy } from "../src/index.ts";
 
 /** In every file that must not be read unasked, and in the name of one outside. */
 export const marker = "MARKER";
@@ -32,8 +32,8 @@ export function makeProject(files: Record<string, string>, script = "") {
   const env = { HOME: home, PATH: ripgrep + delimiter + process.env.PATH, XDG_CONFIG_HOME: home };
   execFileSync("bash", ["--norc", "-ec", script], { cwd, env, stdio: "pipe" });
   const spill = join(home, "spill");
-  const reach: Reach = { cwd, spill, roots: [cwd, spill], env };
-  return { home, cwd, env, reach };
+  const policy: PathPolicy = { cwd, spill, roots: [cwd, spill], env };
+  return { home, cwd, env, policy };
 }
 
 export const commitAll = "git init -q -b main; git add -A; git commit -qm First";

@@ -2,7 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { type InstructionVersions, mostInstructionPaths } from "../instruction-files.ts";
-import type { Reach } from "../reach.ts";
+import type { PathPolicy } from "../path-policy.ts";
 import { isWithin } from "./inspection.ts";
 import { mayHoldSecret } from "./judge.ts";
 import { kindByContent, kindByName } from "./secrets.ts";
@@ -13,14 +13,14 @@ import { kindByContent, kindByName } from "./secrets.ts";
  */
 export async function refuseSecretInstructions(
   files: InstructionVersions,
-  reach: Reach,
+  policy: PathPolicy,
 ): Promise<void> {
   if (files.size >= mostInstructionPaths) {
     const message = `AGENTS.md and the files like it lead to over ${mostInstructionPaths} paths, too many to check for secrets. Remove some of their links or @ imports.`;
     throw new FarhandError("forbidden", message);
   }
   for (const [path, version] of files) {
-    if (version === "" || !(await isSecret(path, reach))) continue;
+    if (version === "" || !(await isSecret(path, policy))) continue;
     throw new FarhandError(
       "forbidden",
       `Copilot would send ${path} to the model as instructions, and it may hold a secret. Remove the link, or the @ before its name in AGENTS.md or a file like that.`,
@@ -28,12 +28,12 @@ export async function refuseSecretInstructions(
   }
 }
 
-async function isSecret(path: string, reach: Reach): Promise<boolean> {
+async function isSecret(path: string, policy: PathPolicy): Promise<boolean> {
   const real = await realpath(path).catch(() => undefined);
   if (real === undefined || /\.mdc?$/i.test(real) || !(await stat(real)).isFile()) return false;
-  if (isWithin(reach.cwd, real)) return mayHoldSecret(real, reach);
+  if (isWithin(policy.cwd, real)) return mayHoldSecret(real, policy);
   // A link out of the directory may lead to shared instructions, but those are Markdown.
   return (
-    isWithin(reach.cwd, path) || (kindByName(basename(real)) ?? kindByContent(real)) !== undefined
+    isWithin(policy.cwd, path) || (kindByName(basename(real)) ?? kindByContent(real)) !== undefined
   );
 }

@@ -7,15 +7,15 @@ const usual = makeUsualProject();
 const lines = (text) => text.trim().split(/\n */);
 
 /** Those of the commands, one a line, that are judged harmless. */
-async function unasked(text, reach = usual.reach) {
+async function unasked(text, policy = usual.policy) {
   const free = [];
   for (const command of Array.isArray(text) ? text : lines(text))
-    if (await isHarmlessCommand(command, reach)) free.push(command);
+    if (await isHarmlessCommand(command, policy)) free.push(command);
   return free;
 }
 
-async function expectUnasked(text, reach) {
-  expect(await unasked(text, reach)).toEqual(Array.isArray(text) ? text : lines(text));
+async function expectUnasked(text, policy) {
+  expect(await unasked(text, policy)).toEqual(Array.isArray(text) ? text : lines(text));
 }
 
 describe("everyday reads do not ask", () => {
@@ -169,31 +169,31 @@ test("a here-document, a broken word, and a command too long to check ask", asyn
 });
 
 test("a link through /proc is not judged by where it leads for this process", async () => {
-  const reach = { ...usual.reach, own: [process.cwd()] };
-  expect(await unasked("ls links/here/", reach)).toEqual([]);
+  const policy = { ...usual.policy, own: [process.cwd()] };
+  expect(await unasked("ls links/here/", policy)).toEqual([]);
 });
 
 test("a program of the project's on the PATH, or a variable that changes the shell, asks", async () => {
-  const { reach, cwd, env } = makeProject({ "bin/ls": "" });
-  const withEnv = (more) => ({ ...reach, env: { ...env, ...more } });
+  const { policy, cwd, env } = makeProject({ "bin/ls": "" });
+  const withEnv = (more) => ({ ...policy, env: { ...env, ...more } });
   expect(await unasked("ls\npwd", withEnv({ PATH: `${cwd}/bin:${env.PATH}` }))).toEqual(["pwd"]);
   expect(await unasked("cd bin && ls", withEnv({ PATH: `:${env.PATH}` }))).toEqual([]);
   expect(await unasked("pwd", withEnv({ BASH_ENV: "x" }))).toEqual([]);
 });
 
 test("in a directory that holds the home, everything asks", async () => {
-  expect(await unasked("ls\npwd", { ...usual.reach, holdsKeys: true })).toEqual([]);
+  expect(await unasked("ls\npwd", { ...usual.policy, holdsKeys: true })).toEqual([]);
 });
 
 test("outside a repository, git may fail and rg passes over hidden files", async () => {
-  const { reach } = makeProject({
+  const { policy } = makeProject({
     ".env": "A=1",
     ".gitignore": "id_rsa",
     "a/id_rsa": "",
     "b/c": "",
   });
   const commands = `git status\nrg x b\nrg x -g '!a'\nrg x\nrg --hidden x -g '!a'\ngit diff .env b/c`;
-  expect(await unasked(commands, reach)).toEqual(lines(commands).slice(0, 3));
+  expect(await unasked(commands, policy)).toEqual(lines(commands).slice(0, 3));
 });
 
 test.for([
@@ -203,13 +203,13 @@ test.for([
   ["a repository within", { "sub/.git/HEAD": "" }],
   ["a .gitignore that is a link", { "sub/.gitignore": "-> ../../outside.txt" }],
 ])("a search asks if %s brings an ignored secret back", async ([, files]) => {
-  const { reach } = makeProject({
+  const { policy } = makeProject({
     ".git/HEAD": "",
     ".gitignore": ".env",
     "sub/.env": "A=1",
     ...files,
   });
-  expect(await unasked("rg --hidden -g '!.git' A", reach)).toEqual([]);
+  expect(await unasked("rg --hidden -g '!.git' A", policy)).toEqual([]);
 });
 
 test("rg passes over a directory whose entries are ignored, unless it is sent there", async () => {
@@ -218,17 +218,17 @@ test("rg passes over a directory whose entries are ignored, unless it is sent th
     "keys/id_rsa": "",
     "out/.env": "",
   };
-  const { reach } = makeProject(files, "git init -q");
-  expect(await unasked("rg x\nrg x out", reach)).toEqual(["rg x"]);
+  const { policy } = makeProject(files, "git init -q");
+  expect(await unasked("rg x\nrg x out", policy)).toEqual(["rg x"]);
 });
 
 test("a search goes through a committed key only if it cannot match there", async () => {
-  const { reach } = makeProject({ "test/server.pem": keyText }, commitAll);
+  const { policy } = makeProject({ "test/server.pem": keyText }, commitAll);
   await expectUnasked(
     String.raw`rg 'alpha|\bbeta\w+'
     grep -r 'function.*(' test
     git grep alpha`,
-    reach,
+    policy,
   );
   const commands = String.raw`cat test/server.pem
     rg -i marker
@@ -243,13 +243,13 @@ test("a search goes through a committed key only if it cannot match there", asyn
     grep -r 'alpha\|M' test
     git grep KEY
     git show`;
-  expect(await unasked(commands, reach)).toEqual([]);
+  expect(await unasked(commands, policy)).toEqual([]);
 });
 
 test("below the top of a repository, git shows no file from outside the directory", async () => {
   const script = `${commitAll}; echo more >> sub/a; echo more >> b; git add b`;
-  const { reach, cwd } = makeProject({ "sub/a": "", b: "" }, script);
-  const below = { ...reach, cwd: join(cwd, "sub") };
+  const { policy, cwd } = makeProject({ "sub/a": "", b: "" }, script);
+  const below = { ...policy, cwd: join(cwd, "sub") };
   await expectUnasked("git status\ngit log\ngit diff\ngit show -- .\ngit show HEAD:./a", below);
   const commands =
     "git diff HEAD\ngit show\ngit show HEAD:b\ngit log -p -- :/b\ngit grep more -- :/";
@@ -264,8 +264,8 @@ test.for([
   "mv .git ../other; echo 'gitdir: ../other' > .git",
   "git clone -q . inner; git add inner; git -C inner config filter.any.clean ./program",
 ])("git asks after `%s`", async (script) => {
-  const { reach } = makeProject({ a: "" }, `${commitAll}; ${script}`);
-  expect(await unasked("git status\ngit diff", reach)).toEqual([]);
+  const { policy } = makeProject({ a: "" }, `${commitAll}; ${script}`);
+  expect(await unasked("git status\ngit diff", policy)).toEqual([]);
 });
 
 test("with git-crypt, git does not ask, and settings that it encrypts do", async () => {
@@ -273,13 +273,13 @@ test("with git-crypt, git does not ask, and settings that it encrypts do", async
   const script = `${commitAll}
     git config filter.git-crypt.clean '"git-crypt" clean'
     git config diff.git-crypt.textconv '"git-crypt" diff'`;
-  const { reach } = makeProject(files, script);
+  const { policy } = makeProject(files, script);
   const commands = ["git status", "cat .env.test", "cat .env", "git show"];
-  expect(await unasked(commands, reach)).toEqual(commands.slice(0, 2));
+  expect(await unasked(commands, policy)).toEqual(commands.slice(0, 2));
 });
 
 test("git does not ask in a linked work tree, nor for Git LFS", async () => {
   const script = `${commitAll}; git worktree add -q ../linked; git config filter.lfs.clean 'git-lfs clean -- %f'`;
-  const { reach, home } = makeProject({ a: "" }, script);
-  await expectUnasked("git status\ngit show", { ...reach, cwd: join(home, "linked") });
+  const { policy, home } = makeProject({ a: "" }, script);
+  await expectUnasked("git status\ngit show", { ...policy, cwd: join(home, "linked") });
 });
