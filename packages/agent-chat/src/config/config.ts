@@ -19,7 +19,7 @@ import {
 import type { Prompt } from "@farhand/core/chat";
 import {
   parseAcceptedDefinition,
-  refuseIdleLimits,
+  refuseIneffectiveLimits,
   withoutSecrets,
 } from "@farhand/core/definition";
 import { allowedEnvironment } from "@farhand/core/support";
@@ -47,7 +47,7 @@ export async function trustOf(
   inherited?: TrustPolicy,
 ): Promise<TrustPolicy | undefined> {
   // An earlier release may have stored a limit that it ignored. The chat must not run without it.
-  refuseIdleLimits(definition, "This chat's agent, which you can correct and pass again,");
+  refuseIneffectiveLimits(definition, "This chat's agent, which you can correct and pass again,");
   const reference = definition.metadata?.["trust-profile"];
   const own =
     reference === undefined

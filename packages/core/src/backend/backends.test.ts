@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseAgentDefinition } from "../definition/agent-definition.ts";
+import { parseAgentDefinition } from "../definition/parse-definition.ts";
 import { checkBackend, needsOf, routeBackends } from "./backends.ts";
 
 const agent = (model) =>

@@ -1,9 +1,6 @@
-import type { CallAction, EventOf } from "./chat-event.ts";
+import { type CallAction, type EventOf, subjectLength } from "./chat-event.ts";
 import type { Json } from "../support/json.ts";
 import { shorten } from "../support/text.ts";
-
-/** The longest `subject` of a call. Its `input` has the whole. */
-export const subjectLength = 2000;
 
 /** What sort of call it is, and what it is about. */
 export interface CallFacts {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { callFacts, subjectLength } from "./call-facts.ts";
+import { callFacts } from "./call-facts.ts";
+import { subjectLength } from "./chat-event.ts";
 import { callOutcome, callResult } from "./call-outcome.ts";
 
 const older = { name: "bash", input: { command: "make" }, kind: "builtin" } as const;

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { agentDefinitionSchema } from "../definition/agent-definition.ts";
-import { subjectLength } from "./call-facts.ts";
 import { errorInfoSchema } from "../support/error.ts";
 import { jsonSchema } from "../support/json.ts";
 import { poolSchema } from "./pool.ts";
@@ -165,6 +164,9 @@ const reportedBodies = [
   /** A back end's event of a kind that this release does not know. */
   event("unknown", { kind: z.string(), data: jsonSchema, ...nested }),
 ] as const;
+
+/** The longest `subject` of a call. Its `input` has the whole. */
+export const subjectLength = 2000;
 
 /** `callId` is unique within its turn, or since its last `turn.suspended`. */
 const toolStarted = event("tool.started", {

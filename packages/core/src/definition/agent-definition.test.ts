@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseAgentDefinition } from "./agent-definition.ts";
+import { parseAgentDefinition } from "./parse-definition.ts";
 import { limits } from "../support/limits.ts";
 
 const minimal = { kind: "prompt", name: "coder", model: { id: "m" } };

@@ -2,13 +2,8 @@ import { z } from "zod";
 import { endpointSchema, schemaPointerSchema, toolNameSchema, word } from "./definition-fields.ts";
 import { mcpEntrySchema } from "./mcp-entry.ts";
 import { presetFor } from "./model-presets.ts";
-import { FarhandError } from "../support/error.ts";
-import { refuseFaults } from "./faults.ts";
-import { idleLimitsOf } from "./idle-limits.ts";
 import { jsonSchema } from "../support/json.ts";
 import { trustReferenceSchema } from "./trust-profile.ts";
-import { limits } from "../support/limits.ts";
-import { parseWritten } from "./written.ts";
 
 const connectionSchema = z.strictObject({
   kind: word("key", "anonymous")
@@ -188,30 +183,6 @@ export type AgentDefinition = z.output<typeof agentDefinitionSchema>;
 export type AgentDefinitionInput = z.input<typeof agentDefinitionSchema>;
 export type ToolEntry = AgentDefinition["tools"][number];
 export type ModelConnection = z.output<typeof connectionSchema>;
-
-/** Its error names each field at fault, and has them as `faults`. */
-export function parseAgentDefinition(value: unknown, what = "The agent"): AgentDefinition {
-  const definition = parseAcceptedDefinition(value, what);
-  refuseIdleLimits(definition, what);
-  return definition;
-}
-
-/** Throws for what looks like a limit and would limit nothing, such as a profile under `metadata.trust`. */
-export function refuseIdleLimits(definition: AgentDefinition, what: string): void {
-  refuseFaults(what, idleLimitsOf(definition));
-}
-
-/**
- * For a chat's own definition, once a part of it has been filled in. It makes no guess at misspelt
- * names: those change with the release, and must not stop a chat from being opened and corrected.
- */
-export function parseAcceptedDefinition(value: unknown, what = "The agent"): AgentDefinition {
-  const { $schema: _, ...definition } = parseWritten(agentDefinitionSchema, value, what);
-  if (JSON.stringify(definition).length > limits.definitionLength) {
-    throw new FarhandError("limit_exceeded", `${what} is over 1 MiB. Shorten its instructions.`);
-  }
-  return definition;
-}
 
 /** The entry that limits the back end's own tools, if there is one. */
 export function builtinToolsOf({ tools }: AgentDefinition) {

@@ -27,8 +27,8 @@ export function outline(schema: z.core.$ZodType, path: string[] = []): OutlinedO
 
 /** How many steps two paths share from their start. */
 export function sharedSteps({ path }: OutlinedObject, other: PropertyKey[]): number {
-  const parted = path.findIndex(
+  const firstDifference = path.findIndex(
     (key, at) => at >= other.length || (key !== "*" && key !== other[at]),
   );
-  return parted === -1 ? path.length : parted;
+  return firstDifference === -1 ? path.length : firstDifference;
 }

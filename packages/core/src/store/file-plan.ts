@@ -2,17 +2,11 @@ import { FarhandError } from "../support/error.ts";
 import type { FileChange, FileEntry } from "./file-change.ts";
 import { chunkBytes, chunkCount, ChunkEdit } from "./file-chunks.ts";
 import { limits } from "../support/limits.ts";
+import type { FileTally } from "./store-rules.ts";
 
 export interface StoredEntry extends FileEntry {
   /** Chunks belong to this number and not to the path, so a rename moves no data. */
   inode: number;
-}
-
-/** Kept with the chat, so that no commit has to count its entries. */
-export interface FileTally {
-  /** Files and directories. */
-  count: number;
-  nextInode: number;
 }
 
 /** The entries that some changes can touch: those at `paths`, and all below `directories`. */

@@ -1,10 +1,16 @@
 import { FarhandError } from "../support/error.ts";
-import type { FileTally } from "./file-plan.ts";
 import type { Json } from "../support/json.ts";
 import type { ChatRecord, Lease, VersionedRecord } from "./store.ts";
 
 const nameLength = 512;
 const valueBytes = 4 * 1024 * 1024;
+
+/** Kept with the chat, so that no commit has to count its entries. */
+export interface FileTally {
+  /** Files and directories. */
+  count: number;
+  nextInode: number;
+}
 
 /** All that a commit needs to know of a chat, which leaves out its bulky `meta`. */
 export interface ChatHead extends Omit<ChatRecord, "meta"> {

@@ -2,6 +2,7 @@ import type { AgentDefinition } from "./agent-definition.ts";
 import type { Fault } from "../support/error.ts";
 import type { Json } from "../support/json.ts";
 import { misspellingOf, nearMiss, slipOf } from "../support/near-miss.ts";
+import { refuseFaults } from "./faults.ts";
 import { bringsTool, listedTools, toolNameFault } from "./tool-names.ts";
 import { trustProfileSchema } from "./trust-profile.ts";
 
@@ -9,13 +10,13 @@ const profileKey = "trust-profile";
 const profileFields = Object.keys(trustProfileSchema.shape).filter((field) => field.includes("-"));
 const toolLists = ["available-tools", "excluded-tools"];
 
-/** What fits the schema and looks like a limit, but would silently limit nothing. */
-export function idleLimitsOf(definition: AgentDefinition): Fault[] {
-  return [
+/** Throws for what looks like a limit and would limit nothing, such as a profile under `metadata.trust`. */
+export function refuseIneffectiveLimits(definition: AgentDefinition, what: string): void {
+  refuseFaults(what, [
     ...limitsInMetadata(definition),
-    ...idleToolNames(definition),
-    ...idleApprovalLists(definition),
-  ];
+    ...faultyToolNames(definition),
+    ...ignoredApprovalLists(definition),
+  ]);
 }
 
 /** `metadata` takes any key, so its schema cannot refuse these. */
@@ -59,17 +60,17 @@ function strayLimits(key: string, value: Json | undefined, path: PropertyKey[]):
     : Object.entries(value).flatMap(([inner, item]) => strayLimits(inner, item, [...path, inner]));
 }
 
-function idleToolNames(definition: AgentDefinition): Fault[] {
+function faultyToolNames(definition: AgentDefinition): Fault[] {
   return listedTools(definition).flatMap(({ name, path }) => {
     const message = bringsTool(definition, name)
-      ? path.includes("excluded-tools") && outOfReach(name, definition)
+      ? path.includes("excluded-tools") && whyNotExcludable(name, definition)
       : toolNameFault(name);
     return message ? { path, message } : [];
   });
 }
 
 /** Whoever lists the tools that need no approval expects the others to ask. */
-function idleApprovalLists({ tools }: AgentDefinition): Fault[] {
+function ignoredApprovalLists({ tools }: AgentDefinition): Fault[] {
   return tools.flatMap((entry, at) =>
     entry.kind === "mcp" &&
     entry.approvalMode === "never" &&
@@ -83,8 +84,8 @@ function idleApprovalLists({ tools }: AgentDefinition): Fault[] {
   );
 }
 
-/** An ACP agent applies the list by itself, to whatever tools it has. */
-function outOfReach(name: string, { tools, model }: AgentDefinition): string | false {
+/** Why excluding `name` does nothing. An ACP agent applies the list itself, to all of its tools. */
+function whyNotExcludable(name: string, { tools, model }: AgentDefinition): string | false {
   return (
     model.provider !== "acp" &&
     tools.some(

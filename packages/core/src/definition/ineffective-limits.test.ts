@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseAgentDefinition } from "./agent-definition.ts";
+import { parseAgentDefinition } from "./parse-definition.ts";
 
 const parse = (rest) =>
   parseAgentDefinition({ kind: "prompt", name: "a", model: { id: "m" }, ...rest });
