@@ -24,6 +24,25 @@ export async function sleep(clock: Clock, ms: number, signal?: AbortSignal): Pro
   await abortable(promise, signal).finally(cancel);
 }
 
+/**
+ * Runs `work` with a signal that aborts after `ms` on `clock`, or when `signal` does. `reason`
+ * gives the error for the time-out.
+ */
+export async function withTimeout<T>(
+  clock: Clock,
+  ms: number,
+  work: (signal: AbortSignal) => Promise<T>,
+  { signal, reason }: { signal?: AbortSignal; reason?: () => Error } = {},
+): Promise<T> {
+  const late = new AbortController();
+  const cancel = clock.after(ms, () => late.abort(reason?.()));
+  try {
+    return await work(signal ? AbortSignal.any([signal, late.signal]) : late.signal);
+  } finally {
+    cancel();
+  }
+}
+
 /** The pause before retry number `attempt` (from 0): doubling up to `maxMs`, less up to half. */
 export function backoffMs(attempt: number, firstMs: number, maxMs: number): number {
   return Math.min(maxMs, firstMs * 2 ** attempt) * (1 - Math.random() / 2);
