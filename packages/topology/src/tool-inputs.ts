@@ -1,5 +1,5 @@
 import type { ToolSpec } from "@farhand/core/chat";
-import { isObject } from "./trust-parts.ts";
+import { isObject, type Schema } from "./trust-parts.ts";
 
 /** What is known of a tool's input. */
 export interface ToolInput {
@@ -8,6 +8,8 @@ export interface ToolInput {
   fields: readonly string[];
   /** Whether it has no other field, so that any other name is a mistake, and not only a near miss. */
   complete: boolean;
+  /** The same, for each field that is itself a set of fields. */
+  nested?: ReadonlyMap<string, ToolInput>;
 }
 export type ToolInputs = ReadonlyMap<string, ToolInput>;
 
@@ -84,15 +86,24 @@ export const builtinInputs: ToolInputs = new Map([
 /** A user's tool. A source knows only the name of a worker's. */
 export type AddedTool = Pick<ToolSpec, "name"> & Partial<Pick<ToolSpec, "inputSchema">>;
 
-/** The built-in tools' inputs, and those of a chat's own tools, which may take more than they list. */
+/** The keywords by which a schema can take fields that are not under its `properties`. */
+const widening = "additionalProperties patternProperties allOf anyOf oneOf if $ref".split(" ");
+
+function inputOf(schema: Schema): ToolInput {
+  const listed = Object.entries(isObject(schema.properties) ? schema.properties : {});
+  const nested = listed.flatMap(([name, field]) =>
+    isObject(field) && field.type === "object" ? [[name, inputOf(field)] as const] : [],
+  );
+  return {
+    type: "object",
+    fields: listed.map(([name]) => name),
+    complete: listed.length > 0 && !widening.some((keyword) => schema[keyword]),
+    nested: new Map(nested),
+  };
+}
+
+/** The built-in tools' inputs, and those of a chat's own tools. */
 export function inputsWith(tools: readonly AddedTool[]): ToolInputs {
-  const own = tools.map(({ name, inputSchema: { properties } = {} }): [string, ToolInput] => [
-    name,
-    {
-      type: "object",
-      fields: isObject(properties) ? Object.keys(properties) : [],
-      complete: false,
-    },
-  ]);
+  const own = tools.map(({ name, inputSchema = {} }) => [name, inputOf(inputSchema)] as const);
   return new Map([...builtinInputs, ...own]);
 }

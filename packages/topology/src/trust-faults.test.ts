@@ -1,6 +1,6 @@
 import { describeFault } from "@farhand/core/definition";
 import { expect, test } from "vitest";
-import { checkPolicy, ruleDoubtsOf, ruleFaultsOf } from "./trust-faults.ts";
+import { checkPolicy, compileTrustFor, ruleDoubtsOf, ruleFaultsOf } from "./trust-faults.ts";
 
 const rule = (toolName, input) => ({
   properties: { ...(toolName && { toolName }), ...(input && { input }) },
@@ -89,4 +89,21 @@ test("a policy is compared with the fields of a chat's own tools", () => {
     /input\.required\[0\]: the input of refund has no such field\. Did you mean "euros"\? The rule is \{/,
   );
   expect(() => checkPolicy(policy("euros"), tools)).not.toThrow();
+});
+
+test("a rule may test only the fields that a tool lists, unless the tool takes any", () => {
+  const properties = { euros: {}, payee: { type: "object", properties: { country: {} } } };
+  const compile = (input, toolName = { const: "pay" }, rest = {}) =>
+    compileTrustFor({ deny: [rule(toolName, input)] }, [
+      { name: "pay", inputSchema: { type: "object", properties, ...rest } },
+    ]);
+  expect(() => compile(field("amount"))).toThrow("no such field. Its fields are euros, payee.");
+  expect(() => compile(field("payee", field("contry")))).toThrow('Did you mean "country"?');
+  expect(() => compile(field("euors"), { pattern: "^pay$" })).toThrow('Did you mean "euros"?');
+
+  const amount = { toolName: "pay", input: { amount: "rm" } };
+  expect(compile(field("amount"), { pattern: "^pay$" })(amount)).toContain("denies");
+  for (const open of [{ additionalProperties: {} }, { anyOf: [field("amount")] }])
+    expect(compile(field("amount"), undefined, open)(amount)).toContain("denies");
+  expect(compile(field("payee", { required: ["country"] }))(amount)).toContain("denies");
 });

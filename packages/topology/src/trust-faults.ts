@@ -7,6 +7,7 @@ import {
 } from "@farhand/core/definition";
 import { shorten } from "@farhand/core/support";
 import { type AddedTool, builtinInputs, inputsWith, type ToolInputs } from "./tool-inputs.ts";
+import { compileTrust, type TrustCheck } from "./trust-compile.ts";
 import { inputDoubts, inputFaults, inputTestsOf, searchPathFaults } from "./trust-inputs.ts";
 import { idleKeywords, misplacedKeywords } from "./trust-keywords.ts";
 import { callPartsOf, type Mention, propertyPartsOf, valuesIn } from "./trust-parts.ts";
@@ -108,19 +109,13 @@ function deniedOtherNames(rules: Rule[], inputs: ToolInputs): Fault[] {
     .flatMap((rule) => placed(rule, namePartsOf(rule.schema).flatMap(valuesIn).flatMap(faultsOf)));
 }
 
-/**
- * Throws `invalid_input` for a mistake that shows only beside the `tools` that a user has added, such
- * as one of their fields, misspelt. It also finds those in a policy that a child chat inherited from a
- * release which did not look for them.
- */
-export function checkPolicy(policy: TrustPolicy | undefined, tools: readonly AddedTool[]): void {
-  if (policy === undefined) return;
+/** Throws `invalid_input` for the first fault that `find` sees in the policy's rules. */
+function refuseRules(policy: TrustPolicy | undefined, find: (rules: Rule[]) => Fault[]): void {
   const profile = {
-    [allowed]: policy.allow?.flatMap((rule) => ("schema" in rule ? [rule.schema] : [])),
-    [restricted]: policy.deny,
+    [allowed]: policy?.allow?.flatMap((rule) => ("schema" in rule ? [rule.schema] : [])),
+    [restricted]: policy?.deny,
   };
-  const [rules, inputs] = [rulesOf(profile, []), inputsWith(tools)];
-  const [fault] = [...mistakesIn(rules, inputs), ...deniedOtherNames(rules, inputs)];
+  const [fault] = find(rulesOf(profile, []));
   if (!fault) return;
   // A policy has merged its profiles' lists, so a rule's position in it would mislead.
   const [list, at, ...path] = fault.path;
@@ -129,4 +124,30 @@ export function checkPolicy(policy: TrustPolicy | undefined, tools: readonly Add
     "invalid_input",
     `A rule of the trust profile is not valid. ${describeFault({ ...fault, path })} The rule is ${shorten(rule, 300)}`,
   );
+}
+
+/**
+ * Throws `invalid_input` for a mistake that shows only beside the `tools` that a user has added, such
+ * as one of their fields, misspelt. It also finds those in a policy that a child chat inherited from a
+ * release which did not look for them.
+ */
+export function checkPolicy(policy: TrustPolicy | undefined, tools: readonly AddedTool[]): void {
+  const inputs = inputsWith(tools);
+  refuseRules(policy, (rules) => [
+    ...mistakesIn(rules, inputs),
+    ...deniedOtherNames(rules, inputs),
+  ]);
+}
+
+/**
+ * `compileTrust`, for a chat whose `tools` have all given their schemas. Throws `invalid_input` for a
+ * rule about a field that its tool does not have, since such a rule would let calls through.
+ */
+export function compileTrustFor(
+  policy: TrustPolicy | undefined,
+  tools: readonly AddedTool[],
+): TrustCheck {
+  const check = compileTrust(policy);
+  refuseRules(policy, (rules) => mistakesIn(rules, inputsWith(tools)));
+  return check;
 }

@@ -18,11 +18,21 @@ export interface InputTest {
 export function inputTestsOf(rule: Json, known: ToolInputs): InputTest[] {
   const toolsOf = toolScopeOf(rule, [...known.keys()]);
   return callPartsOf(rule).flatMap((call) =>
-    propertyPartsOf(rule, call, "input").map((part) => {
+    propertyPartsOf(rule, call, "input").flatMap((part) => {
       const tools = toolsOf(call);
-      return { part, tools, inputs: tools.flatMap((name) => known.get(name) ?? []) };
+      const inputs = tools.flatMap((name) => known.get(name) ?? []);
+      return withNestedTests(rule, { part, tools, inputs });
     }),
   );
+}
+
+function withNestedTests(rule: Json, test: InputTest): InputTest[] {
+  const nested = fieldsOf(test).flatMap((field) => {
+    const inputs = test.inputs.flatMap((input) => input.nested?.get(field) ?? []);
+    const parts = inputs.length > 0 ? propertyPartsOf(rule, test.part, field) : [];
+    return parts.flatMap((part) => withNestedTests(rule, { ...test, part, inputs }));
+  });
+  return [test, ...nested];
 }
 
 const fieldsOf = ({ inputs }: InputTest) => [...new Set(inputs.flatMap(({ fields }) => fields))];
