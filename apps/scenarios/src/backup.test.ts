@@ -1,4 +1,4 @@
-import { copyFile, readdir, rm, writeFile } from "node:fs/promises";
+import { copyFile, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { describe, expect, test } from "vitest";
@@ -37,7 +37,7 @@ test("after a backup is restored, a chat goes on from it on a worker that stayed
   ]);
 });
 
-describe.concurrent("a source with an old copy of the store", () => {
+describe.concurrent("a source with a copy of the store", () => {
   test("ends no turn that the real store began, whatever the copy knows of its chat", async ({
     expect,
   }) => {
@@ -57,21 +57,24 @@ describe.concurrent("a source with an old copy of the store", () => {
     await waiting.printed(/"tool\.started"/);
     await waiting.kill();
     await serve.kill();
+    backUp(cluster, "as-new.db");
 
     const onCopy = (name, ...args) => cluster.cli(...args, "--store", name);
     const other = ["run", "Another chat.", "--worker", "box", "--agent", "agent.json"];
     expect(await onCopy("before-the-chat.db", ...other)).toMatchObject({ code: 0 });
-    for (const attempt of ["Once.", "Twice."]) {
-      const refused = await onCopy("before-the-turn.db", "run", attempt, "--chat", id);
+    for (const copy of ["as-new.db", "before-the-turn.db", "before-the-turn.db"]) {
+      const refused = await onCopy(copy, "run", "Next.", "--chat", id);
       expect(refused.code).toBe(1);
-      expect(refused.stderr).toContain("this store is an older copy");
+      expect(refused.stderr).toContain("belongs to another copy of this store");
     }
     await onCopy("before-the-turn.db", "rm", id);
     expect(await onCopy("before-the-turn.db", ...other)).toMatchObject({ code: 0 });
 
     await writeFile(join(box.root, "gate"), "");
-    await cluster.serve();
-    const last = async () => (await cluster.events(id)).at(-1);
+    // A store that has been moved is still the real one.
+    await rename(join(cluster.home, "farhand.db"), join(cluster.home, "new.db"));
+    await cluster.serve("--store", "new.db");
+    const last = async () => (await onCopy("new.db", "show", id, "--json")).lines.at(-1);
     await expect.poll(last).toMatchObject({ type: "turn.ended" });
     expect(await last()).toMatchObject({
       status: "completed",

@@ -72,6 +72,28 @@ test("a store that was restored readable by all becomes private", async () => {
   expect(["", "-wal", "-shm"].map((end) => modeOf(path + end))).toEqual([0o600, 0o600, 0o600]);
 });
 
+test("a copy is another instance of the store, until it takes the store's place", async () => {
+  const idAt = async (file: string) => {
+    await using store = await SqliteStore.open(file);
+    return store.instanceId;
+  };
+  const id = await idAt(path);
+  const [copy, moved, link] = ["copy", "moved", "link"].map((name) => `${path}.${name}`);
+  fs.copyFileSync(path, copy);
+  const copysId = await idAt(copy);
+  expect(copysId).not.toBe(id);
+  fs.rmSync(path);
+  expect(await idAt(copy)).toBe(copysId);
+
+  fs.renameSync(copy, path);
+  expect(await idAt(path)).toBe(id);
+  fs.renameSync(path, moved);
+  expect(await idAt(path), "a new store in the old place").not.toBe(id);
+  expect(await idAt(moved)).toBe(id);
+  fs.linkSync(moved, link);
+  expect(await idAt(link)).toBe(id);
+});
+
 function execute(sql: string): void {
   using database = new DatabaseSync(path);
   database.exec(sql);

@@ -21,7 +21,7 @@ import {
 } from "@farhand/core";
 import { withTelemetry } from "@farhand/telemetry";
 import type { Channel, Services } from "@farhand/transport";
-import { fenced, HostedChat, olderStore } from "./hosted-chat.ts";
+import { fenced, HostedChat, otherStore } from "./hosted-chat.ts";
 import type { LocalWorkdirs } from "./local-workdirs.ts";
 import { defaultOutboxLimits, Outbox, type OutboxLimits } from "./outbox.ts";
 import type { TurnTrail } from "./turn-trail.ts";
@@ -155,7 +155,7 @@ export class ChatClientListener implements AsyncDisposable {
     if (first.type !== "open")
       throw new FarhandError("protocol", "A chat channel must begin with open.");
     const { request } = first;
-    const chat = this.#find(request);
+    const chat = this.#find(request, first.store);
     chat.attach(channel, first);
     if (chat.trail?.takenOver) this.#rememberTrail(request.key, chat);
     let lingerMs = abandonedMs;
@@ -171,8 +171,8 @@ export class ChatClientListener implements AsyncDisposable {
   }
 
   /** The session that a request means. One that may already have run a prompt is never remade. */
-  #find(request: SessionRequest): HostedChat {
-    const { key, cursor } = request;
+  #find(request: SessionRequest, store: string | undefined): HostedChat {
+    const { key, cursor, known } = request;
     if (this.#closed) throw this.#draining.signal.aborted ? drained() : stopped();
     if (cursor.boot !== this.#boot)
       throw new FarhandError("session_lost", "The worker was restarted.");
@@ -183,7 +183,7 @@ export class ChatClientListener implements AsyncDisposable {
       throw new FarhandError("session_lost", "The worker no longer has this chat's session.");
     }
 
-    if (held?.unfinished && request.known && !held.isKnownTo(request.known)) throw this.#keep(key);
+    if (held?.unfinished && known && !held.isKnownTo(known, store)) throw this.#keep(key);
 
     void this.#drop(key, fenced());
     this.#raiseFence(key, cursor.placement + 1);
@@ -223,20 +223,21 @@ export class ChatClientListener implements AsyncDisposable {
 
   /** Returns the refusal for the source. */
   #keep(key: string): FarhandError {
-    this.#logger.warn("Kept a turn that a source with an older copy of the store does not know.", {
+    this.#logger.warn("Kept a turn from a source that has another copy of the store.", {
       key,
     });
-    return olderStore();
+    return otherStore();
   }
 
   async #forget({
     key,
     placement,
     known,
+    store,
   }: Extract<Question, { type: "forget" }>): Promise<TurnReport[]> {
     const held = this.#chats.get(key)?.chat;
     const stale = (held?.placement ?? 0) < placement;
-    if (stale && known && held?.isKnownTo(known) === false) throw this.#keep(key);
+    if (stale && known && held?.isKnownTo(known, store) === false) throw this.#keep(key);
     // The chat may be deleted only from a copy of the store, so later placements stay open.
     this.#raiseFence(key, known && placement === everyPlacement ? known.placement + 1 : placement);
     await Promise.all([stale && this.#drop(key, fenced()), this.#backend.forget(key, placement)]);

@@ -22,7 +22,15 @@ import {
 import type { Link, Peer } from "@farhand/transport";
 import { z } from "zod";
 import { RemoteSession } from "./remote-session.ts";
-import { answerSchemas, decode, encode, failureSchema, type Question, services } from "./wire.ts";
+import {
+  answerSchemas,
+  decode,
+  encode,
+  failureSchema,
+  type Question,
+  services,
+  type SourceIds,
+} from "./wire.ts";
 import { WorkdirsOverTransport } from "./workdirs-channel.ts";
 
 /** A link leads to one worker process, so it is asked who it is only once. */
@@ -32,16 +40,19 @@ const infos = new WeakMap<Link, ClientInfo>();
 export class ChatClientOverTransport implements ChatClient {
   readonly #peer: Peer;
   readonly #clock: Clock;
-  readonly #source: string;
+  readonly #ids: SourceIds;
   readonly workdirs: Workdirs;
 
-  /** `source` tells this source's turns from others' in the worker's load. */
+  /**
+   * `source` tells this source's turns from others' in the worker's load. `store` is the store's
+   * `instanceId`, by which a worker keeps a running turn from a copy of that store.
+   */
   constructor(
     peer: Peer,
-    { clock = systemClock, source = "" }: { clock?: Clock; source?: string } = {},
+    { clock = systemClock, source = "", store }: { clock?: Clock } & SourceIds = {},
   ) {
     this.workdirs = new WorkdirsOverTransport(peer);
-    this.#source = source;
+    this.#ids = { source, store };
     this.#peer = peer;
     this.#clock = clock;
   }
@@ -59,7 +70,7 @@ export class ChatClientOverTransport implements ChatClient {
   }
 
   open(request: OpenRequest): ChatSession {
-    return new RemoteSession(this.#peer, request, this.#clock, this.#source);
+    return new RemoteSession(this.#peer, request, this.#clock, this.#ids);
   }
 
   async held(signal?: AbortSignal): Promise<HeldChat[]> {
@@ -73,7 +84,7 @@ export class ChatClientOverTransport implements ChatClient {
     signal?: AbortSignal,
     known?: StoreKnowledge,
   ): Promise<TurnReport[] | undefined> {
-    const question = { type: "forget", key, placement, known } as const;
+    const question = { type: "forget", key, placement, known, store: this.#ids.store } as const;
     const stop = (link: Link) => ask(link, question, answerSchemas.forget, signal);
     return (await this.#onLiveLink(signal, stop)).reports;
   }

@@ -32,6 +32,8 @@ export interface FleetOptions {
   };
   /** How long a worker is silent before its pool chats go on elsewhere. Default 15,000. */
   failoverMs?: number;
+  /** The `instanceId` of the source's store. */
+  storeId?: string;
   clock?: Clock;
 }
 
@@ -56,6 +58,7 @@ export class Fleet implements Pools, Disposable {
   readonly #endpoint: FleetOptions["endpoint"];
   readonly #clock: Clock;
   readonly #id = crypto.randomUUID();
+  readonly #storeId: string | undefined;
   readonly #silence: Silence;
   readonly #linked = new Map<string, Presence>();
   readonly #seats = new Map<string, number>();
@@ -64,11 +67,12 @@ export class Fleet implements Pools, Disposable {
   readonly #mismatchWatch?: Disposable;
   #reading = false;
 
-  constructor({ endpoint, failoverMs = 15_000, clock = systemClock }: FleetOptions) {
+  constructor({ endpoint, failoverMs = 15_000, storeId, clock = systemClock }: FleetOptions) {
     if (!(failoverMs >= 500))
       throw new FarhandError("invalid_input", "Failover must wait half a second or more.");
     this.leaseMs = Math.floor((failoverMs * 2) / 3);
     this.#endpoint = endpoint;
+    this.#storeId = storeId;
     this.#clock = clock;
     this.#silence = new Silence(failoverMs, clock, () => this.#serve());
     this.#stopListening = endpoint.onLink((name, link) => void this.#follow(name, link));
@@ -76,7 +80,7 @@ export class Fleet implements Pools, Disposable {
   }
 
   clientFor(worker: string): ChatClient {
-    const options = { clock: this.#clock, source: this.#id };
+    const options = { clock: this.#clock, source: this.#id, store: this.#storeId };
     return new ChatClientOverTransport(this.#endpoint.peer(worker), options);
   }
 

@@ -45,6 +45,8 @@ export class HostedChat {
   #trail?: TurnTrail;
   /** Whether its source says what its store knows. An earlier release does not, nor keep track of that. */
   #isTracked = false;
+  /** The instance of the store that it last worked for. */
+  #store?: string;
   #channel?: Channel;
   #busy = false;
   #failure?: unknown;
@@ -96,10 +98,12 @@ export class HostedChat {
     return this.#trail;
   }
 
-  /** Whether a store has followed its latest turn to the end, or as far as any store has. */
-  isKnownTo({ committed, turns }: StoreKnowledge): boolean {
+  /** Whether a store has followed its latest turn to the end, or began it and has lost none of it. */
+  isKnownTo({ committed, turns }: StoreKnowledge, store: string | undefined): boolean {
     const trail = this.#trail;
     if (!trail || !this.#isTracked) return true;
+    if (committed?.placement === this.placement && committed.n >= trail.endedAt) return true;
+    if (this.#runsForAnother(store)) return false;
     const open = turns.find(({ cursor }) => cursor.placement === this.placement);
     if (open) {
       // The prompt of a later turn may not have arrived.
@@ -107,18 +111,27 @@ export class HostedChat {
       return open.cursor.n >= needed;
     }
     // The store that began a turn lists it until it has heard of its end.
-    if (committed === null || trail.endedAt === Infinity) return false;
-    if (committed.placement === this.placement) return committed.n >= trail.endedAt;
-    return committed.placement > this.placement;
+    return trail.endedAt !== Infinity && committed !== null && committed.placement > this.placement;
+  }
+
+  /** Whether it has a turn for a store other than `store`. A store that gives no id may be any. */
+  #runsForAnother(store: string | undefined): boolean {
+    return this.unfinished && !!store && !!this.#store && store !== this.#store;
   }
 
   /** Makes `channel` the chat's only one, and sends it every batch after the request's cursor. */
   attach(
     channel: Channel,
-    { request: { epoch, cursor, known }, acked, source }: Extract<ToWorker, { type: "open" }>,
+    {
+      request: { epoch, cursor, known },
+      acked,
+      source,
+      store,
+    }: Extract<ToWorker, { type: "open" }>,
   ): void {
+    if (this.#runsForAnother(store)) throw otherStore();
     if (epoch < this.#epoch) throw fenced();
-    if (cursor.n < this.#outbox.acked) throw olderStore();
+    if (cursor.n < this.#outbox.acked) throw otherStore();
     if (cursor.n > this.#outbox.last) {
       throw new FarhandError(
         "session_lost",
@@ -131,6 +144,7 @@ export class HostedChat {
     this.#dismiss(fenced());
     this.#channel = channel;
     this.source = source;
+    this.#store = store;
     this.#ack(acked);
     if (this.#busy) this.#lease?.renew();
     this.#onChange();
@@ -251,9 +265,9 @@ export class HostedChat {
   }
 }
 
-export function olderStore(): FarhandError {
+export function otherStore(): FarhandError {
   const message =
-    "The worker has work of this chat that this store does not know, so this store is an older copy. The worker keeps that work for the current store. To give it up, restart the worker.";
+    "The worker has work of this chat that belongs to another copy of this store, and keeps it for that one. Open that store to go on, or restart the worker to give the work up.";
   return new FarhandError("conflict", message);
 }
 

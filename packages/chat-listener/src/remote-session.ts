@@ -15,14 +15,14 @@ import {
 } from "@farhand/core";
 import type { Channel, Peer } from "@farhand/transport";
 import { ModelResponses } from "./model-responses.ts";
-import { decode, encode, services, toSourceSchema, type ToWorker } from "./wire.ts";
+import { decode, encode, services, type SourceIds, toSourceSchema, type ToWorker } from "./wire.ts";
 
 /** The source's end of one chat's channel. It opens a new channel whenever the last one is cut. */
 export class RemoteSession implements ChatSession {
   readonly #peer: Peer;
   readonly #request: OpenRequest;
   readonly #clock: Clock;
-  readonly #source: string;
+  readonly #ids: SourceIds;
   readonly #closed = new AbortController();
   /** Sent again on each new channel, until the worker says that it has them. */
   readonly #unconfirmed = new Map<string, Command>();
@@ -32,8 +32,8 @@ export class RemoteSession implements ChatSession {
   #received: Cursor;
   #acked: number;
 
-  constructor(peer: Peer, request: OpenRequest, clock: Clock, source: string) {
-    this.#source = source;
+  constructor(peer: Peer, request: OpenRequest, clock: Clock, ids: SourceIds) {
+    this.#ids = ids;
     this.#peer = peer;
     this.#request = request;
     this.#clock = clock;
@@ -98,7 +98,7 @@ export class RemoteSession implements ChatSession {
       type: "open",
       request: { ...request, cursor: this.#received },
       acked: this.#acked,
-      source: this.#source,
+      ...this.#ids,
     });
     for (const command of this.#unconfirmed.values()) this.#send({ type: "command", command });
     try {

@@ -41,6 +41,8 @@ const message = <const T extends string, S extends z.ZodRawShape>(type: T, shape
 const count = z.int().nonnegative();
 const headers = z.record(z.string(), z.string());
 const sourceId = z.string().max(64).optional();
+/** The `instanceId` of the source's store, if that has one. */
+const storeId = z.string().max(64).optional();
 const files = z.array(fileChangeSchema);
 export const failureSchema = message("error", { error: errorInfoSchema });
 
@@ -54,7 +56,12 @@ export type ResponsePart = z.infer<typeof responsePartSchema>;
 
 export const toWorkerSchema = z.discriminatedUnion("type", [
   /** Always first. `request.cursor` is the last batch received; `acked`, the last one committed. */
-  message("open", { request: sessionRequestSchema, acked: count, source: sourceId }),
+  message("open", {
+    request: sessionRequestSchema,
+    acked: count,
+    source: sourceId,
+    store: storeId,
+  }),
   message("command", { command: commandSchema }),
   message("ack", { n: count }),
   message("lease", { at: z.number(), ms: count }),
@@ -105,6 +112,7 @@ export const questionSchema = z.discriminatedUnion("type", [
     key: sessionKeySchema,
     placement: count,
     known: storeKnowledgeSchema.optional(),
+    store: storeId,
   }),
 ]);
 export type Question = z.infer<typeof questionSchema>;
@@ -168,6 +176,9 @@ export function encode(outgoing: Message): Uint8Array {
 
 const holderSchema = z.looseObject({ data: count.optional() });
 const attachmentsSchema = holderSchema.extend({ files: z.array(holderSchema).optional() });
+
+/** Who a source is to its workers. */
+export type SourceIds = Pick<Extract<ToWorker, { type: "open" }>, "source" | "store">;
 
 export type Side = "source" | "worker";
 

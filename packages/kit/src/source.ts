@@ -108,7 +108,7 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   // Before any chat is taken up.
   if (options.listen || (options.dial ?? true)) await endpoint.checkSecret();
 
-  const fleet = undo.use(new Fleet({ endpoint, failoverMs, clock }));
+  const fleet = undo.use(new Fleet({ endpoint, failoverMs, storeId: store.instanceId, clock }));
   const scratch = join(tmpdir(), `farhand-checkpoints-${crypto.randomUUID()}`);
   undo.defer(() => rm(scratch, { recursive: true, force: true, maxRetries: 3 }));
   const directory = options.checkpointDirectory ?? scratch;

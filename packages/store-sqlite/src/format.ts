@@ -99,16 +99,21 @@ export function identify(database: DatabaseSync, path: string): "blank" | "store
 }
 
 /**
- * Refuses a later format before the store is properly opened: an ordinary connection, even one that
- * only reads, rewrites the side files, and moves the write-ahead log into the database as it closes.
+ * Opens a database for a look that changes no file. An ordinary connection, even one that only
+ * reads, rewrites the side files, and moves the write-ahead log into the database as it closes.
  */
-export function refuseLaterFormat(path: string): void {
+export function openUntouched(path: string): DatabaseSync {
   const real = realpathSync(path);
   const url = pathToFileURL(real);
   const hasLog = existsSync(`${real}-wal`) && existsSync(`${real}-shm`);
   url.search = hasLog ? "mode=ro&readonly_shm=1" : "immutable=1";
+  return new DatabaseSync(url.href, { readOnly: true });
+}
+
+/** Call it before the store is properly opened. */
+export function refuseLaterFormat(path: string): void {
   try {
-    using database = new DatabaseSync(url.href, { readOnly: true });
+    using database = openUntouched(path);
     identify(database, path);
   } catch (error) {
     // This look takes no turn among writers, so any other failure is left for the proper one to find.

@@ -38,6 +38,7 @@ import {
 import { ChatTable } from "./chat-table.ts";
 import { Connection, type ConnectionOptions } from "./connection.ts";
 import { FileTables } from "./file-tables.ts";
+import { instanceIdOf } from "./instance.ts";
 
 export interface SqliteStoreOptions extends ConnectionOptions {
   /** Stamps chats and files, and times leases. */
@@ -48,13 +49,15 @@ const selectRecords = "SELECT key, version, value FROM records WHERE collection 
 
 /** A store in one SQLite file, which several processes on one machine may share. */
 export class SqliteStore implements Store {
+  readonly instanceId: string;
   readonly #sql: Connection;
   readonly #chats: ChatTable;
   readonly #files: FileTables;
   readonly #clock: Clock;
   readonly #watchers = new Listeners<ChatChange>();
 
-  private constructor(connection: Connection, clock: Clock) {
+  private constructor(connection: Connection, instanceId: string, clock: Clock) {
+    this.instanceId = instanceId;
     this.#sql = connection;
     this.#chats = new ChatTable(connection);
     this.#files = new FileTables(connection);
@@ -68,7 +71,13 @@ export class SqliteStore implements Store {
   static async open(path: string, options: SqliteStoreOptions = {}): Promise<SqliteStore> {
     if (options.maxBytes !== undefined) checkCounts({ maxBytes: options.maxBytes }, 1);
     const connection = await Connection.open(resolve(path), options);
-    return new SqliteStore(connection, options.clock ?? systemClock);
+    try {
+      const instanceId = await instanceIdOf(connection, path);
+      return new SqliteStore(connection, instanceId, options.clock ?? systemClock);
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
   }
 
   async createChat(id: string, meta: Json): Promise<ChatRecord> {

@@ -83,6 +83,12 @@ export interface RecordStore {
  * Methods that name a chat throw `not_found` if there is none, unless they say otherwise.
  */
 export interface Store extends RecordStore, AsyncDisposable {
+  /**
+   * Tells this store from its copies, so that a worker lets none of them take a running turn over.
+   * It stays the same when the store is moved or restored. Absent if the store cannot tell.
+   */
+  readonly instanceId?: string;
+
   /** Creates a free, inactive, empty chat. Throws `already_exists`. */
   createChat(id: string, meta: Json): Promise<ChatRecord>;
   /** Undefined if there is no such chat. */
