@@ -1,19 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import { FarhandClient, type Fetch } from "@farhand/client";
-import {
-  abortable,
-  FarhandError,
-  hasCode,
-  isLoopback,
-  isProcessGone,
-  messageOf,
-} from "@farhand/core";
-import type { WorkerStatus } from "@farhand/core";
+import { FarhandError, hasCode, messageOf, type WorkerStatus } from "@farhand/core";
+import { abortable, isLoopback, isProcessGone } from "@farhand/core/support";
 import type { Source } from "@farhand/kit";
+import { advice, adviseFor } from "./command-line.ts";
 import { handlerFetch, loopbackFetch } from "./fetches.ts";
 import { defaultListen, readServeNote, type ServeNote } from "./home.ts";
 import type { OwnSourceOptions } from "./own-source.ts";
-import { pasteable } from "./pasteable.ts";
 import { checkStoreExists, openStore, storeFingerprint } from "./stores.ts";
 import { say } from "./terminal/output.ts";
 
@@ -33,8 +26,6 @@ export interface Connection extends AsyncDisposable {
   standalone: boolean;
   /** True with `--server`: the source is not on this machine. */
   remote: boolean;
-  /** Makes the commands that a notice advises work as they are printed. */
-  pasteable: (text: string) => string;
 }
 
 /** A worker that lost its source redials within about three seconds. */
@@ -49,11 +40,11 @@ export async function connect(
   { store, server, staying, creating }: StoreOption,
   linkTo?: (client: FarhandClient) => Promise<string[]>,
 ): Promise<Connection> {
+  adviseFor({ store, server });
   const attached = (client: FarhandClient): Connection => ({
     client,
     standalone: false,
     remote: false,
-    pasteable: (text) => pasteable(text, { server, store }),
     async [Symbol.asyncDispose]() {},
   });
   if (server) {
@@ -133,7 +124,7 @@ function sayUncollected(id: string, worker: string | null): void {
     worker === null
       ? `\`farhand diff ${id}\` takes another.`
       : `It is on worker ${worker} until that restarts: \`farhand diff ${id}\` or \`farhand serve\` collects it.`;
-  say(`The chat's last checkpoint has not reached the store. ${next}`, "yellow");
+  say(advice(`The chat's last checkpoint has not reached the store. ${next}`), "yellow");
 }
 
 export async function linkWorkers(

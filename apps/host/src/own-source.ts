@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { copilotAgent } from "@farhand/acp";
 import { type AgentDefinition, routeBackends, type Store } from "@farhand/core";
 import { createSource, lockFile, type SourceOptions } from "@farhand/kit";
-import { createApi, type Reach, type SourceNetwork, Tokens } from "@farhand/server";
+import { type ApiOptions, createApi, type SourceNetwork, Tokens } from "@farhand/server";
 import { namedAcpAgents } from "./acp-agents.ts";
 import { agentCatalog } from "./agent-catalog.ts";
 import { createBackends } from "./backends.ts";
@@ -29,7 +29,7 @@ export interface OwnSourceOptions extends Partial<SourceOptions> {
 export async function startSource(
   resources: AsyncDisposableStack,
   { directory = join(home, "local"), ...options }: OwnSourceOptions,
-  { defaultAgent, ...reach }: Reach & { defaultAgent?: AgentDefinition } = {},
+  { defaultAgent, ...api }: ApiOptions & { defaultAgent?: AgentDefinition } = {},
 ) {
   useProxyForFetch();
   await startExporting("source", options.logger ?? createLogger());
@@ -65,7 +65,7 @@ export async function startSource(
     agents,
     auth: github,
     others: options.others,
-    ...reach,
+    ...api,
   });
   return { source, token, tokens, fetch };
 }

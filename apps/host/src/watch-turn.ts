@@ -1,5 +1,5 @@
 import type { ApprovalMode, ChatDetail, TurnStatus } from "@farhand/core";
-import type { Connection } from "./connect.ts";
+import { advice } from "./command-line.ts";
 import { Leaving } from "./leaving.ts";
 import { followAlways, retrying } from "./retrying.ts";
 import { childTitle } from "./terminal/answers.ts";
@@ -11,7 +11,7 @@ import { Progress } from "./terminal/progress.ts";
 import { TurnPrinter } from "./terminal/turn-printer.ts";
 import { type Giver, VariableReminder } from "./variables.ts";
 
-export interface Watch extends Giver, Pick<Connection, "pasteable"> {
+export interface Watch extends Giver {
   /** As it was before the turn began. */
   chat: ChatDetail;
   /** What this command does with an approval that reaches it. `ask` with no terminal leaves it open. */
@@ -64,9 +64,7 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
     if (event.type === "turn.waiting" && event.reason === "secret") await reminder.remind();
     const ours = event.turnId === turnId;
     if (ours || event.turnId === undefined || event.type === "turn.waiting") {
-      const shown =
-        event.type === "notice" ? { ...event, text: watch.pasteable(event.text) } : event;
-      await (json ? print(jsonLine(event)) : printer.show(shown));
+      await (json ? print(jsonLine(event)) : printer.show(event));
     }
     showProgress(printer.activity);
     questions.follow(event);
@@ -109,6 +107,9 @@ async function put(
       asked.type === "question.asked"
         ? `an answer to: ${asked.question}`
         : `approval of: ${asked.subject}`;
-    say(`Waiting for ${what}\nOn a terminal, answer with: farhand attach ${id}`, "yellow");
+    say(
+      `Waiting for ${what}\n${advice(`On a terminal, answer with: farhand attach ${id}`)}`,
+      "yellow",
+    );
   }
 }

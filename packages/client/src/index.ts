@@ -1,3 +1,4 @@
+export { type CommandLine, pasteable } from "./advice.ts";
 export type { ChatSnapshot, ChatView } from "./chat-view.ts";
 export { type ClientOptions, type CommandOptions, FarhandClient } from "./farhand-client.ts";
 export type { Fetch } from "./http.ts";

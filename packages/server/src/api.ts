@@ -1,4 +1,5 @@
 import { type ErrorInfo, FarhandError, fromErrorInfo } from "@farhand/core";
+import type { Identity } from "@farhand/core/api";
 import type { GitHubAuth } from "@farhand/github-auth";
 import { withTraceparent } from "@farhand/telemetry";
 import { type Context, Hono } from "hono";
@@ -35,6 +36,8 @@ export interface ApiOptions extends Reach {
   prefix?: string;
   /** With it, a command for a chat that another source owns is passed to that source. */
   others?: SourceNetwork;
+  /** How a shell on this machine reaches the source. The page writes the commands that it advises so. */
+  commandLine?: Identity["commandLine"];
 }
 
 export type Handler = (request: Request) => Promise<Response>;
@@ -68,7 +71,7 @@ export function createApi(source: ApiSource, options: ApiOptions): Handler {
     ...chatRoutes(chats, agents),
     ...turnRoutes(chats),
     ...fileRoutes(chats),
-    ...sourceRoutes(source, agents, tokens),
+    ...sourceRoutes(source, agents, tokens, options.commandLine),
     ...signInRoutes(source, options.auth),
     ...checkupRoutes(source, agents),
     ...workspaceRoutes(source),

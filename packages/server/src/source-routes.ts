@@ -1,13 +1,14 @@
+import { FarhandError } from "@farhand/core";
 import {
   agentSummarySchema,
-  FarhandError,
+  type Identity,
   identitySchema,
   pairRequestSchema,
   scopeSchema,
   tokenInfoSchema,
   tokenNameSchema,
   workerStatusSchema,
-} from "@farhand/core";
+} from "@farhand/core/api";
 import { z } from "zod";
 import { listAgents } from "./agents.ts";
 import type { AgentCatalog, ApiSource } from "./api-source.ts";
@@ -15,7 +16,12 @@ import { type Route, route } from "./route.ts";
 import type { Tokens } from "./tokens.ts";
 
 /** The source's own things: agents, workers and tokens. */
-export function sourceRoutes(source: ApiSource, agents: AgentCatalog, stored?: Tokens): Route[] {
+export function sourceRoutes(
+  source: ApiSource,
+  agents: AgentCatalog,
+  stored?: Tokens,
+  commandLine?: Identity["commandLine"],
+): Route[] {
   const tokens = () => {
     if (stored) return stored;
     throw new FarhandError("unsupported", "This API has one fixed token, and can make no others.");
@@ -23,7 +29,12 @@ export function sourceRoutes(source: ApiSource, agents: AgentCatalog, stored?: T
   return [
     route("GET /me", { name: "whoAmI", summary: "Names the token, and its scope" }).json(
       identitySchema,
-      async ({ caller: { name, scope } }) => ({ name, scope, workerUrl: source.url }),
+      async ({ caller: { name, scope } }) => ({
+        name,
+        scope,
+        workerUrl: source.url,
+        commandLine: scope === "full" ? commandLine : undefined,
+      }),
     ),
 
     route("GET /agents", { name: "listAgents", summary: "Lists the registered agents" }).json(

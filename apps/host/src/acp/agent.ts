@@ -11,6 +11,7 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { type ErrorCode, toErrorInfo } from "@farhand/core";
 import manifest from "../../package.json" with { type: "json" };
+import { advice } from "../command-line.ts";
 import { Editor } from "./editor.ts";
 import type { Sessions } from "./sessions.ts";
 
@@ -40,7 +41,7 @@ function answering<Context, Answer>(handler: (context: Context) => Promise<Answe
       return await handler(context);
     } catch (error) {
       const { code, message } = toErrorInfo(error);
-      throw new RequestError(rpcCodes[code] ?? -32603, message, { code });
+      throw new RequestError(rpcCodes[code] ?? -32603, advice(message), { code });
     }
   };
 }

@@ -7,6 +7,7 @@ import type {
   ToolCall,
   ToolCallContent,
 } from "@agentclientprotocol/sdk/unstable";
+import { advice } from "../command-line.ts";
 import { excerpt } from "../terminal/output.ts";
 import { textBlock } from "./tool-content.ts";
 
@@ -41,7 +42,8 @@ export class Editor {
   }
 
   /** The protocol's notices are live only, and not every editor has them. */
-  notice(severity: "info" | "warning" | "error", text: string): Promise<void> {
+  notice(severity: "info" | "warning" | "error", words: string): Promise<void> {
+    const text = advice(words);
     const title = excerpt(text, titleLength) || severity;
     const description = title === text ? undefined : text;
     if (this.capabilities.session?.notices && !this.replaying)

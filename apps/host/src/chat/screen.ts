@@ -8,6 +8,7 @@ import {
   visibleWidth,
 } from "@earendil-works/pi-tui";
 import { messageOf } from "@farhand/core";
+import { advice } from "../command-line.ts";
 import { frameMs } from "../terminal/progress.ts";
 import { AnswerBox } from "./answer-box.ts";
 import { firstAsked } from "./asked.ts";
@@ -33,7 +34,7 @@ export class Screen implements AsyncDisposable {
   readonly #left = Promise.withResolvers<void>();
   readonly #ticker = setInterval(() => this.#tick(), frameMs);
   readonly #controls: Controls;
-  #transcript: TranscriptView;
+  #transcript = new TranscriptView();
   #shown = { generation: 0, loaded: false };
   #turn?: { id: string; since: number | undefined };
   #picker?: Picker;
@@ -43,7 +44,6 @@ export class Screen implements AsyncDisposable {
 
   constructor(session: Session) {
     this.#session = session;
-    this.#transcript = new TranscriptView(session.pasteable);
     this.#controls = {
       session,
       note: (content) => this.note(content),
@@ -109,7 +109,7 @@ export class Screen implements AsyncDisposable {
   }
 
   #complain(error: unknown): void {
-    this.note((width) => paragraph(bad("✗ "), messageOf(error), width, bad));
+    this.note((width) => paragraph(bad("✗ "), advice(messageOf(error)), width, bad));
   }
 
   #answer(line: string): void {
@@ -126,7 +126,7 @@ export class Screen implements AsyncDisposable {
     if (this.#closed) return;
     const { generation, snapshot } = this.#session;
     if (this.#shown.generation !== generation) {
-      this.#transcript = new TranscriptView(this.#session.pasteable);
+      this.#transcript = new TranscriptView();
       this.#shown = { generation, loaded: false };
     }
     const turnId = snapshot?.turn?.id;

@@ -4,10 +4,9 @@ import {
   type ApprovalMode,
   type ChatDetail,
   FarhandError,
-  type MoveRequest,
-  type PromptRequest,
-  Serial,
 } from "@farhand/core";
+import type { MoveRequest, PromptRequest } from "@farhand/core/api";
+import { Serial } from "@farhand/core/support";
 import { applySettings, type ChatSettings } from "../chat-settings.ts";
 import type { Connection } from "../connect.ts";
 import { retrying } from "../retrying.ts";
@@ -24,7 +23,6 @@ export class Session implements Disposable {
   readonly standalone: boolean;
   /** The source is on another machine. */
   readonly remote: boolean;
-  readonly pasteable: Connection["pasteable"];
   /** For a new chat, which is made with its first prompt. */
   settings: ChatSettings;
   approve: ApprovalMode;
@@ -43,14 +41,13 @@ export class Session implements Disposable {
   #patience = new AbortController();
 
   constructor(
-    { client, standalone, remote, pasteable }: Connection,
+    { client, standalone, remote }: Connection,
     settings: ChatSettings,
     approve: ApprovalMode,
   ) {
     this.client = client;
     this.standalone = standalone;
     this.remote = remote;
-    this.pasteable = pasteable;
     this.settings = settings;
     this.approve = approve;
   }

@@ -1,17 +1,12 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { SelectItem } from "@earendil-works/pi-tui";
-import {
-  approvalModeSchema,
-  counted,
-  describeGaps,
-  describeNoChange,
-  describePlace,
-  FarhandError,
-  isFreer,
-  limits,
-} from "@farhand/core";
+import { FarhandError, limits } from "@farhand/core";
+import { approvalModeSchema, describePlace, isFreer } from "@farhand/core/chat";
+import { counted } from "@farhand/core/support";
+import { describeGaps, describeNoChange } from "@farhand/core/workdirs";
 import { readAttachment } from "../chat-settings.ts";
+import { advice } from "../command-line.ts";
 import { parseMove } from "../move-argument.ts";
 import { excerpt, minuteOf } from "../terminal/output.ts";
 import { type Drawing, hanging, paragraph, quoted } from "./lines.ts";
@@ -266,7 +261,11 @@ async function diff({ session, ...screen }: Controls, turn: string): Promise<voi
     ]);
     if (lines.length <= mostDiffLines) return [...lines, ...gaps];
     const rest = `That is only part of ${counted(files.length, "file")}. See \`farhand diff ${id}\`.`;
-    return [...lines.slice(0, mostDiffLines), ...paragraph("", rest, width, warning), ...gaps];
+    return [
+      ...lines.slice(0, mostDiffLines),
+      ...paragraph("", advice(rest), width, warning),
+      ...gaps,
+    ];
   });
 }
 

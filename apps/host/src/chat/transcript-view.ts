@@ -1,11 +1,7 @@
 import type { ChatSnapshot } from "@farhand/client";
-import {
-  counted,
-  type MessageNode,
-  type ToolNode,
-  type TranscriptNode,
-  type TurnEndNode,
-} from "@farhand/core";
+import type { MessageNode, ToolNode, TranscriptNode, TurnEndNode } from "@farhand/core";
+import { counted } from "@farhand/core/support";
+import { advice } from "../command-line.ts";
 import { excerpt } from "../terminal/output.ts";
 import { type Drawing, fit, indented, paragraph } from "./lines.ts";
 import { MarkdownText } from "./markdown-text.ts";
@@ -38,11 +34,6 @@ export class TranscriptView {
   /** By identity: an entry that changes is a new object. */
   #drawn = new WeakMap<TranscriptNode, string[]>();
   readonly #streaming = new Map<MessageNode["key"], MarkdownText>();
-  readonly #pasteable: (text: string) => string;
-
-  constructor(pasteable: (text: string) => string) {
-    this.#pasteable = pasteable;
-  }
 
   /** Whether there are entries before those shown. */
   get hasEarlier(): boolean {
@@ -116,7 +107,7 @@ export class TranscriptView {
           ...this.#steps(node, width),
         ];
       case "notice": {
-        const text = this.#pasteable(node.text);
+        const text = advice(node.text);
         return node.level === "info"
           ? paragraph("", text, width, dim)
           : paragraph(warning("! "), text, width, node.level === "error" ? bad : warning);
@@ -191,5 +182,5 @@ function ending({ status, error }: TurnEndNode, width: number): string[] {
   if (status === "aborted")
     return paragraph(warning("■ "), `Stopped. ${error?.message ?? ""}`.trim(), width, warning);
   const what = status === "failed" ? "The turn failed." : "The turn was interrupted.";
-  return paragraph(bad("✗ "), `${what} ${error?.message ?? ""}`, width, bad);
+  return paragraph(bad("✗ "), `${what} ${advice(error?.message ?? "")}`, width, bad);
 }

@@ -1,5 +1,6 @@
 import type { FarhandClient } from "@farhand/client";
-import { didYouMean, FarhandError, hasCode } from "@farhand/core";
+import { FarhandError, hasCode } from "@farhand/core";
+import { didYouMean } from "@farhand/core/support";
 import {
   applySettings,
   type ChatOptions,
@@ -11,8 +12,8 @@ import {
 import { Screen } from "../chat/screen.ts";
 import { Session } from "../chat/session.ts";
 import { costOfLeaving, isConnected } from "../chat/status.ts";
+import { advice } from "../command-line.ts";
 import { connect } from "../connect.ts";
-import { farhand } from "../installation.ts";
 import { stopRequested } from "../signals.ts";
 import { say } from "../terminal/output.ts";
 
@@ -50,9 +51,7 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   const { snapshot } = session;
   if (snapshot?.turn && isConnected(snapshot))
     say(costOfLeaving(session) ?? "The turn goes on.", "yellow");
-  say(
-    `Come back with: ${farhand} chat${options.server ? ` --server ${options.server}` : ""} --chat ${session.id}`,
-  );
+  say(advice(`Come back with: farhand chat --chat ${session.id}`));
 }
 
 /** With no `serve`, /move and /chats may lead to any worker. The chat itself needs only `needed`. */

@@ -1,14 +1,9 @@
 import { resolve } from "node:path";
 import type { FarhandClient } from "@farhand/client";
-import {
-  describePlace,
-  describeSave,
-  FarhandError,
-  listFiles,
-  recoverCommand,
-  type Save,
-  shellWord,
-} from "@farhand/core";
+import { FarhandError, type Save } from "@farhand/core";
+import { describePlace } from "@farhand/core/chat";
+import { describeSave, listFiles, recoverCommand, shellWord } from "@farhand/core/workdirs";
+import { advice } from "../command-line.ts";
 import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
 import { moveRequest } from "../move-argument.ts";
 import { inert, jsonLine, minuteOf, print, say } from "../terminal/output.ts";
@@ -25,22 +20,18 @@ export async function move(
   await using source = await connectToReachable(options, both);
   const { client } = source;
   const { lastSeq } = await client.getChat(id);
-  const chat = await client.move(id, request).catch((cause: unknown) => {
-    // It may have got as far as writing, and then says how to undo that.
-    if (!(cause instanceof FarhandError)) throw cause;
-    throw new FarhandError(cause.code, source.pasteable(cause.message), { cause });
-  });
+  const chat = await client.move(id, request);
   for await (const event of client.history(id, lastSeq)) {
     if (event.type === "turn.ended" && event.error) say(event.error.message, "yellow");
     if (event.type === "notice" && event.level !== "info" && !event.turnId)
-      say(source.pasteable(event.text), "yellow");
+      say(advice(event.text), "yellow");
   }
   say(
     `Chat ${id} is now on ${describePlace(chat.worker)}${chat.cwd ? `, in ${chat.cwd}` : ""}.`,
     "reset",
   );
   const next = source.standalone ? "is paused. Go on" : "goes on there. Follow it";
-  if (chat.turn) say(source.pasteable(`Its turn ${next} with: farhand attach ${id}`));
+  if (chat.turn) say(advice(`Its turn ${next} with: farhand attach ${id}`));
 }
 
 interface RecoverOptions extends StoreOption {
@@ -71,7 +62,7 @@ export async function recover(id: string | undefined, options: RecoverOptions): 
   const recovered = await client.recover(id, { worker, into });
   if (options.json) return print(jsonLine(recovered));
   const { cwd, from, save } = recovered;
-  const tell = (text: string) => say(source.pasteable(text), "yellow");
+  const tell = (text: string) => say(advice(text), "yellow");
   if (save) tell(describeSave(save, worker ?? null));
   if (cwd !== from && into === undefined)
     tell(

@@ -1,4 +1,5 @@
-import { parseWritten, promptSchema } from "@farhand/core";
+import { promptSchema } from "@farhand/core/chat";
+import { parseWritten } from "@farhand/core/definition";
 import {
   applySettings,
   type ChatOptions,
@@ -6,9 +7,9 @@ import {
   readSettings,
   workersFor,
 } from "../chat-settings.ts";
+import { advice } from "../command-line.ts";
 import { connect } from "../connect.ts";
 import { readDataFile } from "../data-file.ts";
-import { farhand } from "../installation.ts";
 import { askPastThePipe, canAsk } from "../terminal/asking.ts";
 import { say } from "../terminal/output.ts";
 import { readPrompt } from "../terminal/piped-prompt.ts";
@@ -53,7 +54,7 @@ export async function run(prompt: string | undefined, options: RunOptions): Prom
     start: async () =>
       (await client.send(chat.id, { text, approve, questions, attachments, outputSchema })).id,
   });
-  if (!options.json) say(`Continue with: ${farhand} run --chat ${chat.id} PROMPT`);
+  if (!options.json) say(advice(`Continue with: farhand run --chat ${chat.id} PROMPT`));
 }
 
 function readSchema(path: string) {

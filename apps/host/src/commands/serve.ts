@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { FarhandClient } from "@farhand/client";
+import { type CommandLine, FarhandClient } from "@farhand/client";
 import { type AgentDefinition, FarhandError } from "@farhand/core";
+import { shellWord } from "@farhand/core/workdirs";
 import { lockFile } from "@farhand/kit";
 import { SourceNetwork, withPage } from "@farhand/server";
 import { type ListenerOptions, planListener } from "../api-listener.ts";
@@ -9,13 +10,13 @@ import type { StoreOption } from "../connect.ts";
 import { loopbackFetch } from "../fetches.ts";
 import { defaultListen, home, readServeNote, writeServeNote } from "../home.ts";
 import { hubAccess } from "../hub-token.ts";
-import { installed } from "../installation.ts";
+import { farhand, installed } from "../installation.ts";
 import { Health, type HealthOption, storeProbe } from "../observe/health.ts";
 import { observedApi } from "../observe/observed-api.ts";
 import { lockWorkers, startSource } from "../own-source.ts";
 import { readSecret } from "../secret.ts";
 import { stopRequested } from "../signals.ts";
-import { isMongo, openStore, storeFingerprint } from "../stores.ts";
+import { isMongo, openStore, storeFingerprint, storePath } from "../stores.ts";
 import { createLogger, logged, type LogOptions } from "../terminal/logger.ts";
 import { importTools } from "../tools-module.ts";
 import { readMcpFile } from "../user-files.ts";
@@ -89,7 +90,7 @@ export async function startServe(options: ServeOptions) {
       failoverMs: options.failover && options.failover * 1000,
       others,
     },
-    { ...listener.reach, defaultAgent: options.defaultAgent },
+    { ...listener.reach, defaultAgent: options.defaultAgent, commandLine: commandLineOf(options) },
   );
   // Again, so that it closes before the chats do: a command then waits for their next owner.
   resources.use(others);
@@ -131,6 +132,15 @@ export async function startServe(options: ServeOptions) {
     workersDial: hub?.urls.join(" or ") ?? workerUrl,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+/**
+ * For the commands that the page shows. They are pasted in another directory and environment, so a
+ * store's file is named in full. Any other store is reached through this `serve`, with no flag.
+ */
+function commandLineOf({ store }: ServeOptions): CommandLine {
+  const path = store && storePath(store);
+  return { program: farhand, flags: path ? `--store ${shellWord(path)}` : "" };
 }
 
 async function listenForSources(

@@ -1,14 +1,10 @@
 import { existsSync } from "node:fs";
-import {
-  type AgentDefinition,
-  type ErrorCode,
-  type ErrorReason,
-  type Finding,
-  type Hop,
-  shellWord,
-  variablesOf,
-} from "@farhand/core";
+import type { AgentDefinition, ErrorCode, ErrorReason } from "@farhand/core";
+import type { Finding, Hop } from "@farhand/core/api";
+import { variablesOf } from "@farhand/core/definition";
+import { shellWord } from "@farhand/core/workdirs";
 import manifest from "../../package.json" with { type: "json" };
+import { sameSource } from "../command-line.ts";
 import { home } from "../home.ts";
 import { farhand, installed } from "../installation.ts";
 import { storePath } from "../stores.ts";
@@ -49,7 +45,7 @@ function forNotes({ store }: Asked): Rule[] {
     ["data", "limit_exceeded", `du -sh ${shellWord(home)}/*`],
     ["data", undefined, `chmod 700 ${shellWord(home)}`],
     ["store", undefined, `${farhand} doctor --store URL`],
-    ["source", undefined, `${farhand} serve${storeOption(store)}  # to keep the workers linked`],
+    ["source", undefined, `${farhand} serve${sameSource({ store })}  # to keep the workers linked`],
   ];
 }
 
@@ -62,8 +58,8 @@ function forFaults({ subject = "", url = "" }: Finding, asked: Asked): Rule[] {
   const there = name ? `  # on ${name}` : onSource;
   const file = server ? undefined : storePath(store);
   // The same source as was checked, whether a command asks it or starts it.
-  const same = server ? ` --server ${shellWord(server)}` : storeOption(store);
-  const serve = `${farhand} serve${server ? "" : storeOption(store)}`;
+  const same = sameSource(asked);
+  const serve = `${farhand} serve${server ? "" : same}`;
   const pair = `${farhand} pair ${name ?? "NAME"}${same}`;
   const pairAgain = `${pair}  # on the source, for farhand worker --join CODE`;
   const login = `${farhand} login`;
@@ -227,11 +223,6 @@ function setVariable({ agent }: Asked): string {
 }
 
 /** A URL may hold a password. One from the variable needs no repeating. */
-function storeOption(store: string | undefined): string {
-  if (store === undefined || store === process.env.FARHAND_STORE) return "";
-  return ` --store ${store.includes("://") ? "URL" : shellWord(store)}`;
-}
-
 function edit(path: string): string {
   return `\${EDITOR:-vi} ${shellWord(path)}`;
 }

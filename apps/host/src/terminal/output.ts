@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { styleText } from "node:util";
-import { shorten } from "@farhand/core";
+import { shorten } from "@farhand/core/support";
+import { advice } from "../command-line.ts";
 
 /** Control characters other than tab and newline, and those that reorder text. */
 const active = /[^\P{Cc}\t\n]|[\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
@@ -69,7 +70,7 @@ export function say(text: string, style: Parameters<typeof styleText>[0] = "dim"
 }
 
 export function printError(error: unknown): void {
-  say(`farhand: ${error instanceof Error ? error.message : String(error)}`, "red");
+  say(`farhand: ${advice(error instanceof Error ? error.message : String(error))}`, "red");
 }
 
 export function table(rows: string[][]): string {

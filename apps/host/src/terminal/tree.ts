@@ -1,12 +1,13 @@
 import {
   callOutcome,
-  describePlace,
   type SessionNode,
   type Todo,
   type ToolNode,
   type TranscriptNode,
   type Usage,
 } from "@farhand/core";
+import { describePlace } from "@farhand/core/chat";
+import { advice } from "../command-line.ts";
 import { excerpt, inert } from "./output.ts";
 
 /** A call on one line: the tool, where it runs, and what it is about. */
@@ -64,10 +65,10 @@ function labelOf(node: TranscriptNode): string {
     case "tool":
       return `tool ${describeCall(node)}\n${describeOutcome(node)}`;
     case "notice":
-      return `${node.level}: ${node.text}`;
+      return `${node.level}: ${advice(node.text)}`;
     case "unknown":
       return `event ${excerpt(node.kind)}`;
     case "turn-end":
-      return `turn ${node.status}${node.model ? ` by ${node.model}` : ""}${describeUsage(node.usage)}${node.error ? `: ${node.error.message}` : ""}`;
+      return `turn ${node.status}${node.model ? ` by ${node.model}` : ""}${describeUsage(node.usage)}${node.error ? `: ${advice(node.error.message)}` : ""}`;
   }
 }

@@ -1,11 +1,6 @@
-import {
-  callFacts,
-  callOutcome,
-  callResult,
-  type EventOf,
-  type StreamEvent,
-  unseenText,
-} from "@farhand/core";
+import { callFacts, callOutcome, callResult, type EventOf, type StreamEvent } from "@farhand/core";
+import { unseenText } from "@farhand/core/chat";
+import { advice } from "../command-line.ts";
 import { sourceAwayNotice } from "../retrying.ts";
 import { doctorHint } from "./doctor-hint.ts";
 import { excerpt, inert, print, readable, say } from "./output.ts";
@@ -80,11 +75,11 @@ export class TurnPrinter {
         this.#away = false;
         return;
       case "notice":
-        return this.#aside(event.text, event.level === "info" ? "dim" : "yellow");
+        return this.#aside(advice(event.text), event.level === "info" ? "dim" : "yellow");
       case "turn.ended":
         if (event.status === "completed") return this.#endLine();
         return this.#aside(
-          `The turn ${event.status === "failed" ? "failed" : `was ${event.status}`}. ${event.error?.message ?? ""}\n${doctorHint(event.error) ?? ""}`.trim(),
+          `The turn ${event.status === "failed" ? "failed" : `was ${event.status}`}. ${advice(event.error?.message ?? "")}\n${doctorHint(event.error) ?? ""}`.trim(),
           "red",
         );
       default:

@@ -138,6 +138,10 @@ test("the printed command names the program and the store as the user did", asyn
   const there = ["--worker", "box", "--cwd", into, "--store", store];
   const { printed } = await turn("true", "--chat", id, ...there);
   const [, command = ""] = /back: \.\/dev farhand (recover .* --store .*)$/m.exec(printed) ?? [];
+  expect((await cluster.cli("show", id, "--store", store)).stdout).toContain(
+    `back: ./dev farhand ${command}\n`,
+  );
+  expect(printed).toContain(`with: ./dev farhand run --chat ${id} PROMPT --store ${store}\n`);
   await succeeds(...command.split(" "));
   expect(read(into, "a.txt")).toBe("one\n");
 });

@@ -18,7 +18,7 @@ let rig: PageRig;
 let model, one, two;
 
 beforeAll(async () => {
-  rig = await PageRig.start();
+  rig = await PageRig.start(undefined, { env: { FARHAND_STORE: "page.db" } });
   ({ model } = rig.cluster);
   [one, two] = await Promise.all(["one", "two"].map((name) => rig.cluster.addWorker(name)));
 });
@@ -36,6 +36,14 @@ const prompts = async (id) =>
   (await Array.fromAsync(rig.client.history(id)))
     .filter(({ type }) => type === "turn.started")
     .map(({ text }) => text);
+async function moveTo(page, label, directory) {
+  await button(page, "Move").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByRole("combobox").selectOption({ label });
+  await dialog.getByLabel("Directory").fill(directory);
+  await dialog.getByRole("button", { name: "Move" }).click();
+  await dialog.waitFor({ state: "detached" });
+}
 const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
 
 test("a chat starts on the chosen worker, asks before it writes, shows the turn's changes, and moves with its files", async () => {
@@ -61,14 +69,25 @@ test("a chat starts on the chosen worker, asks before it writes, shows the turn'
   await page.getByRole("button", { name: /brief.txt/ }).click();
   expect(await readFile(await (await download).path(), "utf8")).toBe("A brief.");
 
-  await button(page, "Move").click();
-  await page.getByRole("dialog").getByRole("button", { name: "Move" }).click();
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-  model.enqueue(bash("cat note.txt"), echoResult);
+  await moveTo(page, "one", "");
+  model.enqueue(bash("cat note.txt; echo changed > note.txt"), echoResult);
   await page.getByLabel("Approvals").selectOption("Approve all");
   await say(page, "Read it.");
   await shows(page, /Result: remember me/);
   expect(await page.locator(".tool .place").allInnerTexts()).toEqual(["two", "one"]);
+
+  await ended(page, 2);
+  const here = join(rig.cluster.directory, "here");
+  await moveTo(page, "The source", here);
+  expect(await readFile(join(here, "note.txt"), "utf8")).toBe("changed\n");
+  await page.locator(".whereabouts").getByText("source", { exact: true }).waitFor();
+
+  await moveTo(page, "two", two.root);
+  const advice = await transcriptOf(page).getByText("To get them back").innerText();
+  const command = advice.split("back: farhand ")[1].split(" ");
+  expect(command.slice(-2)).toEqual(["--store", join(rig.cluster.home, "page.db")]);
+  expect(await rig.cluster.spawnIn(rig.cluster.home, command).exited).toBe(0);
+  expect(await readFile(path, "utf8")).toBe("remember me\n");
 });
 
 test("a turn is steered, queued behind, reloaded mid-stream and stopped, and a draft is kept", async () => {

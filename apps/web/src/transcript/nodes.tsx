@@ -1,6 +1,7 @@
-import type { TranscriptNode } from "@farhand/core";
+import type { NoticeNode, TranscriptNode } from "@farhand/core";
 import { Info, TriangleAlert } from "lucide-react";
 import { memo, useState } from "react";
+import { useAdvice } from "../state/source.ts";
 import { LongText } from "../text/long-text.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Message } from "./message.tsx";
@@ -24,14 +25,7 @@ const Node = memo(function Node({ node }: { node: TranscriptNode }) {
     case "turn-end":
       return <TurnEnd node={node} />;
     case "notice":
-      return (
-        <div className={`notice ${node.level}`}>
-          {node.level === "info" ? <Info /> : <TriangleAlert />}
-          <div>
-            <LongText text={node.text} />
-          </div>
-        </div>
-      );
+      return <Notice node={node} />;
     case "unknown":
       return (
         <Fold summary={`Event: ${node.kind}`}>
@@ -42,6 +36,17 @@ const Node = memo(function Node({ node }: { node: TranscriptNode }) {
       );
   }
 });
+
+function Notice({ node: { level, text } }: { node: NoticeNode }) {
+  return (
+    <div className={`notice ${level}`}>
+      {level === "info" ? <Info /> : <TriangleAlert />}
+      <div>
+        <LongText text={useAdvice(text)} />
+      </div>
+    </div>
+  );
+}
 
 const stepsAtOnce = 30;
 

@@ -1,5 +1,6 @@
 import { messageOf } from "@farhand/core";
 import { useState } from "react";
+import { useAdvice } from "../state/source.ts";
 
 /** Runs a form's action, one at a time. `failure` is an element that says why the last one failed. */
 export function useAction() {
@@ -19,7 +20,7 @@ export function useAction() {
 export function Failure({ message }: { message: string }) {
   return (
     <p className="failure" role="alert">
-      {message}
+      {useAdvice(message)}
     </p>
   );
 }

@@ -229,6 +229,8 @@ export const identitySchema = z.object({
   scope: scopeSchema,
   /** The address in join codes, if the source listens for workers. */
   workerUrl: z.string().optional(),
+  /** For a full token: the program, and its flags, by which a shell on the source's machine reaches it. */
+  commandLine: z.object({ program: z.string(), flags: z.string() }).optional(),
 });
 export type Identity = z.infer<typeof identitySchema>;
 
