@@ -1,14 +1,16 @@
 import { callOutcome, foldTranscript } from "@farhand/core";
+import { readStoredFiles } from "@farhand/core/store";
 import { startScriptedModel } from "@farhand/harness";
 import type { AgentChat } from "@farhand/kit";
 import { afterAll, expect, test } from "vitest";
-import { copilot, scriptedAgent, startAcp } from "./support/acp.ts";
+import { copilot, run, scriptedAgent, startAcp } from "./support/acp.ts";
 import { call } from "./support/replies.ts";
 
 const shared = new AsyncDisposableStack();
 afterAll(() => shared.disposeAsync());
 const model = shared.use(await startScriptedModel());
-const { newChat } = await startAcp(shared, { agents: { copilot, other: scriptedAgent() } });
+const agents = { copilot, other: scriptedAgent() };
+const { newChat, source, store } = await startAcp(shared, { agents });
 
 /** Each command of a turn, and how it went. */
 async function commandsOf(chat: AgentChat, text: string): Promise<string[]> {
@@ -20,13 +22,14 @@ async function commandsOf(chat: AgentChat, text: string): Promise<string[]> {
   );
 }
 
+const background = (command: string, more = {}) =>
+  call("bash", { command, description: "A job", mode: "async", ...more });
+
 test("Copilot's background commands end as they exit, or as stopped, or as not known", async () => {
-  const background = (command: string, more = {}) =>
-    call("bash", { command, description: "A job", mode: "async", ...more });
   model.enqueue(
     background("sleep 600", { shellId: "job" }),
     call("stop_bash", { shellId: "job" }),
-    background("sleep 3", { detach: true }),
+    background("sleep 600", { detach: true }),
     background("exit 5"),
     "Started.",
     "It failed.",
@@ -34,9 +37,27 @@ test("Copilot's background commands end as they exit, or as stopped, or as not k
   const chat = await newChat({ id: "scripted", connection: { endpoint: model.url } });
   expect(await commandsOf(chat, "Go.")).toEqual([
     "sleep 600: stopped",
-    "sleep 3: detached, outcome not known",
+    "sleep 600: detached, outcome not known",
     "exit 5: failed with exit code 5",
   ]);
+});
+
+test("what the model says when a detached command wakes it is shown in the next turn", async () => {
+  model.reset();
+  model.enqueue(background("sleep 1", { detach: true }), "Started.", "It has ended.", "Next.");
+  const chat = await newChat({ id: "scripted", connection: { endpoint: model.url } });
+  await chat.run("Go.", { approve: "all" });
+  const stored = async () => {
+    const changes = await Array.fromAsync(readStoredFiles(store, chat.id));
+    return changes.map((one) => (one.op === "write" ? Buffer.from(one.data) : "")).join("");
+  };
+  await expect.poll(stored, { timeout: 30_000 }).toContain("It has ended.");
+  await chat.close();
+
+  const turn = await run(await source.openChat(chat.id), "And now?");
+  expect(model.requests.at(-1)?.conversation.at(-2)?.text).toBe("It has ended.");
+  expect(turn.all("notice")).toMatchObject([{ text: expect.stringContaining("It has ended.") }]);
+  expect(turn.text).toBe("Next.");
 });
 
 test.for([

@@ -41,6 +41,13 @@ describe.each(backEndNames)("on %s", async (backEnd) => {
       expect(turn.all("message.completed")).toEqual([]);
     });
 
+    test("by the model's own refusal fails its turn in the same way", async () => {
+      model.enqueue({ refusal: "I cannot." });
+      const turn = await run(await newChat(), "Go.");
+      expect(turn).toMatchObject({ status: "failed", error: filtered, text: "I cannot." });
+      expect(turn.all("notice")).toEqual([]);
+    });
+
     // Copilot asks the model to go on, twice.
     test("at the output limit is partial, with a warning", async () => {
       const pieces = isCopilot ? ["One ", "two ", "three"] : ["One two three"];

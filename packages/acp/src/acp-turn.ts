@@ -1,19 +1,14 @@
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import {
-  abortable,
   type ApprovalMode,
-  type ClientEvent,
-  cutReplies,
   type ErrorInfo,
   FarhandError,
-  interruptedOutput,
-  isFreer,
-  type OpenRequest,
-  type PromptCommand,
   toErrorInfo,
   type TurnStatus,
-  withNotes,
 } from "@farhand/core";
+import { cutReplies, type OpenRequest, type PromptCommand, withNotes } from "@farhand/core/backend";
+import { type ClientEvent, interruptedOutput, isFreer } from "@farhand/core/chat";
+import { abortable } from "@farhand/core/support";
 import { instructionVersions, refuseSecretInstructions } from "@farhand/workdirs";
 import type { AgentProcess } from "./agent-process.ts";
 import type { AttachedChat, Surroundings } from "./attached-chat.ts";
@@ -129,6 +124,8 @@ export class AcpTurn {
       await abortable(request.beforeTool(), signal);
     signal.throwIfAborted();
 
+    // A reply that the model began between turns is kept as far as it has come.
+    process.listeners.get(session.id)?.answered?.(undefined, false);
     const { preface, notes } = chat.introduce(session);
     const format =
       prompt.outputSchema &&

@@ -38,8 +38,10 @@ export interface Launch {
 /** Takes what the agent says about one session. */
 export interface SessionListener {
   update(update: Update): void;
-  /** The model's latest answer was cut short. */
-  cut?(cut: ReplyCut, fromSubagent: boolean): void;
+  /** Copilot's model has finished an answer, which may have been cut short. */
+  answered?(cut: ReplyCut | undefined, fromSubagent: boolean): void;
+  /** That answer was a refusal, whose text Copilot leaves out of its updates. */
+  refused?(text: string, fromSubagent: boolean): void;
   /** Undefined if the question is no longer open. */
   permission?(call: ToolCallFields): Promise<boolean | undefined>;
   /** Resolves to the reason for a denial. */
@@ -215,8 +217,12 @@ export class AgentProcess {
       if (data) this.listeners.get(data.sessionId)?.update(data.update);
     } else if (method === copilotEvents.method) {
       const event = copilotEvents.schema.safeParse(params).data;
-      const cut = event && cutOf(event.data);
-      if (cut) this.listeners.get(event.sessionId)?.cut?.(cut, event.agentId !== undefined);
+      if (!event) return;
+      const listener = this.listeners.get(event.sessionId);
+      const fromSubagent = event.agentId !== undefined;
+      const refusal = event.data.response?.refusal;
+      if (refusal) listener?.refused?.(refusal, fromSubagent);
+      if (event.type === "assistant.usage") listener?.answered?.(cutOf(event.data), fromSubagent);
     }
   }
 

@@ -1,25 +1,22 @@
 import { createHash } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { Clock, FunctionTool, Json, ToolResult } from "@farhand/core";
 import {
-  allowedEnvironment,
-  type ClientEvent,
-  type Clock,
-  type FunctionTool,
   functionToolsFor,
   instructionsOf,
-  type Json,
   type OpenRequest,
   type OwnerLimits,
-  type ToolResult,
-  type ToolSpec,
-} from "@farhand/core";
+} from "@farhand/core/backend";
+import type { ClientEvent, ToolSpec } from "@farhand/core/chat";
+import { allowedEnvironment } from "@farhand/core/support";
 import { connectMcp, type McpPolicy } from "@farhand/mcp";
 import { type PathPolicy, pathPolicyOf, resolveWorkdir, type Workdir } from "@farhand/workdirs";
 import { compileTrust, mcpServersOf, narrowTrust, type TrustCheck } from "@farhand/topology";
 import type { AgentProcess, Launch } from "./agent-process.ts";
 import { AgentSession } from "./agent-session.ts";
 import { type AcpAgents, findAgent } from "./agents.ts";
+import { BetweenTurns } from "./between-turns.ts";
 import type { Entry, Journal } from "./journal.ts";
 import type { KeptSessions } from "./kept-sessions.ts";
 import { launchFor, type LaunchOptions, needOfGuard } from "./launch.ts";
@@ -151,6 +148,7 @@ export class AttachedChat implements AsyncDisposable {
         : undefined;
     const session = loaded ?? (await AgentSession.create(process, place));
     resources.defer(() => session.close());
+    resources.defer(() => void process.listeners.delete(session.id));
     const { id, connection } = setup.definition.model;
     await Promise.all([
       loaded ?? this.#around.kept.add(key, session.id),
@@ -168,6 +166,10 @@ export class AttachedChat implements AsyncDisposable {
   /** What the session lacks, to go before its next prompt. It counts as told from then on. */
   introduce({ id }: AgentSession): { preface: string[]; notes: string[] } {
     const { journal } = this;
+    for (const reply of journal.unshown) {
+      const text = `After the last turn a detached command ended, and the agent woke the model, with its tools denied. It said: ${reply}`;
+      this.#hooks.emit({ type: "notice", level: "info", text });
+    }
     const blank = this.#current?.blank;
     const text = instructionsOf(this.#request.setup.definition);
     const instructions = text && createHash("sha256").update(text).digest("base64url");
@@ -187,6 +189,19 @@ export class AttachedChat implements AsyncDisposable {
       this.#hooks.write({ type: "session", agent: this.launch.agent.name, id, instructions });
     if (this.#current) this.#current.blank = false;
     return { preface, notes };
+  }
+
+  /** Keeps what the model says while no turn runs, to be shown with the next one. */
+  listenBetweenTurns({ process, id }: AgentSession): void {
+    if (!this.launch.agent.isCopilot) return void process.listeners.delete(id);
+    const keep = (text: string) => {
+      const { settled, untold, unshown } = this.journal;
+      // An unsettled session is not used again, so its history does not count.
+      if (!settled) return;
+      this.#hooks.write({ type: "message", role: "assistant", text });
+      this.#hooks.write({ type: "settled", untold, unshown: [...unshown, text] });
+    };
+    process.listeners.set(id, new BetweenTurns(keep));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import { type Clock, FarhandError, hasCode, type Json, type ToolResult } from "@farhand/core";
-import { type PromptCommand, sharedIdDenial } from "@farhand/core/backend";
+import { type PromptCommand, type ReplyCut, sharedIdDenial } from "@farhand/core/backend";
 import type { ClientEvent } from "@farhand/core/chat";
 import { abortable, whenAborted } from "@farhand/core/support";
 import { settlesWithin } from "@farhand/core/processes";
@@ -151,7 +151,13 @@ export class Exchange implements SessionListener, Disposable {
     this.calls.update(fields, kind === "tool_call");
   }
 
-  cut: SessionListener["cut"] = (...cut) => this.reader.onCut(...cut);
+  answered(cut: ReplyCut | undefined, fromSubagent: boolean): void {
+    if (cut) this.reader.onCut(cut, fromSubagent);
+  }
+
+  refused(text: string, fromSubagent: boolean): void {
+    this.reader.onRefusal(text, fromSubagent);
+  }
 
   permission: SessionListener["permission"] = (call) => {
     this.reader.flush();
@@ -196,8 +202,7 @@ export class Exchange implements SessionListener, Disposable {
   }
 
   [Symbol.dispose](): void {
-    const { process, id } = this.#options.session;
-    process.listeners.delete(id);
+    this.#options.chat.listenBetweenTurns(this.#options.session);
     this.#cut.abort();
     this.#timer[Symbol.dispose]();
     this.#disposed.resolve();

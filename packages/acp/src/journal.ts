@@ -18,8 +18,15 @@ const entrySchema = z.discriminatedUnion("type", [
     role: z.enum(["user", "assistant", "tool_call", "tool_result"]),
     text: z.string(),
   }),
-  /** The agent has answered the prompt, so its session is whole, but for what is `untold`. */
-  z.object({ type: z.literal("settled"), untold: z.array(z.string()) }),
+  /**
+   * The agent has answered the prompt, so its session is whole, but for what is `untold`.
+   * `unshown` is what the model has said since, which the user is yet to see.
+   */
+  z.object({
+    type: z.literal("settled"),
+    untold: z.array(z.string()),
+    unshown: z.array(z.string()).optional(),
+  }),
   z.object({ type: z.literal("cleared") }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
@@ -38,6 +45,7 @@ export class Journal {
   /** Whether the agent's session is known to hold every message. */
   settled = false;
   untold: string[] = [];
+  unshown: string[] = [];
   /** The latest messages, and how many came before them. */
   messages: Message[] = [];
   dropped = 0;
@@ -97,6 +105,7 @@ export class Journal {
       case "settled":
         this.settled = true;
         this.untold = entry.untold;
+        this.unshown = entry.unshown ?? [];
         return;
       case "cleared":
         this.session = undefined;
@@ -105,6 +114,7 @@ export class Journal {
         return;
       case "message":
         this.settled = false;
+        if (entry.role === "user") this.unshown = [];
         this.messages.push(entry);
         this.#length += render(entry).length;
         while (this.#length > this.#maxLength && this.messages.length > 1) {

@@ -97,6 +97,11 @@ export class ReplyReader {
     if (!this.#continuing) this.#cut = { cut, fromSubagent };
   }
 
+  onRefusal(text: string, fromSubagent: boolean): void {
+    if (!this.#open?.text.endsWith(text)) this.#append("text", text, this.#open?.agentsId);
+    this.onCut("refused", fromSubagent);
+  }
+
   /** ACP's stop reason for a prompt whose last answer was cut. The caller must tell the user. */
   takeStopReason(): string | undefined {
     if (!this.#cut || this.#cut.fromSubagent) return undefined;
@@ -141,6 +146,8 @@ export class ReplyReader {
     if (!this.#options.inBandNotices || !word) return false;
     const open = this.#open;
     if (chunk === cancelledNotice) return true;
+    // Copilot takes a refusal for an empty reply.
+    if (this.#cut?.cut === "refused" && text.startsWith("No response was returned")) return true;
     if (retrying.test(text)) {
       if (open && !open.aside)
         this.#options.emit({ type: "message.discarded", messageId: open.messageId });

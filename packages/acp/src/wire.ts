@@ -97,13 +97,19 @@ export type ToolCallFields = z.infer<typeof toolCallSchema>;
 
 /** ACP has no word for an answer that was cut, so Copilot is asked for its own events that tell. */
 export const copilotEvents = {
-  capabilities: { _meta: { "github.com/copilot": { events: ["assistant.usage"] } } },
+  capabilities: {
+    _meta: { "github.com/copilot": { events: ["assistant.usage", "model.response"] } },
+  },
   method: "github.com/copilot/sessionEvent",
   schema: z.object({
     sessionId: z.string(),
-    type: z.literal("assistant.usage"),
+    type: z.enum(["assistant.usage", "model.response"]),
     agentId: text,
-    data: z.object({ finishReason: text, interactionType: text }),
+    data: z.object({
+      finishReason: text,
+      interactionType: text,
+      response: maybe(z.object({ refusal: text })),
+    }),
   }),
 };
 

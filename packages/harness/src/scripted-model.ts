@@ -43,6 +43,8 @@ export interface ModelReply {
   /** Each piece is one delta. If the iterable throws, the connection is cut there. */
   text?: string | Iterable<string> | AsyncIterable<string>;
   reasoning?: string;
+  /** Sent in OpenAI's `refusal` field, which is how a model declines to answer. */
+  refusal?: string;
   /** The model that it claims to be. Default: the one asked for. */
   model?: string;
   /** False leaves the token counts out. */
@@ -142,7 +144,7 @@ async function respond(
 ): Promise<void> {
   if (reply.error) return refuse(response, reply.error.status, reply.error.message);
   const { stream } = request.body;
-  const { model = request.body.model } = reply;
+  const { model = request.body.model, refusal } = reply;
   const head = { id: `chatcmpl-${crypto.randomUUID()}`, created: 0, model };
   const tool_calls = reply.toolCalls?.map(({ id, name, input = {} }, index) => ({
     index,
@@ -164,7 +166,7 @@ async function respond(
 
   if (!stream) {
     const all = await Array.fromAsync(pieces);
-    const message = { role: "assistant", content: all.join(""), tool_calls };
+    const message = { role: "assistant", content: all.join(""), refusal, tool_calls };
     const choices = [{ index: 0, message, finish_reason }];
     response.writeHead(200, { "content-type": "application/json" });
     response.end(
@@ -179,7 +181,7 @@ async function respond(
     response.write(`data: ${JSON.stringify(chunk)}\n\n`);
   };
   response.writeHead(200, { "content-type": "text/event-stream" });
-  send({ delta: { role: "assistant", reasoning_content: reply.reasoning } });
+  send({ delta: { role: "assistant", reasoning_content: reply.reasoning, refusal } });
   let written = 0;
   for await (const content of pieces) {
     if (request.signal.aborted) return;

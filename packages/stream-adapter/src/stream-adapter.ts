@@ -19,6 +19,13 @@ interface RetryEvent {
   data: { reason?: string };
 }
 
+/** Of the runtime's debugging trace. It follows the main agent's last message, and alone tells that it was a refusal. */
+interface AnswerEvent {
+  type: "model.response";
+  agentId?: string;
+  data: { response?: { refusal?: string | null } };
+}
+
 /** Turns the SDK's events for one turn into chat events. It does no I/O and keeps no time. */
 export class StreamAdapter {
   readonly #turnId: string;
@@ -44,7 +51,7 @@ export class StreamAdapter {
     return this.#calls.claim({ ...data, agentId }, data.toolName, (data.arguments ?? {}) as Json);
   }
 
-  adapt(event: SessionEvent | RetryEvent): ClientEvent[] {
+  adapt(event: SessionEvent | RetryEvent | AnswerEvent): ClientEvent[] {
     const { agentId } = event;
     const parentCallId = agentId === undefined ? undefined : this.#parents.get(agentId);
     const notice = (level: "info" | "warning" | "error", text: string): ClientEvent[] => [
@@ -118,6 +125,10 @@ export class StreamAdapter {
         };
         return [{ type: "usage.reported", model, usage, parentCallId }];
       }
+      case "model.response":
+        if (event.data?.response?.refusal && agentId === undefined)
+          this.#error = { code: "model_failed", message: cutReplies.refused };
+        return [];
       case "tool.execution_start": {
         const input = storable(event.data.arguments ?? {});
         const { toolName: name } = event.data;

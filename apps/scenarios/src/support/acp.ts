@@ -41,7 +41,8 @@ export async function startAcp(resources: AsyncDisposableStack, options: Partial
       env: { ...acpEnvironment(scratch), ...options.env },
     }),
   );
-  const source = resources.use(await createSource({ store: new MemoryStore(), local: client }));
+  const store = new MemoryStore();
+  const source = resources.use(await createSource({ store, local: client }));
   const newChat = (
     model: Partial<AgentDefinitionInput["model"]>,
     rest: Partial<AgentDefinitionInput> = {},
@@ -56,7 +57,7 @@ export async function startAcp(resources: AsyncDisposableStack, options: Partial
         ...rest,
       },
     });
-  return { client, root, scratch, newChat };
+  return { client, root, scratch, source, store, newChat };
 }
 
 /** A turn's end, with a way to pick from its events. */
