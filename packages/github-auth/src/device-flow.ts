@@ -1,6 +1,6 @@
-import { FarhandError, hasCode } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
 import { githubTokenSchema } from "@farhand/core/backend";
-import { parseOrThrow, Serial, sleep } from "@farhand/core/support";
+import { ignoring, parseOrThrow, Serial, sleep } from "@farhand/core/support";
 import { z } from "zod";
 import { askGitHub } from "./request.ts";
 import { type GitHubSettings, secureUrlSchema, urlsOf } from "./settings.ts";
@@ -118,9 +118,7 @@ export class DeviceLogin<T> {
     const grant_type = "urn:ietf:params:oauth:grant-type:device_code";
     const form = { device_code: this.#deviceCode, grant_type };
     const reply = await post(this.#settings, this.#app, "oauth/access_token", form, signal).catch(
-      (error: unknown) => {
-        if (!hasCode(error, "link_down")) throw error;
-      },
+      ignoring("link_down"),
     );
     const { error, interval = 0 } = reply?.refusal ?? {};
     if (error === "slow_down")

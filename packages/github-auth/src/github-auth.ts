@@ -1,6 +1,6 @@
-import { FarhandError, hasCode } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
 import { type GitHubCredential, githubTokenSchema, type SignInStatus } from "@farhand/core/backend";
-import { abortable, parseOrThrow, Serial } from "@farhand/core/support";
+import { abortable, ignoring, parseOrThrow, Serial } from "@farhand/core/support";
 import { z } from "zod";
 import { DeviceLogin, type Granted, renew } from "./device-flow.ts";
 import {
@@ -206,9 +206,7 @@ export class GitHubAuth {
     const url = `${urlsOf(this.settings, host).rest}/user`;
     const headers = { authorization: `token ${token}` };
     const reply = await askGitHub(this.settings, url, { headers, signal }).catch(
-      (error: unknown) => {
-        if (!hasCode(error, "link_down")) throw error;
-      },
+      ignoring("link_down"),
     );
     if (reply?.status === 401) return { valid: false };
     const account = z.object({ login: accountSchema }).safeParse(reply?.json).data?.login;

@@ -5,7 +5,7 @@ export {
   type GitHubOptions,
   type GitHubSettings,
   type GitHubUrls,
-  parseJson,
   secureUrlSchema,
   urlsOf,
 } from "./settings.ts";
+export { parseJson } from "@farhand/core/support";

@@ -2,10 +2,9 @@ import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { FarhandError, hasCode, messageOf } from "@farhand/core";
 import { githubHostSchema, githubTokenSchema } from "@farhand/core/backend";
-import { checkFileFormat } from "@farhand/core/support";
+import { checkFileFormat, parseJson } from "@farhand/core/support";
 import { z } from "zod";
 import { accountSchema, programs } from "./local-sign-ins.ts";
-import { parseJson } from "./settings.ts";
 
 const whose = { host: githubHostSchema, account: accountSchema.optional() };
 

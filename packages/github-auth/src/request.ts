@@ -1,5 +1,6 @@
 import { FarhandError, messageOf } from "@farhand/core";
-import { type GitHubSettings, parseJson } from "./settings.ts";
+import { parseJson, withTimeout } from "@farhand/core/support";
+import type { GitHubSettings } from "./settings.ts";
 
 export interface GitHubReply {
   status: number;
@@ -26,24 +27,22 @@ export async function askGitHub(
   url: string,
   { headers, form, signal }: GitHubRequest = {},
 ): Promise<GitHubReply> {
-  const late = new AbortController();
-  const cancel = clock.after(timeoutMs, () => late.abort(new Error("no reply in 30 s")));
-  try {
+  const ask = async (signal: AbortSignal) => {
     const response = await fetch(url, {
       method: form ? "POST" : "GET",
       headers: { ...identity, accept: "application/json", ...headers },
       body: form && new URLSearchParams(form),
       redirect: "manual",
-      signal: AbortSignal.any(signal ? [signal, late.signal] : [late.signal]),
+      signal,
     });
     const text = await readText(response, replyBytes);
     return { status: response.status, headers: response.headers, json: parseJson(text), text };
-  } catch (error) {
+  };
+  const reason = () => new Error("no reply in 30 s");
+  return withTimeout(clock, timeoutMs, ask, { signal, reason }).catch((error: unknown) => {
     signal?.throwIfAborted();
     throw new FarhandError("link_down", unreachable(url, error));
-  } finally {
-    cancel();
-  }
+  });
 }
 
 export function unreachable(url: string, error: unknown): string {

@@ -1,6 +1,6 @@
 import { type Clock, FarhandError, systemClock } from "@farhand/core";
 import { githubHostSchema } from "@farhand/core/backend";
-import { type Environment, parseOrThrow } from "@farhand/core/support";
+import { type Environment, isLoopback, parseJson, parseOrThrow } from "@farhand/core/support";
 import { z } from "zod";
 
 export interface GitHubUrls {
@@ -37,8 +37,8 @@ const product = "Farhand/0";
 
 export const secureUrlSchema = z.string().transform((text, context) => {
   const url = URL.parse(text);
-  const local = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url?.hostname ?? "");
-  const secure = url?.protocol === "https:" || (url?.protocol === "http:" && local);
+  const secure =
+    url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname));
   if (secure && url.href === url.origin + url.pathname) return url.href.replace(/\/+$/, "");
   context.addIssue("expected an https URL, or an http one on loopback, with no user or query");
   return z.NEVER;
@@ -110,13 +110,4 @@ export function urlsOf(
     rest: urls.rest ?? `https://api.${host}`,
     copilot: urls.copilot ?? `https://${copilot}`,
   };
-}
-
-/** Undefined if it is not JSON. The parser's own error would quote the text, which may be secret. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

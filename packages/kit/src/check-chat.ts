@@ -2,16 +2,18 @@ import { Chats, type ChatsOptions, type Turn } from "@farhand/agent-chat";
 import {
   type AgentDefinition,
   type ChatClient,
+  type Clock,
   type ErrorCode,
   type ErrorInfo,
   FarhandError,
   fromErrorInfo,
   type SignIn,
+  systemClock,
 } from "@farhand/core";
 import { brokenBy, type ChatCheck, examine, type Finding, type Hop } from "@farhand/core/api";
 import { backendOf, checkBackend, describeSignIn, usesSignIn } from "@farhand/core/backend";
 import { fillVariables } from "@farhand/core/definition";
-import { abortable } from "@farhand/core/support";
+import { abortable, withTimeout } from "@farhand/core/support";
 import { MemoryStore } from "@farhand/store-memory";
 
 export interface ChatToCheck extends Omit<ChatCheck, "agent"> {
@@ -20,11 +22,11 @@ export interface ChatToCheck extends Omit<ChatCheck, "agent"> {
 
 type Host = Omit<ChatsOptions, "store"> & { auth?: SignIn };
 
-const patienceMs = { worker: 4000, runtime: 15_000, "sign-in": 10_000, model: 30_000 };
+const timeoutsMs = { worker: 4000, runtime: 15_000, "sign-in": 10_000, model: 30_000 };
 const refusalMs = 500;
 const prompt = "Reply with the word OK.";
 
-/** Whatever else fails a turn is the model's doing. */
+/** The hop to blame for each error of a turn. Any other error is the model's. */
 const hopsByCode: Partial<Record<ErrorCode, Hop>> = {
   secret_missing: "agent",
   invalid_input: "agent",
@@ -59,6 +61,7 @@ export async function checkChat(host: Host, check: ChatToCheck): Promise<Finding
     resume: false,
     holdQueues: false,
   });
+  const { clock = systemClock } = host;
   const { agent, variables } = check;
   let { worker } = check;
   // What a later step shows of a hop replaces what was seen of it before.
@@ -80,14 +83,16 @@ export async function checkChat(host: Host, check: ChatToCheck): Promise<Finding
     .catch((error: unknown) => void passes(blame(brokenBy("agent", error))));
   if (!chatId) return all();
   ({ worker } = await chats.get(chatId));
-  const reached = await reach(chats, worker).catch(failing("worker"));
+  const reached = await connectTo(chats, worker, clock).catch(failing("worker"));
   if (!reached) return all();
 
   const { client, info } = reached;
   const backend = backendOf(agent.model);
   const runtime = await examine("runtime", async () => {
     checkBackend(info, agent, []);
-    const name = await within("runtime", async (signal) => client.runtime?.(backend, signal));
+    const name = await within(clock, "runtime", async (signal) =>
+      client.runtime?.(backend, signal),
+    );
     return name ? `${name} answers.` : `The ${backend} back end is there.`;
   });
   if (!passes(runtime)) return all();
@@ -102,8 +107,8 @@ export async function checkChat(host: Host, check: ChatToCheck): Promise<Finding
   const at = URL.parse(connection?.endpoint ?? "")?.host;
   const asked = await examine("model", async () => {
     const chat = await chats.open(chatId);
-    await within("model", async (signal) =>
-      hearAnswer(await chat.send(prompt, { approve: "none" }), signal),
+    await within(clock, "model", async (signal) =>
+      hearAnswer(await chat.send(prompt, { approve: "none" }), signal, clock),
     );
     return `${id}${at ? ` at ${at}` : ""} answered one short prompt.`;
   });
@@ -114,9 +119,9 @@ export async function checkChat(host: Host, check: ChatToCheck): Promise<Finding
 }
 
 /** A worker that is suspended or cut off counts as online for a while, so it is asked something. */
-async function reach(chats: Chats, worker: string | null) {
+async function connectTo(chats: Chats, worker: string | null, clock: Clock) {
   const reached = await chats.reach(worker);
-  if (worker !== null) await within("worker", (signal) => reached.client.held(signal));
+  if (worker !== null) await within(clock, "worker", (signal) => reached.client.held(signal));
   return reached;
 }
 
@@ -128,7 +133,7 @@ function withoutWork({ kind, name, model, metadata }: AgentDefinition) {
 
 /** The list of models shows that the sign-in is taken, and spends no quota. */
 async function checkAccount(
-  { auth, loginFor, env = process.env }: Host,
+  { auth, loginFor, env = process.env, clock = systemClock }: Host,
   client: ChatClient,
   { agent, variables, worker = null }: ChatToCheck,
 ): Promise<Finding[]> {
@@ -149,16 +154,16 @@ async function checkAccount(
     ids = (await client.models?.(query, signal))?.map(({ id }) => id);
     return whose;
   };
-  const signIn = await examine("sign-in", () => within("sign-in", list));
+  const signIn = await examine("sign-in", () => within(clock, "sign-in", list));
   if (signIn.state === "ok") {
     const filled = fillVariables(agent, (name) => variables?.[name] ?? env[name] ?? "");
     return [signIn, findModel(filled.model.id, model.id, ids)];
   }
 
   const status = isOurs
-    ? await within("sign-in", async (signal) => auth?.status({ verify: true, signal })).catch(
-        () => undefined,
-      )
+    ? await within(clock, "sign-in", async (signal) =>
+        auth?.status({ verify: true, signal }),
+      ).catch(() => undefined)
     : undefined;
   if (status?.valid === false) {
     const reason = status.origin === "environment" ? "refused_variable" : "refused_login";
@@ -183,14 +188,14 @@ function findModel(id: string, written: string, ids: string[] | undefined): Find
 }
 
 /** Throws at the first sign that the turn will not complete soon. */
-async function hearAnswer(turn: Turn, signal: AbortSignal): Promise<void> {
+async function hearAnswer(turn: Turn, signal: AbortSignal, clock: Clock): Promise<void> {
   for await (const event of turn.events(signal)) {
     if (event.type !== "turn.waiting") continue;
     const { detail, httpStatus = 0 } = event;
     if (event.reason === "worker") throw new FarhandError("worker_offline", detail);
     if (event.reason !== "retry") continue;
     // A plain refusal ends the turn at once, in better words. Anything else would be retried at length.
-    await turn.ended(AbortSignal.timeout(refusalMs)).catch(() => {
+    await withTimeout(clock, refusalMs, (until) => turn.ended(until)).catch(() => {
       throw fromErrorInfo({ code: "model_failed", ...errorsByStatus[httpStatus], message: detail });
     });
   }
@@ -199,16 +204,14 @@ async function hearAnswer(turn: Turn, signal: AbortSignal): Promise<void> {
     throw fromErrorInfo(error ?? { code: "internal", message: `The turn was ${status}.` });
 }
 
-async function within<T>(
-  hop: keyof typeof patienceMs,
+/** Throws `link_down` if `work` outlasts the hop's time-out. */
+function within<T>(
+  clock: Clock,
+  hop: keyof typeof timeoutsMs,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const signal = AbortSignal.timeout(patienceMs[hop]);
-  return abortable(work(signal), signal).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-    throw new FarhandError(
-      "link_down",
-      `The ${hop} gave no answer in ${patienceMs[hop] / 1000} s.`,
-    );
-  });
+  const ms = timeoutsMs[hop];
+  const reason = () =>
+    new FarhandError("link_down", `The ${hop} gave no answer in ${ms / 1000} s.`);
+  return withTimeout(clock, ms, (signal) => abortable(work(signal), signal), { reason });
 }

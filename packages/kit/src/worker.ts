@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { ChatClientListener, type ListenerOptions, LocalWorkdirs } from "@farhand/chat-listener";
-import type { Backends } from "@farhand/core";
+import { type Backends, systemClock } from "@farhand/core";
+import { withTimeout } from "@farhand/core/support";
 import { readKeyFile, WorkerEndpoint, type WorkerEndpointOptions } from "@farhand/transport";
 import { lockFile } from "./lock-file.ts";
 
@@ -76,7 +77,7 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
     done: endpoint.done,
     connected: (signal) => endpoint.connected(signal),
     async drain(ms) {
-      await listener.drain(AbortSignal.timeout(ms));
+      await withTimeout(options.clock ?? systemClock, ms, (until) => listener.drain(until));
       await owned.disposeAsync();
     },
     close: () => owned.disposeAsync(),

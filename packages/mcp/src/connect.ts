@@ -9,7 +9,7 @@ import {
   type ToolContext,
 } from "@farhand/core";
 import { limitResult, toolSpecSchema } from "@farhand/core/chat";
-import { didYouMean, parseOrThrow } from "@farhand/core/support";
+import { didYouMean, type Environment, parseOrThrow } from "@farhand/core/support";
 import type { Tool as ListedTool } from "@modelcontextprotocol/client";
 import { inputFault } from "./input-fault.ts";
 import { type McpPolicy, permittedConnection } from "./policy.ts";
@@ -21,7 +21,7 @@ export interface McpOptions {
   /** Where stdio servers start. */
   cwd?: string;
   /** A stdio server's whole environment, but for its connection's `env`. Nothing is inherited. */
-  env: Record<string, string | undefined>;
+  env: Environment;
   /** Gives up connecting. It has no effect once `connectMcp` has returned. */
   signal: AbortSignal;
   logger?: Logger;
@@ -121,12 +121,6 @@ function toTool(name: string, { entry, listed, server }: Offer): Tool<ToolContex
 
 /** A server's own hints, such as `readOnlyHint`, count for nothing here. */
 function needsApproval(entry: McpEntry, name: string): boolean {
-  switch (entry.approvalMode) {
-    case "always":
-      return true;
-    case "never":
-      return false;
-    case "specify":
-      return !entry.neverRequireApprovalTools?.includes(name);
-  }
+  if (entry.approvalMode === "specify") return !entry.neverRequireApprovalTools?.includes(name);
+  return entry.approvalMode !== "never";
 }

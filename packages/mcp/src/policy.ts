@@ -1,5 +1,5 @@
 import { FarhandError, type McpConnection, type McpEntry } from "@farhand/core";
-import { didYouMean } from "@farhand/core/support";
+import { didYouMean, type Environment } from "@farhand/core/support";
 import { isCredentialName } from "./redaction.ts";
 
 /** What this machine's owner lets a definition do. */
@@ -11,8 +11,6 @@ export interface McpPolicy {
   /** The definitions are the owner's own, so any command may start, with any environment. */
   trusted?: boolean;
 }
-
-export type Environment = Record<string, string | undefined>;
 
 /**
  * The connection that `entry` may use. It is wholly the owner's or wholly the definition's, never

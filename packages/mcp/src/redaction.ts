@@ -1,4 +1,5 @@
 import type { McpConnection } from "@farhand/core";
+import type { Environment } from "@farhand/core/support";
 
 /** Whether a variable, header or flag of this name holds a credential. */
 export function isCredentialName(name: string): boolean {
@@ -11,7 +12,7 @@ type Named = [name: string, value: string];
 /** Returns the function that takes out of a text whatever in a connection may be a secret. */
 export function redactorFor(
   { apiKey = "", headers = {}, env = {}, args = [], endpoint }: McpConnection,
-  base: Record<string, string | undefined>,
+  base: Environment,
 ): (text: string) => string {
   const named: Named[] = [
     ["key", apiKey],

@@ -7,7 +7,7 @@ import {
   type ToolResult,
 } from "@farhand/core";
 import { interruptedOutput } from "@farhand/core/chat";
-import { abortable } from "@farhand/core/support";
+import { abortable, type Environment, withTimeout } from "@farhand/core/support";
 import {
   Client,
   type Tool as ListedTool,
@@ -17,7 +17,6 @@ import {
 } from "@modelcontextprotocol/client";
 import { answerLost, HttpTransport } from "./http-transport.ts";
 import { mcpLimits } from "./limits.ts";
-import type { Environment } from "./policy.ts";
 import { redactorFor } from "./redaction.ts";
 import { StdioTransport } from "./stdio-transport.ts";
 import { toToolResult } from "./tool-result.ts";
@@ -50,18 +49,16 @@ export class ServerSession {
   /** Connects and lists the tools. If it throws, nothing is left running. */
   async open(signal: AbortSignal): Promise<void> {
     const { serverName, clock, logger } = this.#options;
-    const late = new AbortController();
-    const cancel = clock.after(mcpLimits.connectMs, () =>
-      late.abort(new Error(`it was not ready within ${mcpLimits.connectMs / 1000} s`)),
-    );
-    const either = AbortSignal.any([signal, late.signal]);
-    try {
-      // Some older servers exit when probed for a newer protocol, so the probe comes second.
-      await this.#connect("legacy", either).catch(async (error: unknown) => {
+    const reason = () => new Error(`it was not ready within ${mcpLimits.connectMs / 1000} s`);
+    // Some older servers exit when probed for a newer protocol, so the probe comes second.
+    const connect = (until: AbortSignal) =>
+      this.#connect("legacy", until).catch(async (error: unknown) => {
         if (!wantsNewerProtocol(error)) throw error;
         await this.#transport?.close();
-        await this.#connect("auto", either);
+        await this.#connect("auto", until);
       });
+    try {
+      await withTimeout(clock, mcpLimits.connectMs, connect, { signal, reason });
       logger.debug("MCP server connected.", { server: serverName, tools: this.tools.length });
     } catch (error) {
       await this.close();
@@ -71,8 +68,6 @@ export class ServerSession {
         "runtime_failed",
         `Could not connect to the MCP server ${serverName}: ${this.#explain(error)}`,
       );
-    } finally {
-      cancel();
     }
   }
 

@@ -1,8 +1,7 @@
 import type { Fault, McpConnection } from "@farhand/core";
 import { parseWritten, refuseFaults } from "@farhand/core/definition";
-import { slipOf } from "@farhand/core/support";
+import { type Environment, slipOf } from "@farhand/core/support";
 import { z } from "zod";
-import type { Environment } from "./policy.ts";
 
 const strings = z.record(
   z.string(),

@@ -1,5 +1,6 @@
 import type { Clock } from "@farhand/core";
 import { ProcessTree } from "@farhand/core/processes";
+import type { Environment } from "@farhand/core/support";
 import {
   type JSONRPCMessage,
   ReadBuffer,
@@ -7,7 +8,6 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { mcpLimits } from "./limits.ts";
-import type { Environment } from "./policy.ts";
 
 interface StdioOptions {
   command: string;

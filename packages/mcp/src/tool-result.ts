@@ -1,10 +1,9 @@
 import type { ToolResult } from "@farhand/core";
+import { isImage } from "@farhand/core/backend";
+import { parseJson } from "@farhand/core/support";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 
 type Image = NonNullable<ToolResult["images"]>[number];
-
-/** A model's endpoint refuses the whole request if it holds an image of another kind. */
-const imageTypes = new Set(["image/png", "image/jpeg", "image/gif", "image/webp"]);
 
 /** What the model cannot take in is named, so that it knows that something was there. */
 export function toToolResult({ content, structuredContent, isError }: CallToolResult): ToolResult {
@@ -39,7 +38,7 @@ function partOf(block: ContentBlock): string | Image {
 }
 
 function binary(what: string, data: string, mimeType = "application/octet-stream"): string | Image {
-  if (imageTypes.has(mimeType)) return { mimeType, data };
+  if (isImage({ mimeType })) return { mimeType, data };
   return `[${what}: ${Buffer.byteLength(data, "base64")} bytes of ${mimeType}, not shown]`;
 }
 
@@ -52,14 +51,6 @@ function repeats(structured: unknown, content: ContentBlock[]): boolean {
   const texts = content.flatMap((block) => (block.type === "text" ? block.text : []));
   return [
     JSON.stringify(content),
-    ...texts.flatMap((text) => [JSON.stringify(text), compact(text)]),
+    ...texts.flatMap((text) => [JSON.stringify(text), JSON.stringify(parseJson(text))]),
   ].some((form) => form !== undefined && forms.includes(form));
-}
-
-function compact(text: string): string | undefined {
-  try {
-    return JSON.stringify(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }

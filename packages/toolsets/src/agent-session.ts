@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { ChatTrees, Member } from "./chat-trees.ts";
 import type { ChildChats } from "./child-chats.ts";
 import type { CompletionNotices } from "./completion-notices.ts";
-import { within } from "./deadline.ts";
+import { finishesWithin } from "./finishes-within.ts";
 import { previewTypes, readPreviews } from "./event-previews.ts";
 import { toolsetLimits } from "./limits.ts";
 import { reportOf, sessionStatuses, summaryOf } from "./session-report.ts";
@@ -25,7 +25,7 @@ export function agentSessionTools(parts: {
   const { chats, clock, trees, children, notices } = parts;
 
   async function descendant(callerId: string, id: string, action: string): Promise<Member> {
-    const member = await trees.reach(callerId, id);
+    const member = await trees.get(callerId, id);
     if (member.id !== callerId) return member;
     throw new FarhandError("invalid_input", `A session cannot ${action} itself. Name a child.`);
   }
@@ -52,7 +52,7 @@ export function agentSessionTools(parts: {
       async handler({ definition, worker, initial_message: message }, context) {
         const place = worker === "." ? null : worker;
         const id = await children.create(context, { definition, worker: place, message });
-        return summaryOf(await chats.get(id), await trees.reach(context.chatId, id));
+        return summaryOf(await chats.get(id), await trees.get(context.chatId, id));
       },
     }),
     defineTool({
@@ -74,7 +74,7 @@ export function agentSessionTools(parts: {
         "Describes a session: its status, what it waits for, the calls that it is running, and its last answer.",
       input: z.object({ session_id }),
       handler: async (input, { chatId, signal }) =>
-        reportOf(chats, await trees.reach(chatId, input.session_id), signal),
+        reportOf(chats, await trees.get(chatId, input.session_id), signal),
     }),
     defineTool({
       name: "agent_session_send",
@@ -88,7 +88,7 @@ export function agentSessionTools(parts: {
           .describe("If a turn is running: steer it, or wait behind it."),
       }),
       async handler({ session_id: id, text, immediacy }, context) {
-        const target = await trees.reach(context.chatId, id);
+        const target = await trees.get(context.chatId, id);
         return {
           session_id: target.id,
           ...(await children.send(context, target, text, immediacy)),
@@ -110,8 +110,8 @@ export function agentSessionTools(parts: {
       async handler({ session_id: id, dispose }, { chatId, signal }) {
         const stopped = dispose
           ? await children.dispose(await descendant(chatId, id, "dispose"), signal)
-          : await children.interrupt(await trees.reach(chatId, id), signal);
-        const target = await trees.reach(chatId, id);
+          : await children.interrupt(await trees.get(chatId, id), signal);
+        const target = await trees.get(chatId, id);
         const note = `It has been told to stop, and has not yet.${dispose ? " Dispose of it again once it has." : ""}`;
         return { ...summaryOf(await chats.get(target.id), target), ...(!stopped && { note }) };
       },
@@ -131,7 +131,7 @@ export function agentSessionTools(parts: {
       }),
       async handler(input, { chatId, signal }) {
         const { after_timestamp: after, event_types: types, search, limit } = input;
-        const { id } = await trees.reach(chatId, input.session_id);
+        const { id } = await trees.get(chatId, input.session_id);
         return readPreviews(chats, id, { after, types, search, limit }, signal);
       },
     }),
@@ -151,7 +151,7 @@ export function agentSessionTools(parts: {
       }),
       async handler({ session_id: id, timeout_seconds, wait_for_idle }, { chatId, signal }) {
         const target = await descendant(chatId, id, "wait for");
-        const done = await within(clock, timeout_seconds * 1000, signal, (until) =>
+        const done = await finishesWithin(clock, timeout_seconds * 1000, signal, (until) =>
           untilIdle(parts, id, until, wait_for_idle ? undefined : needsAttention),
         );
         const report = await reportOf(chats, target, signal);
@@ -178,10 +178,10 @@ export function agentSessionTools(parts: {
         "Reattaches a child: takes up a turn that a restart left open, and makes a disposed session usable again.",
       input: z.object({ session_id }),
       async handler({ session_id: id }, { chatId, signal }) {
-        const target = await trees.reach(chatId, id);
+        const target = await trees.get(chatId, id);
         // A chat that is being disposed must not undo that itself.
         if (target.id !== chatId) await children.acquire(target);
-        return reportOf(chats, await trees.reach(chatId, id), signal);
+        return reportOf(chats, await trees.get(chatId, id), signal);
       },
     }),
   ];

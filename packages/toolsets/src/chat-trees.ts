@@ -7,7 +7,7 @@ import { findChat } from "./stored-chats.ts";
 import { type RecordHost, StoredValue } from "./stored-value.ts";
 
 const collection = "chat-trees";
-/** A place that was held for longer belongs to a process that died while it made the chat. */
+/** A reservation that is older than this belongs to a process that died while it made the chat. */
 const reservationMs = 2 * 60_000;
 
 const memberSchema = z.object({
@@ -45,8 +45,8 @@ export class ChatTrees {
     }
   }
 
-  /** The caller itself or one of its descendants. Any other chat is one that does not exist. */
-  async reach(callerId: string, given: string): Promise<Member> {
+  /** The caller itself, as `.` or by id, or one of its descendants. Throws `not_found` for any other chat. */
+  async get(callerId: string, given: string): Promise<Member> {
     const id = given === "." ? callerId : given;
     const { ancestors, members } = await this.#treeOf(callerId);
     const member = members.find((each) => each.id === id);
@@ -129,7 +129,7 @@ export class ChatTrees {
     await this.#check(tree, member);
   }
 
-  /** Deleted chats are looked for only once they are in the way. */
+  /** Throws if `member` takes the tree past a limit. Only then are deleted chats looked for and dropped. */
   async #check(tree: Tree, member: Member): Promise<void> {
     if (!this.#excess(tree, member)) return;
     await this.#prune(tree);
@@ -182,7 +182,8 @@ export class ChatTrees {
     // Imported chats could name each other as parents.
     while (parentId && !ancestors.includes(parentId)) {
       const parent = await findChat(this.#chats, parentId);
-      if (!parent) return [...((await this.#recalled(chat.id)) ?? [parentId]), ...ancestors];
+      if (!parent)
+        return [...((await this.#ancestorsOfOrphan(chat.id)) ?? [parentId]), ...ancestors];
       ancestors.unshift(parentId);
       chat = parent;
       parentId = parent.parentId;
@@ -191,7 +192,7 @@ export class ChatTrees {
   }
 
   /** The ancestors of a chat whose parent has been deleted, which only its tree still knows. */
-  async #recalled(id: string): Promise<string[] | undefined> {
+  async #ancestorsOfOrphan(id: string): Promise<string[] | undefined> {
     return (await this.#host.records.listRecords(collection))
       .flatMap(({ value }) => treeSchema.safeParse(value).data?.members ?? [])
       .find((member) => member.id === id)?.ancestors;

@@ -3,14 +3,13 @@ import {
   type AgentDefinitionInput,
   type Clock,
   FarhandError,
-  hasCode,
   messageOf,
   type SourceToolContext,
   toErrorInfo,
 } from "@farhand/core";
-import { abortable } from "@farhand/core/support";
+import { abortable, ignoring } from "@farhand/core/support";
 import type { ChatTrees, Member } from "./chat-trees.ts";
-import { within } from "./deadline.ts";
+import { finishesWithin } from "./finishes-within.ts";
 import { useChat } from "./stored-chats.ts";
 
 /** With a name after it, the `origin` of a child whose definition the owner registered. */
@@ -20,6 +19,9 @@ export const registeredOrigin = "registered:";
 export type AgentRegistry = (
   name: string,
 ) => AgentDefinitionInput | undefined | Promise<AgentDefinitionInput | undefined>;
+
+/** The options of a prompt that no person sends. */
+export const sentByAgent = { waitForWorker: true, automatic: true } as const;
 
 /** A turn cannot end while its worker is away, so a stop waits only this long for that. */
 const stopMs = 10_000;
@@ -56,8 +58,7 @@ export class ChildChats {
     if (message === undefined) return id;
     try {
       signal.throwIfAborted();
-      const options = { approve, waitForWorker: true, automatic: true } as const;
-      await this.prompt(id, (chat) => chat.send(message, options));
+      await this.prompt(id, (chat) => chat.send(message, { approve, ...sentByAgent }));
       return id;
     } catch (cause) {
       const text = `Session ${id} was created, but its first message was not sent. ${messageOf(cause)}`;
@@ -75,7 +76,7 @@ export class ChildChats {
     if (target.state !== "live") throw disposed(target.id);
     return this.prompt(target.id, async (chat) => {
       const ahead = chat.turn?.id;
-      const options = { approve, waitForWorker: true, automatic: true } as const;
+      const options = { approve, ...sentByAgent };
       const turn = await (immediacy === "queue"
         ? chat.send(text, options)
         : chat.steer(text, options));
@@ -90,7 +91,7 @@ export class ChildChats {
   prompt<T>(id: string, send: (chat: AgentChat) => Promise<T>): Promise<T> {
     return useChat(this.#chats, id, async (chat) => {
       const sent = await send(chat);
-      if ((await this.#trees.reach(id, ".")).state === "live") return sent;
+      if ((await this.#trees.get(id, ".")).state === "live") return sent;
       void drain(chat).catch(() => {});
       throw disposed(id);
     });
@@ -98,7 +99,7 @@ export class ChildChats {
 
   /** Stops the current turn. False if it has yet to end, as it will once its worker hears. */
   interrupt({ id }: Member, signal: AbortSignal): Promise<boolean> {
-    return within(this.#clock, stopMs, signal, (until) =>
+    return finishesWithin(this.#clock, stopMs, signal, (until) =>
       this.#chats.use(id, (chat) => abortable(chat.abort(), until)),
     );
   }
@@ -110,12 +111,8 @@ export class ChildChats {
   async dispose(target: Member, signal: AbortSignal): Promise<boolean> {
     const ids = await this.#trees.advance(target, "live", "stopping");
     const stop = (id: string, until: AbortSignal) =>
-      this.#chats
-        .use(id, (chat) => abortable(drain(chat), until))
-        .catch((error: unknown) => {
-          if (!hasCode(error, "not_found")) throw error;
-        });
-    const stopped = await within(this.#clock, stopMs, signal, (until) =>
+      this.#chats.use(id, (chat) => abortable(drain(chat), until)).catch(ignoring("not_found"));
+    const stopped = await finishesWithin(this.#clock, stopMs, signal, (until) =>
       Promise.all(ids.map((id) => stop(id, until))),
     );
     if (stopped) await this.#trees.advance(target, "stopping", "disposed");
@@ -138,9 +135,7 @@ export class ChildChats {
 /** The queue goes first, or each of its prompts would start as the turn ahead of it ends. */
 async function drain(chat: AgentChat): Promise<void> {
   for (const { id } of await chat.queue()) {
-    await chat.removeQueued(id).catch((error: unknown) => {
-      if (!hasCode(error, "not_found")) throw error;
-    });
+    await chat.removeQueued(id).catch(ignoring("not_found"));
   }
   while (chat.busy) await chat.abort();
 }

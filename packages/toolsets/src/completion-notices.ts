@@ -10,7 +10,7 @@ import { approvalModeSchema } from "@farhand/core/chat";
 import { backoffMs, Serial, sleep } from "@farhand/core/support";
 import { z } from "zod";
 import type { ChatTrees } from "./chat-trees.ts";
-import type { ChildChats } from "./child-chats.ts";
+import { type ChildChats, sentByAgent } from "./child-chats.ts";
 import { toolsetLimits } from "./limits.ts";
 import { findChat, untilIdle } from "./stored-chats.ts";
 import type { RecordHost } from "./stored-value.ts";
@@ -125,7 +125,7 @@ export class CompletionNotices {
     const record = await records.getRecord(collection, key);
     if (!record) return;
     if (await this.#isWanted(recipientId)) {
-      const options = { id: key, ...approval, waitForWorker: true, automatic: true } as const;
+      const options = { id: key, ...approval, ...sentByAgent };
       await children.prompt(recipientId, (chat) => chat.send(text, options));
     }
     await records.deleteRecord(collection, key, record.version);
@@ -135,6 +135,6 @@ export class CompletionNotices {
   async #isWanted(recipientId: string): Promise<boolean> {
     const { chats, trees } = this.#host;
     if (!(await findChat(chats, recipientId))) return false;
-    return (await trees.reach(recipientId, ".")).state === "live";
+    return (await trees.get(recipientId, ".")).state === "live";
   }
 }

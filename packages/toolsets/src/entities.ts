@@ -1,15 +1,8 @@
 import { FarhandError, type Json } from "@farhand/core";
+import type { Entity, EntityData } from "@farhand/core/api";
 import { parseOrThrow, Serial } from "@farhand/core/support";
 import { z } from "zod";
-import {
-  bytesOf,
-  type Entity,
-  type EntityData,
-  entityIdSchema,
-  entitySchema,
-  noSuchEntity,
-  toEntityData,
-} from "./entity.ts";
+import { bytesOf, entityIdSchema, entitySchema, noSuchEntity, toEntityData } from "./entity.ts";
 import { patched } from "./json-patch.ts";
 import { toolsetLimits } from "./limits.ts";
 import { type RecordHost, StoredValue } from "./stored-value.ts";

@@ -18,8 +18,6 @@ const knownFieldsSchema = z.object({
   "entity-types": z.array(z.string().min(1).max(100)).max(20).optional(),
 });
 
-export type { Entity, EntityData };
-
 export const entitySchema = anyEntitySchema.extend({
   data: z.custom<EntityData>((data) => knownFieldsSchema.safeParse(data).success),
 });

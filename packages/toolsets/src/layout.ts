@@ -1,10 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
-import { FarhandError, hasCode } from "@farhand/core";
-import { layoutSchema, type LayoutState, type Pane, type TabTarget } from "@farhand/core/api";
-import { parseOrThrow, Serial } from "@farhand/core/support";
+import { FarhandError } from "@farhand/core";
+import {
+  type Entity,
+  layoutSchema,
+  type LayoutState,
+  type Pane,
+  type TabTarget,
+} from "@farhand/core/api";
+import { ignoring, parseOrThrow, Serial } from "@farhand/core/support";
 import { z } from "zod";
 import type { Entities } from "./entities.ts";
-import { type Entity, entityIdSchema, noSuchEntity, titleOf } from "./entity.ts";
+import { entityIdSchema, noSuchEntity, titleOf } from "./entity.ts";
 import { toolsetLimits } from "./limits.ts";
 import { type RecordHost, StoredValue } from "./stored-value.ts";
 import type { WorkspaceChanges } from "./workspace-changes.ts";
@@ -24,8 +30,6 @@ const targetSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("url"), url: webUrlSchema }),
   z.object({ kind: z.literal("chat"), chatId: z.string().max(512) }),
 ]);
-
-export type { LayoutState, Pane, Tab, TabTarget } from "@farhand/core/api";
 
 /** The workspace entity whose pane takes a tab that is opened while there is no pane. */
 const defaultWorkspaceId = "00000000-0000-4000-8000-000000000001";
@@ -133,9 +137,7 @@ export class Layout {
   async #defaultWorkspace(): Promise<Entity> {
     const data = { title: "Workspace", "entity-types": ["workspace"] };
     const change = { mode: "replace", entityId: defaultWorkspaceId, data } as const;
-    await this.#entities.update([change], { comment: "A first pane." }).catch((error: unknown) => {
-      if (!hasCode(error, "conflict")) throw error;
-    });
+    await this.#entities.update([change], { comment: "A first pane." }).catch(ignoring("conflict"));
     const entity = await this.#entities.get(defaultWorkspaceId);
     if (!entity) throw noSuchEntity(defaultWorkspaceId);
     return entity;

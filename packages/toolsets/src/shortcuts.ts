@@ -1,7 +1,8 @@
 import { messageOf, type SourceToolContext } from "@farhand/core";
+import type { Entity } from "@farhand/core/api";
 import type { ChildChats } from "./child-chats.ts";
 import type { Entities } from "./entities.ts";
-import { type Entity, titleOf } from "./entity.ts";
+import { titleOf } from "./entity.ts";
 import type { Layout } from "./layout.ts";
 
 export interface ShortcutContext extends SourceToolContext {

@@ -7,17 +7,14 @@ import {
   hasCode,
   type StreamEvent,
 } from "@farhand/core";
-import { sleep } from "@farhand/core/support";
+import { ignoring, sleep } from "@farhand/core/support";
 
 const pageEvents = 200;
 const pollMs = 500;
 
 /** Undefined if the chat has been deleted. */
 export function findChat(chats: Chats, id: string): Promise<ChatDetail | undefined> {
-  return chats.get(id).catch((error: unknown) => {
-    if (!hasCode(error, "not_found")) throw error;
-    return undefined;
-  });
+  return chats.get(id).catch(ignoring("not_found"));
 }
 
 /** `chats.use`, but a `conflict` for a chat that would run without the tools that a program gave it. */
@@ -68,14 +65,8 @@ export async function untilIdle(
     signal.throwIfAborted();
     const { status, lastSeq } = await chats.get(id);
     if (status !== "running") return;
-    for await (const event of eventsOf(
-      chats,
-      id,
-      { after: after ?? lastSeq, last: lastSeq },
-      signal,
-    )) {
-      if (enough(event)) return;
-    }
+    const unseen = { after: after ?? lastSeq, last: lastSeq };
+    for await (const event of eventsOf(chats, id, unseen, signal)) if (enough(event)) return;
     after = lastSeq;
     try {
       return await useChat(chats, id, follow);

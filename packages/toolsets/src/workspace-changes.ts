@@ -1,6 +1,6 @@
 import type { Clock } from "@farhand/core";
 import { Wakeup } from "@farhand/core/support";
-import { within } from "./deadline.ts";
+import { finishesWithin } from "./finishes-within.ts";
 
 /** A store does not announce what other processes write, so a watcher also looks this often. */
 const pollMs = 2000;
@@ -34,7 +34,7 @@ export class WorkspaceChanges {
         if (text !== last) yield value;
         last = text;
         if (count === this.#count) {
-          await within(this.#clock, pollMs, stop, (until) => this.#wakeup.wait(until));
+          await finishesWithin(this.#clock, pollMs, stop, (until) => this.#wakeup.wait(until));
         }
       }
     } catch (error) {

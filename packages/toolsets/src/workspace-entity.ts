@@ -1,7 +1,8 @@
 import { defineTool, type Json, type Tool } from "@farhand/core";
+import type { Entity } from "@farhand/core/api";
 import { z } from "zod";
 import type { Entities } from "./entities.ts";
-import { bytesOf, type Entity, entityIdSchema, entityNameSchema } from "./entity.ts";
+import { bytesOf, entityIdSchema, entityNameSchema } from "./entity.ts";
 import { toolsetLimits } from "./limits.ts";
 
 const querySchema = z.strictObject({
@@ -100,13 +101,13 @@ export function workspaceEntityTools(entities: Entities): Tool[] {
 }
 
 function select(all: Entity[], query: z.infer<typeof querySchema>): Entity[] {
-  const { "entity-id": id, "entity-name": name, "enumerate-children": reach } = query;
+  const { "entity-id": id, "entity-name": name, "enumerate-children": scope } = query;
   const types = query["entity-type-names"] ?? [];
   const typed = ({ data }: Entity) => types.every((type) => data["entity-types"]?.includes(type));
   const named = all.filter(
     ({ entityId, data }) => (!id || entityId === id) && (!name || data.name === name),
   );
-  if (reach === "self") return named.filter(typed);
+  if (scope === "self") return named.filter(typed);
 
   // A name has children even if no entity bears it, as a directory does in an archive.
   const parent = id ? named[0]?.data.name : name;
@@ -114,7 +115,7 @@ function select(all: Entity[], query: z.infer<typeof querySchema>): Entity[] {
   const prefix = parent ? `${parent}/` : "";
   const below = ({ data }: Entity) =>
     data.name?.startsWith(prefix) &&
-    (reach === "all-children" || !data.name.includes("/", prefix.length));
+    (scope === "all-children" || !data.name.includes("/", prefix.length));
   return all.filter((entity) => below(entity) && typed(entity));
 }
 

@@ -1,9 +1,10 @@
 import { defineTool, FarhandError, type SourceToolContext, type Tool } from "@farhand/core";
+import type { TabTarget } from "@farhand/core/api";
 import { z } from "zod";
 import type { ChatTrees } from "./chat-trees.ts";
 import type { Entities } from "./entities.ts";
 import { entityIdSchema, noSuchEntity } from "./entity.ts";
-import type { Layout, TabTarget } from "./layout.ts";
+import type { Layout } from "./layout.ts";
 import { toolsetLimits } from "./limits.ts";
 import type { Shortcut } from "./shortcuts.ts";
 
@@ -42,7 +43,7 @@ export function workspaceGuiTools(parts: {
       case "url":
         return { kind: "url", url: value };
       case "chat":
-        return { kind: "chat", chatId: (await trees.reach(chatId, value)).id };
+        return { kind: "chat", chatId: (await trees.get(chatId, value)).id };
     }
   }
 

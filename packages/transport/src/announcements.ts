@@ -24,7 +24,7 @@ const recordSchema = z.object({
   address: z.string(),
 });
 
-/** What the sources of one store say of themselves, for each to pass on to its workers. */
+/** The addresses of the sources that share a store. Each source passes them on to its workers. */
 export class Announcements {
   readonly #table: Table<z.infer<typeof recordSchema>>;
   readonly #sealer: Sealer;
@@ -39,7 +39,7 @@ export class Announcements {
     this.#own = { id };
   }
 
-  /** Takes effect at the next `refresh`. What was said first stands. */
+  /** Takes effect at the next `refresh`. A field that is already set keeps its value. */
   announce(address: Omit<SourceAddress, "id">): void {
     this.#own = { ...address, ...this.#own };
   }
@@ -64,7 +64,7 @@ export class Announcements {
       await this.#table.update(own.id, () => ({ format: 1, seenAt: now, address }));
     }
 
-    // Of those that have had one address, only the latest can be there now.
+    // If several sources have announced the same URL, only the latest can be listening there.
     const others = found
       .sort((a, b) => b.seenAt - a.seenAt)
       .flatMap(({ address }) => (address && address.id !== own.id ? [address] : []));

@@ -8,10 +8,3 @@ export function asLinkError(cause?: unknown, what = "The link dropped"): Farhand
   const detail = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause).trim();
   return new FarhandError("link_down", `${what}: ${detail}`, { cause });
 }
-
-/** Calls `listener` when the signal aborts, or now if it has. Returns the function that cancels. */
-export function onAbort(signal: AbortSignal, listener: () => void): () => void {
-  if (signal.aborted) listener();
-  else signal.addEventListener("abort", listener, { once: true });
-  return () => signal.removeEventListener("abort", listener);
-}

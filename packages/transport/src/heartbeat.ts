@@ -1,8 +1,8 @@
 import type { Http2Session } from "node:http2";
 import { FarhandError } from "@farhand/core";
+import { onAbort } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Context } from "./context.ts";
-import { onAbort } from "./failure.ts";
 
 /**
  * Destroys the stream when the peer falls silent, and until then calls `ping` at each beat.

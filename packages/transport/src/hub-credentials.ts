@@ -28,7 +28,7 @@ export function ticketMaker(token: string, fleetKey: KeyObject): (pairingId: str
 
 export function readTicket(tokens: readonly string[], ticket: string) {
   const [fleet = "", pairingId = "", proof = ""] = ticket.split(".");
-  const valid = anyVouches(tokens, `ticket ${fleet}.${pairingId}`, proof);
+  const valid = isProvedByAny(tokens, `ticket ${fleet}.${pairingId}`, proof);
   return valid ? { fleet, pairingId } : undefined;
 }
 
@@ -61,7 +61,7 @@ export function readRegistration(
 ): string | undefined {
   const { publicKey, signature, proof } = registration;
   const claim = claimOf(registration, challenge);
-  if (!anyVouches(tokens, claim, proof)) return undefined;
+  if (!isProvedByAny(tokens, claim, proof)) return undefined;
   const key = createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x: publicKey }, format: "jwk" });
   const signed = verify(null, Buffer.from(claim), key, Buffer.from(signature, "base64url"));
   return signed ? fleetName(publicKey) : undefined;
@@ -86,7 +86,7 @@ function mac(token: string, text: string): string {
     .toString("base64url", 0, 16);
 }
 
-function anyVouches(tokens: readonly string[], text: string, proof: string): boolean {
+function isProvedByAny(tokens: readonly string[], text: string, proof: string): boolean {
   const given = Buffer.from(proof);
   return tokens.some((token) => {
     const expected = Buffer.from(mac(token, text));

@@ -1,9 +1,9 @@
 import type { KeyObject } from "node:crypto";
 import { type FarhandError, hasCode, messageOf } from "@farhand/core";
-import { parseOrThrow, whenAborted } from "@farhand/core/support";
+import { errorFields, onAbort, parseOrThrow, whenAborted } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Context } from "./context.ts";
-import { asLinkError, onAbort } from "./failure.ts";
+import { asLinkError } from "./failure.ts";
 import { watchSilence } from "./heartbeat.ts";
 import { checkToken, createRegistration } from "./hub-credentials.ts";
 import { callSchema, challengeSchema, hubRefusalError } from "./hub-protocol.ts";
@@ -77,11 +77,7 @@ function stayRegistered(url: string, who: Registrant): Promise<FarhandError | un
       first.resolve(error);
       if (stream && hasCode(error, "version_mismatch")) await tellVersion(stream, context);
       if (!signal.aborted && error.message !== lastFailure) {
-        context.logger.warn("Not registered at a hub.", {
-          url,
-          code: error.code,
-          error: error.message,
-        });
+        context.logger.warn("Not registered at a hub.", { url, ...errorFields(error) });
       }
       lastFailure = error.message;
     } finally {

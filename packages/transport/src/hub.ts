@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { FarhandError, hasCode, messageOf } from "@farhand/core";
+import { onAbort } from "@farhand/core/support";
 import { bounds } from "./bounds.ts";
 import { type Context, createContext, type TransportOptions } from "./context.ts";
-import { onAbort } from "./failure.ts";
 import { watchSilence } from "./heartbeat.ts";
 import { checkToken, readRegistration, readTicket, registrationSchema } from "./hub-credentials.ts";
 import { callSchema, type HubRefusal } from "./hub-protocol.ts";
@@ -126,7 +126,7 @@ export class Hub implements AsyncDisposable {
     }
   }
 
-  /** Replaces a source of that name, which is most often itself, before a cut. */
+  /** Replaces a source of the same name. That is usually the caller's own connection from before a cut. */
   #register(fleet: string, name: string, stream: WebSocketStream): RegisteredSource | undefined {
     const { logger } = this.#context;
     this.#fleets.get(fleet)?.get(name)?.stream.destroy();

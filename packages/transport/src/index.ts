@@ -9,13 +9,7 @@ export { createMemoryPair, type MemoryPair } from "./memory-pair.ts";
 export { newMemberName, parseWorkerName } from "./names.ts";
 export type { Route } from "./pairings.ts";
 export { probeSource } from "./probes.ts";
-export { createSealer, type Sealer } from "./seal.ts";
-export {
-  type PairOptions,
-  type PeerInfo,
-  SourceEndpoint,
-  type SourceEndpointOptions,
-} from "./source-endpoint.ts";
+export { type PairOptions, SourceEndpoint, type SourceEndpointOptions } from "./source-endpoint.ts";
 export { defaultTimings, type Timings } from "./timings.ts";
 export type { ListenAddress } from "./listener.ts";
 export {

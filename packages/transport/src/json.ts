@@ -12,10 +12,6 @@ export function decodeJson<T>(
   what: string,
   code: ErrorCode = "protocol",
 ): T {
-  return parseOrThrow(
-    schema,
-    parseBoundedJson(new TextDecoder().decode(bytes), what, code),
-    what,
-    code,
-  );
+  const value = parseBoundedJson(new TextDecoder().decode(bytes), what, code);
+  return parseOrThrow(schema, value, what, code);
 }

@@ -46,7 +46,7 @@ export class Keyring {
     let candidates = [saved.joining, saved.joined].filter((identity) => identity !== undefined);
     if (code) candidates = [identityFor(code, name, candidates)];
     const [current, alternative] = candidates.filter((identity) => !listen === dials(identity));
-    if (!current) throw new FarhandError("invalid_input", explainMisfit(candidates[0], keyFile));
+    if (!current) throw new FarhandError("invalid_input", explainUnusable(candidates[0], keyFile));
     if (current.codeKey) await prepareKeyFile(keyFile);
     return new Keyring(keyFile, saved, [current, alternative], code?.pool && code.key);
   }
@@ -132,7 +132,7 @@ export class Keyring {
   }
 }
 
-/** The saved identity that came of this code, or else a new one. */
+/** The saved identity that was made from this code, or else a new one. */
 function identityFor(code: JoinCode, wanted: string | undefined, saved: Identity[]): Identity {
   const { name: codeName, pool, key: codeKey, ...route } = code;
   const id = fingerprint(codeKey);
@@ -151,7 +151,7 @@ export function dials({ url, hubs }: Identity): boolean {
   return url !== undefined || hubs !== undefined;
 }
 
-function explainMisfit(identity: Identity | undefined, path: string): string {
+function explainUnusable(identity: Identity | undefined, path: string): string {
   if (!identity) {
     return `This worker has not joined: there is no key in ${path}. Run "farhand pair NAME" on the source, and pass the code with --join.`;
   }

@@ -1,8 +1,8 @@
 import type { Context } from "./context.ts";
 import type { Pairing, Pairings } from "./pairings.ts";
 
-/** Pods come and go for ever, so a pool's members are kept only while some source sees them. */
-export async function tendMembers(
+/** Notes which pool members are linked, and forgets those that no source has seen for a long time. */
+export async function sweepMembers(
   pairings: Pairings,
   listed: Map<string, Pairing | undefined>,
   source: { isLinked(name: string): boolean; upSince: number },

@@ -1,4 +1,4 @@
-import { RecentMap } from "@farhand/core/support";
+import { Listeners, RecentMap } from "@farhand/core/support";
 
 /** A paired worker that last called with another version of the protocol. */
 export interface Mismatch {
@@ -8,10 +8,13 @@ export interface Mismatch {
   detail: string;
 }
 
-/** A worker says its version before it has proved its key, so this explains a wait but never ends one. */
+/**
+ * The workers that cannot link because of their version. A worker states its version before it has
+ * proved its key, so a mismatch only explains a wait, and never ends one.
+ */
 export class Mismatches {
   readonly #byName = new RecentMap<string, Mismatch>(10_000);
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Listeners<void>();
 
   get(name: string): string | undefined {
     return this.#byName.get(name)?.detail;
@@ -24,14 +27,13 @@ export class Mismatches {
 
   /** Calls `listener` after each new one. */
   watch(listener: () => void): Disposable {
-    this.#listeners.add(listener);
-    return { [Symbol.dispose]: () => void this.#listeners.delete(listener) };
+    return this.#listeners.add(listener);
   }
 
   note(mismatch: Mismatch): void {
     if (this.get(mismatch.name) === mismatch.detail) return;
     this.#byName.set(mismatch.name, mismatch);
-    for (const listener of this.#listeners) listener();
+    this.#listeners.tell();
   }
 
   forget(name: string): void {

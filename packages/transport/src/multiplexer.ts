@@ -1,11 +1,12 @@
 import * as http2 from "node:http2";
 import type { Duplex } from "node:stream";
 import { FarhandError, hasCode, messageOf } from "@farhand/core";
+import { onAbort } from "@farhand/core/support";
 import { bounds } from "./bounds.ts";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Channel, Link, Services } from "./channel.ts";
 import type { Context } from "./context.ts";
-import { asLinkError, onAbort } from "./failure.ts";
+import { asLinkError } from "./failure.ts";
 import { failedChannel, StreamChannel } from "./stream-channel.ts";
 
 // Channels over HTTP/2. In both halves `carrier` is what HTTP/2 reads and writes, and `stream` is

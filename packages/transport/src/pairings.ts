@@ -25,7 +25,7 @@ const codeSchema = z.object({
   id: fingerprintSchema,
   /** Sealed. The code's key, or the lasting key once a worker has joined. */
   key: z.string(),
-  /** The user's leave. It passes from a code to whoever joins with it, and ends with the pairing. */
+  /** Whether the worker may have the source's sign-in. It passes from a code to whoever joins with it, and ends with the pairing. */
   sharesLogin: z.boolean().optional(),
 });
 const pairingSchema = z.discriminatedUnion("state", [

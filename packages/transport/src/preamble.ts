@@ -1,8 +1,8 @@
 import { FarhandError, protocolVersion } from "@farhand/core";
+import { onAbort } from "@farhand/core/support";
 import { z } from "zod";
 import { bounds } from "./bounds.ts";
 import type { ByteStream } from "./byte-stream.ts";
-import { onAbort } from "./failure.ts";
 import { decodeJson } from "./json.ts";
 import { fingerprintSchema } from "./keys.ts";
 import { nameSchema } from "./names.ts";

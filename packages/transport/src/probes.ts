@@ -25,7 +25,7 @@ function connect(url: string, context: Context, purpose?: string): Promise<WebSo
   return dial(url, context, new AbortController().signal, purpose);
 }
 
-async function converse<T>(stream: WebSocketStream, context: Context, talk: () => Promise<T>) {
+async function withStream<T>(stream: WebSocketStream, context: Context, talk: () => Promise<T>) {
   stream.limitHandshake(context);
   return abortable(talk(), stream.lost).finally(() => stream.destroy());
 }
@@ -37,7 +37,7 @@ export function probeHub(url: string, token: string, options: TransportOptions):
     const { privateKey: fleetKey } = generateKeyPairSync("ed25519");
     const stream = await connect(url, context, purposes.register());
     const who = { source: `probe-${randomUUID()}`, token, fleetKey, context };
-    await converse(stream, context, () => register(url, stream, who));
+    await withStream(stream, context, () => register(url, stream, who));
     return `It takes this source's token, on hub protocol ${hubVersion}.`;
   };
   return examine("hub", check, { subject: url, url });
@@ -51,7 +51,7 @@ export function probeWorker(name: string, url: string, options: TransportOptions
       const { message, reason = "worker_not_listening" } = toErrorInfo(error);
       throw new FarhandError("link_down", `The source dials it. ${message}`, { reason });
     });
-    const hello = await converse(stream, context, () =>
+    const hello = await withStream(stream, context, () =>
       readPreamble(stream, helloSchema, "worker", "source"),
     );
     if (hello.name === name) return `It answers at ${url}.`;
@@ -78,7 +78,7 @@ export async function probeSource(
   const hubs = identity.hubs && learned.size > 0 ? [...learned] : (identity.hubs ?? []);
   const context = probing(options);
   const link = (address: string, open: () => Promise<WebSocketStream>) =>
-    examine("link", async () => greet(await open(), address, identity, context), {
+    examine("link", async () => checkSourceKey(await open(), address, identity, context), {
       subject,
       url: address,
     });
@@ -99,9 +99,14 @@ export async function probeSource(
   return [{ hop: "link", state: "note", subject, seen }];
 }
 
-function greet(stream: WebSocketStream, url: string, identity: Identity, context: Context) {
+function checkSourceKey(
+  stream: WebSocketStream,
+  url: string,
+  identity: Identity,
+  context: Context,
+) {
   const { name, pool, key, codeKey, id } = identity;
-  return converse(stream, context, async () => {
+  return withStream(stream, context, async () => {
     writePreamble(stream, { name, key: fingerprint(key), code: codeKey && id, pool });
     const answer = await readPreamble(stream, answerSchema, "source");
     if ("refused" in answer) throw refusalError(answer.refused, name, pool);

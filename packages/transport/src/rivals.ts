@@ -1,7 +1,7 @@
 import type { Http2Session } from "node:http2";
+import { onAbort } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Context } from "./context.ts";
-import { onAbort } from "./failure.ts";
 
 /** The other end of a link that is up, as far as this side knows. */
 export interface LinkHolder {

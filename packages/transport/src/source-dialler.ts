@@ -1,13 +1,13 @@
 import type { FarhandError } from "@farhand/core";
-import { Wakeup } from "@farhand/core/support";
+import { onAbort, Wakeup } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Context } from "./context.ts";
-import { asLinkError, onAbort } from "./failure.ts";
+import { asLinkError } from "./failure.ts";
 import { purposes } from "./hub-protocol.ts";
 import type { Keyring } from "./keyring.ts";
 import { redial } from "./redial.ts";
 import { dial } from "./websocket.ts";
-import type { Seats } from "./worker-handshake.ts";
+import type { LinkClaims } from "./worker-handshake.ts";
 
 interface Target {
   url: string;
@@ -16,7 +16,7 @@ interface Target {
 
 export interface DiallerHooks {
   /** Serves the stream to its end. Says whether it became a link. */
-  serve(stream: ByteStream, seats: Seats): Promise<boolean>;
+  serve(stream: ByteStream, claims: LinkClaims): Promise<boolean>;
   failed(error: FarhandError): void;
 }
 
@@ -31,11 +31,11 @@ export class SourceDialler {
   readonly #signal: AbortSignal;
   readonly #hooks: DiallerHooks;
   /** The sources that have proved themselves on a connection which is still open. */
-  readonly #seated = new Set<string>();
+  readonly #claimed = new Set<string>();
   readonly #loops = new Map<string, AbortController>();
   readonly #changed = new Wakeup();
-  /** Where the join code's address last led. */
-  #home = "";
+  /** The source that the join code's address last led to. */
+  #joinCodeSource = "";
 
   constructor(keyring: Keyring, context: Context, signal: AbortSignal, hooks: DiallerHooks) {
     this.#keyring = keyring;
@@ -43,8 +43,12 @@ export class SourceDialler {
     this.#signal = signal;
     this.#hooks = hooks;
     const anyMissing = () =>
-      this.#seated.size === 0 || keyring.fleet.sources.some(({ id }) => !this.#seated.has(id));
-    void this.#keepDialling(signal, undefined, () => anyMissing() && !this.#seated.has(this.#home));
+      this.#claimed.size === 0 || keyring.fleet.sources.some(({ id }) => !this.#claimed.has(id));
+    void this.#keepDialling(
+      signal,
+      undefined,
+      () => anyMissing() && !this.#claimed.has(this.#joinCodeSource),
+    );
     this.update();
   }
 
@@ -58,7 +62,7 @@ export class SourceDialler {
       if (this.#loops.has(id)) continue;
       const loop = new AbortController();
       this.#loops.set(id, loop);
-      const wanted = () => !this.#seated.has(id) && this.#targets(id).length > 0;
+      const wanted = () => !this.#claimed.has(id) && this.#targets(id).length > 0;
       void this.#keepDialling(AbortSignal.any([this.#signal, loop.signal]), id, wanted);
     }
     this.#changed.wake();
@@ -67,9 +71,9 @@ export class SourceDialler {
   #keepDialling(signal: AbortSignal, id: string | undefined, wanted: () => boolean) {
     let lastGood = "";
     return redial(this.#context, signal, async () => {
-      const rested = !wanted();
+      const wasIdle = !wanted();
       while (!wanted() && !signal.aborted) await this.#changed.wait(signal).catch(() => {});
-      if (rested) return true;
+      if (wasIdle) return true;
 
       const targets = this.#targets(id);
       targets.sort((a, b) => Number(b.url === lastGood) - Number(a.url === lastGood));
@@ -78,14 +82,14 @@ export class SourceDialler {
         if (signal.aborted || !wanted()) return false;
         try {
           const stream = await dial(url, this.#context, signal, purpose);
-          if (!(await this.#hooks.serve(stream, this.#seats(stream, id === undefined)))) continue;
+          if (!(await this.#hooks.serve(stream, this.#claims(stream, id === undefined)))) continue;
           lastGood = url;
           return true;
         } catch (error) {
           failure ??= asLinkError(error);
         }
       }
-      // With one voice for them all, the worker's status does not flap between the failures.
+      // Only the join code's loop reports, so that the worker's status does not flap between failures.
       if (failure && id === undefined) this.#hooks.failed(failure);
       return false;
     });
@@ -102,17 +106,17 @@ export class SourceDialler {
     return current.hubs ? [...relayed, ...direct] : [...direct, ...relayed];
   }
 
-  #seats(stream: ByteStream, viaHome: boolean): Seats {
+  #claims(stream: ByteStream, viaJoinCode: boolean): LinkClaims {
     return {
       isFree: (source) => {
-        if (viaHome) this.#home = source;
-        return !this.#seated.has(source);
+        if (viaJoinCode) this.#joinCodeSource = source;
+        return !this.#claimed.has(source);
       },
       take: (source) => {
-        if (this.#seated.has(source)) return false;
-        this.#seated.add(source);
+        if (this.#claimed.has(source)) return false;
+        this.#claimed.add(source);
         onAbort(stream.lost, () => {
-          this.#seated.delete(source);
+          this.#claimed.delete(source);
           this.#changed.wake();
         });
         return true;

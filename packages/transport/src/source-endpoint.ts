@@ -13,7 +13,7 @@ import { checkHubAccess, type HubAccess, registerAt } from "./hub-registration.t
 import { formatJoinCode } from "./join-code.ts";
 import { fingerprint } from "./keys.ts";
 import { type Accept, listen, type ListenAddress, type Listener } from "./listener.ts";
-import { tendMembers } from "./members.ts";
+import { sweepMembers } from "./members.ts";
 import { Mismatches } from "./mismatches.ts";
 import { addressSchema, nameSchema } from "./names.ts";
 import { Pairings, type Route } from "./pairings.ts";
@@ -42,8 +42,6 @@ export type PairOptions = ({ url?: string } | { dial: string }) & {
   pool?: boolean;
   shareLogin?: boolean;
 };
-
-export type PeerInfo = WorkerStatus;
 
 const probedWorkers = 16;
 
@@ -83,7 +81,7 @@ export class SourceEndpoint implements AsyncDisposable {
     };
     this.#links = new WorkerLinks(side, this.#closing.signal, {
       onWait: () => this.#watch(),
-      onAdmit: (admission) => this.#tell(admission),
+      onAdmit: (admission) => this.#sendFleet(admission),
     });
     this.#diallers = new WorkerDiallers(this.#context, this.#links);
     this.#hub = options.hub;
@@ -98,7 +96,7 @@ export class SourceEndpoint implements AsyncDisposable {
 
   /** Tries the store and its secret, each hub, and some offline workers that it dials. It writes nothing. */
   async check(): Promise<Finding[]> {
-    let peers: PeerInfo[] = [];
+    let peers: WorkerStatus[] = [];
     const read = async () => {
       [peers] = await Promise.all([this.peers(), this.#fleetKey.verify()]);
       return "The source reads it.";
@@ -208,12 +206,17 @@ export class SourceEndpoint implements AsyncDisposable {
   }
 
   /** Sorted by name. `online` means linked to this endpoint. */
-  async peers(): Promise<PeerInfo[]> {
+  async peers(): Promise<WorkerStatus[]> {
     return [...(await this.#pairings.list())].flatMap(([name, pairing]) => {
       if (!pairing) return [];
       const admission = this.#links.admissions.get(name);
       const joined = pairing.state !== "pending";
-      const info: PeerInfo = { name, online: admission !== undefined, joined, ...pairing.route };
+      const info: WorkerStatus = {
+        name,
+        online: admission !== undefined,
+        joined,
+        ...pairing.route,
+      };
       // A linked worker has been told of the present hubs, which may not be its join code's.
       if (admission && info.hubs && this.#hub) info.hubs = [...this.#hub.urls];
       if (pairing.state === "member") info.pool = pairing.pool;
@@ -284,7 +287,7 @@ export class SourceEndpoint implements AsyncDisposable {
     sweepForEver().catch(() => {}); // Only closing ends it.
   }
 
-  /** A store that is away changes nothing: links stay as they are. */
+  /** If the store is unavailable, the links stay as they are. */
   #sweepOrLog(): Promise<void> {
     return this.#sweep().catch((error: unknown) => {
       this.#context.logger.warn("Could not read the pairings.", { error: messageOf(error) });
@@ -312,15 +315,15 @@ export class SourceEndpoint implements AsyncDisposable {
       }
 
       await this.#announcements.refresh();
-      for (const admission of this.#links.admissions.values()) this.#tell(admission);
+      for (const admission of this.#links.admissions.values()) this.#sendFleet(admission);
       const isLinked = (name: string) => this.#links.admissions.has(name);
       const upSince = this.#watchingSince ?? Infinity;
-      await tendMembers(this.#pairings, pairings, { isLinked, upSince }, this.#context);
+      await sweepMembers(this.#pairings, pairings, { isLinked, upSince }, this.#context);
     });
   }
 
-  #tell(admission: Admission): void {
+  #sendFleet(admission: Admission): void {
     const sources = this.#announcements.listFor(admission.route);
-    if (sources) admission.tell({ sources, ticket: this.#ticketFor?.(admission.pairingId) });
+    if (sources) admission.sendFleet({ sources, ticket: this.#ticketFor?.(admission.pairingId) });
   }
 }

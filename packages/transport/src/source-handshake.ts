@@ -30,8 +30,8 @@ export interface Admission extends LinkHolder {
   readonly route: Route;
   readonly link: ClientLink;
   latencyMs?: number;
-  /** Tells the worker of the sources, unless it has been told just that. */
-  tell(fleet: Fleet): void;
+  /** Sends the worker the list of sources, unless it is the same as the last one sent. */
+  sendFleet(fleet: Fleet): void;
   /** Ends the link at once, and tells the worker that it is unpaired. */
   dismiss(): void;
 }
@@ -138,7 +138,7 @@ async function handshake(
     instance,
     session: link.session,
     stream,
-    tell(fleet) {
+    sendFleet(fleet) {
       if (!isDeepStrictEqual(fleet, told)) control.send({ type: "fleet", ...fleet });
       told = fleet;
     },

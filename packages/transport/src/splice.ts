@@ -1,10 +1,10 @@
+import { onAbort } from "@farhand/core/support";
 import type { Context } from "./context.ts";
-import { onAbort } from "./failure.ts";
 import { watchSilence } from "./heartbeat.ts";
 import type { WebSocketStream } from "./websocket.ts";
 
-/** The two ends judge their own link. The hub only clears away what both have left. */
-const patience = 6;
+/** The ends cut their own silent link. The hub waits this many times as long, in case both are gone. */
+const silenceFactor = 6;
 
 /** Passes bytes both ways until either stream ends. A slow reader holds back its own sender. */
 export function splice(one: WebSocketStream, other: WebSocketStream, context: Context): void {
@@ -19,13 +19,13 @@ export function splice(one: WebSocketStream, other: WebSocketStream, context: Co
 
   // Only whole WebSocket messages are passed on. While one crawls in, its reader gets pings
   // instead, and so does not take a slow link for a dead one.
-  const passOnLife = () => {
+  const pingReaders = () => {
     for (const direction of directions) {
       if (direction.from.bytesReceived > direction.heard) direction.to.ping();
       direction.heard = direction.from.bytesReceived;
     }
   };
-  const timings = { ...context.timings, silenceMs: patience * context.timings.silenceMs };
+  const timings = { ...context.timings, silenceMs: silenceFactor * context.timings.silenceMs };
   const received = () => one.bytesReceived + other.bytesReceived;
-  watchSilence(one, { ...context, timings }, passOnLife, received);
+  watchSilence(one, { ...context, timings }, pingReaders, received);
 }

@@ -69,7 +69,7 @@ export class StreamChannel implements Channel {
       this.#outbox.write(bytes.subarray(offset, offset + sliceBytes));
     }
     if (this.#outbox.writableNeedDrain && !this.closed.aborted) await this.#room.wait();
-    await this.#share(message);
+    await this.#yieldIfBusy(message);
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Uint8Array, void> {
@@ -79,7 +79,7 @@ export class StreamChannel implements Channel {
         if (frame) {
           const message = this.#take(frame);
           yield message;
-          await this.#share(message);
+          await this.#yieldIfBusy(message);
         } else if (this.#failure) throw this.#failure;
         else if (this.closed.aborted) return;
         else await this.#arrival.wait();
@@ -146,7 +146,7 @@ export class StreamChannel implements Channel {
    * Gives the event loop a turn now and then. Messages that compress well hardly fill a buffer, so
    * flow control alone would let a tight loop over them starve other channels and the heartbeat.
    */
-  async #share(message: Uint8Array): Promise<void> {
+  async #yieldIfBusy(message: Uint8Array): Promise<void> {
     this.#workBytes += message.length + frameOverheadBytes;
     if (this.#workBytes < sliceBytes) return;
     this.#workBytes = 0;

@@ -55,7 +55,7 @@ export class Table<T extends Json> {
     });
   }
 
-  /** Reads again if a removal overtook it, or a handshake could outlive an unpairing. */
+  /** Reads again if a record was removed meanwhile. Otherwise a handshake could use a removed pairing. */
   async #read(key: string): ReturnType<RecordStore["getRecord"]> {
     const removals = this.#removals;
     const record = await this.#records.getRecord(this.#collection, key);

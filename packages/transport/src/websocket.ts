@@ -1,12 +1,12 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { FarhandError } from "@farhand/core";
-import { networkReason } from "@farhand/core/support";
+import { networkReason, onAbort } from "@farhand/core/support";
 import { WebSocket } from "ws";
 import { bounds } from "./bounds.ts";
 import { ByteStream } from "./byte-stream.ts";
 import type { Context } from "./context.ts";
-import { asLinkError, onAbort } from "./failure.ts";
+import { asLinkError } from "./failure.ts";
 import { hubRefusalError, hubRefusalSchema, refusalHeader } from "./hub-protocol.ts";
 import { proxyFor } from "./proxy.ts";
 

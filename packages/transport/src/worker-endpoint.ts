@@ -1,16 +1,15 @@
 import { FarhandError, messageOf } from "@farhand/core";
-import { errorFields, Wakeup } from "@farhand/core/support";
+import { errorFields, onAbort, Wakeup } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Services } from "./channel.ts";
 import { type Context, createContext, type TransportOptions } from "./context.ts";
-import { onAbort } from "./failure.ts";
 import { Keyring } from "./keyring.ts";
 import { listen, type ListenAddress, type Listener } from "./listener.ts";
 import { refusalError } from "./refusal.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
 import type { LinkHolder } from "./rivals.ts";
 import { SourceDialler } from "./source-dialler.ts";
-import { type Ending, type Seats, serveSource } from "./worker-handshake.ts";
+import { type Ending, type LinkClaims, serveSource } from "./worker-handshake.ts";
 
 export type WorkerStatus = { online: true } | { online: false; error: FarhandError };
 
@@ -119,20 +118,23 @@ export class WorkerEndpoint implements AsyncDisposable {
 
   #dial(): void {
     this.#dialler = new SourceDialler(this.#keyring, this.#context, this.#stopping.signal, {
-      serve: (stream, seats) => this.#serve(stream, { seats }),
+      serve: (stream, claims) => this.#serve(stream, { claims }),
       failed: (error) => this.#ended({ error, final: false }),
     });
   }
 
   /** Every byte stream comes through here, however it was obtained. Says whether it was a link. */
-  async #serve(stream: ByteStream, how: { seats?: Seats; trust?: () => void }): Promise<boolean> {
+  async #serve(
+    stream: ByteStream,
+    how: { claims?: LinkClaims; trust?: () => void },
+  ): Promise<boolean> {
     if (this.#stopping.signal.aborted) stream.destroy();
     let linked: string | undefined;
     const served = serveSource(stream, {
       keyring: this.#keyring,
       services: this.#options.services,
       context: this.#context,
-      seats: how.seats,
+      claims: how.claims,
       onFleet: () => this.#dialler?.update(),
       links: this.#links,
       onRival: (error) => {
@@ -155,7 +157,7 @@ export class WorkerEndpoint implements AsyncDisposable {
   }
 
   #ended({ error, final }: Ending): void {
-    // While there is a link, a failure elsewhere is of no account.
+    // While one link is up, another connection's failure is not reported, unless it is final.
     if (this.#stopping.signal.aborted || (this.#links.size > 0 && !final)) return;
     const hasAlternative = this.#keyring.tryAlternative(!final);
     if (final && !hasAlternative) void this.#stop(error);
@@ -170,7 +172,7 @@ export class WorkerEndpoint implements AsyncDisposable {
     this.#lastReport = report;
     if (status.online) logger.info("Linked to the source.", { worker: this.name });
     else {
-      // A link that is down comes back by itself. This one waits for a person.
+      // A link that is down comes back by itself, but a version mismatch needs a person.
       const level = status.error.code === "version_mismatch" ? "warn" : "info";
       logger[level]("Not linked to the source.", {
         worker: this.name,

@@ -21,9 +21,9 @@ export interface Ending {
 }
 
 /** Keeps a worker that can reach a source in several ways to one link with it. */
-export interface Seats {
+export interface LinkClaims {
   isFree(source: string): boolean;
-  /** Only for a source that has proved the key. It holds the seat until its stream ends. */
+  /** Only for a source that has proved the key. The claim lasts until its stream ends. */
   take(source: string): boolean;
 }
 
@@ -32,7 +32,7 @@ export interface WorkerSide {
   services: Services;
   context: Context;
   /** Absent when the source dials: its newer link then replaces the older. */
-  seats?: Seats;
+  claims?: LinkClaims;
   /** The links that are up, by source. */
   links: ReadonlyMap<string, LinkHolder>;
   onWelcome(source: string, link: LinkHolder): void;
@@ -50,14 +50,14 @@ export async function serveSource(
   stream: ByteStream,
   side: WorkerSide,
 ): Promise<Ending | undefined> {
-  const { keyring, services, context, seats } = side;
+  const { keyring, services, context, claims } = side;
   const identity = keyring.current;
   const { name, pool, key } = identity;
   const { codeKey } = keyring;
   const stopTimer = stream.limitHandshake(context);
 
-  /** Anybody can say this much in the clear, so it never stops a worker that has joined. */
-  function believe(refusal?: Refusal): boolean {
+  /** Whether a clear-text refusal stops the worker. Anybody can forge one, so not once it has joined. */
+  function isFinal(refusal?: Refusal): boolean {
     if (!identity.codeKey || keyring.current !== identity) return false;
     if (refusal === "wrong_worker") return false;
     if (refusal === "name_taken") return !keyring.reclaimName();
@@ -69,15 +69,15 @@ export async function serveSource(
     writePreamble(stream, { name, key: fingerprint(key), code: codeKey && identity.id, pool });
     const answer = await readPreamble(stream, answerSchema, "source");
     if ("refused" in answer) {
-      return { error: refusalError(answer.refused, name, pool), final: believe(answer.refused) };
+      return { error: refusalError(answer.refused, name, pool), final: isFinal(answer.refused) };
     }
     const proof = answer.use === "key" ? key : codeKey;
     if (!proof) throw new FarhandError("protocol", "The source asked for a code that is spent.");
 
     const { source, instance } = answer;
-    if (seats?.isFree(source) === false) return undefined;
+    if (claims?.isFree(source) === false) return undefined;
     const secured = await secureAsServer(stream, proof);
-    if (seats?.take(source) === false) return undefined;
+    if (claims?.take(source) === false) return undefined;
 
     const served = serveChannels(secured, stream, services, context);
     startHeartbeat(served.session, stream, context);
@@ -119,7 +119,7 @@ export async function serveSource(
     }
     throw new FarhandError("protocol", `The source sent "${message.type}" out of turn.`);
   } catch (error) {
-    return { error: asLinkError(error), final: hasCode(error, "version_mismatch") && believe() };
+    return { error: asLinkError(error), final: hasCode(error, "version_mismatch") && isFinal() };
   } finally {
     stream.destroy();
   }

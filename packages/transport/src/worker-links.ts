@@ -1,8 +1,7 @@
 import { type FarhandError, hasCode, messageOf } from "@farhand/core";
-import { errorFields, whenAborted } from "@farhand/core/support";
+import { errorFields, onAbort, whenAborted } from "@farhand/core/support";
 import type { ByteStream } from "./byte-stream.ts";
 import type { Link, Peer } from "./channel.ts";
-import { onAbort } from "./failure.ts";
 import { notPaired } from "./pairings.ts";
 import { PeerSlot } from "./peer-slot.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
@@ -103,9 +102,9 @@ export class WorkerLinks {
   }
 
   logFailure(error: unknown): void {
-    const isNews =
+    const isWorthWarning =
       !hasCode(error, "link_down", "protocol") && this.#repeats.passes(messageOf(error));
-    this.#side.context.logger[isNews ? "warn" : "debug"](
+    this.#side.context.logger[isWorthWarning ? "warn" : "debug"](
       "A worker could not link.",
       errorFields(error),
     );

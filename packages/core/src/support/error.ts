@@ -119,6 +119,13 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Farhand
   return error instanceof FarhandError && codes.includes(error.code);
 }
 
+/** For `promise.catch`: an error with one of these codes gives undefined, and any other is thrown. */
+export function ignoring(...codes: ErrorCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, ...codes)) throw error;
+  };
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -28,6 +28,15 @@ export const schemaDocumentSchema = z
     `expected a schema nested at most ${limits.schemaDepth} deep, with at most ${limits.jsonValues} values`,
   );
 
+/** Undefined if it is not JSON. The parser's own error would quote the text, which may be secret. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /**
  * Parses JSON from elsewhere. Its length is no bound on its cost: each `{},` becomes some sixty
  * bytes of heap. So this throws `limit_exceeded` before parsing what is too deep or has too many
@@ -39,11 +48,9 @@ export function parseBoundedJson(
   code: ErrorCode = "invalid_input",
 ): unknown {
   checkJsonSize(text, what);
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new FarhandError(code, `${what} is not JSON.`);
-  }
+  const value = parseJson(text);
+  if (value === undefined) throw new FarhandError(code, `${what} is not JSON.`);
+  return value;
 }
 
 /** The check of `parseBoundedJson`, for text that something else is to parse. */
