@@ -3,14 +3,20 @@ import { FarhandError, protocolVersion, toErrorInfo } from "@farhand/core";
 import { examine, type Finding } from "@farhand/core/api";
 import { abortable } from "@farhand/core/support";
 import { type Context, createContext, type TransportOptions } from "./context.ts";
-import { isHubRefusal, purposes } from "./hub-protocol.ts";
-import { register } from "./hub-registration.ts";
-import { type Identity, readKeyFile } from "./key-file.ts";
-import { fingerprint } from "./keys.ts";
-import { answerSchema, helloSchema, hubVersion, readPreamble, writePreamble } from "./preamble.ts";
-import { refusalError } from "./refusal.ts";
-import { secureAsServer } from "./tls.ts";
-import { dial, type WebSocketStream } from "./websocket.ts";
+import { isHubRefusal, purposes } from "./hub/hub-protocol.ts";
+import { register } from "./hub/hub-registration.ts";
+import { type Identity, readKeyFile } from "./worker/key-file.ts";
+import { fingerprint } from "./pairing/keys.ts";
+import {
+  answerSchema,
+  helloSchema,
+  hubVersion,
+  readPreamble,
+  writePreamble,
+} from "./connection/preamble.ts";
+import { refusalError } from "./pairing/refusal.ts";
+import { secureAsServer } from "./connection/tls.ts";
+import { dial, type WebSocketStream } from "./connection/websocket.ts";
 
 // Each probe hangs up before the step that would make it a link, so it replaces none that is up.
 
