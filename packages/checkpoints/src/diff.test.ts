@@ -138,6 +138,27 @@ test("a file that is now ignored or unreadable is told from one that was deleted
   ]);
 });
 
+test("a file that was deleted stays so when a later checkpoint ignores it, on any machine", async () => {
+  const { folder, repository } = scratch();
+  const work = folder().init().commit({ "dist/a": "1" });
+  work.write({ ".gitignore": "dist\n", gone: "2", "out/b": "3", remade: "4", secret: "5" });
+  const [here, there, copy] = [repository(), repository(), folder()];
+  const first = await here.snapshot(work.path);
+  for (const path of ["dist", "gone", "out", "remade"]) work.remove(path);
+  const second = await here.snapshot(work.write({ ".gitignore": "dist\nsecret\n" }).path);
+  await there.unpack(here.pack([first, second], []));
+  await there.restore(second, copy.path);
+
+  copy.git("rm", "-q", "dist/a");
+  copy.write({ ".git/info/exclude": "gone\n" });
+  await there.snapshot(copy.path);
+  copy.write({ ".gitignore": "dist\nsecret\nout\nremade\n", remade: "6" });
+  const { files, hidden } = await there.diff(first, await there.snapshot(copy.path));
+  const deleted = files.filter(({ status }) => status === "deleted");
+  expect(deleted.map(({ path }) => path)).toEqual(["dist/a", "gone", "out/b"]);
+  expect(hidden.map(({ path }) => path)).toEqual(["remade", "secret"]);
+});
+
 test("symlinks are followed if that is asked for, and only within the checkpoint", async () => {
   const { folder, send } = scratch();
   const work = folder().write({ "dir/file": "text" });

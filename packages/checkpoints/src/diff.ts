@@ -7,7 +7,7 @@ import { gitStream } from "./git.ts";
 import { checkpointLimits } from "./limits.ts";
 import { Pace } from "./pace.ts";
 import { toText } from "./paths.ts";
-import { byPath, differences, flatten, modes, TreeWriter } from "./trees.ts";
+import { byPath, dropped, flatten, modes, TreeWriter } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 
 const statuses: Record<string, FileDiff["status"]> = { A: "added", D: "deleted", R: "renamed" };
@@ -29,9 +29,7 @@ export async function diff(
 ): Promise<Changes> {
   const pace = new Pace(options.signal);
   const [before, after] = [await vault.manifest(from), await vault.manifest(to)];
-  const lacking = (await differences(vault.objects, before.files, after.files, pace)).flatMap(
-    (each) => (each.before && !each.after ? [each.before] : []),
-  );
+  const lacking = await dropped(vault.objects, before.files, after.files, pace);
   const hidden = await hiddenFrom(vault, after, lacking, pace);
   if (hidden.size === 0) return compare(vault, [before.files, after.files], options, pace);
 

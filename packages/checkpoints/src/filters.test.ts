@@ -61,6 +61,17 @@ test("without the filter, an edited or new file cannot be committed; with it aga
   expectNoPlaintext(work);
 });
 
+test("a version that was checked out without the filter is named when it comes home", async () => {
+  const { folder, trip } = scratch();
+  const work = project(folder()).commit({ "a.key": "delta\n", readme: "2" });
+  const { copy, back } = await trip(work);
+  copy.git("checkout", "-q", "HEAD~");
+  expect((await back()).unfiltered).toEqual(["a.key"]);
+  work.remove("a.key");
+  work.git("checkout", "a.key");
+  expect(work.files()).toMatchObject(secrets);
+});
+
 test("a filter that only the user's own settings assign is stood in for, on a third machine too", async () => {
   const { folder, home, send, repository } = scratch();
   withFilter(home, "--global").write({ ".config/git/attributes": "a.* text filter=rot\n" });

@@ -14,7 +14,7 @@ import { type Filters, type Manifest, maxFilters, type RepositoryState } from ".
 import type { Pace } from "./pace.ts";
 import { below, isSafePath, onDisk, replaceFile, textOf, toBytes } from "./paths.ts";
 import { fileKey } from "./stamp.ts";
-import { type Entry, flatten, modes, TreeReader, TreeWriter } from "./trees.ts";
+import { type Entry, flatten, isRegular, modes, TreeReader, TreeWriter } from "./trees.ts";
 import type { UserRepository } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
 
@@ -46,10 +46,6 @@ export async function allFormsIn(vault: Vault, { repositories }: Manifest, pace:
       found.set(below(toBytes(state.path), path), forms);
   }
   return found;
-}
-
-function isRegular({ mode }: Entry): boolean {
-  return mode === modes.file || mode === modes.executable;
 }
 
 /** Finds out which filters one of the user's repositories uses, and runs none of them. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { carriedSettings, readConfig } from "./git-config.ts";
 import { asLines, git, records } from "./git.ts";
-import { stashOf, type UnpushedRefs } from "./left-behind.ts";
+import { stashOf, tagsAmong, type UnpushedBranches } from "./left-behind.ts";
 import { checkpointLimits } from "./limits.ts";
 import { type History, isRefName, maxRefs, tipsOf } from "./manifest.ts";
 import { isGone, look, textOf, toText } from "./paths.ts";
@@ -38,49 +38,34 @@ export function historyStamp({ gitDir, commonDir }: UserRepository): string | un
 
 export interface Ref {
   id: string;
-  /** Where it leads, through an annotated tag too. Nothing if that is not a commit. */
-  commit: string | undefined;
+  /** When its commit or annotated tag was made, in seconds. */
+  createdAt: number;
   upstream: string;
   /** The worktree that has this branch checked out, or "". */
   worktree: string;
 }
 
 export async function readRefs(repository: UserRepository, signal?: AbortSignal) {
-  const format = [
+  const fields = [
     "refname",
     "objectname",
     "symref",
     "upstream",
     "worktreepath",
-    "objecttype",
-    "*objecttype",
-    "*objectname",
-  ]
-    .map((field) => `%(${field})`)
-    .join("%00");
+    "creatordate:unix",
+  ];
+  const format = `--format=${fields.map((field) => `%(${field})`).join("%00")}`;
+  const kinds = ["refs/heads", "refs/remotes", "refs/tags", "refs/stash"];
   const [listed, named] = await Promise.all([
-    git(
-      repository,
-      [
-        "for-each-ref",
-        `--format=${format}`,
-        "refs/heads",
-        "refs/remotes",
-        "refs/tags",
-        "refs/stash",
-      ],
-      { signal },
-    ),
+    git(repository, ["for-each-ref", format, ...kinds], { signal }),
     git(repository, ["symbolic-ref", "-q", "HEAD"], { signal, mayDecline: true }),
   ]);
   const refs = new Map<string, Ref>();
   let hasStash = false;
   for (const line of records(toText(listed))) {
-    const [name = "", id = "", symbolic, upstream = "", worktree = "", ...target] =
-      line.split("\0");
-    const [type, taggedType, tagged] = target;
-    const commit = (taggedType || type) === "commit" ? tagged || id : undefined;
-    if (!symbolic && isRefName(name)) refs.set(name, { id, commit, upstream, worktree });
+    const [name = "", id = "", symbolic, upstream = "", worktree = "", time] = line.split("\0");
+    if (!symbolic && isRefName(name))
+      refs.set(name, { id, createdAt: Number(time), upstream, worktree });
     hasStash ||= name === "refs/stash";
   }
   const name = toText(named.slice(0, -1));
@@ -99,7 +84,7 @@ export async function readRefs(repository: UserRepository, signal?: AbortSignal)
  */
 export async function readHistory(
   repository: UserRepository,
-  { unpushed, also }: { unpushed: UnpushedRefs; also: string[] },
+  { unpushed, also }: { unpushed: UnpushedBranches; also: string[] },
   signal?: AbortSignal,
 ) {
   const { gitDir, commonDir } = repository;
@@ -143,7 +128,7 @@ export async function readHistory(
     hasStash ? stashOf(repository, signal) : [],
     unpushed.among(repository, refs, carried, signal),
   ]);
-  return { history, commits, leftovers: leftovers.flat() };
+  return { history, commits, leftovers: [...leftovers.flat(), ...tagsAmong(refs, carried)] };
 }
 
 /** The commits that no remote is known to have, and the first ones below them. */

@@ -3,53 +3,46 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeIndex } from "./draft-index.ts";
 import { git, records } from "./git.ts";
-import type { Manifest, RepositoryState } from "./manifest.ts";
+import type { Manifest } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
-import { ancestorsOf, below, toBytes } from "./paths.ts";
-import { type Entry, modes, TreeReader } from "./trees.ts";
+import { ancestorsOf, below, toBytes, within } from "./paths.ts";
+import { type Entry, isRegular, TreeReader } from "./trees.ts";
 import type { Vault } from "./vault.ts";
 
-/**
- * Which of `files` the checkpoint would not hold even if they were in its directory: those that
- * are not tracked, and that its `.gitignore` files or an `info/exclude` name.
- */
-export async function ignoredBy(
-  vault: Vault,
-  manifest: Pick<Manifest, "files" | "repositories">,
-  files: Entry[],
-  pace: Pace,
-): Promise<Set<string>> {
-  const trees = new TreeReader(vault.objects);
-  const repositories = new Map(manifest.repositories.map((state) => [toBytes(state.path), state]));
-  const areaOf = ({ path }: Entry) => ancestorsOf(path).find((at) => repositories.has(at)) ?? "";
-  const ignored = new Set<string>();
-  for (const [area, group] of Map.groupBy(files, areaOf)) {
-    const state = repositories.get(area);
-    const untracked: Entry[] = [];
-    for (const file of group) {
-      if (pace.due) await pace.rest();
-      const path = area ? file.path.slice(area.length + 1) : file.path;
-      if (!(await isTracked(trees, state, path))) untracked.push({ ...file, path });
-    }
-    const rules: Entry[] = [];
-    for (const directory of new Set(untracked.flatMap(({ path }) => ancestorsOf(path)))) {
-      const path = below(directory, ".gitignore");
-      const entry = await trees.find(manifest.files, below(area, path));
-      if (entry?.mode === modes.file || entry?.mode === modes.executable)
-        rules.push({ ...entry, path });
-    }
-    for (const path of await matching(vault, untracked, rules, state?.history.exclude ?? "", pace))
-      ignored.add(below(area, path));
-  }
-  return ignored;
+/** A checkpoint's own ignore rules. */
+export interface IgnoreRules {
+  /** The tree that has its `.gitignore` files. */
+  files: string;
+  /** The text of each repository's `info/exclude`, by the repository's byte path. */
+  excludes: [path: string, text: string][];
 }
 
-async function isTracked(trees: TreeReader, state: RepositoryState | undefined, path: string) {
-  for (const tree of state?.index ?? []) {
-    const entry = await trees.find(tree, path);
-    if (entry && entry.mode !== modes.tree) return true;
+export function rulesOf({ files, repositories }: Manifest): IgnoreRules {
+  const excludes = new Map(
+    repositories.map(({ path, history }) => [toBytes(path), history.exclude]),
+  );
+  return { files, excludes: [...excludes] };
+}
+
+/** The paths of those of `files` that a rule names, whether they are tracked or not. */
+export async function namedBy(vault: Vault, rules: IgnoreRules, files: Entry[], pace: Pace) {
+  const trees = new TreeReader(vault.objects);
+  const excludes = new Map(rules.excludes);
+  const areaOf = ({ path }: Entry) => ancestorsOf(path).find((at) => excludes.has(at)) ?? "";
+  const named = new Set<string>();
+  for (const [area, group] of Map.groupBy(files, areaOf)) {
+    const inArea = group.map((file) => ({ ...file, path: within(area, file.path) }));
+    const lists: Entry[] = [];
+    for (const directory of new Set(inArea.flatMap(({ path }) => ancestorsOf(path)))) {
+      if (pace.due) await pace.rest();
+      const path = below(directory, ".gitignore");
+      const entry = await trees.find(rules.files, below(area, path));
+      if (entry && isRegular(entry)) lists.push({ ...entry, path });
+    }
+    for (const path of await matching(vault, inArea, lists, excludes.get(area) ?? "", pace))
+      named.add(below(area, path));
   }
-  return false;
+  return named;
 }
 
 /** Git reads a `.gitignore` that is marked as skipped from the index, so no file is written out. */

@@ -1,5 +1,5 @@
 import { leftBehindSchema } from "@farhand/core";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { bytesOf, dropRoot, type Folder, scratch } from "../test/fixture.ts";
 
 async function leftOf(stage: ReturnType<typeof scratch>, work: Folder): Promise<string[]> {
@@ -8,13 +8,9 @@ async function leftOf(stage: ReturnType<typeof scratch>, work: Folder): Promise<
   return items.map(({ repository, kind, name }) => `${repository} ${kind} ${name}`.trim());
 }
 
-test("the stash, and branches and tags that no remote has, are named, and are not other work", async () => {
+test("the stash, and branches that no remote has, are named, and are not other work", async () => {
   const stage = scratch();
   const origin = stage.folder().init().commit({ a: "1" });
-  origin.git("tag", "-am", "Old", "v1");
-  origin.git("checkout", "-q", "--detach");
-  origin.commit({ a: "On no branch" }).git("tag", "-am", "Fetched", "v1.1");
-  origin.git("checkout", "-q", "main");
   const work = stage.clone(origin.commit({ a: "2" }).commit({ a: "3" }));
   work.git("branch", "pushed", "HEAD~");
   const { id, here, back, copy } = await stage.trip(work);
@@ -23,14 +19,12 @@ test("the stash, and branches and tags that no remote has, are named, and are no
   expect((await bytesOf(here.pack([id], [])))[4]).toBe(1);
 
   work.git("checkout", "-qb", "side");
-  work.commit({ b: "" }).git("tag", "draft");
-  work.git("checkout", "-q", "main");
+  work.commit({ b: "" }).git("checkout", "-q", "main");
   for (const name of ["first", "second"]) work.write({ a: name }).git("stash", "push", "-m", name);
   expect(await leftOf(stage, work)).toEqual([
     "stash stash@{0}: On main: second",
     "stash stash@{1}: On main: first",
     "branch side",
-    "tag draft",
   ]);
   expect(await here.matches(id, work.path)).toBe(true);
   copy.write({ a: "4" });
@@ -43,6 +37,23 @@ test("the stash, and branches and tags that no remote has, are named, and are no
     { kind: "stash", name: "stash@{0}: On main: second", repository: "" },
   ]);
   expect((await bytesOf(here.pack([later], [])))[4]).toBe(2);
+});
+
+test("every tag that is not carried is named, the newest first", async () => {
+  const stage = scratch();
+  const inYear = (year: number) => vi.stubEnv("GIT_COMMITTER_DATE", `${year}-01-01T00:00:00Z`);
+  inYear(2001);
+  const work = stage.clone(stage.folder().init().commit({ a: "1" }).commit({ a: "2" }));
+  work.git("tag", "carried");
+  work.git("tag", "below", "HEAD~");
+  inYear(2002);
+  work.git("checkout", "-q", "--detach");
+  work.commit({ a: "On no branch" }).git("tag", "draft");
+  work.git("checkout", "-q", "main");
+  work.git("reflog", "expire", "--expire=all", "--all");
+  inYear(2003);
+  work.git("tag", "-am", "On a pushed commit", "release");
+  expect(await leftOf(stage, work)).toEqual(["tag release", "tag draft", "tag below"]);
 });
 
 test.for([

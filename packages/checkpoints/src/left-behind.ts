@@ -52,11 +52,21 @@ export async function stashOf(repository: UserRepository, signal?: AbortSignal) 
 }
 
 /**
- * Finds the branches and tags whose commit no remote branch has. Git does not record whether a tag
- * was fetched, so one counts only if a reflog here has its commit. An old branch takes git a walk
- * through all the history since, so each answer is kept until a remote branch moves.
+ * The tags that are not carried, the newest first. Git does not record which tags a remote has, so none is
+ * passed over as fetched.
  */
-export class UnpushedRefs {
+export function tagsAmong(refs: Map<string, Ref>, carried: Set<string>): Leftover[] {
+  return [...refs]
+    .filter(([name]) => name.startsWith("refs/tags/") && !carried.has(name))
+    .sort(([, a], [, b]) => b.createdAt - a.createdAt)
+    .map(([name]) => ({ kind: "tag", name: shortName(name) }));
+}
+
+/**
+ * Finds the branches whose commit no remote branch has. An old branch takes git a walk through all
+ * the history since, so each answer is kept until a remote branch moves.
+ */
+export class UnpushedBranches {
   #remotes = "";
   #unpushed = new Map<string, boolean>();
 
@@ -66,21 +76,14 @@ export class UnpushedRefs {
     carried: Set<string>,
     signal?: AbortSignal,
   ): Promise<Leftover[]> {
-    const [remote, local] = [new Set<string>(), new Map<string, string>()];
-    for (const [name, { commit }] of refs) {
-      if (!commit) continue;
-      if (name.startsWith("refs/remotes/")) remote.add(commit);
-      else if (!carried.has(name)) local.set(name, commit);
-    }
-    const tags = [...local].filter(([name]) => name.startsWith("refs/tags/"));
-    if (tags.length > 0 && remote.size > 0) {
-      const args = ["rev-list", "--no-walk", "--reflog"];
-      const visited = new Set(records(await git(repository, args, { signal })));
-      for (const [name, commit] of tags) if (!visited.has(commit)) local.delete(name);
-    }
+    const under = (prefix: string) => [...refs].filter(([name]) => name.startsWith(prefix));
+    const remote = new Set(under("refs/remotes/").map(([, { id }]) => id));
+    const local = under("refs/heads/").filter(([name]) => !carried.has(name));
     const remotes = asLines(remote);
     if (remotes !== this.#remotes) [this.#remotes, this.#unpushed] = [remotes, new Map()];
-    const asked = new Set(local.values()).difference(remote).difference(this.#unpushed);
+    const asked = new Set(local.map(([, { id }]) => id))
+      .difference(remote)
+      .difference(this.#unpushed);
     if (asked.size > 0) {
       const args = ["rev-list", "--stdin", "--not", "--remotes"];
       const found =
@@ -89,12 +92,9 @@ export class UnpushedRefs {
           : new Set(records(await git(repository, args, { input: asLines(asked), signal })));
       for (const commit of asked) this.#unpushed.set(commit, found.has(commit));
     }
-    return [...local]
-      .filter(([, commit]) => this.#unpushed.get(commit))
-      .map(([name]) => ({
-        kind: name.startsWith("refs/tags/") ? "tag" : "branch",
-        name: shortName(name),
-      }));
+    return local
+      .filter(([, { id }]) => this.#unpushed.get(id))
+      .map(([name]) => ({ kind: "branch", name: shortName(name) }));
   }
 }
 

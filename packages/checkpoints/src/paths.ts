@@ -34,6 +34,11 @@ export function below(directory: string, name: string): string {
   return directory ? `${directory}/${name}` : name;
 }
 
+/** The reverse of `below`. */
+export function within(directory: string, path: string): string {
+  return directory ? path.slice(directory.length + 1) : path;
+}
+
 /** False for a name that leaves its directory, or that any file system would take for `.git`. */
 export function isSafeName(name: string): boolean {
   if (name === "" || name === "." || name === ".." || name.length > 1024 || /[/\0]/.test(name))

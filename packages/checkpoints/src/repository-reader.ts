@@ -3,7 +3,7 @@ import { ByteReader } from "./byte-reader.ts";
 import { asLines, git, gitStream, records, type Site } from "./git.ts";
 import { historyStamp, readHistory, tooMuchHistory } from "./history.ts";
 import { readIndexStats } from "./index-stats.ts";
-import { type Leftover, operationsIn, UnpushedRefs } from "./left-behind.ts";
+import { type Leftover, operationsIn, UnpushedBranches } from "./left-behind.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
 import type { Area, IndexEntry } from "./listing.ts";
 import type { History, RepositoryState } from "./manifest.ts";
@@ -21,7 +21,7 @@ export const skippedLayer = 4;
 /** Copies the state of one of the user's repositories into the vault, each time only what is new. */
 export class RepositoryReader {
   readonly #vault: Vault;
-  readonly #wanted: { also: string[]; unpushed: UnpushedRefs };
+  readonly #wanted: { also: string[]; unpushed: UnpushedBranches };
   readonly #writers: TreeWriter[];
   /** Commits that are in the vault with all their files. */
   readonly #copied = new Set<string>();
@@ -33,7 +33,7 @@ export class RepositoryReader {
   /** `also` names branches to carry besides the current one. */
   constructor(vault: Vault, also: string[] = []) {
     this.#vault = vault;
-    this.#wanted = { also, unpushed: new UnpushedRefs() };
+    this.#wanted = { also, unpushed: new UnpushedBranches() };
     this.#writers = Array.from({ length: skippedLayer + 1 }, () => new TreeWriter(vault.objects));
   }
 

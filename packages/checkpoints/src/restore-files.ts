@@ -93,8 +93,8 @@ export class FileRestore {
     for (const path of plan.directories) need(path);
   }
 
-  get written(): string[] {
-    return this.#writes.map(({ path }) => path);
+  get written(): Entry[] {
+    return this.#writes;
   }
 
   /** Throws unless all that `apply` would replace or remove is part of one of the two sets. */
@@ -109,7 +109,7 @@ export class FileRestore {
 
   #checkWritable(): void {
     const created = [...this.#directories].filter((path) => !this.hasDirectory(path));
-    const touched = [...this.#removals, ...this.written, ...created];
+    const touched = [...this.#removals, ...this.#writes.map(({ path }) => path), ...created];
     for (const directory of new Set(touched.map(parentOf))) {
       try {
         if (this.hasDirectory(directory)) accessSync(this.#at(directory), constants.W_OK);

@@ -7,7 +7,7 @@ import { shortName } from "./left-behind.ts";
 import { checkpointLimits, sizeText } from "./limits.ts";
 import { directoriesOf, gitWorkOf, idSchema, type Manifest } from "./manifest.ts";
 import type { Pace } from "./pace.ts";
-import { below, look, toBytes, toText } from "./paths.ts";
+import { below, look, toBytes, toText, within } from "./paths.ts";
 import { FileRestore } from "./restore-files.ts";
 import { PermissionRestore } from "./restore-permissions.ts";
 import { RepositoryRestore } from "./restore-repository.ts";
@@ -27,6 +27,15 @@ export interface Replaced {
   branch?: string;
   /** The commit that it was at. */
   head?: string;
+}
+
+export interface Restored {
+  /** Absent if the directory was empty, or was as the checkpoint already. */
+  replaced?: Replaced;
+  /** Files that the checkpoint lacks and that are still there, since it only ignores them or could not read them. */
+  kept: string[];
+  /** Files that came as git stores them, though they have a filter here. A restore runs no filter. */
+  unfiltered: string[];
 }
 
 /** Written before the first change and removed after the last. No `from` is an empty directory. */
@@ -142,7 +151,12 @@ export class RestorePlan {
     this.#permissions.consider("", "directory", () => look(this.#directory.root), !this.#from);
     const { filters } = this.#to.manifest;
     if (filters && !this.journal.undo)
-      await refuseUnguarded(this.#directory.root, filters, this.#files.written, pace);
+      await refuseUnguarded(
+        this.#directory.root,
+        filters,
+        this.#files.written.map(({ path }) => path),
+        pace,
+      );
     let gitBytes = 0;
     for (const [path, repository] of this.#repositories) {
       gitBytes += await repository.gather(pace);
@@ -156,21 +170,28 @@ export class RestorePlan {
     }
   }
 
-  /** Returns the paths that were kept though the checkpoint lacks them. */
-  async apply(pace: Pace): Promise<string[]> {
+  async apply(pace: Pace): Promise<Restored> {
     await this.#permissions.close(pace);
     for (const repository of this.#repositories.values()) await repository.prepare(pace);
     const setAside = await this.#files.apply(pace);
+    const unfiltered: string[] = [];
     for (const [path, repository] of this.#repositories) {
       const draft = {
         name: `.farhand-${this.journal.to}.git`,
         mode: this.#permissions.ofDirectory(below(path, ".git")),
       };
       await repository.apply(draft, this.#resumed, pace);
+      const written = this.#files.written
+        .filter((file) => file.path.startsWith(below(path, "")))
+        .map((file) => ({ ...file, path: within(path, file.path) }));
+      for (const name of await repository.unfiltered(written, pace))
+        unfiltered.push(toText(below(path, name)));
     }
     await this.#permissions.open(pace);
     await this.#directory.noteRestored(this.#to.manifest, [...this.#to.files.keys()], pace);
-    return [...this.#kept, ...setAside].sort().map(toText);
+    const { replaced } = this;
+    const kept = [...this.#kept, ...setAside].sort().map(toText);
+    return { ...(replaced && { replaced }), kept, unfiltered };
   }
 }
 

@@ -15,6 +15,8 @@ import { Reach } from "./reach.ts";
 import { occupied } from "./restore-files.ts";
 import { restoreIndex } from "./restore-index.ts";
 import { standInFor } from "./stand-in-filter.ts";
+import type { Entry } from "./trees.ts";
+import { unfilteredIn } from "./unguarded-files.ts";
 import { repositoryAt, type UserRepository } from "./user-repository.ts";
 import type { Vault } from "./vault.ts";
 
@@ -158,6 +160,12 @@ export class RepositoryRestore {
     this.#writeMerge(repository);
     this.#addSettings(repository);
     if (!this.#existing) renameSync(repository.gitDir, dotGit);
+  }
+
+  /** After `apply`: those of the files `written` in it that lack their filter's work. */
+  async unfiltered(written: Entry[], pace: Pace): Promise<string[]> {
+    const repository = (this.#to.filters ?? this.#from?.filters) && repositoryAt(this.#root);
+    return repository ? unfilteredIn(this.#vault, repository, this.#to, written, pace) : [];
   }
 
   #create(gitDir: string, mode: number): UserRepository {

@@ -4,7 +4,13 @@ import { otherWork } from "./other-work.ts";
 import type { Pace } from "./pace.ts";
 import { replaceFile, textOf } from "./paths.ts";
 import { occupied } from "./restore-files.ts";
-import { type Journal, journalSchema, type Replaced, RestorePlan } from "./restore-plan.ts";
+import {
+  type Journal,
+  journalSchema,
+  type Replaced,
+  type Restored,
+  RestorePlan,
+} from "./restore-plan.ts";
 import type { Snapshotter } from "./snapshot.ts";
 
 export interface RestoreOptions {
@@ -20,13 +26,6 @@ export interface RestoreOptions {
   /** Awaited before anything is replaced. If it throws, nothing changes. */
   save?: (replaced: Replaced) => Promise<void>;
   signal?: AbortSignal;
-}
-
-export interface Restored {
-  /** Absent if the directory was empty, or was as the checkpoint already. */
-  replaced?: Replaced;
-  /** Files that the checkpoint lacks and that are still there, since it only ignores them or could not read them. */
-  kept: string[];
 }
 
 export async function restore(
@@ -49,7 +48,7 @@ export async function restore(
 
   const finished = await finishInterrupted(directory, pace);
   const current = await directory.take(pace).catch(tooLarge);
-  if (current.id === id) return finished?.restored ?? { kept: [] };
+  if (current.id === id) return finished?.restored ?? { kept: [], unfiltered: [] };
   if (!undo) {
     const known = { over: finished ? [...over, finished.to] : over, overClone };
     const why = await otherWork(directory, current, id, known, pace);
@@ -89,10 +88,9 @@ async function finishInterrupted(directory: Snapshotter, pace: Pace) {
 
 async function carryOut(directory: Snapshotter, plan: RestorePlan, pace: Pace): Promise<Restored> {
   replaceFile(directory.notePath("restoring"), JSON.stringify(plan.journal));
-  const kept = await plan.apply(pace);
+  const restored = await plan.apply(pace);
   rmSync(directory.notePath("restoring"));
-  const { replaced } = plan;
-  return replaced ? { replaced, kept } : { kept };
+  return restored;
 }
 
 function joined(first: Replaced, second: Replaced | undefined): Replaced {

@@ -46,6 +46,12 @@ function commandFor(direction: "clean" | "smudge"): string {
   return `sh "$(git rev-parse --git-common-dir)/${directoryName}/run" ${direction} %f`;
 }
 
+/** The names of the filters that have a command other than the stand-in's. */
+export function realFilters(commands: Map<string, string[]>): Set<string> {
+  const isReal = (command: string) => command !== commandFor("clean");
+  return new Set(commands.keys().filter((name) => commands.get(name)?.some(isReal)));
+}
+
 /**
  * Sets up the stand-in for each of `filters` that this machine lacks, and returns whether there is
  * any. Only the names, patterns and ids come from the checkpoint.
@@ -59,8 +65,7 @@ export async function standInFor(
 ): Promise<boolean> {
   const { commonDir } = repository;
   const { commands } = await readFilterSettings(repository, pace.signal);
-  const isReal = (command: string) => command !== commandFor("clean");
-  const lacking = filters.names.filter((name) => !commands.get(name)?.some(isReal));
+  const lacking = [...new Set(filters.names).difference(realFilters(commands))];
   if (lacking.length === 0) return false;
 
   const directory = join(commonDir, directoryName);

@@ -20,6 +20,10 @@ export interface Entry {
   id: string;
 }
 
+export function isRegular({ mode }: Entry): boolean {
+  return mode === modes.file || mode === modes.executable;
+}
+
 export function sameEntry(a: Omit<Entry, "path"> | undefined, b: typeof a): boolean {
   return a?.id === b?.id && a?.mode === b?.mode;
 }
@@ -81,6 +85,12 @@ export async function differences(objects: Objects, from: string, to: string, pa
   }
   await visit(from, to, "");
   return found.sort(byPath);
+}
+
+/** The files that the tree `from` has and `to` lacks. */
+export async function dropped(objects: Objects, from: string, to: string, pace: Pace) {
+  const found = await differences(objects, from, to, pace);
+  return found.flatMap(({ before, after }) => (before && !after ? [before] : []));
 }
 
 export function byPath(a: { path: string }, b: { path: string }): number {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FarhandError, messageOf } from "@farhand/core";
 import type { z } from "zod";
@@ -90,6 +90,10 @@ export class Vault {
 
   has(id: string): boolean {
     return idSchema.safeParse(id).success && existsSync(join(this.directory, "checkpoints", id));
+  }
+
+  ids(): string[] {
+    return readdirSync(join(this.directory, "checkpoints")).filter((id) => this.has(id));
   }
 
   async manifest(id: string): Promise<Manifest> {
