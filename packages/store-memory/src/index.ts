@@ -1,1 +1,1 @@
-export * from "./memory-store.ts";
+export { MemoryStore, type MemoryStoreOptions } from "./memory-store.ts";

@@ -19,7 +19,7 @@ export interface Transaction {
   deadline: Deadline;
 }
 
-/** A transaction that has been idle this long, while another waits, has lost its client. */
+/** A transaction that has been idle this long, while another waits, is taken to have lost its client. */
 const abandonedAfterMs = 2000;
 
 /** A database in the store's format. Reach it inside `call` or `transact`. */
@@ -104,15 +104,15 @@ export class Connection {
       deadline.signal.throwIfAborted();
       return result;
     } catch (error) {
-      deadline.setback = unwrap(error);
+      deadline.lastFailure = unwrap(error);
       if (
-        isServerError(deadline.setback, "WriteConflict") &&
+        isServerError(deadline.lastFailure, "WriteConflict") &&
         deadline.elapsedMs > abandonedAfterMs
       ) {
         // Without the right to do so, the server's own timeout frees the chat in the end.
         await this.#abortAbandoned().catch(() => {});
       }
-      throw deadline.setback;
+      throw deadline.lastFailure;
     }
   }
 

@@ -1,13 +1,13 @@
 import { FarhandError, messageOf } from "@farhand/core";
 
-const patienceMs = 5000;
+const baseMs = 5000;
 /** 4 MiB a second. A server that is slower than this counts as unavailable. */
 const bytesPerMs = 4194;
 
 /** Bounds one call. The driver has no such limit, and retries a transaction for two minutes. */
 export class Deadline implements Disposable {
   /** The last failure that was retried, which says more than a timeout does. */
-  setback: unknown;
+  lastFailure: unknown;
   readonly #controller = new AbortController();
   readonly #startedAt = performance.now();
   #timer: NodeJS.Timeout | undefined;
@@ -28,7 +28,7 @@ export class Deadline implements Disposable {
   allow(bytes: number): void {
     clearTimeout(this.#timer);
     this.signal.throwIfAborted();
-    const leftMs = patienceMs + bytes / bytesPerMs - this.elapsedMs;
+    const leftMs = baseMs + bytes / bytesPerMs - this.elapsedMs;
     this.#timer = setTimeout(() => this.#expire(), Math.max(0, leftMs));
   }
 
@@ -37,7 +37,7 @@ export class Deadline implements Disposable {
   }
 
   #expire(): void {
-    const cause = this.setback;
+    const cause = this.lastFailure;
     const reason = cause ? messageOf(cause) : `no answer in ${Math.round(this.elapsedMs / 1000)} s`;
     this.#controller.abort(
       new FarhandError("store_unavailable", `MongoDB is unavailable: ${reason}`, {

@@ -1,2 +1,2 @@
 export { inspectMongo } from "./inspect.ts";
-export * from "./mongo-store.ts";
+export { MongoStore, type MongoStoreOptions } from "./mongo-store.ts";

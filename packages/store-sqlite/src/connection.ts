@@ -76,7 +76,7 @@ export class Connection {
 
   /** Runs `task` on one snapshot. */
   read<T>(task: () => T): Promise<T> {
-    return this.#patiently(() => this.#transact("BEGIN", task));
+    return this.#retryWhileBusy(() => this.#transact("BEGIN", task));
   }
 
   /**
@@ -90,13 +90,13 @@ export class Connection {
     const results = await group.results;
     return results
       ? (results[index] as T)
-      : this.#patiently(() => this.#transact("BEGIN IMMEDIATE", task));
+      : this.#retryWhileBusy(() => this.#transact("BEGIN IMMEDIATE", task));
   }
 
-  /** Calls `listener` soon after another connection has written. SQLite can only be asked. */
+  /** Calls `listener` soon after another connection has written. SQLite has no such event, so it polls. */
   async watchOthers(listener: () => void): Promise<Disposable> {
     const version = () =>
-      this.#patiently(
+      this.#retryWhileBusy(
         () => this.get<{ data_version: number }>("PRAGMA data_version")?.data_version,
       );
     let seen = await version();
@@ -134,9 +134,9 @@ export class Connection {
 
   async #setUp(maxBytes: number | undefined): Promise<void> {
     const database = this.#database;
-    const found = await this.#patiently(() => identify(database, this.#path));
+    const found = await this.#retryWhileBusy(() => identify(database, this.#path));
     restrictToOwner(realpathSync(this.#path));
-    await this.#patiently(() =>
+    await this.#retryWhileBusy(() =>
       database.exec(`
         PRAGMA journal_mode = WAL;
         PRAGMA synchronous = FULL;
@@ -187,7 +187,7 @@ export class Connection {
   }
 
   /** Waits out other processes' locks. SQLite's own busy timeout would block the event loop. */
-  async #patiently<T>(task: () => T): Promise<T> {
+  async #retryWhileBusy<T>(task: () => T): Promise<T> {
     const deadline = performance.now() + this.#busyTimeoutMs;
     for (let attempt = 0; ; attempt++) {
       if (!this.#database.isOpen) throw storeClosed();

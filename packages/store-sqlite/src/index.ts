@@ -1,2 +1,2 @@
 export { inspectSqlite } from "./inspect.ts";
-export * from "./sqlite-store.ts";
+export { SqliteStore, type SqliteStoreOptions } from "./sqlite-store.ts";

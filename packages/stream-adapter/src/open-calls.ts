@@ -76,9 +76,9 @@ export class OpenCalls {
     if (!call || call.background) return [];
     const startsAgent = call.name === "task" && argumentOf(call.input, "mode") === "background";
     if (!startsAgent || result.status !== "succeeded")
-      return this.#note(this.#shells.answered({ ...call, callId }, result, shell));
+      return this.#track(this.#shells.answered({ ...call, callId }, result, shell));
     return [
-      ...this.#note([{ type: "tool.backgrounded", callId, output: "" }]),
+      ...this.#track([{ type: "tool.backgrounded", callId, output: "" }]),
       ...(call.agentResult ? this.#end(callId, call.agentResult) : []),
     ];
   }
@@ -88,7 +88,7 @@ export class OpenCalls {
   }
 
   shellEnded(shellId: string, exitCode: number | undefined): ClientEvent[] {
-    return this.#note(this.#shells.exited(shellId, exitCode));
+    return this.#track(this.#shells.exited(shellId, exitCode));
   }
 
   agentEnded(callId: string, result: CallResult): ClientEvent[] {
@@ -99,7 +99,7 @@ export class OpenCalls {
 
   /** Ends the calls in the background, of which no more will be heard. */
   endBackground(cause: "stopped" | "unreported"): ClientEvent[] {
-    const commands = this.#note(this.#shells.endAll(cause));
+    const commands = this.#track(this.#shells.endAll(cause));
     const agents = [...this.#open]
       .filter(([, call]) => call.background)
       .flatMap(([callId]) => this.#end(callId, { status: "interrupted", output: "", cause }));
@@ -115,10 +115,10 @@ export class OpenCalls {
   }
 
   #end(callId: string, result: CallResult): ClientEvent[] {
-    return this.#note([{ type: "tool.ended", callId, ...result }]);
+    return this.#track([{ type: "tool.ended", callId, ...result }]);
   }
 
-  #note(events: CallEvent[]): CallEvent[] {
+  #track(events: CallEvent[]): CallEvent[] {
     for (const { type, callId } of events) {
       const call = this.#open.get(callId);
       if (type === "tool.ended") this.#open.delete(callId);

@@ -25,11 +25,11 @@ export class AgentTurn {
   readonly #observers: Observers;
   readonly #common: Attributes;
   readonly #ids: Record<string, string | undefined>;
-  /** The source has their spans. */
+  /** The names of the tools whose spans the source makes. */
   readonly #sourceTools: Set<string>;
   readonly #usage: Usage = {};
   readonly #startedAt: number;
-  /** When the agent, or by its call a sub-agent, last had all it needed to ask its model. */
+  /** When each agent was last ready to ask its model. A sub-agent's key is the call that started it. */
   readonly #readyAt = new Map<string | undefined, number>();
   readonly #parents = new Map<string, string | undefined>();
 
@@ -106,7 +106,7 @@ export class AgentTurn {
     this.#readyAt.delete(callId);
   }
 
-  /** Its session has ended first: by a move, a drain or a failure. */
+  /** Ends the spans of a turn whose session has ended first, by a move, a drain or a failure. */
   leave(): void {
     this.#spans.endAll();
     endSpan(this.#span, { ...usageAttributes(this.#usage), "farhand.unfinished": true });

@@ -1,13 +1,13 @@
 import { type Clock, type Logger, type StreamEvent, toErrorInfo } from "@farhand/core";
 import { type Context, context, ROOT_CONTEXT, trace } from "@opentelemetry/api";
 import { instruments } from "./instruments.ts";
-import { type ChatFacts, SourceTurn, type TurnSurroundings } from "./source-turn.ts";
+import { type ChatFacts, SourceTurn, type ChatContext } from "./source-turn.ts";
 import { endSpan } from "./spans.ts";
 import { contextOf, traceparentOf } from "./traceparent.ts";
 
 /** The spans, metrics and log lines of one open chat on its source, made from its events. */
 export class ChatTelemetry {
-  readonly #around: TurnSurroundings;
+  readonly #chat: ChatContext;
   readonly #turns = new Map<string, SourceTurn>();
   /** What this chat has added to the levels that all chats share. */
   #share = { openChats: 0, activeTurns: 0, queueDepth: 0 };
@@ -17,7 +17,7 @@ export class ChatTelemetry {
     facts: () => ChatFacts,
     { clock, logger }: { clock: Clock; logger: Logger },
   ) {
-    this.#around = { chatId, facts, clock, logger, meters: instruments() };
+    this.#chat = { chatId, facts, clock, logger, meters: instruments() };
     this.#measure();
   }
 
@@ -36,7 +36,7 @@ export class ChatTelemetry {
     } catch (error) {
       const { code } = toErrorInfo(error);
       this.#turns.delete(turnId);
-      this.#around.meters.refusals.add(1, { "error.type": code });
+      this.#chat.meters.refusals.add(1, { "error.type": code });
       turn.log("warn", "A prompt was refused.", { code });
       endSpan(turn.span, {}, code);
       throw error;
@@ -65,7 +65,7 @@ export class ChatTelemetry {
     const { type, turnId = "" } = event;
     if (type === "chat.placed") {
       const fields = { chatId: event.chatId, worker: event.worker ?? undefined };
-      this.#around.logger.info("A chat was placed.", fields);
+      this.#chat.logger.info("A chat was placed.", fields);
     }
     if (type !== "turn.queued" && type !== "turn.started" && type !== "turn.ended")
       return this.#turns.get(turnId)?.observe(event);
@@ -82,14 +82,14 @@ export class ChatTelemetry {
   }
 
   #begin(turnId: string, parent: Context): SourceTurn {
-    const turn = new SourceTurn(turnId, parent, this.#around);
+    const turn = new SourceTurn(turnId, parent, this.#chat);
     this.#turns.set(turnId, turn);
     return turn;
   }
 
-  #measure(share = shareOf(this.#around.facts())): void {
+  #measure(share = shareOf(this.#chat.facts())): void {
     for (const level of ["openChats", "activeTurns", "queueDepth"] as const)
-      this.#around.meters[level].add(share[level] - this.#share[level]);
+      this.#chat.meters[level].add(share[level] - this.#share[level]);
     this.#share = share;
   }
 }

@@ -7,7 +7,7 @@ const seconds = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 
 const distinctNames = 64;
 const made = new WeakMap<MeterProvider, Instruments>();
 
-/** Those of the provider that is registered now. Keep them, so that what goes up also comes down. */
+/** The instruments of the provider registered now. Keep them, to lower a level where it was raised. */
 export function instruments(): Instruments {
   const provider = metrics.getMeterProvider();
   const found = made.get(provider) ?? create(provider);
@@ -50,7 +50,7 @@ function create(provider: MeterProvider) {
   };
 }
 
-/** Every value of an attribute is a series of its own, and these values come from outside. */
+/** Passes the first 64 names, and gives `_OTHER` for the rest: each name is a series of its own. */
 function firstFew(): (name: string) => string {
   const seen = new Set<string>();
   return (given) => {

@@ -1,4 +1,4 @@
-import { RecentMap } from "@farhand/core/support";
+import { onAbort, RecentMap } from "@farhand/core/support";
 import { instruments } from "./instruments.ts";
 
 const rememberedWorkers = 20_000;
@@ -7,14 +7,13 @@ const rememberedWorkers = 20_000;
 export function countLinks(): (worker: string, link: { closed: AbortSignal }) => void {
   const { workersOnline, reconnects } = instruments();
   const seen = new RecentMap<string, true>(rememberedWorkers);
-  // A series that begins at its first rise shows no rise.
+  // Without a first point at zero, a dashboard would miss the first increase.
   workersOnline.add(0);
   reconnects.add(0);
   return (worker, { closed }) => {
     if (seen.has(worker)) reconnects.add(1);
     seen.set(worker, true);
-    if (closed.aborted) return;
     workersOnline.add(1);
-    closed.addEventListener("abort", () => workersOnline.add(-1), { once: true });
+    onAbort(closed, () => workersOnline.add(-1));
   };
 }

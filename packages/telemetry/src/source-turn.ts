@@ -12,7 +12,7 @@ export interface ChatFacts {
   queue: readonly unknown[];
 }
 
-export interface TurnSurroundings {
+export interface ChatContext {
   chatId: string;
   facts: () => ChatFacts;
   meters: Instruments;
@@ -28,7 +28,7 @@ export class SourceTurn {
   readonly span: Span;
   readonly spans: OpenSpans;
   readonly #id: string;
-  readonly #around: TurnSurroundings;
+  readonly #chat: ChatContext;
   readonly #calls = new Map<string, { name: string; kind: string }>();
   readonly #approvals = new Map<string, string>();
   /** These are unknown for what happened under an earlier owner of the chat. */
@@ -37,12 +37,12 @@ export class SourceTurn {
   #hasOutput = false;
   #wait?: string;
 
-  constructor(id: string, parent: Context, around: TurnSurroundings) {
+  constructor(id: string, parent: Context, chat: ChatContext) {
     this.#id = id;
-    this.#around = around;
-    const agent = clip(around.facts().agent);
+    this.#chat = chat;
+    const agent = clip(chat.facts().agent);
     const attributes = {
-      "gen_ai.conversation.id": around.chatId,
+      "gen_ai.conversation.id": chat.chatId,
       "gen_ai.agent.name": agent,
       "farhand.turn.id": id,
     };
@@ -51,7 +51,7 @@ export class SourceTurn {
   }
 
   log(level: keyof Logger, message: string, fields?: Record<string, unknown>): void {
-    const { chatId, facts, logger } = this.#around;
+    const { chatId, facts, logger } = this.#chat;
     const worker = facts().worker ?? undefined;
     logger[level](message, {
       chatId,
@@ -63,7 +63,7 @@ export class SourceTurn {
   }
 
   observe(event: StreamEvent): void {
-    const { meters, clock, facts } = this.#around;
+    const { meters, clock, facts } = this.#chat;
     switch (event.type) {
       case "turn.queued":
         this.#queuedAt ??= event.at;
@@ -137,13 +137,13 @@ export class SourceTurn {
   #output(clock: Clock): void {
     if (this.#hasOutput || this.#startedAt === undefined) return;
     this.#hasOutput = true;
-    this.#around.meters.firstToken.record(secondsFrom(this.#startedAt, clock.now()));
+    this.#chat.meters.firstToken.record(secondsFrom(this.#startedAt, clock.now()));
     this.span.addEvent("first_token");
   }
 
   #endCall(event: EventOf<"tool.ended">): void {
     const { callId, status } = event;
-    const { meters } = this.#around;
+    const { meters } = this.#chat;
     const call = this.#calls.get(callId);
     meters.toolCalls.add(1, {
       ...(call && {
@@ -169,7 +169,7 @@ export class SourceTurn {
   }
 
   #end(event: EventOf<"turn.ended">): void {
-    const { meters, facts } = this.#around;
+    const { meters, facts } = this.#chat;
     const { status, at } = event;
     const errorType = errorTypeOf(event);
     const outcome = {

@@ -1,4 +1,4 @@
-import { type EventOf, type CallResult, type Usage } from "@farhand/core";
+import type { CallResult, EventOf, Usage } from "@farhand/core";
 import {
   type Attributes,
   ROOT_CONTEXT,

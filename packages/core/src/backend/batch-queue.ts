@@ -7,7 +7,7 @@ import type { FileChange } from "../store/file-change.ts";
 import { limits } from "../support/limits.ts";
 import { Wakeup } from "../support/waiting.ts";
 
-/** For what nobody is watching for. It usually leaves sooner, with something that somebody is. */
+/** The longest delay of an event that no reader sees. It usually leaves sooner, with one that they do. */
 const unwatchedMs = 100;
 const fullBatchBytes = 1024 * 1024;
 const backlogBatches = 16;
@@ -18,7 +18,7 @@ function isUrgent(event: ClientEvent): boolean {
   return ["turn.ended", "tool.requested", "approval.requested"].includes(event.type);
 }
 
-/** A message's text has been seen already, as deltas. */
+/** Whether a reader sees anything new in it. A completed message's text has come as deltas. */
 function isWatched({ type }: ClientEvent): boolean {
   return type !== "usage.reported" && type !== "message.completed";
 }

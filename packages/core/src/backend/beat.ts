@@ -1,8 +1,8 @@
 import type { Clock } from "../support/clock.ts";
 
 const beatMs = 16;
-/** Each further this many waiters add 16 ms, up to 64. */
-const crowd = 20;
+/** The timer runs one beat longer for each this many waiters, up to four beats. */
+const waitersPerBeat = 20;
 
 /**
  * One timer for all the chats that are streaming, so that their batches leave in one write. With
@@ -35,7 +35,7 @@ export class Beat {
 
   #wait(round: number): void {
     this.#cancel = this.#clock.after(beatMs, () => {
-      if (round < 4 && this.#waiters.size > round * crowd) return this.#wait(round + 1);
+      if (round < 4 && this.#waiters.size > round * waitersPerBeat) return this.#wait(round + 1);
       const due = [...this.#waiters];
       this.#waiters.clear();
       for (const callback of due) callback();

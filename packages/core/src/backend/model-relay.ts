@@ -3,7 +3,8 @@ import type { ModelCall } from "./chat-client.ts";
 import { redactorFor } from "../definition/definition-secrets.ts";
 import { FarhandError } from "../support/error.ts";
 
-/** One side writes a request's body. The other, which alone has the key, picks its host and signs it. */
+// For `credentials: source`. The worker writes the body of a request to the model. The source,
+// which alone has the key, chooses the host and adds the key.
 
 const inferencePath = /\/(chat\/completions|responses|messages)$/;
 const passedOn = ["content-type", "accept", "anthropic-version", "anthropic-beta", "x-initiator"];

@@ -31,7 +31,7 @@ export function usesSignIn({ connection, agent = "copilot" }: AgentDefinition["m
 
 /**
  * The credential for GitHub's own programs, which take no bearer: the one that the source shared,
- * or else this machine's. An editor's file does not outrank a sign-in that the program has itself.
+ * or else this machine's. A token imported from an editor is not used if the program is signed in.
  */
 export async function oauthFor(
   shared: GitHubCredential | undefined,

@@ -13,7 +13,7 @@ export function jsonSchemaOf(
   adjust?: (part: JsonSchema) => void,
 ): JsonSchema {
   if (!(schema instanceof z.core.$ZodType))
-    throw new FarhandError("invalid_input", `${what} ${explainMisfit(Object(schema))}`);
+    throw new FarhandError("invalid_input", `${what} ${explainWrongKind(Object(schema))}`);
   try {
     const { $schema: _, ...converted } = z.toJSONSchema(schema, {
       io: "input",
@@ -31,7 +31,7 @@ export function jsonSchemaOf(
   }
 }
 
-function explainMisfit(given: object): string {
+function explainWrongKind(given: object): string {
   if ("_def" in given)
     return 'is a schema of zod 3, and Farhand needs zod 4. Upgrade zod, or from zod 3.25 import { z } from "zod/v4".';
   if (Object.values(given).some((value) => typeof Object(value).safeParse === "function"))

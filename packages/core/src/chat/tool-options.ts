@@ -33,7 +33,7 @@ export function checkToolOptions(options: unknown): void {
   }
   const unknown = Object.keys(options)
     .filter((key) => !known.includes(key))
-    .map((key) => `${key}: unknown option.${cureFor(key)}`);
+    .map((key) => `${key}: unknown option.${adviceFor(key)}`);
   // An unknown option is often a missing one under another name, which is one fault and not two.
   const faults =
     unknown.length > 0
@@ -47,7 +47,7 @@ export function checkToolOptions(options: unknown): void {
   throw new FarhandError("invalid_input", `${tool} is not valid. ${faults.join(" ")}`);
 }
 
-function cureFor(key: string): string {
-  const [, cure] = otherNames.find(([names]) => names.test(key)) ?? [];
-  return cure ? ` ${cure}` : didYouMean(key, known) || ` The options are ${known.join(", ")}.`;
+function adviceFor(key: string): string {
+  const [, advice] = otherNames.find(([names]) => names.test(key)) ?? [];
+  return advice ? ` ${advice}` : didYouMean(key, known) || ` The options are ${known.join(", ")}.`;
 }

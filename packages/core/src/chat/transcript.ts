@@ -103,7 +103,7 @@ export class Transcript {
   >();
   readonly #streaming = new Map<string, MessageNode>();
   readonly #steers = new Map<string, string>();
-  readonly #said = new Set<string>();
+  readonly #completedIds = new Set<string>();
   readonly #parents = new WeakMap<TranscriptNode, ToolNode>();
   readonly #onChange?: (node: TranscriptNode) => void;
   #turnUsage: Usage = {};
@@ -128,7 +128,7 @@ export class Transcript {
     const place = { key: "seq" in event ? String(event.seq) : "", turnId: event.turnId };
     const add = (node: TranscriptNode) => this.#add(node, event);
     const call = "callId" in event ? this.#calls.get(event.callId ?? "") : undefined;
-    this.#touch(call);
+    this.#markChanged(call);
     switch (event.type) {
       case "chat.placed":
         Object.assign(this.session, { worker: event.worker, cwd: event.cwd });
@@ -164,7 +164,7 @@ export class Transcript {
       case "message.completed":
         this.#dropStreaming(event.messageId);
         add(this.#messageNode(event, event.partial ? "partial" : "complete"));
-        this.#said.add(event.messageId);
+        this.#completedIds.add(event.messageId);
         break;
       case "tool.started": {
         const { callId, name, input, kind, worker } = event;
@@ -198,7 +198,7 @@ export class Transcript {
       }
       case "approval.answered": {
         const { approval, call: guarded } = this.#approvals.get(event.requestId) ?? {};
-        this.#touch(guarded);
+        this.#markChanged(guarded);
         if (approval) approval.answer = { approved: event.approved, feedback: event.feedback };
         break;
       }
@@ -246,10 +246,10 @@ export class Transcript {
     const parent = this.#calls.get(("parentCallId" in event && event.parentCallId) || "");
     (parent ?? this.session).children.push(node);
     if (parent) this.#parents.set(node, parent);
-    this.#touch(parent);
+    this.#markChanged(parent);
   }
 
-  #touch(node: TranscriptNode | undefined): void {
+  #markChanged(node: TranscriptNode | undefined): void {
     for (; node && this.#onChange; node = this.#parents.get(node)) this.#onChange(node);
   }
 
@@ -259,7 +259,7 @@ export class Transcript {
   ): MessageNode {
     const { turnId, messageId, kind, text } = event;
     // A back end may use a message's id again.
-    const again = this.#said.has(messageId) ? `/${"seq" in event ? event.seq : ""}` : "";
+    const again = this.#completedIds.has(messageId) ? `/${"seq" in event ? event.seq : ""}` : "";
     const role = kind === "text" ? "assistant" : "reasoning";
     return { type: "message", key: `${turnId}/${messageId}${again}`, turnId, role, text, state };
   }
@@ -268,7 +268,7 @@ export class Transcript {
     const node = this.#streaming.get(delta.messageId);
     if (node) {
       node.text += unseenText(delta, node.text.length);
-      this.#touch(node);
+      this.#markChanged(node);
     } else if (delta.offset === 0) {
       const started = this.#messageNode(delta, "streaming");
       this.#streaming.set(delta.messageId, started);
@@ -282,7 +282,7 @@ export class Transcript {
     const { children } = this.#parents.get(node) ?? this.session;
     children.splice(children.lastIndexOf(node), 1);
     this.#streaming.delete(messageId);
-    this.#touch(node);
+    this.#markChanged(node);
   }
 
   #endTurn(place: Placed, { status, error }: EventOf<"turn.ended">): void {
@@ -301,7 +301,7 @@ export class Transcript {
     this.#turnUsage = {};
     this.#turnModel = undefined;
     this.#steers.clear();
-    this.#said.clear();
+    this.#completedIds.clear();
     this.#calls.clear();
     this.#starts.clear();
     this.#approvals.clear();

@@ -3,7 +3,7 @@ import { FarhandError, type Fault } from "../support/error.ts";
 /** How many faults one error reports. */
 export const maxFaults = 20;
 
-/** A forgotten space, as in `{apiKey:sk-…}`, makes a secret part of a key. Odd keys are cut short. */
+/** A key as an error may show it. An odd one is cut short: `{apiKey:sk-…}` puts a secret in a key. */
 function shown(key: string): string {
   const plain = /^[\p{L}\d_$@/.-]{1,40}$/u.test(key) && !/(\d\D*){5}/.test(key);
   return plain ? key : `${/^\p{L}{0,16}/u.exec(key)?.[0]}…`;

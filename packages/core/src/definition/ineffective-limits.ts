@@ -19,7 +19,7 @@ export function refuseIneffectiveLimits(definition: AgentDefinition, what: strin
   ]);
 }
 
-/** `metadata` takes any key, so its schema cannot refuse these. */
+/** Limits that were put under the wrong key of `metadata`. Its schema takes any key, so passes them. */
 function limitsInMetadata({ metadata = {} }: AgentDefinition): Fault[] {
   const { [profileKey]: _, ...others } = metadata;
   return Object.entries(others).flatMap(([key, value]) => {
@@ -46,7 +46,7 @@ const isProfileField = (key: string) =>
 const keysOf = (value: Json | undefined) =>
   typeof value === "object" ? Object.keys(value ?? {}) : [];
 
-/** The keys, at any depth, that set a limit elsewhere. */
+/** The keys, at any depth, that would set a limit if they were somewhere else. */
 function strayLimits(key: string, value: Json | undefined, path: PropertyKey[]): Fault[] {
   const home =
     isProfileField(key) || isOrSlipOf(key, [profileKey])

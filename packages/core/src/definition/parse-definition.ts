@@ -12,8 +12,8 @@ export function parseAgentDefinition(value: unknown, what = "The agent"): AgentD
 }
 
 /**
- * For a chat's own definition, once a part of it has been filled in. It makes no guess at misspelt
- * names: those change with the release, and must not stop a chat from being opened and corrected.
+ * Parses a stored chat's definition again, after a part of it has changed. It does not look for
+ * misspelt tool names: the known names change with each release, and the chat must still open.
  */
 export function parseAcceptedDefinition(value: unknown, what = "The agent"): AgentDefinition {
   const { $schema: _, ...definition } = parseWritten(agentDefinitionSchema, value, what);

@@ -87,7 +87,7 @@ export function planCommit(
   const head: ChatHead = {
     id: chat.id,
     createdAt: chat.createdAt,
-    // Were it to fall with the clock, a reader paging through the chats could meet this one twice.
+    // It never goes back with the clock, or a reader paging through the chats could get this one twice.
     updatedAt: Math.max(chat.updatedAt, now),
     lastSeq,
     lastCommitId: commit.id,

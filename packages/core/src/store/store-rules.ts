@@ -12,7 +12,7 @@ export interface FileTally {
   nextInode: number;
 }
 
-/** All that a commit needs to know of a chat, which leaves out its bulky `meta`. */
+/** A chat without its large `meta`, which a commit does not need to read. */
 export interface ChatHead extends Omit<ChatRecord, "meta"> {
   files: FileTally;
 }

@@ -160,7 +160,7 @@ export function parseOrThrow<T>(
   throw new FarhandError(code, describeIssues(what, result.error), { cause: result.error });
 }
 
-/** A few of them, cut short: paths and messages quote keys, of any number and length. */
+/** Describes the first few issues, each cut short, since they quote keys of any number and length. */
 export function describeIssues(what: string, { issues }: z.ZodError): string {
   const faults = issues.slice(0, 5).map(({ path, message }) => {
     const field = shorten(z.core.toDotPath(path), 200);

@@ -2,9 +2,9 @@ import leven from "leven";
 
 /** Longer text is no name, and is not worth the time that comparing it takes. */
 const longestName = 100;
-/** One letter turns a name this short into another word. */
+/** In a name this short, one changed letter often gives another real word. */
 const longestWord = 6;
-/** Likely names that are one letter from a short name of a tool or of its field, and start alike. */
+/** Real words that would otherwise pass for a misspelling of a tool or a field, as `base` of `bash`. */
 const otherWords = new Set("base exit talk globe editor viewer patch test uri".split(" "));
 
 const bare = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
