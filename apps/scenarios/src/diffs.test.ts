@@ -86,6 +86,27 @@ test("a command that outlives its turn is in the diffs that it alone could have 
   expect(await changed(id, "--turn", "1")).toEqual({ files: [], uncovered: [command] });
 });
 
+test("what a daemon writes after the turn is named, and not passed off as the chat's", async () => {
+  const daemon = `setsid -f sh -c '${waitFor("daemon-go")}; touch daemon.log' > /dev/null 2>&1`;
+  cluster.model.enqueue(bash(daemon), "Started.");
+  const { run, id } = await start("daemon");
+  await run.exited;
+  await expect.poll(() => checkpointsOf(id)).toHaveLength(2);
+  expect(await cluster.cli("diff", id)).toMatchObject({ stderr: "No file changed.\n" });
+  await writeFile(join(box.root, "daemon-go"), "");
+  await appears("daemon/daemon.log");
+  const named = {
+    code: 0,
+    stdout: "",
+    stderr: expect.stringMatching(/changed after the turn.*left running.*\n- daemon\.log\n$/),
+  };
+  expect(await cluster.cli("diff", id)).toMatchObject(named);
+
+  cluster.model.enqueue(bash("touch second.txt"), "Done.");
+  await cluster.cli("run", "More.", "--chat", id, "--approve", "all");
+  expect(await cluster.cli("diff", id, "--turn", "1")).toMatchObject(named);
+});
+
 test("a piped diff gives git apply the chat's whole tree", async () => {
   const before = `printf '\\0\\1' > old.bin; printf '\\0\\2' > gone.bin; seq 100 > long.txt; echo x > tool; printf 'caf\\351\\n' > latin.txt`;
   const edits = [
@@ -141,6 +162,9 @@ test("when a worker dies in a turn, every front end names the calls that a diff 
     await expect.poll(() => checkpointsOf(id)).toHaveLength(3);
     return { id, second };
   };
+  cluster.model.enqueue(bash("touch one.txt"), "Done.");
+  const ended = await start("ended");
+  await ended.run.exited;
   const kept = await turnThenStall("kept");
   const wiped = await turnThenStall("wiped");
   const uncovered = ["echo 2 >> one.txt; touch two.txt"];
@@ -160,7 +184,8 @@ test("when a worker dies in a turn, every front end names the calls that a diff 
     await terminal.enter("/diff 2");
     return await terminal.shows(/not known whether[^]*- bash: echo 2/);
   };
-  const [json, patch, stat, file, card, screen] = await Promise.all([
+  const [idle, json, patch, stat, file, card, screen] = await Promise.all([
+    cluster.cli("diff", ended.id),
     changed(id),
     cluster.cli("diff", id, "--turn", "2"),
     cluster.cli("diff", id, "--stat"),
@@ -168,6 +193,7 @@ test("when a worker dies in a turn, every front end names the calls that a diff 
     inEditor(),
     inTerminal(),
   ]);
+  expect(idle).toMatchObject({ code: 0, stderr: expect.stringMatching(/offline.*as of the turn/) });
   expect(json).toEqual({ files: ["added link", "added one.txt"], uncovered });
   expect(patch).toMatchObject({ code: 1, stderr: expect.stringMatching(named) });
   expect(stat.stderr).toMatch(named);

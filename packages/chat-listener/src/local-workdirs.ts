@@ -2,23 +2,20 @@ import { readdir, rm, stat, utimes } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { CheckpointRepository } from "@farhand/checkpoints";
-import {
-  abortable,
-  type CheckpointRequest,
-  FarhandError,
-  type Moment,
-  type ReadRequest,
-  RecentMap,
-  type Recovered,
-  type RecoverRequest,
-  type Restored,
-  type RestoreRequest,
-  type Save,
-  type Survey,
-  type SurveyRequest,
-  Wakeup,
-  type Workdirs,
-} from "@farhand/core";
+import { FarhandError, type Save } from "@farhand/core";
+import { abortable, RecentMap, Wakeup } from "@farhand/core/support";
+import type {
+  CheckpointRequest,
+  Moment,
+  ReadRequest,
+  Recovered,
+  RecoverRequest,
+  Restored,
+  RestoreRequest,
+  Survey,
+  SurveyRequest,
+  Workdirs,
+} from "@farhand/core/workdirs";
 import { confineDirectory, isInsideRoots, readInside, resolveWorkdir } from "@farhand/workdirs";
 import { Destinations } from "./directories/destinations.ts";
 import { DirectoryNotes } from "./directories/directory-notes.ts";

@@ -13,6 +13,8 @@ interface EditingCall {
   ended: number;
   /** What it can run on after. A detached command outlives both, and one whose end was not reported its turn. */
   outlives?: "turn" | "session";
+  /** False for a file tool. Any other call may start a daemon that nothing reports on. */
+  runsPrograms: boolean;
   /** Which of the chat's directories it ran in. One that the files came along to is the same one. */
   directory: number;
   /** Whether the chat kept checkpoints at the time. */
@@ -49,6 +51,10 @@ export interface Span {
   unreported: number[];
   /** Whether the directory as it is now may take the place of `to`: no other turn's work is in it. */
   reachesPresent: boolean;
+  /** The latest checkpoint of which the same holds. */
+  latest?: Checkpoint;
+  /** Whether a program that its calls started may have written files after `to`. */
+  mayRunOn?: boolean;
 }
 
 const namedCalls = 50;
@@ -109,6 +115,7 @@ export class EditHistory {
       after: calls.filter(({ ended }) => ended > (to?.asOf ?? 0)),
       unreported: unreportedAfter(to, this.#turns.values()),
       reachesPresent: to?.directory === this.#directory,
+      mayRunOn: calls.some(({ runsPrograms }) => runsPrograms),
     };
   }
 
@@ -140,6 +147,8 @@ export class EditHistory {
       after: calls.filter((call) => call.ended > to.asOf),
       unreported: unreportedAfter(to, [turn]),
       reachesPresent: mixedFrom === Infinity && from.directory === this.#directory,
+      latest: usable.at(-1),
+      mayRunOn: calls.some(({ runsPrograms }) => runsPrograms),
     };
   }
 
@@ -171,6 +180,7 @@ export class EditHistory {
         started: seq,
         ended: Infinity,
         outlives: leavesJob(event) ? "session" : undefined,
+        runsPrograms: !["create", "edit"].includes(callFacts(event).action),
         directory: this.#directory,
         kept: this.#kept,
       };

@@ -3,19 +3,23 @@ import type { CheckpointRepository } from "@farhand/checkpoints";
 import { type ChatDiff, FarhandError, hasCode, limits, messageOf } from "@farhand/core";
 import type { ChangesQuery } from "@farhand/core/api";
 import { describePlace } from "@farhand/core/chat";
-import { RecentMap } from "@farhand/core/support";
-import { describeUncovered, type Uncovered } from "@farhand/core/workdirs";
+import { abortable, RecentMap, withTimeout } from "@farhand/core/support";
+import { describeUncovered, type FileList, fileList, type Uncovered } from "@farhand/core/workdirs";
 import { bootOf, workdirsOf } from "./checkpoints.ts";
 import { type ChatHost, reach } from "../host.ts";
 import type { ChatState } from "../log/state.ts";
 import { readCheckpointLog } from "../log/checkpoint-log.ts";
-import { EditHistory, type Span } from "./edit-history.ts";
+import { type Checkpoint, EditHistory, type Span } from "./edit-history.ts";
 import { showsLoss } from "../relocate/after-restart.ts";
 import { UnpackedCheckpoints } from "./unpacked-checkpoints.ts";
 
 type Chat = ChatState & { id: string };
+type Later = Pick<ChatDiff, "changedLater" | "laterUnknown">;
 
 const followedChats = 32;
+/** How long a diff that is whole up to its end waits to learn what has changed since. */
+const surveyMs = 5000;
+const unknownHere = "The chat's directory is not known on this source.";
 const noStart = "No checkpoint shows the files as they were at the start.";
 
 /** Reads the working files of chats, without opening them. It writes nothing to the store. */
@@ -66,6 +70,8 @@ export class WorkingFiles {
     let { to = span.to.id } = given;
     const before = given.from ? [] : span.before;
     const isBehind = !given.to && span.after.length + span.unreported.length > 0;
+    const asksLater = span.mayRunOn && !isBehind && !given.to && detail !== "counts";
+    const surveyed = asksLater && span.reachesPresent && this.#changedSince(chat, span.to, last);
     return this.#unpacked.use(chat, last, async (repository) => {
       let live = false;
       let obstacle = "The directory has since been left, or used for other work.";
@@ -92,6 +98,12 @@ export class WorkingFiles {
       const changes = {
         ...(await repository.diff(from, to, options)),
         ...(live && { live: true as const }),
+        ...(asksLater &&
+          (await (surveyed ||
+            repository
+              .changedPaths(to, span.latest?.id ?? to)
+              .then(fileList)
+              .then(asLater)))),
       };
       if (reasons.length === 0) return changes;
       const named = await history.name([...before, ...(endsEarly ? span.after : [])]);
@@ -147,6 +159,26 @@ export class WorkingFiles {
     return this.#unpacked.close();
   }
 
+  /** Asks the worker which files differ from checkpoint `from` by now. Never rejects. */
+  async #changedSince(chat: Chat, from: Checkpoint, last: Checkpoint): Promise<Later> {
+    const { id, key, worker, cwd } = chat;
+    const { store, clientFor, clock } = this.#host;
+    // An export may name any directory.
+    if (chat.readOnly || chat.boot === null) return { laterUnknown: unknownHere };
+    const log = readCheckpointLog(store.readFile.bind(store, id), 0, last.size);
+    const request = { key, cwd, first: from.id, last: from.id };
+    const survey = async (signal: AbortSignal) =>
+      abortable(workdirsOf(clientFor(worker)).survey(request, log, signal), signal);
+    const reason = () => new FarhandError("link_down", "Reading the directory took too long.");
+    return withTimeout(clock, surveyMs, survey, { signal: this.#closed, reason }).then(
+      ({ holds, changed }) =>
+        holds === "nothing"
+          ? { laterUnknown: "The directory is now empty or gone." }
+          : asLater(changed),
+      (error: unknown) => ({ laterUnknown: messageOf(error) }),
+    );
+  }
+
   async #readCheckpoint(chat: Chat, path: string) {
     const { last } = await this.history(chat.id, chat.key);
     if (!last) {
@@ -176,8 +208,7 @@ export class WorkingFiles {
   ): Promise<string> {
     const { key, worker, cwd } = chat;
     // An export may name any directory.
-    if (chat.readOnly || chat.boot === null)
-      throw new FarhandError("forbidden", "The chat's directory is not known on this source.");
+    if (chat.readOnly || chat.boot === null) throw new FarhandError("forbidden", unknownHere);
     const wasRestarted = (await bootOf(this.#host, worker, signal)) !== chat.boot;
     // This comes first, as a snapshot replaces what the worker remembers of the directory.
     if (wasRestarted && !(await this.survived(chat.id, chat, signal))) {
@@ -192,6 +223,10 @@ export class WorkingFiles {
     await repository.unpack(withinLimit(pack()), signal);
     return present;
   }
+}
+
+function asLater(changed: FileList | undefined): Later {
+  return changed?.paths.length ? { changedLater: changed } : {};
 }
 
 function mayHaveCalled(turn: number): string {

@@ -1,19 +1,17 @@
 import { mkdir, readdir, realpath, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { CheckpointRepository, Replaced } from "@farhand/checkpoints";
+import { FarhandError, hasCode } from "@farhand/core";
+import { RecentMap, Serial } from "@farhand/core/support";
 import {
-  FarhandError,
-  hasCode,
-  RecentMap,
+  fileList,
   type Recovered,
   type RecoverRequest,
   type Restored,
   type RestoreRequest,
-  Serial,
-} from "@farhand/core";
+} from "@farhand/core/workdirs";
 import { confineDirectory, isInsideRoots } from "@farhand/workdirs";
 import type { DirectoryNotes } from "./directory-notes.ts";
-import { fileList } from "./file-list.ts";
 import type { RunningTurns } from "./running-turns.ts";
 import type { Saves } from "./saves.ts";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { readdir, realpath, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { saveIdSchema, type Survey } from "@farhand/core";
+import { saveIdSchema, type Survey } from "@farhand/core/workdirs";
 import { z } from "zod";
 
 const noteSchema = z.object({

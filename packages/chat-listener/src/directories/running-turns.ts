@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { tmpdir, uptime } from "node:os";
 import { join } from "node:path";
-import { isProcessGone } from "@farhand/core";
+import { isProcessGone } from "@farhand/core/support";
 import { z } from "zod";
 
 const markSchema = z.object({ key: z.string(), cwd: z.string() });

@@ -12,9 +12,9 @@ import {
 } from "node:fs/promises";
 import { join } from "node:path";
 import { CheckpointRepository, type Replaced } from "@farhand/checkpoints";
-import { FarhandError, messageOf, type Save, saveIdSchema } from "@farhand/core";
+import { FarhandError, messageOf, type Save } from "@farhand/core";
+import { fileList, saveIdSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
-import { fileList } from "./file-list.ts";
 
 const recordSchema = z.object({
   cwd: z.string(),

@@ -1,8 +1,7 @@
 import type { CheckpointRepository } from "@farhand/checkpoints";
-import type { Survey, SurveyRequest } from "@farhand/core";
+import { fileList, type Survey, type SurveyRequest } from "@farhand/core/workdirs";
 import { isVacant } from "./destinations.ts";
 import type { DirectoryNotes } from "./directory-notes.ts";
-import { fileList } from "./file-list.ts";
 
 interface Surveyed extends SurveyRequest {
   cwd: string;
@@ -33,9 +32,10 @@ export async function survey(
   const now = await repository.snapshot(cwd, signal);
   const between = async (from: string, to: string) =>
     new Set(await repository.changedPaths(from, to));
-  const differing = (await between(first, last)).intersection(await between(last, now));
+  const changed = await between(last, now);
+  const differing = (await between(first, last)).intersection(changed);
   // On a disk that was kept, a file that has changed again is later work, and no loss.
   const mayBeLaterWork = origin === "same" || (origin === "unknown" && hadLast);
   const lacking = mayBeLaterWork ? differing.difference(await between(first, now)) : differing;
-  return found("other", [...lacking]);
+  return { ...found("other", [...lacking]), changed: fileList([...changed]) };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { changesSchema } from "./changes.ts";
+import { fileListSchema } from "./workdirs.ts";
 
 const uncoveredSchema = z.object({
   /** Why their edits are not known, as a sentence. */
@@ -26,5 +27,9 @@ export const chatDiffSchema = changesSchema.extend({
   uncovered: uncoveredSchema.optional(),
   /** It ends at the directory as it is now, not at a checkpoint, so asking again may give more. */
   live: z.literal(true).optional(),
+  /** Files that changed after its end. A program that the chat left running may have done that. */
+  changedLater: fileListSchema.optional(),
+  /** Why `changedLater` is not known, as a sentence. */
+  laterUnknown: z.string().optional(),
 });
 export type ChatDiff = z.infer<typeof chatDiffSchema>;

@@ -29,14 +29,18 @@ export type CheckpointRequest = z.infer<typeof checkpointRequestSchema>;
 const path = z.string().max(4096);
 
 /** The most files that one answer names. */
-export const namedFiles = 100;
+const namedFiles = 100;
 
 /** The first of a list of files, and how many `more` it has. */
-const fileListSchema = z.object({
+export const fileListSchema = z.object({
   paths: z.array(path).max(namedFiles),
   more: z.int().nonnegative(),
 });
 export type FileList = z.infer<typeof fileListSchema>;
+
+export function fileList(paths: readonly string[]): FileList {
+  return { paths: paths.slice(0, namedFiles), more: Math.max(0, paths.length - namedFiles) };
+}
 
 export const saveIdSchema = z
   .string()
@@ -102,6 +106,8 @@ export const surveySchema = z.object({
   origin: z.enum(["same", "new", "unknown"]),
   /** The files that no longer have the chat's changes. */
   lacking: fileListSchema,
+  /** With `other`: all the files that differ from the last checkpoint. */
+  changed: fileListSchema.optional(),
 });
 export type Survey = z.infer<typeof surveySchema>;
 
