@@ -1,31 +1,32 @@
+import { FarhandError } from "@farhand/core";
 import {
   backendsInfoSchema,
-  checkpointRequestSchema,
-  clientEventSchema,
   commandSchema,
-  errorInfoSchema,
-  FarhandError,
-  type FileChange,
-  fileChangeSchema,
   heldChatSchema,
-  isKnownEventType,
   modelInfoSchema,
   modelQuerySchema,
+  sessionRequestSchema,
+  storeKnowledgeSchema,
+  turnReportSchema,
+} from "@farhand/core/backend";
+import { clientEventSchema, isKnownEventType, workerLoadSchema } from "@farhand/core/chat";
+import { type FileChange, fileChangeSchema } from "@farhand/core/store";
+import {
+  errorInfoSchema,
   parseBoundedJson,
   parseFromPeer,
   parseOrThrow,
+  upgradeHint,
+} from "@farhand/core/support";
+import {
+  checkpointRequestSchema,
   readRequestSchema,
   recoverRequestSchema,
   restoreRequestSchema,
   saveIdSchema,
   sessionKeySchema,
-  sessionRequestSchema,
-  storeKnowledgeSchema,
   surveyRequestSchema,
-  turnReportSchema,
-  upgradeHint,
-  workerLoadSchema,
-} from "@farhand/core";
+} from "@farhand/core/workdirs";
 import { z } from "zod";
 
 /** `chat` carries one chat for as long as it is open; `control` carries one question and its answer. */
@@ -136,6 +137,8 @@ export const loadSchema = message("load", { ...workerLoadSchema.shape, own: coun
 export const workdirsSchema = z.discriminatedUnion("type", [
   message("checkpoint", { request: checkpointRequestSchema }),
   message("place", { request: restoreRequestSchema }),
+  /** The first release's `place`, which is only refused. */
+  message("restore", {}),
   message("survey", { request: surveyRequestSchema }),
   message("saves", {}),
   message("recover", { request: recoverRequestSchema }),

@@ -1,5 +1,5 @@
-import { FarhandError, fromErrorInfo, type Save } from "@farhand/core";
-import { abortable, parseOrThrow, whenAborted } from "@farhand/core/support";
+import { FarhandError, fromErrorInfo, hasCode, type Save } from "@farhand/core";
+import { abortable, parseOrThrow, upgradeHint, whenAborted } from "@farhand/core/support";
 import {
   type CheckpointRequest,
   type ReadRequest,
@@ -31,6 +31,15 @@ import {
 type Bytes = AsyncIterable<Uint8Array>;
 
 const pieceBytes = 1024 * 1024;
+
+/** What a worker cannot do if it does not know the request. */
+const purposes = {
+  place: "take in a chat's files without risk to other work",
+  survey: "compare a directory with a checkpoint",
+  saves: "keep saves",
+  recover: "keep saves",
+  discard: "keep saves",
+};
 
 /** A link that is down or cut fails the request with `link_down`. Each is safe to make again. */
 export class WorkdirsOverTransport implements Workdirs {
@@ -74,13 +83,18 @@ export class WorkdirsOverTransport implements Workdirs {
   }
 
   async #answerTo<T>(
-    request: WorkdirsMessage,
+    request: Extract<WorkdirsMessage, { type: keyof typeof purposes }>,
     schema: z.ZodType<T>,
     signal: AbortSignal,
     log?: Bytes,
   ): Promise<T> {
     await using exchange = this.#ask(request, signal);
-    let reply = await exchange.next();
+    let reply = await exchange.next().catch((cause: unknown) => {
+      if (!hasCode(cause, "protocol") || !cause.message.endsWith(upgradeHint("source", "worker")))
+        throw cause;
+      const message = `Worker ${this.#peer.name} is of an earlier release, which cannot ${purposes[request.type]}. Upgrade Farhand on it.`;
+      throw new FarhandError("protocol", message, { cause });
+    });
     if (log && reply.type === "log.wanted") {
       await exchange.send(log);
       reply = await exchange.next();
@@ -104,6 +118,11 @@ export async function serveWorkdirs(
 ): Promise<void> {
   const exchange = new Exchange(channel, "worker");
   const asked = await exchange.next();
+  if (asked.type === "restore") {
+    const message =
+      "The source is of an earlier release, whose moves can overwrite a project that nobody named, so this worker takes no files from it. Upgrade Farhand on the source.";
+    throw new FarhandError("protocol", message);
+  }
   if (!workdirs) {
     const message =
       "This worker does not hand out its files or take any in. Its owner can allow that: see docs/fleets.md.";

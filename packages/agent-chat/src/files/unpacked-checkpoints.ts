@@ -25,6 +25,7 @@ export class UnpackedCheckpoints {
   /** By key, least recently used first. */
   readonly #chats = new Map<string, Unpacked>();
   readonly #removals = new Set<Promise<void>>();
+  #wasUsed = false;
 
   constructor(store: Store, closed: AbortSignal) {
     this.#store = store;
@@ -72,10 +73,11 @@ export class UnpackedCheckpoints {
       ...this.#removals,
       ...[...this.#chats.keys()].map((key) => this.forget(key)),
     ]);
-    await rm(this.#directory, { recursive: true, force: true });
+    if (this.#wasUsed) await rm(this.#directory, { recursive: true, force: true });
   }
 
   #create(): Unpacked {
+    this.#wasUsed = true;
     const directory = join(this.#directory, crypto.randomUUID());
     // The worker has applied its own limit, which may be above the default.
     const repository = new CheckpointRepository(directory, { maxBytes: 2 ** 30 });
