@@ -2,11 +2,12 @@ import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { Cluster } from "./support/cluster.ts";
-import { echoResult } from "./support/replies.ts";
+import { call, echoResult } from "./support/replies.ts";
 
 const cluster = await Cluster.start();
 afterAll(() => cluster[Symbol.asyncDispose]());
-await cluster.serve();
+const tools = ["--tools", join(import.meta.dirname, "support/ledger-tools.ts")];
+await cluster.serve(...tools);
 const { root } = await cluster.addWorker("box");
 const { model } = cluster;
 const run = (...args: string[]) =>
@@ -20,6 +21,19 @@ test("two commands with one id are both denied, and the model is told why", asyn
   expect(stdout).toContain("the same id");
   expect(stderr).toMatch(/touch a.*touch b.*denied.*denied/s);
   expect(await readdir(root)).toEqual([]);
+});
+
+test("a call with invalid input fails with the reason, before it can be denied for want of approval", async () => {
+  const toolCalls = [
+    { name: "erase", input: { ledger: 7 } },
+    { name: "bash", input: { description: "Has no command" } },
+    { name: "create", input: { path: join(root, "empty") } },
+  ];
+  model.enqueue({ toolCalls }, call("erase", { ledger: "mine" }), "Done.");
+  const { lines } = await run("--json");
+  const ends = lines.filter(({ type }) => type === "tool.ended");
+  expect(ends.map(({ status }) => status)).toEqual(["failed", "failed", "failed", "denied"]);
+  expect(model.requests.at(-1)?.toolResults[0]).toContain("expected string");
 });
 
 test("a new chat gets the latest AGENTS.md", async () => {

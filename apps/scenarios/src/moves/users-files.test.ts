@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Cluster, type Machine } from "../support/cluster.ts";
-import type { Farhand } from "../support/processes.ts";
+import { asAnyUser, type Farhand } from "../support/processes.ts";
 import { bash, stalled } from "../support/replies.ts";
 import { Terminal } from "../support/terminal.ts";
 import { contentsOf, git, makeOrigin, sh } from "./projects.ts";
@@ -10,6 +10,7 @@ import { contentsOf, git, makeOrigin, sh } from "./projects.ts";
 let cluster: Cluster, serve: Farhand, box: Machine, origin: string;
 beforeAll(async () => {
   cluster = await Cluster.start();
+  cluster.under = asAnyUser;
   serve = await cluster.serve();
   box = await cluster.addWorker("box");
   origin = makeOrigin(join(cluster.directory, "origin"));
@@ -19,6 +20,7 @@ afterAll(() => cluster[Symbol.asyncDispose]());
 
 const read = (...parts: string[]) => readFileSync(join(...parts), "utf8");
 const lastPrompt = () => cluster.model.requests.at(-1)?.prompt;
+const lastInstructions = () => cluster.model.requests.at(-1)?.messages[0]?.text;
 const cwdIn = (stderr: string) => /is now on .*, in (.*)\.$/m.exec(stderr)?.[1] ?? "";
 
 function clone(parent: string, name: string, edits = ":"): string {
@@ -48,6 +50,8 @@ function obey(printed: string, name: string): Promise<string> {
 }
 
 const untracked = "echo KEY=1 > .env; chmod 600 .env; mkdir data; echo row > data/rows";
+const closed = "mkdir -m 0 closed";
+const unreadable = "- closed/, which could not be read";
 
 test("files that the agent has come to ignore stay in the project, and a private or filtered one arrives as it was", async () => {
   const filter =
@@ -71,19 +75,24 @@ test("files that the agent has come to ignore stay in the project, and a private
 });
 
 test("what git stash -u took from the project is named, and the printed command undoes the move", async () => {
-  const project = clone(cluster.directory, "stashing", `${untracked}; echo mine >> a.txt`);
+  const rule = `echo Prefer tabs. > AGENTS.md; git add AGENTS.md; ${git} commit -qm Rule`;
+  const project = clone(cluster.directory, "stashing", `${rule}; ${untracked}; echo mine >> a.txt`);
   const was = contentsOf(project);
   const { id } = await turn("true", "--cwd", project);
   await succeeds("move", id, "--to", "box");
-  await turn(`${git} stash push -qu -m aside`, "--chat", id);
+  const aside = `${git} stash push -qu -m aside; echo Prefer spaces. > AGENTS.md; ${closed}`;
+  await turn(aside, "--chat", id);
+  expect(lastInstructions()).toContain("Prefer tabs.");
 
   const printed = await succeeds("move", id, "--to", ".", "--cwd", project);
   expect(printed).toContain(
-    `Removed from ${project}: .env, data/rows\nOverwritten in ${project}: a.txt`,
+    `Removed from ${project}: .env, data/rows\nOverwritten in ${project}: AGENTS.md, a.txt`,
   );
   expect(printed).toMatch(/did not come along from .* on worker box:\n- the stash entry .*aside/);
+  expect(printed).toContain(unreadable);
   await turn("true", "--chat", id);
-  expect(lastPrompt()).toMatch(/the stash entry .*aside/);
+  expect(lastPrompt()).toMatch(RegExp(`the stash entry .*aside\n${unreadable}`));
+  expect(lastInstructions()).toContain("Prefer spaces.");
   const moved = contentsOf(project);
 
   const undone = await obey(printed, "recover");
@@ -198,7 +207,7 @@ test("edits that the user has thrown away stay so after a restart, and a lost wo
   await box.process.kill();
   await box.restart();
   const rebase = `echo x > b.txt; ${git} commit -qam X; GIT_SEQUENCE_EDITOR='sed -i s/pick/edit/' ${git} rebase -qi HEAD~`;
-  const { printed } = await turn(rebase, "--chat", id);
+  const { printed } = await turn(`${rebase}; ${closed}`, "--chat", id);
   const undone = /the chat's changes to these files have been undone there.*: a\.txt/;
   expect([printed, lastPrompt()]).toEqual(Array(2).fill(expect.stringMatching(undone)));
   expect([read(project, "a.txt"), existsSync(join(project, ".git/rebase-merge"))]).toEqual([
@@ -211,7 +220,7 @@ test("edits that the user has thrown away stay so after a restart, and a lost wo
   const untouched = contentsOf(clone(spare.root, "pooled"));
   await succeeds("unpair", "box");
   const after = await turn("true", "--chat", id);
-  const lost = /Worker box was lost\.[^]*- the rebase in progress/;
+  const lost = RegExp(`Worker box was lost\\.[^]*- the rebase in progress\n${unreadable}`);
   expect([after.printed, lastPrompt()]).toEqual(Array(2).fill(expect.stringMatching(lost)));
   expect(contentsOf(join(spare.root, "pooled"))).toEqual(untouched);
   expect(readdirSync(join(spare.root, "farhand-chats"))).toContainEqual(

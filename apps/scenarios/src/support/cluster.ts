@@ -32,6 +32,8 @@ export class Cluster implements AsyncDisposable {
   readonly port: number;
   /** Given to every command on the source. */
   env: Record<string, string> = {};
+  /** A command that every process is started under. */
+  under: string[] = [];
   readonly #resources = new AsyncDisposableStack();
 
   private constructor(directory: string, model: ScriptedModel, port: number) {
@@ -62,7 +64,7 @@ export class Cluster implements AsyncDisposable {
   }
 
   spawnIn(home: string, args: string[], env?: Record<string, string>): Farhand {
-    return this.#resources.use(new Farhand(home, args, env));
+    return this.#resources.use(new Farhand(home, args, env, this.under));
   }
 
   /** Runs a command on the source to its end. */

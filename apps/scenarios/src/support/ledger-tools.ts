@@ -16,4 +16,11 @@ export default [
       return `recorded by ${process.pid}`;
     },
   }),
+  defineTool({
+    name: "erase",
+    description: "Would erase a ledger.",
+    input: z.object({ ledger: z.string() }),
+    needsApproval: true,
+    handler: () => "erased",
+  }),
 ];

@@ -9,6 +9,10 @@ export { freePort } from "../../../../packages/core/test/ports.ts";
 
 export const cli = fileURLToPath(new URL("../../../host/bin/farhand.js", import.meta.url));
 
+/** Root may read anything. Under this command it is held to a file's permissions, as any user is. */
+export const asAnyUser =
+  process.geteuid?.() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
+
 /** One run of the built command line, with `home` as its data directory and its user's home. */
 export class Farhand implements AsyncDisposable {
   readonly child: ChildProcess;
@@ -17,8 +21,14 @@ export class Farhand implements AsyncDisposable {
   stdout = "";
   stderr = "";
 
-  constructor(home: string, args: string[], env: Record<string, string> = {}) {
-    this.child = spawn(process.execPath, [cli, ...args], {
+  constructor(
+    home: string,
+    args: string[],
+    env: Record<string, string> = {},
+    under: string[] = [],
+  ) {
+    const [program = "", ...words] = [...under, process.execPath, cli, ...args];
+    this.child = spawn(program, words, {
       env: { PATH: process.env.PATH, ...offlineEnvironment(home), FARHAND_HOME: home, ...env },
       cwd: home,
     });
