@@ -369,6 +369,9 @@ importers:
       '@farhand/acp':
         specifier: workspace:^
         version: link:../../packages/acp
+      '@farhand/agent-chat':
+        specifier: workspace:^
+        version: link:../../packages/agent-chat
       '@farhand/chat-listener':
         specifier: workspace:^
         version: link:../../packages/chat-listener

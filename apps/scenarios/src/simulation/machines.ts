@@ -1,0 +1,149 @@
+import { Chats } from "@farhand/agent-chat";
+import {
+  ChatClientListener,
+  Fleet,
+  type LocalWorkdirs,
+  withCheckpoints,
+} from "@farhand/chat-listener";
+import { defineTool, type Logger, messageOf, type Store } from "@farhand/core";
+import { Listeners, sleep } from "@farhand/core/support";
+import { type Machine, ScriptedBackend } from "./backend.ts";
+import { Directories, Disk } from "./directories.ts";
+import { SimulatedLink, SimulatedPeer } from "./link.ts";
+import { Process } from "./timeline.ts";
+import type { World } from "./world.ts";
+
+export const pool = "pool";
+
+const sourceTools = ["note", "deploy"].map((name) =>
+  defineTool({ name, description: name, needsApproval: name === "deploy", handler: () => {} }),
+);
+
+function loggerOf({ trace }: World, { name }: Process, lines: string[] = []): Logger {
+  const log: Logger["warn"] = (message, fields = {}) => {
+    lines.push(`${message} ${JSON.stringify(fields)}`);
+    trace.add(`${name} logs: ${lines.at(-1)}`);
+  };
+  return { debug: () => {}, info: () => {}, warn: log, error: log };
+}
+
+function workdirsOf({ disk, process, dice }: Machine) {
+  return new Directories(disk, process, dice) as unknown as LocalWorkdirs;
+}
+
+/** One process of a worker: the real end of the chat channel, over the scripted back end. */
+export class Worker {
+  readonly name: string;
+  readonly process: Process;
+  readonly disk: Disk;
+  readonly listener: ChatClientListener;
+
+  constructor(world: World, name: string, disk = new Disk()) {
+    const { dice, audit } = world;
+    const process = new Process(name, world.timeline);
+    const machine = { worker: name, process, disk, dice, audit };
+    this.name = name;
+    this.process = process;
+    this.disk = disk;
+    disk.isSlow = dice.chance(0.1);
+    this.listener = new ChatClientListener({
+      backends: { "github-copilot": new ScriptedBackend(machine) },
+      workdirs: workdirsOf(machine),
+      // The outbox spills only after megabytes.
+      directory: "unused",
+      capacity: world.settings.capacity,
+      clock: process,
+      logger: loggerOf(world, process),
+    });
+  }
+}
+
+/** One process of a source, put together as `createSource` does it. */
+export class Source {
+  readonly process: Process;
+  readonly chats: Chats;
+  readonly fleet: Fleet;
+  /** What it has logged as a warning or an error. */
+  readonly logged: string[] = [];
+  readonly #world: World;
+  readonly #peers = new Map<string, SimulatedPeer>();
+  readonly #linked = new Listeners<{ name: string; link: SimulatedLink }>();
+  isClosing = false;
+
+  constructor(world: World, name: string, connect: (process: Process) => Store) {
+    const { dice, audit, settings } = world;
+    const process = (this.process = new Process(name, world.timeline));
+    const machine = { worker: null, process, disk: world.sourceDisk, dice, audit };
+    const local = withCheckpoints(new ScriptedBackend(machine), workdirsOf(machine));
+    const takeTime = (signal: AbortSignal) => sleep(process, dice.duration(2000), signal);
+    this.#world = world;
+    this.fleet = new Fleet({
+      endpoint: {
+        peer: (worker) => this.peer(worker),
+        peers: async () =>
+          world.workerNames.map((worker) => ({ name: worker, pool, online: true, joined: true })),
+        pools: async () => [pool],
+        onLink: (listener) =>
+          this.#linked.add(({ name: worker, link }) => listener(worker, link))[Symbol.dispose],
+      },
+      failoverMs: settings.failoverMs,
+      clock: process,
+    });
+    this.chats = new Chats({
+      store: connect(process),
+      clientFor: (worker) => (worker === null ? local : this.fleet.clientFor(worker)),
+      pools: this.fleet,
+      leaseMs: settings.leaseMs,
+      others: settings.expectsRivals ? { address: name, follow: async function* () {} } : undefined,
+      tools: sourceTools.map((tool) => ({
+        ...tool,
+        async call(_, context) {
+          audit.sourceToolRan(process, tool.name, context);
+          return takeTime(context.signal).then(
+            () => ({ status: "succeeded", output: "" }),
+            () => ({ status: "failed", output: "Stopped." }),
+          );
+        },
+      })),
+      onApproval: (_, { signal }) =>
+        takeTime(signal).then(() => dice.chance(0.8) || { approved: false, feedback: "No." }),
+      onQuestion: (_, { signal }) => takeTime(signal).then(() => "Yes."),
+      env: {},
+      clock: process,
+      logger: loggerOf(world, process, this.logged),
+    });
+  }
+
+  peer(worker: string): SimulatedPeer {
+    const peer = this.#peers.get(worker) ?? new SimulatedPeer(worker);
+    this.#peers.set(worker, peer);
+    return peer;
+  }
+
+  link({ name, process, listener }: Worker): void {
+    const { dice, trace } = this.#world;
+    const link = new SimulatedLink(this.process, process, listener.services, dice);
+    trace.add(`${name} links to ${this.process.name}`);
+    this.peer(name).attach(link);
+    this.#linked.tell({ name, link });
+    this.chats.reconcile(name, link.closed).catch((error: unknown) => {
+      trace.add(`${this.process.name} could not check the chats of ${name}: ${messageOf(error)}`);
+    });
+  }
+
+  cutLinks(): void {
+    for (const peer of this.#peers.values()) peer.latest?.cut();
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true;
+    await this.chats.close();
+    this.fleet[Symbol.dispose]();
+    this.kill();
+  }
+
+  kill(): void {
+    this.process.kill();
+    this.cutLinks();
+  }
+}

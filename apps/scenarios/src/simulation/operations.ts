@@ -1,0 +1,229 @@
+import type { AgentChat } from "@farhand/agent-chat";
+import { steps } from "./backend.ts";
+import { brokenCommit, having } from "./database.ts";
+import type { Dice } from "./dice.ts";
+import { pool, type Source, type Worker } from "./machines.ts";
+import type { World } from "./world.ts";
+
+/** What an operation is aimed at. All of it is drawn afresh for each. */
+export interface Aim {
+  world: World;
+  dice: Dice;
+  chatId: string;
+  /** More often than not, the one that the chat is on. */
+  worker: Worker;
+  source: Source;
+  /** Makes a request of the chat. */
+  ask: (what: string, work: (chat: AgentChat) => Promise<unknown>) => Promise<unknown>;
+}
+
+interface Operation {
+  /** How often it is drawn, beside the others. */
+  weight: number;
+  /** It is drawn only while this holds. */
+  when?: (aim: Aim) => boolean;
+  /** A fault resolves once it is over. A run does not wait for one operation before it starts the next. */
+  run: (aim: Aim) => Promise<unknown>;
+}
+
+const isBusy = ({ world, chatId }: Aim) => world.audit.chat(chatId).open !== undefined;
+const workerRuns = ({ worker }: Aim) => worker.process.state === "running";
+const isOnlySource = ({ world }: Aim) => world.sources.length === 1;
+
+const scriptOf = (dice: Dice) =>
+  Array.from({ length: dice.between(1, 3) }, () => dice.pick(steps)).join(" ");
+
+/** A worker, or now and then the source with a new directory there. */
+function placeFor({ world, dice }: Aim) {
+  return dice.chance(0.85)
+    ? { to: dice.pick(world.workerNames) }
+    : { to: null, cwd: `/home/${world.timeline.now()}` };
+}
+
+/** All that a user or a fault can do in a run. */
+export const operations: Record<string, Operation> = {
+  prompt: {
+    weight: 10,
+    run: ({ world, dice, chatId }) =>
+      world.prompt(chatId, scriptOf(dice), {
+        approve: dice.pick(["all", "all", "ask"]),
+        waitForWorker: dice.chance(0.3),
+      }),
+  },
+  steer: {
+    weight: 2,
+    when: isBusy,
+    run: ({ world, dice, chatId }) => world.prompt(chatId, scriptOf(dice), { steer: true }),
+  },
+  stop: {
+    weight: 3,
+    when: isBusy,
+    run: ({ ask }) => ask("stop", (chat) => chat.abort()),
+  },
+  "withdraw a prompt": {
+    weight: 1,
+    when: isBusy,
+    run: ({ ask }) =>
+      ask("withdraw the last prompt", async (chat) => {
+        const last = (await chat.queue()).at(-1);
+        if (last) await chat.removeQueued(last.id);
+      }),
+  },
+  tighten: {
+    weight: 2,
+    when: isBusy,
+    run: ({ ask, dice }) => ask("tighten", (chat) => chat.tighten(dice.pick(["ask", "none"]))),
+  },
+  move: {
+    weight: 5,
+    run(aim) {
+      const place = placeFor(aim);
+      return aim.ask(`move to ${place.to}`, (chat) => chat.move(place));
+    },
+  },
+  "move without files": {
+    weight: 1,
+    async run(aim) {
+      const place = placeFor(aim);
+      const record = aim.world.audit.chat(aim.chatId);
+      record.leavingFiles++;
+      await aim.ask(`move bare to ${place.to}`, (chat) => chat.move({ ...place, files: false }));
+      record.leavingFiles--;
+    },
+  },
+  "update the worker": {
+    weight: 3,
+    run({ ask, world, dice }) {
+      const worker = dice.pick(world.workerNames);
+      return ask(`move by an update to ${worker}`, (chat) => chat.update({ worker }));
+    },
+  },
+  "update the model": {
+    weight: 1,
+    run: ({ ask, dice }) =>
+      ask("change the model", (chat) => chat.update({ model: `m${dice.between(1, 9)}` })),
+  },
+  "join the pool": {
+    weight: 1,
+    run: ({ ask }) => ask("join the pool", (chat) => chat.update({ pool })),
+  },
+  "close the chat": {
+    weight: 2,
+    run: ({ ask, world }) => ask("close", (chat) => world.closeChat(chat)),
+  },
+  "cut a worker off": {
+    weight: 6,
+    async run({ world, dice, worker }) {
+      using _ = world.cutOff(worker.name);
+      await world.sleep(dice.chance(0.5) ? dice.duration(2000) : dice.between(2000, 15_000));
+    },
+  },
+  "cut a worker off, and stop its turn": {
+    weight: 2,
+    when: isBusy,
+    async run({ world, dice, worker, ask }) {
+      using _ = world.cutOff(worker.name);
+      await world.sleep(dice.duration(2000));
+      await ask("stop", (chat) => chat.abort());
+      await world.sleep(dice.duration(5000));
+    },
+  },
+  "freeze a worker": {
+    weight: 2,
+    when: workerRuns,
+    async run({ world, dice, worker }) {
+      worker.process.freeze();
+      await world.sleep(dice.duration(1000));
+      using _ = world.cutOff(worker.name);
+      await world.sleep(dice.duration(10_000));
+      worker.process.thaw();
+    },
+  },
+  "restart a worker": {
+    weight: 3,
+    when: workerRuns,
+    async run({ world, dice, worker }) {
+      world.killWorker(worker);
+      await world.sleep(dice.duration(10_000));
+      world.startWorker(worker.name, worker.disk);
+    },
+  },
+  "replace a worker and its disk": {
+    weight: 2,
+    when: workerRuns,
+    async run({ world, dice, worker }) {
+      world.killWorker(worker);
+      const files = [...worker.disk.directories.values()].flatMap((directory) => [...directory]);
+      world.audit.wiped(files, (id) =>
+        world.pending.values().some(({ chatId, what }) => chatId === id && what.startsWith("move")),
+      );
+      await world.sleep(dice.duration(10_000));
+      world.startWorker(worker.name);
+    },
+  },
+  "drain a worker": {
+    weight: 2,
+    when: workerRuns,
+    async run({ world, dice, worker }) {
+      const deadline = new AbortController();
+      worker.process.after(dice.duration(3000), () => deadline.abort());
+      await Promise.race([worker.listener.drain(deadline.signal), worker.process.killed]);
+      if (worker.process.state === "dead") return;
+      world.killWorker(worker);
+      await world.sleep(dice.duration(10_000));
+      world.startWorker(worker.name, worker.disk);
+    },
+  },
+  "kill the source": {
+    weight: 3,
+    when: (aim) => isOnlySource(aim) && !aim.source.isClosing,
+    async run({ world, dice, source }) {
+      source.kill();
+      await world.sleep(dice.duration(3000));
+      world.startSource();
+    },
+  },
+  "restart the source": {
+    weight: 2,
+    when: (aim) => isOnlySource(aim) && !aim.source.isClosing,
+    async run({ world, source }) {
+      await source.close();
+      world.startSource();
+    },
+  },
+  "take over from a frozen source": {
+    weight: 2,
+    when: (aim) => isOnlySource(aim) && !aim.source.isClosing,
+    async run({ world, dice, source }) {
+      source.process.freeze();
+      if (dice.chance(0.5)) source.cutLinks();
+      world.startSource();
+      await world.sleep(world.settings.leaseMs + dice.between(-1000, 5000));
+      source.process.thaw();
+      world.reconnect();
+      await world.sleep(dice.duration(5000));
+      await source.close();
+    },
+  },
+  "take the store down": {
+    weight: 4,
+    async run({ world, dice }) {
+      using _ = world.outage();
+      await world.sleep(dice.chance(0.6) ? dice.duration(2000) : dice.between(2000, 15_000));
+    },
+  },
+  "lose the store and a worker": {
+    weight: 2,
+    when: isBusy,
+    async run({ world, dice, worker }) {
+      await world.database.nextCommit(having(dice.pick(["tool.started", "turn.ended"])), 2000);
+      using _ = world.cutOff(worker.name);
+      using __ = world.outage();
+      await world.sleep(dice.between(1000, 8000));
+    },
+  },
+  "fail a commit": {
+    weight: 1,
+    run: ({ world }) => world.database.nextCommit(() => true, 2000, brokenCommit),
+  },
+};

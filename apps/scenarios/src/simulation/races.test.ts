@@ -1,0 +1,109 @@
+import { expect, test } from "vitest";
+import { brokenCommit, having } from "./database.ts";
+import { pool } from "./machines.ts";
+import { simulate } from "./run.ts";
+import type { World } from "./world.ts";
+
+/** Orders of events that once went wrong. The audit and the end of each run do most of the checking. */
+const races: Record<string, (world: World) => Promise<void>> = {
+  async "a turn that ends as its pool worker is lost leaves the next one its leases"(world) {
+    const id = await world.addChat({ pool });
+    const first = world.prompt(id, "edit");
+    await world.database.nextCommit(having("turn.ended"), 10_000);
+    {
+      using _ = world.cutOff(world.audit.chat(id).worker ?? "");
+      using __ = world.outage();
+      await world.sleep(3000 + 2 * world.settings.failoverMs);
+    }
+    await first;
+    await world.sleep(1000);
+  },
+
+  async "a first turn's files follow an update that was waiting for the new worker"(world) {
+    const id = await world.addChat({ worker: "w1" });
+    const away = world.cutOff("w2");
+    const moved = world.request("move by an update", id, (chat) => chat.update({ worker: "w2" }));
+    await world.prompt(id, "edit");
+    away[Symbol.dispose]();
+    await moved;
+  },
+
+  async "a first turn that ends during a move without files does not lead into the new root"(
+    world,
+  ) {
+    const id = await world.addChat({ worker: "w1" });
+    world.worker("w2").disk.files(null).add("somebody's project");
+    world.audit.chat(id).leavingFiles++;
+    const away = world.cutOff("w2");
+    const first = world.prompt(id, "edit");
+    await world.database.nextCommit(having("turn.started"), 10_000);
+    const moved = world.request("move", id, (chat) => chat.move({ to: "w2", files: false }));
+    await first;
+    away[Symbol.dispose]();
+    await moved;
+    await world.prompt(id, "edit");
+    expect([...world.worker("w2").disk.files(null)]).toEqual(["somebody's project"]);
+  },
+
+  async "a chat that is waiting for a checkpoint as it closes is not handed out"(world) {
+    const id = await world.addChat({ worker: "w1", checkpoints: true });
+    await world.prompt(id, "edit");
+    await world.request("close", id, async (chat) => void world.closeChat(chat));
+    expect(await world.prompt(id, "edit")).toBe("completed");
+  },
+
+  async "a failure that closes a chat with nobody waiting is logged"(world) {
+    const id = await world.addChat({ worker: "w1" });
+    await world.request("send", id, (chat) => chat.send("edit", { approve: "all" }));
+    await world.database.nextCommit(having("turn.ended"), 10_000, brokenCommit);
+    await world.sleep(1000);
+    expect(world.source?.logged.join("\n")).toContain(brokenCommit.message);
+  },
+
+  async "a move does not checkpoint the empty disk of a worker that has just restarted"(world) {
+    const id = await world.addChat({ pool });
+    await world.prompt(id, "edit");
+    await world.request("collect its checkpoints", id, (chat) => chat.checkpointed());
+    void world.prompt(id, "think think");
+    await world.database.nextCommit(having("checkpoint.saved"), 10_000);
+    const from = world.audit.chat(id).worker ?? "";
+    const to = from === "w1" ? "w2" : "w1";
+    world.killWorker(world.worker(from));
+    const moved = world.request("move", id, (chat) => chat.move({ to }));
+    world.startWorker(from);
+    await moved;
+  },
+
+  async "stopping a suspended turn does not wait for the turn that is queued behind it"(world) {
+    const id = await world.addChat({ pool });
+    void world.prompt(id, "think ".repeat(10).trim());
+    await world.database.nextCommit(having("session.opened"), 10_000);
+    void world.prompt(id, "edit");
+    using away = new DisposableStack();
+    const current = world.audit.chat(id).worker ?? "";
+    for (const name of world.workerNames) if (name !== current) away.use(world.cutOff(name));
+    await world.sleep(3000);
+    await world.worker(current).listener.drain(AbortSignal.abort());
+    await world.until("a suspension", () => world.audit.chat(id).has("turn.suspended", () => true));
+    const stopped = world.request("stop", id, (chat) => chat.abort().then(() => "stopped"));
+    expect(await Promise.race([stopped, world.sleep(10_000)])).toBe("stopped");
+  },
+
+  async "edits that are lost before a pool chat's first checkpoint are named"(world) {
+    const id = await world.addChat({ pool });
+    void world.prompt(id, "edit think");
+    await world.database.nextCommit(having("turn.started"), 10_000);
+    const worker = world.worker(world.audit.chat(id).worker ?? "");
+    worker.disk.isSlow = true;
+    await world.database.nextCommit(having("tool.ended"), 10_000);
+    world.killWorker(worker);
+    world.startWorker(worker.name);
+  },
+};
+
+test.for(Object.entries(races))("%s", async ([, script]) => {
+  for (let seed = 1; seed <= 10; seed++) {
+    const { failure, trace } = await simulate(seed, script);
+    expect(failure, trace.lines.join("\n")).toBeUndefined();
+  }
+});

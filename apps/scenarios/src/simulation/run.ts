@@ -1,0 +1,115 @@
+import { setImmediate } from "node:timers/promises";
+import type { ChatSettings } from "@farhand/agent-chat";
+import { messageOf } from "@farhand/core";
+import { pool } from "./machines.ts";
+import { type Aim, operations } from "./operations.ts";
+import type { Trace } from "./trace.ts";
+import { World } from "./world.ts";
+
+export interface Outcome {
+  trace: Trace;
+  /** The first check that failed. */
+  failure?: string;
+}
+
+const places: [ChatSettings, ...ChatSettings[]] = [
+  { worker: "w1" },
+  { worker: "w1", checkpoints: true },
+  { pool },
+  { pool },
+  { worker: null, cwd: "/home/project" },
+];
+
+/** Plays `script` in a new world, and then checks that all comes to rest. Run one at a time. */
+export async function simulate(seed: number, script = randomOperations): Promise<Outcome> {
+  const world = new World(seed);
+  const { audit, dice, timeline, trace } = world;
+  using restore = new DisposableStack();
+  const replace = <T, K extends keyof T>(owner: T, key: K, value: T[K]) => {
+    const original = owner[key];
+    owner[key] = value;
+    restore.defer(() => (owner[key] = original));
+  };
+  replace(Math, "random", () => dice.fraction());
+  replace(crypto, "randomUUID", () => dice.uuid());
+  replace(AbortSignal, "timeout", (ms) => {
+    const timeout = new AbortController();
+    timeline.after(ms, () => timeout.abort(new DOMException("Timed out.", "TimeoutError")));
+    return timeout.signal;
+  });
+  const play = async () => {
+    world.start();
+    await script(world);
+    await comeToRest(world);
+  };
+  await timeline.run(play()).catch((error: unknown) => audit.check(false, messageOf(error)));
+  // Node reports unhandled rejections only now.
+  await setImmediate();
+  return { trace, failure: audit.failure };
+}
+
+/** Each run leaves out some kinds of operation, so that the rest meet more often. */
+async function randomOperations(world: World): Promise<void> {
+  const { dice, trace } = world;
+  for (let count = dice.pick([1, 1, 2]); count > 0; count--) await world.addChat(dice.pick(places));
+  const deck = Object.entries(operations)
+    .filter(([name]) => name === "prompt" || dice.chance(0.5))
+    .flatMap(([name, operation]) =>
+      Array.from({ length: operation.weight }, () => ({ name, ...operation })),
+    );
+  for (const chatId of world.chatIds)
+    if (dice.chance(0.5)) void world.prompt(chatId, "edit think edit");
+  const running = new Set<{ name: string }>();
+  for (let count = dice.between(4, 12); count > 0; count--) {
+    const aim = aimIn(world);
+    const operation = aim && dice.oneOf(deck.filter(({ when }) => when?.(aim) ?? true));
+    if (operation) {
+      const entry = { name: operation.name };
+      trace.reach(operation.name, `(chat ${aim.chatId}, worker ${aim.worker.name})`);
+      running.add(entry);
+      operation
+        .run(aim)
+        .catch((error: unknown) => world.audit.check(false, messageOf(error)))
+        .finally(() => running.delete(entry));
+    }
+    await pause(world);
+  }
+  await world.until("operations to end", () => [...running, ...world.pending]);
+}
+
+/** The next operation comes at once, later, or just as something is being committed. */
+function pause(world: World): Promise<void> {
+  const { dice, database } = world;
+  if (dice.chance(0.15)) return world.sleep(dice.between(0, 10));
+  if (dice.chance(0.6)) return world.sleep(dice.duration(4000));
+  return database.nextCommit(() => dice.chance(0.4), 2000);
+}
+
+function aimIn(world: World): Aim | undefined {
+  const { dice, source, audit } = world;
+  const chatId = dice.oneOf(world.chatIds);
+  if (!source || chatId === undefined) return undefined;
+  const name = (dice.chance(0.7) && audit.chat(chatId).worker) || dice.pick(world.workerNames);
+  const ask: Aim["ask"] = (what, work) => world.request(what, chatId, work);
+  return { world, dice, chatId, source, worker: world.worker(name), ask };
+}
+
+/** With no fault left, every turn must end, every chat must work, and the source must close. */
+async function comeToRest(world: World): Promise<void> {
+  const { audit, trace } = world;
+  trace.add("no fault is left");
+  await world.until("turns to end", () => audit.unended);
+  const unproven = new Set(world.chatIds);
+  for (const chatId of unproven)
+    void proveUsable(world, chatId).then(() => unproven.delete(chatId));
+  await world.until("a last turn to complete", () => [...unproven]);
+  await world.until("workers to report their calls", () => audit.unreported);
+  for (const source of world.sources) void source.close();
+  await world.until("the source to close", () => world.sources.length === 0);
+}
+
+/** The source may have yet to learn that a lease has lapsed, or that a worker was restarted. */
+async function proveUsable(world: World, chatId: string): Promise<void> {
+  while ((await world.prompt(chatId, "edit")) !== "completed") await world.sleep(2000);
+  await world.request("collect its checkpoints", chatId, (chat) => chat.checkpointed());
+}

@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { operations } from "./operations.ts";
+import { simulate } from "./run.ts";
+
+const { SEED, SEEDS = "2000" } = process.env;
+
+/** Runs that never got to these would prove little. */
+const states = [
+  "a turn ends as completed",
+  "a turn ends as aborted",
+  "a turn ends as interrupted",
+  "a turn loses its worker",
+  "a turn goes on in a new session",
+  "a call is interrupted",
+  "a chat moves with its files",
+  "a worker acts on a turn that has ended",
+  "a worker reports unheard calls",
+];
+
+test.runIf(SEED)(`seed ${SEED} keeps the guarantees`, async () => {
+  const { failure, trace } = await simulate(Number(SEED));
+  process.stdout.write(`${trace.lines.join("\n")}\n`);
+  expect(failure).toBeUndefined();
+});
+
+test.skipIf(SEED)(`${SEEDS} seeds keep the guarantees`, { timeout: 0 }, async () => {
+  const failures: string[] = [];
+  const seedsWith: Record<string, number> = {};
+  for (let seed = 1; seed <= Number(SEEDS); seed++) {
+    const { failure, trace } = await simulate(seed);
+    if (failure) failures.push(`SEED=${seed} ${failure}`);
+    for (const kind of trace.reached) seedsWith[kind] = (seedsWith[kind] ?? 0) + 1;
+  }
+  if (process.env.SEEDS) console.table(Object.fromEntries(Object.entries(seedsWith).sort()));
+  expect(failures).toEqual([]);
+  const isRare = (kind: string) => (seedsWith[kind] ?? 0) < Number(SEEDS) / 200;
+  expect([...Object.keys(operations), ...states].filter(isRare)).toEqual([]);
+});
+
+test.skipIf(SEED)("a seed gives the same trace each time, whatever ran before it", async () => {
+  const traces = new Map<number, string[]>();
+  for (let seed = 1; seed <= 50; seed++) traces.set(seed, (await simulate(seed)).trace.lines);
+  for (const [seed, lines] of [...traces].reverse())
+    expect((await simulate(seed)).trace.lines).toEqual(lines);
+});
