@@ -1,4 +1,5 @@
 import { type AgentDefinition, FarhandError, parseAgentDefinition } from "@farhand/core";
+import { say } from "./terminal/output.ts";
 import { defaultAgent, registeredAgentPath, skimAgentFile } from "./user-files.ts";
 
 export interface ConfiguredAgent {
@@ -6,6 +7,8 @@ export interface ConfiguredAgent {
   /** Its file, if it has one. */
   origin?: string;
 }
+
+let hasWarned = false;
 
 /** The agent that the user has set for new chats: by variables, or else in the data directory. */
 export async function configuredAgent(): Promise<ConfiguredAgent | undefined> {
@@ -19,6 +22,12 @@ export async function configuredAgent(): Promise<ConfiguredAgent | undefined> {
     const connection = { endpoint, ...(key && { apiKey: "${FARHAND_API_KEY}" }) };
     const definition = { ...defaultAgent, name: "endpoint", model: { id, connection } };
     return { agent: parseAgentDefinition(definition, "FARHAND_ENDPOINT") };
+  }
+  if (id && !hasWarned) {
+    hasWarned = true;
+    // It may be left over from an endpoint, and name a model that the default agent does not have.
+    const why = "FARHAND_MODEL is ignored, since FARHAND_ENDPOINT is not set.";
+    say(`${why} To change the agent's model, use --model.`, "yellow");
   }
   const origin = registeredAgentPath("default");
   return origin === undefined ? undefined : { agent: await skimAgentFile(origin), origin };

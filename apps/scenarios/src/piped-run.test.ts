@@ -85,7 +85,10 @@ test("with no --agent, the variables name the model, or else the default agent f
     join(cluster.home, "agents", "default.json"),
     JSON.stringify(agentFor(cluster.model.url)),
   );
-  await cluster.cli("run", "By file.");
+  const alone = { FARHAND_MODEL: "mine" };
+  const run = cluster.spawnIn(cluster.home, ["run", "By file."], alone);
+  await run.exited;
+  expect(run.stderr).toContain("FARHAND_MODEL is ignored, since FARHAND_ENDPOINT is not set.");
   expect(cluster.model.requests.at(-1).body.model).toBe("scripted");
 
   const env = {
