@@ -7,7 +7,7 @@ import { hostname } from "node:os";
 import { createSecureContext } from "node:tls";
 import { FarhandError, messageOf } from "@farhand/core";
 import { isLoopback } from "@farhand/core/support";
-import type { Handler, Reach } from "@farhand/server";
+import type { AllowedSites, Handler } from "@farhand/server";
 import { getRequestListener } from "@hono/node-server";
 import { readTls } from "./tls-files.ts";
 
@@ -39,7 +39,7 @@ export async function planListener(options: ListenerOptions) {
     const message = `On ${host}, tokens would cross the network in the clear. Give --cert and --key, or name the proxy that speaks TLS with --behind-proxy.`;
     throw new FarhandError("invalid_input", message);
   }
-  const reach: Reach = {
+  const reach: AllowedSites = {
     hosts: (name) => name === proxy?.hostname || certificate?.checkHost(name) !== undefined,
     origins: proxy ? [proxy.origin, ...allowOrigin] : allowOrigin,
   };

@@ -1,4 +1,4 @@
-import { type CommandOptions, FarhandClient } from "@farhand/client";
+import { FarhandClient } from "@farhand/client";
 import { FarhandError } from "@farhand/core";
 import type { ChatSettingsRequest } from "@farhand/core/api";
 import { isLoopback } from "@farhand/core/support";
@@ -7,23 +7,22 @@ import { loopbackFetch } from "./fetches.ts";
 
 /** Keeps what belongs to this machine from a source on another. */
 class RemoteClient extends FarhandClient {
-  override createChat(settings: ChatSettingsRequest = {}, options?: CommandOptions) {
-    return super.createChat(portable(settings), options);
-  }
+  override createChat: FarhandClient["createChat"] = (settings, options) =>
+    super.createChat(portable(settings), options);
 
-  override updateChat(id: string, settings: ChatSettingsRequest) {
+  override updateChat: FarhandClient["updateChat"] = (id, settings, signal) => {
     const changes = portable(settings);
     // Commands open a chat by giving it their variables. With nothing to give, a read-only token will do.
     const isEmpty = Object.values(changes).every((value) => value === undefined);
-    return isEmpty ? this.getChat(id) : super.updateChat(id, changes);
-  }
+    return isEmpty ? this.getChat(id, signal) : super.updateChat(id, changes, signal);
+  };
 }
 
 /**
  * Paths here mean nothing there. Variables go only with an agent from here: a definition that the
  * server sent could name any of this shell's.
  */
-function portable(settings: ChatSettingsRequest): ChatSettingsRequest {
+function portable(settings: ChatSettingsRequest = {}): ChatSettingsRequest {
   const variables = typeof settings.agent === "object" ? settings.variables : undefined;
   return { ...settings, origin: undefined, sourceCwd: undefined, variables };
 }

@@ -24,7 +24,7 @@ export interface HttpOptions {
   fetch?: Fetch;
 }
 
-export interface RequestParts {
+interface RequestParts {
   method?: string;
   headers?: Record<string, string>;
   body?: string | Body;
@@ -39,7 +39,7 @@ export class Http {
     this.#options = options;
   }
 
-  async request(path: string, init: RequestParts = {}): Promise<{ status: number; body: Body }> {
+  async request(path: string, init: RequestParts): Promise<{ status: number; body: Body }> {
     const { url, token, fetch: send = fetch as Fetch } = this.#options;
     const headers = {
       authorization: `Bearer ${token}`,
@@ -49,7 +49,7 @@ export class Http {
     const options = { ...init, headers, redirect: "error", duplex: "half" } as const;
     const lost = (cause: unknown) =>
       init.signal?.aborted ? init.signal.reason : this.unreachable(cause);
-    const response = await send(`${url.replace(/\/$/, "")}/v1/${path}`, options).catch(
+    const response = await send(`${url.replace(/\/$/, "")}/v1${path}`, options).catch(
       (cause: unknown) => {
         throw lost(cause);
       },
@@ -65,9 +65,8 @@ export class Http {
     throw new FarhandError(code, `${url} answered with HTTP ${status}.${hint}`);
   }
 
-  async json<T>(method: string, path: string, body?: object, more?: RequestParts): Promise<T> {
-    const init = { method, body: body && JSON.stringify(body), ...more };
-    return readJson<T>((await this.request(path, init)).body).catch((cause: unknown) => {
+  async json(path: string, init: RequestParts): Promise<object> {
+    return readJson<object>((await this.request(path, init)).body).catch((cause: unknown) => {
       if (!(cause instanceof SyntaxError)) throw cause;
       throw new FarhandError("protocol", `${this.#options.url} is not a Farhand API.`, { cause });
     });
@@ -113,7 +112,7 @@ function piecesOf(
   body: Body | ReadableStream<Uint8Array>,
   lost: (cause: unknown) => unknown,
 ): Body {
-  // Now, since Node ends an unlocked body, with no error, once its response is garbage.
+  // Lock it at once: Node ends an unlocked body, with no error, when its response is garbage-collected.
   const reader = "getReader" in body ? body.getReader() : undefined;
   return (async function* () {
     try {

@@ -1,16 +1,18 @@
 import {
-  backoffMs,
   type Clock,
   type ErrorInfo,
   FarhandError,
+  fromErrorInfo,
+  toErrorInfo,
+} from "@farhand/core";
+import {
   type Feed,
   type FeedEvent,
   type FeedMessage,
-  fromErrorInfo,
-  keepAliveMs,
-  sleep,
-  toErrorInfo,
-} from "@farhand/core";
+  routeOf,
+  sourceOperations,
+} from "@farhand/core/api";
+import { backoffMs, keepAliveMs, sleep } from "@farhand/core/support";
 import type { Http } from "./http.ts";
 import { takeSeat } from "./tab-seats.ts";
 
@@ -101,8 +103,9 @@ export class LiveStream {
     let cancel = expectMore();
     try {
       const body = JSON.stringify({ feeds: followers.map((follower) => follower.feed()) });
-      const init = { method: "POST", body, signal };
-      for await (const batch of await this.#http.batches<FeedMessage>("live", init)) {
+      const { method, path } = routeOf(sourceOperations.followFeeds);
+      const init = { method, body, signal };
+      for await (const batch of await this.#http.batches<FeedMessage>(path, init)) {
         cancel();
         cancel = expectMore();
         for (const message of batch) {

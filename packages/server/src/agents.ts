@@ -1,6 +1,6 @@
 import { type AgentDefinition, FarhandError, messageOf, parseAgentDefinition } from "@farhand/core";
 import type { AgentSummary } from "@farhand/core/api";
-import type { AgentCatalog } from "./api-source.ts";
+import type { AgentCatalog } from "./api-options.ts";
 
 export const noAgents: AgentCatalog = { names: () => [], find: async () => undefined };
 
@@ -19,7 +19,7 @@ export async function resolveAgent(
   return { agent: parseAgentDefinition(found.agent), origin: found.origin };
 }
 
-/** One that cannot be read is listed with its fault, and hides none of the others. */
+/** An agent that cannot be read is listed with its fault, and hides none of the others. */
 export async function listAgents(catalog: AgentCatalog): Promise<AgentSummary[]> {
   return Promise.all(
     (await catalog.names()).map(async (name) => ({

@@ -1,9 +1,9 @@
 import { type Clock, FarhandError, limits, systemClock } from "@farhand/core";
 import { abortable, Wakeup } from "@farhand/core/support";
 
-/** No more than a socket buffers anyway. An approval or a stop never waits behind uploads. */
+/** A body of up to this size takes none of the budget, so an approval or a stop never waits behind uploads. */
 const smallBytes = 64 * 1024;
-/** A sender that vanished closes no connection, and would keep its share for ever. */
+/** How long a sender may be silent. One that has vanished would otherwise keep its share for ever. */
 const silenceMs = 60_000;
 /** A sender that keeps others waiting counts as silent until it has sent this much. */
 const progressBytes = 1024 * 1024;
@@ -70,7 +70,7 @@ export class BodyBudget {
     let [slowMs, bytes] = [0, 0];
     while (reader) {
       const askedAt = this.#clock.now();
-      let read = reader.read().catch(blameSender);
+      let read = reader.read().catch(asCutShort);
       if (this.#held.has(request)) read = this.#within(silenceMs - slowMs, read);
       const { done, value } = await read;
       if (done) return;
@@ -114,7 +114,7 @@ export class BodyBudget {
 }
 
 /** An upload that its sender gives up is no fault of the source, and must not be logged as one. */
-function blameSender(cause: NodeJS.ErrnoException): never {
+function asCutShort(cause: NodeJS.ErrnoException): never {
   if (cause.code !== "ECONNRESET") throw cause;
   return cutShort(cause);
 }

@@ -1,15 +1,11 @@
 import { createHash } from "node:crypto";
-import type { Call } from "./route.ts";
-
-export const idempotencyHeader = {
-  "Idempotency-Key": "The same request with the same key and token makes nothing new.",
-};
+import type { AnyCall } from "./route.ts";
 
 /**
  * The id for what a request creates, if it has a key. The thing itself is then the record that the
  * request was served, on every source and after any restart.
  */
-export function idempotentId({ request, caller, body }: Call): string | undefined {
+export function idempotentId({ request, caller, body }: AnyCall): string | undefined {
   const key = request.headers.get("idempotency-key");
   return key ? shortHash([caller.name, key, body]) : undefined;
 }

@@ -1,6 +1,6 @@
-export type { AgentCatalog, ApiSource } from "./api-source.ts";
-export { type ApiOptions, createApi, type Handler } from "./api.ts";
-export type { Reach } from "./guard.ts";
+export type { AllowedSites } from "./allowed-sites.ts";
+export type { AgentCatalog, ApiOptions } from "./api-options.ts";
+export { createApi, type Handler } from "./api.ts";
 export { withPage } from "./page.ts";
 export { SourceNetwork, type SourceNetworkOptions } from "./source-network.ts";
 export { Tokens } from "./tokens.ts";

@@ -1,6 +1,6 @@
 import { Wakeup } from "@farhand/core/support";
 
-/** The items of all, as they come, and no more than one ahead for each. Fails with the first to fail. */
+/** Yields the sources' items as they come, reading at most one ahead in each. Throws the first failure. */
 export async function* merge<T>(sources: AsyncGenerator<T>[]): AsyncGenerator<T> {
   const ready: { source: AsyncGenerator<T>; next: Promise<IteratorResult<T>> }[] = [];
   const wakeup = new Wakeup();

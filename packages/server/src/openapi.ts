@@ -1,28 +1,25 @@
-import {
-  chatDetailSchema,
-  chatSummarySchema,
-  entitySchema,
-  layoutSchema,
-  workerStatusSchema,
-} from "@farhand/core/api";
-import { chatEventSchema, liveEventSchema } from "@farhand/core/chat";
+import { routeOf, schemas } from "@farhand/core/api";
+import { liveEventSchema } from "@farhand/core/chat";
 import { agentDefinitionSchema } from "@farhand/core/definition";
 import { errorInfoSchema } from "@farhand/core/support";
 import { z } from "zod";
 import type { Route } from "./route.ts";
 
 const errorSchema = z.object({ error: errorInfoSchema });
+const keyHeader = {
+  "Idempotency-Key": "The same request with the same key and token makes nothing new.",
+};
 
 const named = {
   AgentDefinition: agentDefinitionSchema,
-  ChatDetail: chatDetailSchema,
-  ChatEvent: chatEventSchema,
-  ChatSummary: chatSummarySchema,
-  Entity: entitySchema,
+  ChatDetail: schemas.chatDetailSchema,
+  ChatEvent: schemas.chatEventSchema,
+  ChatSummary: schemas.chatSummarySchema,
+  Entity: schemas.entitySchema,
   Failure: errorSchema,
-  Layout: layoutSchema,
+  Layout: schemas.layoutSchema,
   LiveEvent: liveEventSchema,
-  WorkerStatus: workerStatusSchema,
+  WorkerStatus: schemas.workerStatusSchema,
 };
 
 // No answer is transformed on its way out, so answers too are described by what the schemas take.
@@ -41,15 +38,17 @@ export function describeApi(routes: readonly Route[], base: string): object {
 
   const paths: Record<string, Record<string, object>> = {};
   for (const route of routes) {
-    const { name, summary, body, upload, answer, statuses = [200] } = route;
+    const { operationId: name, summary, body, upload, events, download, statuses = [200] } = route;
+    const type = events ? "text/event-stream" : (download ?? "application/json");
+    const answer = download ? undefined : (events ?? route.answer ?? z.object({}));
     const success = {
       description:
-        answer.type === "text/event-stream"
+        type === "text/event-stream"
           ? "Server-sent events. The schema is that of each one's data."
           : "Success.",
-      content: content(answer.type, answer.schema, `${name}Answer`),
+      content: content(type, answer, `${name}Answer`),
     };
-    (paths[route.path.replace(/:(\w+)/g, "{$1}")] ??= {})[route.method.toLowerCase()] = {
+    (paths[routeOf(route, (param) => `{${param}}`).path] ??= {})[route.method.toLowerCase()] = {
       operationId: name,
       summary,
       security: [{ token: [route.scope] }],
@@ -73,8 +72,8 @@ export function describeApi(routes: readonly Route[], base: string): object {
     };
   }
 
-  const { schemas } = z.toJSONSchema(registry, { ...conversion, uri: pointer });
-  for (const schema of Object.values(schemas)) {
+  const { schemas: components } = z.toJSONSchema(registry, { ...conversion, uri: pointer });
+  for (const schema of Object.values(components)) {
     delete schema.$id;
     delete schema.$schema;
   }
@@ -83,11 +82,14 @@ export function describeApi(routes: readonly Route[], base: string): object {
     info: { title: "Farhand", version: "1" },
     servers: [{ url: base }],
     paths,
-    components: { schemas, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+    components: {
+      schemas: components,
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+    },
   };
 }
 
-function parametersOf({ path, query, headers = {} }: Route): object[] {
+function parametersOf({ path, query, headers, takesKey }: Route): object[] {
   const { properties = {}, required = [] } = query ? z.toJSONSchema(query, conversion) : {};
   const text = { type: "string" };
   return [
@@ -103,7 +105,7 @@ function parametersOf({ path, query, headers = {} }: Route): object[] {
       required: required.includes(name),
       schema,
     })),
-    ...Object.entries(headers).map(([name, description]) => ({
+    ...Object.entries({ ...headers, ...(takesKey && keyHeader) }).map(([name, description]) => ({
       name,
       in: "header",
       description,

@@ -2,19 +2,19 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
 import type { Handler } from "./api.ts";
-import { checkReach, type Reach } from "./guard.ts";
+import { refuseOtherSites, type AllowedSites } from "./allowed-sites.ts";
 import { errorResponse, noSuchRoute } from "./responses.ts";
 
 const self = ["'self'"];
 const none = ["'none'"];
 
 /** Serves the files in `directory`, which need no token, and leaves `/v1` to `api`. */
-export function withPage(api: Handler, directory: string, reach: Reach = {}): Handler {
+export function withPage(api: Handler, directory: string, sites: AllowedSites = {}): Handler {
   const page = new Hono()
-    .use(checkReach(reach))
+    .use(refuseOtherSites(sites))
     .use(
       secureHeaders({
-        // That is for whoever owns the domain to decide.
+        // HSTS is for whoever owns the domain to decide.
         strictTransportSecurity: false,
         xFrameOptions: "DENY",
         contentSecurityPolicy: {

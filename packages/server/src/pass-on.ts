@@ -5,19 +5,19 @@ import { backoffMs, sleep } from "@farhand/core/support";
 import type { MiddlewareHandler } from "hono";
 import { type Command, epochHeader, type SourceNetwork } from "./source-network.ts";
 
-export interface Passing {
+interface Passing {
   chats: Chats;
   others: SourceNetwork;
-  /** Serves a request on this source alone. */
-  here: (request: Request) => Response | Promise<Response>;
+  /** Serves the command on this source alone. A refusal is a response, not an exception. */
+  here: () => Promise<Response>;
 }
 
-/** How one attempt went. `unsent` and `unsure` say why there is no answer. */
+/** How one attempt went. After `unsent` the command was not applied, and after `unsure` it may have been. */
 type Outcome = { answer: Response } | { unsent: string } | { unsure: string };
 
 const misdirected = 421;
 const ownerCheckMs = 1000;
-/** For an owner that renews its lease, took the command, and says nothing. */
+/** How long to wait for an owner that has taken the command and still renews its lease. */
 const answerMs = 120_000;
 
 /** Refuses a command that was passed on under a lease that this source no longer holds. */
@@ -63,8 +63,7 @@ async function tryOnce(
   signal: AbortSignal,
   attempt: number,
 ): Promise<Outcome> {
-  const { method, path, body } = command;
-  const own = await here(new Request(`http://here${path}`, { method, body, signal }));
+  const own = await here();
   const refusal = await refusalIn(own);
   if (refusal?.code === "fenced") return { unsure: refusal.message };
   if (refusal?.code !== "conflict") return { answer: own };
@@ -76,8 +75,8 @@ async function tryOnce(
   const answered = new AbortController();
   const gone = whenReplaced(id, owner, chats, answered.signal);
   try {
-    const patience = AbortSignal.any([signal, gone, AbortSignal.timeout(answerMs)]);
-    const reply = await others.send(owner, command, patience);
+    const limited = AbortSignal.any([signal, gone, AbortSignal.timeout(answerMs)]);
+    const reply = await others.send(owner, command, limited);
     const { statusCode: status, headers } = reply;
     const answer = new Response(await buffer(reply), {
       status,

@@ -1,11 +1,10 @@
 import { type ErrorCode, FarhandError, toErrorInfo } from "@farhand/core";
-import { keepAliveMs, parseBoundedJson, parseFromPeer, upgradeHint } from "@farhand/core/support";
-import type { Context } from "hono";
+import { keepAliveMs, upgradeHint } from "@farhand/core/support";
+import { Context } from "hono";
 import { streamSSE } from "hono/streaming";
-import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { z } from "zod";
+import type { AnyCall, Route } from "./route.ts";
 
-const statuses: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
+const statuses: Partial<Record<ErrorCode, number>> = {
   invalid_input: 400,
   secret_missing: 400,
   version_mismatch: 400,
@@ -23,11 +22,19 @@ const statuses: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   worker_offline: 503,
 };
 
-const laterClient = upgradeHint("client", "source");
+export const laterClient = upgradeHint("client", "source");
 
-export function errorResponse(error: unknown, context: Context): Response {
+/** Runs the call's handler, and sends what it returns in the form that its operation declares. */
+export async function respond(route: Route, call: AnyCall): Promise<Response> {
+  if (route.events) return eventStream(route, call);
+  const result = await route.handle(call);
+  if (route.download) return result as Response;
+  return Response.json(route.answer ? result : {}, { status: route.statuses?.[0] });
+}
+
+export function errorResponse(error: unknown): Response {
   const info = toErrorInfo(error);
-  return context.json({ error: info }, statuses[info.code] ?? 500);
+  return Response.json({ error: info }, { status: statuses[info.code] ?? 500 });
 }
 
 export function noSuchRoute(context: Context): Response {
@@ -42,28 +49,23 @@ export function noSuchRoute(context: Context): Response {
           `Upgrade Farhand on the source: it serves version 1 of the API, not ${version}.`,
         )
       : new FarhandError("not_found", missing);
-  return errorResponse(error, context);
-}
-
-export function parseBody<T>(text: string, schema: z.ZodType<T>): T {
-  const body = parseBoundedJson(text, "The request's body");
-  return parseFromPeer(schema, body, "The request", { hint: laterClient });
+  return errorResponse(error);
 }
 
 /** Server-sent events, for as long as the reader stays. A failure is the stream's last message. */
-export async function eventStream(
-  context: Context,
-  follow: (signal: AbortSignal) => Promise<AsyncIterable<object>>,
-): Promise<Response> {
+async function eventStream(route: Route, call: AnyCall): Promise<Response> {
   const gone = new AbortController();
-  // First, so that a failure is an HTTP error, and the stream misses nothing after its head.
-  const events = await follow(AbortSignal.any([gone.signal, context.req.raw.signal])).catch(
-    (error: unknown) => {
-      gone.abort();
-      throw error;
-    },
-  );
-  // Or nginx would hold the events back.
+  const signal = call.caller.whileValid(AbortSignal.any([gone.signal, call.request.signal]));
+  let events: AsyncIterable<object>;
+  try {
+    // Before the response starts, so that a failure is an HTTP error and the reader misses no event.
+    events = (await route.handle(call, signal)) as typeof events;
+  } catch (error) {
+    gone.abort();
+    throw error;
+  }
+  const context = new Context(call.request);
+  // Without this header, nginx would hold the events back.
   context.header("x-accel-buffering", "no");
   return streamSSE(context, async (stream) => {
     stream.onAbort(() => gone.abort());
@@ -87,18 +89,15 @@ export async function eventStream(
   });
 }
 
-/** A download. `until` turns the signal that marks its end into one that may also cut it short. */
-export async function byteStream(
+/** The answer of an operation that has `download`. It is cut short if the caller's token is revoked. */
+export async function download(
+  { operation, caller }: Pick<AnyCall, "operation" | "caller">,
   pieces: AsyncIterable<Uint8Array | string> | Uint8Array[],
-  {
-    type,
-    status,
-    until,
-  }: { type: string; status?: number; until: (end: AbortSignal) => AbortSignal },
+  status?: number,
 ): Promise<Response> {
   const all = (async function* () {
     const end = new AbortController();
-    const signal = until(end.signal);
+    const signal = caller.whileValid(end.signal);
     try {
       for await (const piece of pieces) {
         signal.throwIfAborted();
@@ -120,7 +119,7 @@ export async function byteStream(
     },
     cancel: () => all.return().then(() => {}),
   });
-  // An agent may have written it, so a browser must never take it for a page of ours.
-  const headers = { "content-type": type, "content-disposition": "attachment" };
+  // An agent may have written the bytes, so a browser must never take them for a page of ours.
+  const headers = { "content-type": operation.download ?? "", "content-disposition": "attachment" };
   return new Response(body, { status, headers });
 }

@@ -31,9 +31,9 @@ export interface Command {
 /** Names the lease under which the sender takes the receiver to own the chat. */
 export const epochHeader = "farhand-epoch";
 
-/** A lease's name has room for about this many. */
+/** A source's address is stored in its leases, which have room for about this many hosts. */
 const maxHosts = 6;
-/** The secret is not stretched, and a handshake that was overheard lets guesses be tried offline. */
+/** The secret must be long, since whoever overhears a handshake can try guesses at it offline. */
 const minSecretLength = 32;
 
 /** Where the other sources on a store reach this one, and how it reaches them. */
@@ -100,7 +100,7 @@ export class SourceNetwork implements OtherSources, AsyncDisposable {
     const path = `/v1/chats/${encodeURIComponent(id)}/stream?after=${after}`;
     const response = await this.send(owner, { method: "GET", path }, signal);
     const events: StreamEvent[] = [];
-    // A refusal holds no message, and an error is the stream's last. The caller tries again.
+    // The stream just ends if the owner refuses it or sends an error. The caller then tries again.
     const parser = createParser({
       onEvent({ event, data }) {
         if (event !== "error") events.push(JSON.parse(data));

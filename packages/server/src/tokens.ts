@@ -16,7 +16,7 @@ export interface Caller {
 }
 
 /** The program that made the API, or another source. */
-export const owner: Caller = {
+export const trustedCaller: Caller = {
   name: "owner",
   scope: "full",
   local: true,

@@ -9,7 +9,7 @@ import {
 } from "ai";
 import { UiChunks } from "./ui-chunks.ts";
 
-/** Loaded with the first request that needs it, and `ai` with it. */
+/** This module is imported on first use, since it loads the large `ai` package. */
 
 export interface TurnToStream {
   chatId: string;

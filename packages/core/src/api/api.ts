@@ -17,6 +17,16 @@ import { entitySchema, layoutSchema } from "./workspace.ts";
 
 /** The HTTP API's requests and answers, shared by its server and its client. */
 
+/** A query's values are text, so these two coerce. */
+export const eventNumber = z.coerce.number().int().nonnegative();
+export const pageSize = z.coerce.number().int().min(1).max(1000).default(100);
+
+/** Without a worker, the source. */
+export const machineSchema = z.strictObject({ worker: z.string().optional() });
+
+/** False if it had been answered already, or is no longer open. */
+export const countedSchema = z.object({ counted: z.boolean() });
+
 /** What goes with an agent, or brings a chat's agent up to date. */
 export const chatSettingsSchema = z.strictObject({
   /** An `AgentDefinition`, or the name of a registered one. For a new chat, none is the default agent. */

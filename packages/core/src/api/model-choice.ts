@@ -5,13 +5,20 @@ import { modelInfoSchema } from "../backend/chat-client.ts";
 import { errorInfoSchema } from "../support/error.ts";
 
 /** One back end's models. With neither `models` nor `error`, it does not say which it has. */
-export const modelListSchema = z.object({
+const modelListSchema = z.object({
   backend: z.enum(backendNames),
   /** `choice` is what to pass as a chat's `model`. */
   models: z.array(modelInfoSchema.extend({ choice: z.string() })).optional(),
   error: errorInfoSchema.optional(),
 });
 export type ModelList = z.infer<typeof modelListSchema>;
+export const modelListsSchema = z.object({ backends: z.array(modelListSchema) });
+
+/** Without a worker, the source's models. Without a back end, those of each. */
+export const modelsRequestSchema = z.object({
+  worker: z.string().optional(),
+  backend: z.enum(backendNames).optional(),
+});
 
 const prefixes = { "github-copilot": "github-copilot:", acp: "acp:", "copilot-api": "copilot/" };
 

@@ -1,34 +1,16 @@
 import { setMaxListeners } from "node:events";
 import { systemClock, toErrorInfo } from "@farhand/core";
-import {
-  type Feed,
-  type FeedEvent,
-  type FeedMessage,
-  feedMessageSchema,
-  feedSchema,
-} from "@farhand/core/api";
+import type { Feed, FeedEvent, FeedMessage } from "@farhand/core/api";
 import { sleep } from "@farhand/core/support";
-import { z } from "zod";
-import type { ApiSource } from "./api-source.ts";
+import type { ApiSource } from "./api-options.ts";
 import { merge } from "./merge.ts";
-import { type Route, route } from "./route.ts";
 
-const maxFeeds = 100;
 const workersEveryMs = 1000;
 
-/** All that a view follows, on one connection: a browser has few to spare. */
-export function liveRoute(source: ApiSource): Route {
-  return route("POST /live", {
-    name: "followFeeds",
-    summary: "Streams several feeds at once, each from how it stands now",
-    scope: "read",
-    body: z.strictObject({ feeds: z.array(feedSchema).min(1).max(maxFeeds) }),
-  }).events(feedMessageSchema, async ({ body }, signal) => {
-    setMaxListeners(0, signal);
-    return merge(
-      body.feeds.map((feed, index) => numbered(index, follow(source, feed, signal), signal)),
-    );
-  });
+/** The events of all the feeds as they come, each with its feed's place in the list. */
+export function followFeeds(source: ApiSource, feeds: Feed[], signal: AbortSignal) {
+  setMaxListeners(0, signal);
+  return merge(feeds.map((feed, index) => numbered(index, follow(source, feed, signal), signal)));
 }
 
 /** A feed that fails leaves the others running. */

@@ -3,15 +3,15 @@ import { FarhandError } from "@farhand/core";
 import type { MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
 
-export interface Reach {
-  /** The names by which callers reach the API, beside `localhost` and IP addresses. */
+export interface AllowedSites {
+  /** The names under which the API is served, beside `localhost` and IP addresses. */
   hosts?: readonly string[] | ((name: string) => boolean);
   /** The sites whose pages may call it, such as `https://app.example`, beside its own. */
   origins?: readonly string[];
 }
 
-/** Keeps other sites' pages out, also one whose name has been pointed at this machine. */
-export function checkReach({ hosts = [], origins = [] }: Reach): MiddlewareHandler {
+/** Refuses requests from other sites' pages, also from a site whose name has been pointed at this machine. */
+export function refuseOtherSites({ hosts = [], origins = [] }: AllowedSites): MiddlewareHandler {
   const listed = origins.map(toOrigin);
   const isListedHost = (name: string) =>
     typeof hosts === "function" ? hosts(name) : hosts.some((host) => host.toLowerCase() === name);

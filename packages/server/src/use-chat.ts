@@ -1,16 +1,21 @@
 import type { Chats } from "@farhand/agent-chat";
-import { FarhandError, hasCode } from "@farhand/core";
-import { chatSettingsSchema } from "@farhand/core/api";
-import { approvalModeSchema } from "@farhand/core/chat";
+import { type ErrorInfo, FarhandError, fromErrorInfo, hasCode } from "@farhand/core";
+import { operation, schemas } from "@farhand/core/api";
 import { z } from "zod";
 import { resolveAgent } from "./agents.ts";
-import type { AgentCatalog } from "./api-source.ts";
+import type { AgentCatalog } from "./api-options.ts";
 import { shortHash } from "./idempotency.ts";
-import { type Call, type Route, route } from "./route.ts";
+import { type AnyCall, type Call, routesOf } from "./route.ts";
+import type { Caller } from "./tokens.ts";
 import type { TurnToStream } from "./ui-stream.ts";
 
-/** Posts to another route, as the same caller, so that the command reaches the chat's owner. */
-export type Post = (call: Call, path: string, body?: object) => Promise<unknown>;
+/** Runs an operation on a chat as `caller`, on whichever source owns the chat. */
+type ChatCommand = (
+  name: "send" | "answer" | "abort",
+  caller: Caller,
+  params: Record<string, string>,
+  body?: object,
+) => Promise<Response>;
 
 const partSchema = z.looseObject({
   type: z.string(),
@@ -40,34 +45,48 @@ const requestSchema = z.object({
   messages: z.array(messageSchema).min(1),
   trigger: z.string().optional(),
   messageId: z.string().optional(),
-  approve: approvalModeSchema.default("ask"),
+  approve: schemas.approvalModeSchema.default("ask"),
   /** For a chat that does not exist yet. */
-  chat: chatSettingsSchema.omit({ origin: true, sourceCwd: true }).default({}),
+  chat: schemas.chatSettingsSchema.omit({ origin: true, sourceCwd: true }).default({}),
 });
 
-const uiStream = { type: "text/event-stream" };
-const chatPath = (id: string, rest: string) => `/chats/${encodeURIComponent(id)}/${rest}`;
+const useChatOperations = {
+  useChat: operation("POST /use-chat", {
+    summary: "Sends a prompt or an approval's answer, and streams the turn as UI message chunks",
+    body: () => requestSchema,
+    download: "text/event-stream",
+  }),
+  resumeUseChat: operation("GET /use-chat/:id/stream", {
+    summary: "Streams the running turn from its start, as UI message chunks",
+    download: "text/event-stream",
+    statuses: [200, 204],
+  }),
+  readUseChat: operation("GET /use-chat/:id/messages", {
+    summary: "Reads the latest turns as UI messages",
+    answer: () => z.object({ messages: z.array(z.unknown()) }),
+  }),
+  stopUseChat: operation("POST /use-chat/:id/stop", {
+    summary: "Stops the running turn, which closing its stream does not",
+  }),
+};
 
-/** What the Vercel AI SDK's `useChat` calls. */
-export function useChatRoutes(chats: Chats, agents: AgentCatalog, post: Post): Route[] {
+/** What the Vercel AI SDK's `useChat` calls. Farhand's own client has no methods for these. */
+export function useChatRoutes(chats: Chats, agents: AgentCatalog, command: ChatCommand) {
   const find = (id: string) =>
     chats.get(id).catch((error: unknown) => {
       if (!hasCode(error, "not_found")) throw error;
       return undefined;
     });
 
-  async function respond({ caller, request }: Call, turn: TurnToStream): Promise<Response> {
+  async function stream({ caller, request }: AnyCall, turn: TurnToStream): Promise<Response> {
     const { streamTurn } = await import("./ui-stream.ts");
     return streamTurn(chats, turn, (end) =>
       caller.whileValid(AbortSignal.any([end, request.signal])),
     );
   }
 
-  async function send(
-    call: Call<string, unknown, z.infer<typeof requestSchema>>,
-    message: Message,
-  ) {
-    const { id: chatId, chat, approve } = call.body;
+  async function send({ caller, body }: Call<typeof useChatOperations.useChat>, message: Message) {
+    const { id: chatId, chat, approve } = body;
     const text = message.parts
       .flatMap((part) => (part.type === "text" ? (part.text ?? []) : []))
       .join("\n");
@@ -80,14 +99,12 @@ export function useChatRoutes(chats: Chats, agents: AgentCatalog, post: Post): R
       attachments,
       approve,
     };
-    const { id, seq } = (await post(call, chatPath(chatId, "turns"), prompt)) as {
-      id: string;
-      seq: number;
-    };
+    const response = await command("send", caller, { id: chatId }, prompt);
+    const { id, seq } = await resultOf<{ id: string; seq: number }>(response);
     return { chatId, turnId: id, seq };
   }
 
-  async function answer(call: Call, chatId: string, { id: turnId, parts }: Message) {
+  async function answer({ caller }: AnyCall, chatId: string, { id: turnId, parts }: Message) {
     const { events } = await chats.history(chatId, { limit: 1 });
     const ofTurn = events.filter((event) => event.turnId === turnId);
     const approvals = new Map(
@@ -103,19 +120,14 @@ export function useChatRoutes(chats: Chats, agents: AgentCatalog, post: Post): R
       throw new FarhandError("invalid_input", message);
     }
     const { requestId } = paused;
-    await post(call, chatPath(chatId, `approvals/${encodeURIComponent(requestId)}`), {
-      approved,
-      feedback,
-    });
+    await resultOf(
+      await command("answer", caller, { id: chatId, requestId }, { approved, feedback }),
+    );
     return { chatId, turnId, seq: ofTurn[0].seq, pausedAt: requestId };
   }
 
-  return [
-    route("POST /use-chat", {
-      name: "useChat",
-      summary: "Sends a prompt or an approval's answer, and streams the turn as UI message chunks",
-      body: requestSchema,
-    }).answering(uiStream, async (call) => {
+  return routesOf(useChatOperations, {
+    async useChat(call) {
       const { id, messages, trigger, messageId } = call.body;
       const last = messages.at(-1);
       if (!last || trigger === "regenerate-message" || (last.role === "user" && messageId)) {
@@ -123,37 +135,27 @@ export function useChatRoutes(chats: Chats, agents: AgentCatalog, post: Post): R
           "A turn may have changed files, so it cannot be regenerated or edited. Send a new message.";
         throw new FarhandError("unsupported", message);
       }
-      return respond(
-        call,
-        await (last.role === "user" ? send(call, last) : answer(call, id, last)),
-      );
-    }),
-
-    route("GET /use-chat/:id/stream", {
-      name: "resumeUseChat",
-      summary: "Streams the running turn from its start, as UI message chunks",
-      statuses: [200, 204],
-    }).answering(uiStream, async (call) => {
+      return stream(call, await (last.role === "user" ? send(call, last) : answer(call, id, last)));
+    },
+    async resumeUseChat(call) {
       const chat = await find(call.params.id);
       const turnId = chat?.turn?.id ?? chat?.queue[0];
       if (!chat || !turnId) return new Response(null, { status: 204 });
-      return respond(call, { chatId: chat.id, turnId, seq: chat.turn?.seq ?? chat.lastSeq });
-    }),
-
-    route("GET /use-chat/:id/messages", {
-      name: "readUseChat",
-      summary: "Reads the latest turns as UI messages",
-    }).json(z.object({ messages: z.array(z.unknown()) }), async ({ params: { id } }) => {
+      return stream(call, { chatId: chat.id, turnId, seq: chat.turn?.seq ?? chat.lastSeq });
+    },
+    async readUseChat({ params: { id } }) {
       if (!(await find(id))) return { messages: [] };
       const { toMessages } = await import("./ui-stream.ts");
       return { messages: await toMessages((await chats.history(id, { limit: 1000 })).events) };
-    }),
+    },
+    stopUseChat: async ({ caller, params }) => resultOf(await command("abort", caller, params)),
+  });
+}
 
-    route("POST /use-chat/:id/stop", {
-      name: "stopUseChat",
-      summary: "Stops the running turn, which closing its stream does not",
-    }).done((call) => post(call, chatPath(call.params.id, "abort"))),
-  ];
+async function resultOf<T>(response: Response): Promise<T> {
+  const answer = (await response.json()) as T & { error?: ErrorInfo };
+  if (answer.error) throw fromErrorInfo(answer.error);
+  return answer;
 }
 
 /** The source fetches no URL for a caller. */
