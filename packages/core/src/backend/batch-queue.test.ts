@@ -141,6 +141,17 @@ test("files count as committed only once their batch is acknowledged", async () 
   expect(await isPending(committed)).toBe(false);
 });
 
+test("a call that started just before the end is still told of, in one last batch", async () => {
+  const { queue, next } = open();
+  const started = { type: "tool.started", callId: "new", name: "bash", input: {} };
+  const ended = (callId) => ({ type: "tool.ended", callId, status: "succeeded", output: "" });
+  await queue.pushFiles([write("a", MiB)]);
+  queue.push(ended("old"), notice("unread"), started, ended("new"));
+  queue.end();
+  expect(await next()).toEqual({ events: [started, ended("new")], files: [], cursor: at(1) });
+  expect(await next()).toBeUndefined();
+});
+
 test("the end wakes the reader, drops what is unread and leaves no timer", async () => {
   const { clock, queue, next } = open();
   const batch = next();

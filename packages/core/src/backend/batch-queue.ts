@@ -33,6 +33,7 @@ export class BatchQueue implements AsyncIterable<Batch> {
   readonly #changed = new Wakeup();
   readonly #full: Batch[] = [];
   #open?: { batch: Batch; bytes: number; due: boolean; watched: boolean; cancel: () => void };
+  #last?: Batch;
   #cursor: Cursor;
   #filesAt?: Cursor;
   #acked: number;
@@ -107,10 +108,19 @@ export class BatchQueue implements AsyncIterable<Batch> {
     while (this.#acked < (this.#filesAt?.n ?? 0)) await this.#changed.wait(signal);
   }
 
-  /** Ends the iteration, dropping what was not read. */
+  /**
+   * Ends the iteration, dropping what was not read. Calls that the reader has not seen start come in
+   * one last batch, since they may have run, and a worker must be able to report them.
+   */
   end(): void {
+    if (this.#ended) return;
+    this.#seal();
+    const unread = this.#full.flatMap(({ events }) => events.filter((event) => "callId" in event));
+    const unseen = new Set(unread.flatMap((e) => (e.type === "tool.started" ? e.callId : [])));
+    const events = unread.filter(({ callId = "" }) => unseen.has(callId));
+    const [first] = this.#full;
+    if (first && events.length > 0) this.#last = { events, files: [], cursor: first.cursor };
     this.#ended = true;
-    this.#open?.cancel();
     this.#changed.wake();
   }
 
@@ -126,6 +136,7 @@ export class BatchQueue implements AsyncIterable<Batch> {
         await this.#changed.wait();
       }
     }
+    if (this.#last) yield this.#last;
   }
 
   #opened() {
