@@ -1,4 +1,5 @@
-import { type CallAction, type EventOf, subjectLength } from "./chat-event.ts";
+import type { CallAction, EventOf } from "./chat-event.ts";
+import { subjectLength } from "../support/limits.ts";
 import type { Json } from "../support/json.ts";
 import { shorten } from "../support/text.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { callFacts } from "./call-facts.ts";
-import { subjectLength } from "./chat-event.ts";
+import { subjectLength } from "../support/limits.ts";
 import { callOutcome, callResult } from "./call-outcome.ts";
 
 const older = { name: "bash", input: { command: "make" }, kind: "builtin" } as const;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { subjectLength } from "../support/limits.ts";
 import { agentDefinitionSchema } from "../definition/agent-definition.ts";
 import { errorInfoSchema } from "../support/error.ts";
 import { jsonSchema } from "../support/json.ts";
@@ -164,9 +165,6 @@ const reportedBodies = [
   /** A back end's event of a kind that this release does not know. */
   event("unknown", { kind: z.string(), data: jsonSchema, ...nested }),
 ] as const;
-
-/** The longest `subject` of a call. Its `input` has the whole. */
-export const subjectLength = 2000;
 
 /** `callId` is unique within its turn, or since its last `turn.suspended`. */
 const toolStarted = event("tool.started", {

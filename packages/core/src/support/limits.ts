@@ -37,6 +37,9 @@ export const limits = {
   filePathDepth: 32,
 } as const;
 
+/** The longest `subject` of a call. Its `input` has the whole. */
+export const subjectLength = 2000;
+
 /** The most chats that a live list holds. */
 export const maxListedChats = 10_000;
 
