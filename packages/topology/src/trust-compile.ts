@@ -1,18 +1,17 @@
 import { type Context, createContext, Script } from "node:vm";
 import { messageOf, type TrustPolicy } from "@farhand/core";
 import { type CallSchema, trustPolicySchema } from "@farhand/core/definition";
-import { parseOrThrow } from "@farhand/core/support";
+import { parseOrThrow, RecentMap } from "@farhand/core/support";
 import { passes } from "./trust-rules.ts";
 import { compileCallSchema, type TrustedCall } from "./trust-schema.ts";
 
 /** The reason to deny a call, worded for the model, or undefined to allow it. Never throws. */
 export type TrustCheck = (call: TrustedCall) => string | undefined;
 
-const maxCached = 64;
 const checkTimeoutMs = 1000;
 
-/** By the policy's JSON, least recently used first. */
-const cache = new Map<string, TrustCheck>();
+/** By the policy's JSON. */
+const cache = new RecentMap<string, TrustCheck>(64);
 let timer: { script: Script; context: Context } | undefined;
 
 /**
@@ -71,9 +70,6 @@ export function compileTrust(policy: TrustPolicy | undefined): TrustCheck {
   // Built from a copy, so that a caller who changes its policy cannot change a shared check.
   const check =
     cache.get(key) ?? build(parseOrThrow(trustPolicySchema, JSON.parse(key), "The trust policy"));
-  cache.delete(key);
   cache.set(key, check);
-  const [oldest] = cache.keys();
-  if (cache.size > maxCached && oldest !== undefined) cache.delete(oldest);
   return check;
 }

@@ -9,7 +9,7 @@ import { shorten } from "@farhand/core/support";
 import { type AddedTool, builtinInputs, inputsWith, type ToolInputs } from "./tool-inputs.ts";
 import { compileTrust, type TrustCheck } from "./trust-compile.ts";
 import { inputDoubts, inputFaults, inputTestsOf, searchPathFaults } from "./trust-inputs.ts";
-import { idleKeywords, misplacedKeywords } from "./trust-keywords.ts";
+import { ineffectiveKeywords, misplacedKeywords } from "./trust-keywords.ts";
 import { callPartsOf, type Mention, propertyPartsOf, valuesIn } from "./trust-parts.ts";
 import { faultsOfRule } from "./trust-schema.ts";
 
@@ -33,7 +33,7 @@ function rulesOf(profile: TrustProfile, base: PropertyKey[]): Rule[] {
   );
 }
 
-/** Makes paths that start at a rule start where the rule's own does. */
+/** Puts the rule's own path in front of each path within the rule. */
 function placed<T extends { path: PropertyKey[] }>(rule: Rule, found: T[]): T[] {
   return found.map((each) => ({ ...each, path: [...rule.path, ...each.path] }));
 }
@@ -67,15 +67,15 @@ function mistakesIn(rules: Rule[], inputs: ToolInputs): Fault[] {
   const testsOf = (denies: boolean) =>
     tested.flatMap(({ rule, tests }) => (rule.denies === denies ? tests : []));
   const [denying, allowing] = [testsOf(true), testsOf(false)];
-  const cure = "Test toolName or input, under properties.";
+  const advice = "Test toolName or input, under properties.";
   return tested.flatMap(({ rule, tests }) => {
     const { schema, denies } = rule;
     return placed(rule, [
-      ...callPartsOf(schema).flatMap((part) => misplacedKeywords(part, "object", "a call", cure)),
+      ...callPartsOf(schema).flatMap((part) => misplacedKeywords(part, "object", "a call", advice)),
       ...nameFaults(rule),
       ...tests.flatMap(inputFaults),
       ...tests.flatMap((test) => searchPathFaults(test, denies ? denying : allowing, denies)),
-      ...idleKeywords(schema),
+      ...ineffectiveKeywords(schema),
     ]);
   });
 }
@@ -101,8 +101,8 @@ export function ruleDoubtsOf(profile: TrustProfile, base: PropertyKey[] = []): F
 function deniedOtherNames(rules: Rule[], inputs: ToolInputs): Fault[] {
   const faultsOf = ({ name, path }: Mention) => {
     const hint = typeof name === "string" && !inputs.has(name) && builtinCalled(name);
-    const cure = "If the name is right, match it with pattern.";
-    return hint ? { path, message: `no tool here has this name.${hint} ${cure}` } : [];
+    const advice = "If the name is right, match it with pattern.";
+    return hint ? { path, message: `no tool here has this name.${hint} ${advice}` } : [];
   };
   return rules
     .filter(({ denies }) => denies)

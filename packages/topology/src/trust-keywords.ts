@@ -11,28 +11,31 @@ const keywordsByType = {
 };
 const nouns = { string: "text", object: "a set of fields" };
 
-/** The keywords of `part` that pass every value of `type`, or none. `what` names the value, and `cure` is a sentence. */
+/** The keywords of `part` that pass every value of `type`, or none. `what` names the value, and `advice` is a sentence. */
 export function misplacedKeywords(
   part: Part,
   type: keyof typeof nouns,
   what: string,
-  cure: string,
+  advice: string,
 ): Fault[] {
   const { schema, path } = part;
   const fact = `${what} is ${nouns[type]}`;
-  const idle = Object.entries(keywordsByType)
+  const ineffective = Object.entries(keywordsByType)
     .flatMap(([other, keywords]) => (other === type ? [] : keywords))
     .filter((keyword) => schema[keyword] !== undefined)
     .map((keyword) => ({
       path: [...path, keyword],
       inKey: true,
-      message: `this tests nothing, since ${fact}. ${cure}`,
+      message: `this tests nothing, since ${fact}. ${advice}`,
     }));
   const fits = (value: Json) => (type === "object" ? isObject(value) : typeof value === type);
   const values = valuesIn(part);
   const [misfit] = values.some(({ name }) => fits(name)) ? [] : values;
-  if (!misfit) return idle;
-  return [...idle, { path: misfit.path, message: `this never matches, since ${fact}. ${cure}` }];
+  if (!misfit) return ineffective;
+  return [
+    ...ineffective,
+    { path: misfit.path, message: `this never matches, since ${fact}. ${advice}` },
+  ];
 }
 
 const annotations = ["readOnly", "writeOnly"];
@@ -46,8 +49,8 @@ function patternFault(pattern: Json | undefined): string | undefined {
   return undefined;
 }
 
-/** What is wrong wherever it stands, in a call, its properties, or the fields of its input. */
-export function idleKeywords(rule: Json): Fault[] {
+/** The keywords that limit nothing wherever they are: in a call, its properties, or its input's fields. */
+export function ineffectiveKeywords(rule: Json): Fault[] {
   const below = (part: Part) =>
     Object.keys(Object(part.schema.properties)).flatMap((name) =>
       propertyPartsOf(rule, part, name),

@@ -39,37 +39,37 @@ export async function resolveTrust(
 ): Promise<TrustPolicy> {
   const resolved = new Map<string, TrustPolicy>();
 
-  async function resolveName(name: string, heirs: string[]): Promise<TrustPolicy> {
+  async function resolveName(name: string, chain: string[]): Promise<TrustPolicy> {
     const known = resolved.get(name);
     if (known) return known;
-    if (heirs.includes(name)) {
-      const cycle = [...heirs.slice(heirs.indexOf(name)), name].join(" -> ");
+    if (chain.includes(name)) {
+      const cycle = [...chain.slice(chain.indexOf(name)), name].join(" -> ");
       const message = `Trust profiles inherit in a cycle: ${cycle}. Remove one of these bases.`;
       throw new FarhandError("invalid_input", message);
     }
-    if (resolved.size + heirs.length >= maxProfiles) {
+    if (resolved.size + chain.length >= maxProfiles) {
       const message = `A trust profile draws on more than ${maxProfiles} profiles. Merge some.`;
       throw new FarhandError("limit_exceeded", message);
     }
     const found = await lookup(name);
     if (found === undefined) {
-      const role = heirs.length > 0 ? `, which ${heirs.at(-1)} has as a base` : "";
+      const role = chain.length > 0 ? `, which ${chain.at(-1)} has as a base` : "";
       const message = `There is no trust profile named ${name}${role}. Add it, or correct the name.`;
       throw new FarhandError("not_found", message);
     }
     const what = `Trust profile ${name}`;
     const profile = parseWritten(trustProfileSchema, found, what);
-    const policy = await resolveProfile(profile, what, [...heirs, name]);
+    const policy = await resolveProfile(profile, what, [...chain, name]);
     resolved.set(name, policy);
     return policy;
   }
 
-  async function resolveProfile(profile: TrustProfile, what: string, heirs: string[]) {
+  async function resolveProfile(profile: TrustProfile, what: string, chain: string[]) {
     const own = ownPolicyOf(profile, what);
     const steps: [Join, TrustPolicy][] = [["allOf", own]];
     for (const base of profile["base-trust-profiles"] ?? []) {
       const join = base["inheritance-mode"] === "permissive" ? "anyOf" : "allOf";
-      steps.push([join, await resolveName(base.profile, heirs)]);
+      steps.push([join, await resolveName(base.profile, chain)]);
     }
     const policy = foldPolicies(steps);
     if (own.defaultTarget !== undefined && !covers(policy.places, own.defaultTarget)) {
