@@ -19,43 +19,40 @@ import {
 import { approvalAnswerSchema, approvalModeSchema } from "@farhand/core/chat";
 import type { ChatRecord } from "@farhand/core/store";
 import { parseOrThrow } from "@farhand/core/support";
-import { activeContext, ChatTelemetry } from "@farhand/telemetry";
+import { activeContext } from "@farhand/telemetry";
 import { type Topology, topologyOf } from "@farhand/topology";
 import type { z } from "zod";
-import { ChatCheckpoints } from "./files/checkpoints.ts";
-import { ChatConfig } from "./config/config.ts";
-import { ChatEngine } from "./lifecycle/engine.ts";
-import type { ChatHost } from "./host.ts";
-import { ChatLog } from "./log/log.ts";
-import { ChatMover } from "./relocate/mover.ts";
 import { type ChatSettings, checkText, makePrompt, type SendOptions } from "./config/options.ts";
 import type { ChatSecrets } from "./config/setup.ts";
+import { updateChat } from "./config/update.ts";
+import type { ChatHost } from "./host.ts";
+import { openChat } from "./lifecycle/open.ts";
+import type { ChatParts } from "./lifecycle/parts.ts";
+import type { ChatLog, Step } from "./log/log.ts";
 import { type ChatState, findAccepted, isActive } from "./log/state.ts";
-import { ChatSteps } from "./lifecycle/steps.ts";
-import { applyUpdate, prepareUpdate, resumeTurn } from "./lifecycle/update.ts";
-import { LeftTurns } from "./turn/left-turns.ts";
-import { PoolPlacement } from "./relocate/pool-placement.ts";
-import { acceptPrompt, type Intake } from "./turn/prompt-intake.ts";
+import { beginMove, move } from "./relocate/move.ts";
+import {
+  answerApproval,
+  answerQuestion,
+  steerTurn,
+  stopTurn,
+  tightenTurn,
+} from "./turn/commands.ts";
+import { closeSession } from "./turn/leave.ts";
+import { acceptPrompt } from "./turn/prompt-intake.ts";
+import { editQueued, listQueue, tightenQueue, withdraw } from "./turn/queue.ts";
 import type { Wait } from "./turn/running-turn.ts";
 import { toOutputSchema } from "./turn/structured-output.ts";
-import { TurnQueue } from "./turn/queue.ts";
 import { Turn } from "./turn/turn.ts";
 import type { UserHandlers } from "./turn/user-handlers.ts";
 
 /** One open chat. It holds the chat's lease, so it is the only writer. Get one from `Chats`. */
 export class AgentChat implements AsyncDisposable {
   readonly id: string;
-  readonly #host: ChatHost;
+  readonly #chat: ChatParts;
   readonly #log: ChatLog;
-  readonly #telemetry: ChatTelemetry;
-  readonly #config: ChatConfig;
-  readonly #engine: ChatEngine;
-  readonly #queue: TurnQueue;
-  readonly #parts: Intake;
-  readonly #mover: ChatMover;
-  readonly #leftTurns: LeftTurns;
+  readonly #close: () => Promise<void>;
   readonly #fallback: () => UserHandlers;
-  readonly #steps: ChatSteps;
   #handlers: UserHandlers = {};
 
   /**
@@ -69,60 +66,13 @@ export class AgentChat implements AsyncDisposable {
     secrets: ChatSecrets,
     fallback: () => UserHandlers,
   ) {
-    const { store, leases, clock } = host;
-    const afterEach = () => {
-      this.#queue.advance();
-      placement.tend(this.#queue.starting);
-      checkpoints.collect();
-      this.#leftTurns.hearLater();
-      this.#showWait();
-    };
-    const steps = (this.#steps = new ChatSteps({
-      clock,
-      afterEach,
-      tearDown: (reason) => this.#tearDown(reason),
-    }));
-    const { closed } = steps;
-    const step = (work: () => Promise<unknown>) => steps.run(work);
-    const onOutage = (error?: FarhandError) => {
-      steps.outage = error;
-      this.#showWait();
-    };
+    const handlers = () => this.handlers;
+    const { chat, close } = openChat(host, record, state, { secrets, handlers });
     this.id = record.id;
-    this.#host = host;
+    this.#chat = chat;
+    this.#log = chat.log;
+    this.#close = close;
     this.#fallback = fallback;
-    const log = (this.#log = new ChatLog(record, state, {
-      store,
-      leases,
-      clock,
-      closed,
-      onOutage,
-      onEvent: (event) => telemetry.observe(event),
-    }));
-    const telemetry: ChatTelemetry = (this.#telemetry = new ChatTelemetry(
-      this.id,
-      () => log.state,
-      host,
-    ));
-    const config = (this.#config = new ChatConfig(log, host, secrets, closed));
-    const leftTurns = (this.#leftTurns = new LeftTurns({ log, host, closed, step }));
-    const engine = (this.#engine = new ChatEngine({
-      log,
-      clock,
-      closed,
-      step,
-      telemetry,
-      leftTurns,
-      handlers: () => this.handlers,
-      leaseMs: () => (leases.allSure ? (host.pools?.leaseMs ?? 0) : 0),
-    }));
-    const checkpoints = new ChatCheckpoints({ log, host, closed, step });
-    const parts = { log, host, config, engine, checkpoints, closed, step };
-    const mover = (this.#mover = new ChatMover(parts));
-    const placement = new PoolPlacement(parts, mover);
-    closed.addEventListener("abort", () => placement.tend(false));
-    const queue = (this.#queue = new TurnQueue({ ...parts, mover, placement }));
-    this.#parts = { ...parts, queue, mover, telemetry };
   }
 
   get worker(): string | null {
@@ -155,11 +105,11 @@ export class AgentChat implements AsyncDisposable {
   }
 
   get pendingApprovals(): ApprovalRequest[] {
-    return [...(this.#engine.turn?.progress.unanswered.values() ?? [])];
+    return [...(this.#chat.life.turn?.progress.unanswered.values() ?? [])];
   }
 
   get pendingQuestions(): Question[] {
-    return [...(this.#engine.turn?.progress.questions.values() ?? [])];
+    return [...(this.#chat.life.turn?.progress.questions.values() ?? [])];
   }
 
   /** The chat's own handlers, or else its parent's, or else the source's. */
@@ -170,20 +120,25 @@ export class AgentChat implements AsyncDisposable {
 
   /** Whether a program gave it tools of its own, and has not passed them since it was opened. */
   get needsTools(): boolean {
-    return this.#log.state.hasOwnTools && this.#config.ownTools.length === 0;
+    return this.#log.state.hasOwnTools && this.#chat.config.ownTools.length === 0;
+  }
+
+  /** True from the moment that it begins to close, which may then wait for a last checkpoint. */
+  get isClosing(): boolean {
+    return this.#chat.life.heading === "closing";
   }
 
   /** Aborts when the chat closes: by `close`, or because another source has taken it. */
   get closed(): AbortSignal {
-    return this.#steps.closed;
+    return this.#chat.closed;
   }
 
   /** Resolves once the prompt is stored. It starts now, or after the turns ahead of it. */
   async send(text: string, options: SendOptions = {}): Promise<Turn> {
     const { prompt, files } = makePrompt(text, options, this.handlers);
     const caller = activeContext();
-    return this.#steps.request(() =>
-      acceptPrompt(this.#parts, { ...options, prompt, files, caller }),
+    return this.#request((step) =>
+      acceptPrompt(this.#chat, step, { ...options, prompt, files, caller }),
     );
   }
 
@@ -212,18 +167,18 @@ export class AgentChat implements AsyncDisposable {
     options: Pick<SendOptions, "approve" | "questions" | "waitForWorker" | "id" | "automatic"> = {},
   ): Promise<Turn> {
     const caller = activeContext();
-    return this.#steps.request(async () => {
+    return this.#request(async (step) => {
       const { turn } = this;
       const { state } = this.#log;
       const repeated =
         findAccepted(state, options.id) ??
         state.steered.find(({ steerId }) => steerId === options.id);
       if (repeated) return new Turn(repeated.id, repeated.seq, this.#log.feed);
-      const { approve = this.#engine.turn?.progress.prompt.approve } = options;
+      const { approve = this.#chat.life.turn?.progress.prompt.approve } = options;
       const { prompt } = makePrompt(text, { ...options, approve }, this.handlers);
-      return turn && (await this.#engine.steer(prompt, options.id))
+      return turn && (await steerTurn(this.#chat, step, prompt, options.id))
         ? turn
-        : acceptPrompt(this.#parts, { ...options, prompt, files: [], caller });
+        : acceptPrompt(this.#chat, step, { ...options, prompt, files: [], caller });
     });
   }
 
@@ -233,30 +188,30 @@ export class AgentChat implements AsyncDisposable {
   }
 
   queue(): Promise<QueuedPrompt[]> {
-    return this.#queue.list();
+    return listQueue(this.#chat);
   }
 
   /** Changes a queued prompt's text, or moves it to the front. Throws `not_found` once it has started. */
   async editQueued(turnId: string, edit: QueueEdit): Promise<void> {
     if (edit.text !== undefined) checkText(edit.text);
-    await this.#steps.request(() => this.#queue.edit(turnId, edit));
+    await this.#request((step) => editQueued(this.#chat, step, turnId, edit));
   }
 
   /** Its turn ends as aborted. */
   removeQueued(turnId: string): Promise<void> {
-    return this.#steps.request(() => this.#queue.withdraw(turnId));
+    return this.#request((step) => withdraw(this.#chat, step, turnId));
   }
 
   /** False if the request has been answered already, or is no longer open. */
   async answer(requestId: string, answer: ApprovalAnswer): Promise<boolean> {
     const checked = parseOrThrow(approvalAnswerSchema, answer, "The answer");
-    return this.#steps.request(() => this.#engine.answer(requestId, checked));
+    return this.#request((step) => answerApproval(this.#chat, step, requestId, checked));
   }
 
   /** Answers one of `pendingQuestions`. False if it has been answered already, or is no longer open. */
   async reply(callId: string, text: string): Promise<boolean> {
     checkText(text);
-    return this.#steps.request(() => this.#engine.reply(callId, text));
+    return this.#request((step) => answerQuestion(this.#chat, step, callId, text));
   }
 
   /**
@@ -265,22 +220,23 @@ export class AgentChat implements AsyncDisposable {
    */
   async tighten(approve: ApprovalMode): Promise<void> {
     parseOrThrow(approvalModeSchema, approve, "The approval mode");
-    await this.#steps.request(async () => {
-      await this.#engine.tighten(approve);
-      await this.#queue.tighten(approve);
-      await this.#log.append([], { state: { tightened: { approve, at: this.#host.clock.now() } } });
+    await this.#request(async (step) => {
+      await tightenTurn(this.#chat, step, approve);
+      await tightenQueue(this.#chat, step, approve);
+      const tightened = { approve, at: this.#chat.host.clock.now() };
+      await step.append([], { state: { tightened } });
     });
   }
 
   /** Stops a turn, by default the current one, and resolves once it has ended. The queue then goes on. */
   async abort(turnId = this.turn?.id): Promise<void> {
     // The worker can be stopped even while that cannot be written down.
-    if (this.#steps.outage && turnId === this.turn?.id) this.#engine.turn?.sendAbort();
-    const stopping = await this.#steps.request(async () => {
+    if (this.#log.outage && turnId === this.turn?.id) this.#chat.life.turn?.sendAbort();
+    const stopping = await this.#request(async (step) => {
       const { turn, queue } = this.#log.state;
-      if (queue.some(({ id }) => id === turnId)) await this.#queue.withdraw(turnId ?? "");
+      if (queue.some(({ id }) => id === turnId)) await withdraw(this.#chat, step, turnId ?? "");
       if (!turn || turn.id !== turnId) return undefined;
-      await this.#engine.abort();
+      await stopTurn(this.#chat, step);
       return this.turn;
     });
     await stopping?.ended();
@@ -306,21 +262,12 @@ export class AgentChat implements AsyncDisposable {
   }
 
   /** Changes the chat's agent, model, tools, handlers or place. */
-  async update(settings: ChatSettings): Promise<void> {
+  update(settings: ChatSettings): Promise<void> {
     const { onApproval, onQuestion } = settings;
-    const update = await prepareUpdate(this.#parts, settings);
-    await this.#steps.request(async () => {
-      await applyUpdate(this.#parts, this.#mover, update);
-      this.#handlers = {
-        ...this.#handlers,
-        ...(onApproval && { onApproval }),
-        ...(onQuestion && { onQuestion }),
-      };
-      this.#queue.stopWaiting();
-      await resumeTurn(this.#parts);
-      this.#engine.turn?.ask();
+    return updateChat(this.#chat, settings, () => {
+      if (onApproval) this.#handlers.onApproval = onApproval;
+      if (onQuestion) this.#handlers.onQuestion = onQuestion;
     });
-    if (update.move) await this.#mover.move(update.move);
   }
 
   /**
@@ -329,12 +276,15 @@ export class AgentChat implements AsyncDisposable {
    * there is saved first: see `Chats.saves`.
    */
   async move(request: MoveRequest): Promise<void> {
-    await this.#mover.move(parseOrThrow(moveRequestSchema, request, "The move"));
+    const checked = parseOrThrow(moveRequestSchema, request, "The move");
+    const files = checked.files === false ? "none" : "required";
+    using _moving = beginMove(this.#chat);
+    await move(this.#chat, checked, () => ({ files, turn: "goes-on" }));
   }
 
   /** Resolves once each checkpoint so far is in the store, or a notice says that it is lost. Throws if the worker is away. */
   checkpointed(signal?: AbortSignal): Promise<void> {
-    return this.#parts.checkpoints.flush(AbortSignal.any([this.closed, signal ?? this.closed]));
+    return this.#chat.checkpoints.flush(AbortSignal.any([this.closed, signal ?? this.closed]));
   }
 
   /** Whether the store still lacks the checkpoint of a turn. */
@@ -344,52 +294,30 @@ export class AgentChat implements AsyncDisposable {
 
   /** When its session on the worker was last used, if it has one that is doing nothing. */
   get idleSince(): number | undefined {
-    return this.#engine.idleSince;
+    return this.#chat.life.turn ? undefined : this.#chat.session?.usedAt;
   }
 
   /** Lets go of an idle session, at both ends. The chat stays open, and the next prompt resumes it. */
   rest(): Promise<void> {
-    return this.#steps.run(() => this.#engine.rest());
+    return this.#chat.steps.run(async () => {
+      if (!this.#chat.life.turn) await closeSession(this.#chat);
+    });
   }
 
   /** Frees the chat. A turn on a worker runs on, and the next `open` picks it up. */
-  async close(): Promise<void> {
-    await this.#parts.checkpoints.beforeClose();
-    await this.#steps.close(new FarhandError("closed", `Chat ${this.id} was closed.`));
+  close(): Promise<void> {
+    return this.#close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
-  async #tearDown(reason: unknown): Promise<void> {
-    // If the store is away, the lease lapses and the next owner ends what must be ended.
-    await this.#engine.close().catch(() => {});
-    this.#log.feed.close(reason);
-    this.#telemetry.close();
-    await Promise.allSettled([
-      this.#config.close(),
-      this.#host.store.releaseLease(this.id, this.#log.epoch),
-    ]);
-  }
-
-  #showWait(): void {
-    const turnId = this.turn?.id;
-    const { outage } = this.#steps;
-    const wait: Wait | undefined = outage
-      ? { reason: "store", detail: outage.message }
-      : (this.#queue.wait ?? this.#engine.wait);
-    const address = { chatId: this.id, turnId: turnId ?? "" };
-    this.#log.feed.publish(
-      turnId !== undefined && wait
-        ? {
-            type: "turn.waiting",
-            ...address,
-            reason: wait.reason,
-            detail: wait.detail,
-            httpStatus: wait.httpStatus,
-          }
-        : { type: "turn.resumed", ...address },
+  #request<T>(work: (step: Step) => Promise<T>): Promise<T> {
+    const { steps, closed } = this.#chat;
+    if (!this.isClosing) return steps.request(work);
+    return Promise.reject(
+      closed.reason ?? new FarhandError("closed", `Chat ${this.id} is closing.`),
     );
   }
 }

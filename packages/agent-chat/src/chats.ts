@@ -23,13 +23,14 @@ import type {
 import { everyPlacement } from "@farhand/core/backend";
 import { attachmentSchema } from "@farhand/core/chat";
 import type { ChatRecord, EventQuery } from "@farhand/core/store";
-import { parseOrThrow, RecentMap } from "@farhand/core/support";
+import { parseOrThrow, RecentMap, withTimeout } from "@farhand/core/support";
 import { AgentChat } from "./agent-chat.ts";
 import { attachmentPath } from "./log/attachments.ts";
 import { ChatChanges } from "./reading/store-changes.ts";
 import { exportChat, importChat, type ImportOptions } from "./log/export.ts";
 import { readBackwards, readOverview } from "./reading/history.ts";
-import { type ChatHost, reach } from "./host.ts";
+import { connect } from "./connect.ts";
+import type { ChatHost } from "./host.ts";
 import type { ChatSettings } from "./config/options.ts";
 import { type NewChat, type Parentage, storeNewChat } from "./config/new-chat.ts";
 import type { ChatSecrets } from "./config/setup.ts";
@@ -306,8 +307,9 @@ export class Chats implements AsyncDisposable {
     const { key, worker } = state;
     const isActing = state.turn !== null && worker !== null;
     try {
-      const patience = AbortSignal.timeout(isActing ? confirmMs : 1000);
-      await this.#host.clientFor(worker).forget(key, everyPlacement, patience, knowledgeOf(state));
+      await withTimeout(this.#host.clock, isActing ? confirmMs : 1000, (patience) =>
+        this.#host.clientFor(worker).forget(key, everyPlacement, patience, knowledgeOf(state)),
+      );
       return {};
     } catch {
       const warning = `Worker ${worker} did not confirm the stop, and may still be acting on the chat's turn.`;
@@ -334,8 +336,8 @@ export class Chats implements AsyncDisposable {
   }
 
   /** A worker's chat client. Throws `worker_offline` unless it is there, or reconnects in a moment. */
-  reach(worker: string | null): ReturnType<typeof reach> {
-    return reach(this.#host, worker, this.#closed.signal);
+  reach(worker: string | null): ReturnType<typeof connect> {
+    return connect(this.#host, worker, this.#closed.signal);
   }
 
   /**
@@ -357,11 +359,12 @@ export class Chats implements AsyncDisposable {
     for await (const { record, state } of activeChats(this.#host.store)) {
       if (state.worker !== worker || (state.pool && isActive(state))) continue;
       const { id } = record;
-      await this.use(id, async (chat) => {
-        const patience = AbortSignal.timeout(this.#host.connectMs);
-        await chat.turn?.ended(patience);
-        await chat.checkpointed(patience);
-      }).catch((error: unknown) => this.#upkeep.warn(`end the turn of chat ${id}`, error));
+      await this.use(id, (chat) =>
+        withTimeout(this.#host.clock, this.#host.connectMs, async (patience) => {
+          await chat.turn?.ended(patience);
+          await chat.checkpointed(patience);
+        }),
+      ).catch((error: unknown) => this.#upkeep.warn(`end the turn of chat ${id}`, error));
     }
   }
 

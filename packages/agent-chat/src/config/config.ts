@@ -27,7 +27,7 @@ import { connectMcp, type McpTools } from "@farhand/mcp";
 import { checkPlacement, mcpServersOf, narrowTrust, resolveTrust } from "@farhand/topology";
 import type { ChatHost } from "../host.ts";
 import { checkLimits } from "./limits.ts";
-import type { ChatLog } from "../log/log.ts";
+import type { ChatLog, Step } from "../log/log.ts";
 import { type ChatSecrets, type ChatTools, resolveDefinition, specsOf, toolsFor } from "./setup.ts";
 
 /** A chat's settings, resolved for one turn. */
@@ -127,28 +127,28 @@ export class ChatConfig {
     this.#secrets.variables = { ...this.#secrets.variables, ...variables };
   }
 
-  async redefine(given: AgentDefinition, origin: string | undefined): Promise<void> {
+  async redefine(step: Step, given: AgentDefinition, origin: string | undefined): Promise<void> {
     const definition = withoutSecrets(given);
     const before = await this.defined();
     if (
       JSON.stringify([definition, origin]) !== JSON.stringify([before.definition, before.origin])
     ) {
-      await this.#log.append([{ type: "chat.defined", definition, origin }]);
+      await step.append([{ type: "chat.defined", definition, origin }]);
     }
     this.#secrets.definition = given;
   }
 
-  async setModel(id: string): Promise<void> {
+  async setModel(step: Step, id: string): Promise<void> {
     const { definition, origin } = await this.defined();
-    await this.redefine(withModel(this.#secrets.definition ?? definition, id), origin);
+    await this.redefine(step, withModel(this.#secrets.definition ?? definition, id), origin);
   }
 
   /** With no `prompt`, it is for the turn that is open. */
-  async resolve(prompt?: Prompt): Promise<ResolvedConfig> {
+  async resolve(step: Step, prompt?: Prompt): Promise<ResolvedConfig> {
     const definition = await resolveDefinition(await this.defined(), this.#secrets, this.#host);
     const trust = await this.trust();
     checkPlacement(trust, this.#log.state.worker);
-    const mcpTools = await this.#mcpTools(definition, prompt);
+    const mcpTools = await this.#mcpTools(step, definition, prompt);
     const resolved = await this.#assemble(definition, trust, mcpTools);
     checkLimits(definition, trust, [...(this.#host.tools ?? []), ...this.ownTools, ...mcpTools]);
     const { worker } = this.#log.state;
@@ -162,7 +162,7 @@ export class ChatConfig {
    * For a turn that is running already. Its worker has all that it needs, so what cannot be had
    * here any more, such as a secret or an MCP server, must not end it.
    */
-  async resolveForResume(): Promise<ResolvedConfig> {
+  async resolveForResume(step: Step): Promise<ResolvedConfig> {
     const defined = await this.defined();
     const definition = await resolveDefinition(defined, this.#secrets, this.#host).catch(
       () => defined.definition,
@@ -170,7 +170,11 @@ export class ChatConfig {
     const trust = await this.trust().catch(() =>
       resolveTrust({ "allowed-mcp-tool-call-schemas": [] }, () => undefined),
     );
-    return this.#assemble(definition, trust, await this.#mcpTools(definition).catch(() => []));
+    return this.#assemble(
+      definition,
+      trust,
+      await this.#mcpTools(step, definition).catch(() => []),
+    );
   }
 
   async close(): Promise<void> {
@@ -225,7 +229,11 @@ export class ChatConfig {
   }
 
   /** A turn goes on without the servers that it was lent, since their lender may leave at any time. */
-  async #mcpTools(definition: AgentDefinition, prompt?: Prompt): Promise<readonly Tool[]> {
+  async #mcpTools(
+    step: Step,
+    definition: AgentDefinition,
+    prompt?: Prompt,
+  ): Promise<readonly Tool[]> {
     const own = mcpServersOf(definition, "source");
     const { turn } = this.#log.state;
     const started = async () => (turn ? this.#log.eventAt(turn.seq, "turn.started") : undefined);
@@ -240,7 +248,7 @@ export class ChatConfig {
     }
     const tools = await this.#connect(own);
     const text = `The MCP servers that came with the prompt are left out. ${why}`;
-    await this.#log.append([{ type: "notice", level: "warning", text }]);
+    await step.append([{ type: "notice", level: "warning", text }]);
     return tools;
   }
 

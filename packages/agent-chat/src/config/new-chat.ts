@@ -9,7 +9,8 @@ import { parseOrThrow } from "@farhand/core/support";
 import { sessionKeySchema } from "@farhand/core/workdirs";
 import { checkPlacement, defaultTarget } from "@farhand/topology";
 import { trustOf, withModel } from "./config.ts";
-import { type ChatHost, reach } from "../host.ts";
+import { connect } from "../connect.ts";
+import type { ChatHost } from "../host.ts";
 import { ChatLog, type Entry } from "../log/log.ts";
 import { askedCwd, askedPool, type ChatSettings } from "./options.ts";
 import { type ChatSecrets, resolveDefinition, toolsFor } from "./setup.ts";
@@ -34,7 +35,7 @@ export async function storeNewChat(
   closed: AbortSignal,
   parent?: Parentage,
 ): Promise<{ id: string; secrets?: ChatSecrets }> {
-  const { store, leases, clock } = host;
+  const { store } = host;
   const { origin, variables, tools = [] } = settings;
   const id = parseOrThrow(sessionKeySchema.max(100), settings.id ?? newChatId(), "The chat's id");
   const isMade = async () => settings.id !== undefined && stateOf(await store.getChat(id));
@@ -53,7 +54,7 @@ export async function storeNewChat(
   if (!pool) checkPlacement(trust, worker);
   toolsFor(given, worker, tools, host);
   await resolveDefinition(defined, secrets, host);
-  if (!pool) await reach(host, worker, closed);
+  if (!pool) await connect(host, worker, closed);
 
   const entries: Entry[] = [
     { type: "chat.defined", ...defined },
@@ -74,19 +75,11 @@ export async function storeNewChat(
     if (begun) return begun;
     throw error;
   });
-  const log = new ChatLog({ ...record, lastSeq: 0 }, initialState(id), {
-    store,
-    leases,
-    clock,
-    closed,
-    onOutage: () => {},
-  });
+  const log = new ChatLog({ ...record, lastSeq: 0 }, initialState(id), { ...host, closed });
+  // The signal is spent already: a store that is away is an error here, not a wait.
+  const appendix = { state: { hasOwnTools: tools.length > 0 }, signal: AbortSignal.abort() };
   try {
-    // The signal is spent already: a store that is away is an error here, not a wait.
-    await log.append(entries, {
-      state: { hasOwnTools: tools.length > 0 },
-      signal: AbortSignal.abort(),
-    });
+    await log.step((step) => step.append(entries, appendix));
   } catch (error) {
     if (hasCode(error, "conflict", "fenced") && (await isMade())) return { id };
     throw error;

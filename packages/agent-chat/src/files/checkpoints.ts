@@ -1,16 +1,16 @@
-import { type ChatClient, FarhandError, hasCode, limits, messageOf } from "@farhand/core";
+import { FarhandError, hasCode, limits, messageOf } from "@farhand/core";
 import type { FileChange } from "@farhand/core/store";
-import { abortable, parseOrThrow, Serial, sleep } from "@farhand/core/support";
+import { abortable, parseOrThrow, Serial, sleep, withTimeout } from "@farhand/core/support";
 import {
   checkpointIdSchema,
+  listUncovered,
   type Moment,
   type Restored,
   type RestoreRequest,
-  type Workdirs,
 } from "@farhand/core/workdirs";
+import { bootOf, workdirsOf } from "../connect.ts";
 import type { ChatHost } from "../host.ts";
-import type { ChatLog, Entry } from "../log/log.ts";
-import type { ChatParts } from "../lifecycle/parts.ts";
+import type { Steps } from "../lifecycle/steps.ts";
 import {
   checkpointLogPath,
   type LossCause,
@@ -18,50 +18,42 @@ import {
   pieceBytes,
   readCheckpointLog,
 } from "../log/checkpoint-log.ts";
+import type { ChatLog, Entry } from "../log/log.ts";
 import { type Loss, lostNotice, replacedNotice } from "./lost-checkpoints.ts";
 
-type CheckpointsOptions = Pick<ChatParts, "log" | "host" | "closed" | "step">;
+interface CheckpointsOptions {
+  host: ChatHost;
+  log: ChatLog;
+  steps: Steps;
+  closed: AbortSignal;
+}
 
 /** A checkpoint that has been put in a directory, and the size of the checkpoint log with it. */
 export type Delivery = Restored & { id: string; size: number };
 
-/** A worker that is linked says who it is well within this. */
-const promptlyMs = 500;
-/** And has stopped a turn well within this. */
+interface Wanted {
+  /** The worker's process whose files are meant. */
+  boot: string | null;
+  /** Without it, the present. */
+  moment?: Moment;
+  /** Set if the worker has lost its snapshot of `moment`, and takes one now: the notice that says so. */
+  replacing?: Entry;
+}
+
+const retryMs = 500;
+/** A worker that is linked has stopped a turn well within this. */
 const stopMs = 5000;
 const closeMs = 5000;
 
-export function workdirsOf({ workdirs }: ChatClient): Workdirs {
-  if (workdirs) return workdirs;
-  throw new FarhandError("unsupported", "The chat's back end does not share its files.");
-}
-
-/** The worker's process. Throws `link_down` if the worker is away. */
-export async function bootOf(
-  host: Pick<ChatHost, "clientFor">,
-  worker: string | null,
-  signal: AbortSignal,
-): Promise<string> {
-  const patience = AbortSignal.any([signal, AbortSignal.timeout(promptlyMs)]);
-  const info = () => host.clientFor(worker).info(patience);
-  const { boot } = await Promise.try(info).catch((cause: unknown) => {
-    signal.throwIfAborted();
-    const state = hasCode(cause, "not_found") ? "not paired" : "offline";
-    throw new FarhandError("link_down", `Worker ${worker} is ${state}.`, { cause });
-  });
-  return boot;
-}
-
-function unlessUnpaired(error: unknown): void {
-  if (!hasCode(error, "not_found")) throw error;
-}
-
-/** Brings a chat's checkpoints into the store, and out again. Call it outside the chat's steps. */
+/**
+ * Brings a chat's checkpoints into the store, and out again. A checkpoint is "owed" from the moment
+ * that the worker should have taken its snapshot, until the store has it. Its methods queue steps
+ * and wait for them, so a step must not call them.
+ */
 export class ChatCheckpoints {
   readonly #options: CheckpointsOptions;
   readonly #log: ChatLog;
   readonly #transfers = new Serial();
-  #collecting?: { worker: string | null; stop: AbortController };
   #lastFailure?: string;
   #closing?: Promise<void>;
 
@@ -70,29 +62,26 @@ export class ChatCheckpoints {
     this.#log = options.log;
   }
 
-  /** Collects what is owed in the background, whenever the worker can be reached. */
-  collect(): void {
-    const { worker, owed } = this.#log.state;
-    if (this.#collecting?.worker === worker) return;
-    this.#collecting?.stop.abort();
-    this.#collecting = undefined;
-    if (owed.length === 0) return;
-    const { host, closed } = this.#options;
-    const collecting = (this.#collecting = { worker, stop: new AbortController() });
-    const signal = AbortSignal.any([closed, collecting.stop.signal]);
-    const finish = () => {
-      if (this.#collecting === collecting) this.#collecting = undefined;
-    };
-    const persist = async () => {
-      while (this.#log.state.owed.length > 0) {
-        if (!this.#log.state.owed[0]?.lost)
+  /** Collects what is owed, whenever the worker can be reached. Rejects once the chat has closed. */
+  async collect(): Promise<never> {
+    const { host, steps, closed } = this.#options;
+    while (true) {
+      await steps.until(() => this.#log.state.owed.length > 0);
+      const { worker, owed } = this.#log.state;
+      const round = new AbortController();
+      const signal = AbortSignal.any([closed, round.signal]);
+      const endRound = () => round.abort();
+      steps.until(() => this.#log.state.worker !== worker, signal).then(endRound, endRound);
+      try {
+        if (!owed[0]?.lost)
           await Promise.try(() => host.clientFor(worker).info(signal)).catch(unlessUnpaired);
-        await this.flush(signal).catch(() => sleep(host.clock, promptlyMs, signal));
+        await this.flush(signal);
+      } catch {
+        await sleep(host.clock, retryMs, signal).catch(() => closed.throwIfAborted());
+      } finally {
+        endRound();
       }
-      finish();
-    };
-    // A failure means that the chat has closed or moved.
-    persist().catch(finish);
+    }
   }
 
   /** Collects what is owed, or tells the user that it is lost. Throws `link_down` if the worker is away. */
@@ -104,14 +93,15 @@ export class ChatCheckpoints {
         if (cause) {
           const { lost: mark } = next;
           const end = owed.findIndex(({ lost }) => lost !== mark);
-          await this.#giveUp(
-            { lost: end === -1 ? owed : owed.slice(0, end), cause, worker },
-            signal,
-          );
+          const lost = end === -1 ? owed : owed.slice(0, end);
+          await this.#reportLoss({ lost, cause, worker }, signal);
         } else if (this.#log.state.owed[0] === next) {
-          const moment = { turnId: next.turnId, at: next.at };
-          if (moment.at === "end") await this.#untilStopped(moment.turnId, signal);
-          await this.#save(moment, signal).catch(this.#excuse(next.seq, signal));
+          const { turnId, at, seq } = next;
+          if (at === "end") await this.#untilStopped(turnId, signal);
+          await this.#save({ boot, moment: { turnId, at } }, signal).catch((error: unknown) => {
+            if (signal.aborted || hasCode(error, "link_down")) throw error;
+            return this.#reportFailure(seq, error);
+          });
         }
       }
     });
@@ -122,8 +112,8 @@ export class ChatCheckpoints {
     const { host, closed } = this.#options;
     const finish = async () => {
       if (this.#log.state.owed.length === 0 || closed.aborted) return;
-      const patience = AbortSignal.any([closed, AbortSignal.timeout(closeMs)]);
-      await abortable(this.flush(patience), patience).catch(() => {});
+      const flush = (signal: AbortSignal) => abortable(this.flush(signal), signal);
+      await withTimeout(host.clock, closeMs, flush, { signal: closed }).catch(() => {});
       const { id, state } = this.#log;
       if (state.owed.length === 0) return;
       const { worker } = state;
@@ -135,16 +125,18 @@ export class ChatCheckpoints {
     return (this.#closing ??= finish());
   }
 
-  /** Takes a checkpoint of the present. Throws `link_down` if the worker is away. */
-  async saveNow(signal: AbortSignal): Promise<void> {
+  /**
+   * Takes a checkpoint of the present. False if the worker is no longer the process `boot`, or the
+   * chat has left it. Throws `link_down` if the worker is away.
+   */
+  async saveNow(boot: string, signal: AbortSignal): Promise<boolean> {
     await this.flush(signal);
-    await this.bootOfWorker(signal);
-    await this.#transfers.run(() => this.#save(undefined, signal));
+    return this.#transfers.run(() => this.#save({ boot }, signal));
   }
 
-  /** Puts the last checkpoint on `client`, which has the log up to `from`. Undefined if there is none. */
+  /** Puts the last checkpoint on `worker`, which has the log up to `from`. Undefined if there is none. */
   async restore(
-    client: ChatClient,
+    worker: string | null,
     where: Omit<RestoreRequest, "key" | "id">,
     signal: AbortSignal,
     from = 0,
@@ -153,22 +145,21 @@ export class ChatCheckpoints {
     if (!saved) return undefined;
     const { last: id, size } = saved;
     const bytes = readCheckpointLog((...args) => this.#log.readFile(...args), from, size);
-    return {
-      ...(await workdirsOf(client).restore({ key, id, ...where }, bytes, signal)),
-      id,
-      size,
-    };
+    const workdirs = workdirsOf(this.#options.host.clientFor(worker));
+    return { ...(await workdirs.restore({ key, id, ...where }, bytes, signal)), id, size };
   }
 
-  /** Throws `link_down` if the worker is away. */
-  bootOfWorker(signal: AbortSignal): Promise<string> {
-    return bootOf(this.#options.host, this.#log.state.worker, signal);
+  /** A line for each call whose edits the last checkpoint may lack. */
+  async callsAfterLast(): Promise<string[]> {
+    const history = await this.#options.host.files.history(this.#log.id, this.#log.state.key);
+    return listUncovered(await history.name(history.wholeChat().after));
   }
 
   /** Undefined if the worker is still the process `boot`, which took the snapshots. */
   async #whyLost(boot: string | null, signal: AbortSignal): Promise<LossCause | undefined> {
     try {
-      return (await this.bootOfWorker(signal)) === boot ? undefined : "restarted";
+      const now = await bootOf(this.#options.host, this.#log.state.worker, signal);
+      return now === boot ? undefined : "restarted";
     } catch (error) {
       if (hasCode(error, "link_down") && hasCode(error.cause, "not_found")) return "unpaired";
       throw error;
@@ -176,88 +167,86 @@ export class ChatCheckpoints {
   }
 
   /** A turn that was ended without its worker may change files there until the worker has heard of that. */
-  async #untilStopped(turnId: string, signal: AbortSignal): Promise<void> {
+  #untilStopped(turnId: string, signal: AbortSignal): Promise<void> {
+    const { host, steps } = this.#options;
     const { worker } = this.#log.state;
-    const isLeft = () =>
-      this.#log.state.leftTurns.some((left) => left.turnId === turnId && left.worker === worker);
-    for (let waitedMs = 0; isLeft(); waitedMs += 50) {
-      if (waitedMs >= stopMs)
-        throw new FarhandError("link_down", `Worker ${worker} has not stopped the turn yet.`);
-      await sleep(this.#options.host.clock, 50, signal);
-    }
+    const hasStopped = () =>
+      !this.#log.state.leftTurns.some((left) => left.turnId === turnId && left.worker === worker);
+    const reason = () =>
+      new FarhandError("link_down", `Worker ${worker} has not stopped the turn yet.`);
+    const wait = (until: AbortSignal) => steps.until(hasStopped, until);
+    return withTimeout(host.clock, stopMs, wait, { signal, reason });
   }
 
   /** Tells the user of a loss, and makes up for it where the directory still shows the turn's end. */
-  async #giveUp(loss: Loss, signal: AbortSignal): Promise<void> {
-    const { files } = this.#options.host;
+  async #reportLoss(loss: Loss, signal: AbortSignal): Promise<void> {
+    const { host } = this.#options;
     const { id, state } = this.#log;
     const last = loss.lost.at(-1);
     if (!last) return;
     // Before its turn goes on, a pool chat has its files saved afresh, or is told what is gone.
     if (state.pool && !last.lost && (state.turn ? state.suspended : state.queue.length > 0))
-      return this.#forgo(last.seq);
-    const history = await files.history(id, state.key);
+      return this.#writeOff(last.seq);
+    const history = await host.files.history(id, state.key);
     if (loss.cause === "restarted" && !last.lost && last.at === "end" && !state.pool) {
       try {
-        if (await files.survived(id, state, signal)) {
+        const boot = await bootOf(host, state.worker, signal);
+        if (await host.files.survived(id, state, signal)) {
           const moment = { turnId: last.turnId, at: last.at };
-          return await this.#save(moment, signal, replacedNotice(history, loss));
+          await this.#save({ boot, moment, replacing: replacedNotice(history, loss) }, signal);
+          return;
         }
       } catch (error) {
         if (signal.aborted || hasCode(error, "link_down")) throw error;
       }
     }
-    await this.#forgo(last.seq, [await lostNotice(history, loss)]);
+    await this.#writeOff(last.seq, [await lostNotice(history, loss)]);
   }
 
-  /** With `replacing`, the worker has no snapshot of `moment`, and takes one now. That is its notice. */
-  async #save(moment: Moment | undefined, signal: AbortSignal, replacing?: Entry): Promise<void> {
+  /** False if the checkpoint is of no use, because the chat or its worker has changed meanwhile. */
+  async #save({ boot, moment, replacing }: Wanted, signal: AbortSignal): Promise<boolean> {
+    const { host, steps } = this.#options;
     const { key, worker, askedCwd, cwd, saved } = this.#log.state;
-    const workdirs = workdirsOf(this.#options.host.clientFor(worker));
+    const workdirs = workdirsOf(host.clientFor(worker));
     const asOf = moment ? undefined : await this.#settledUpTo();
     const pending: Uint8Array[] = [];
     // What an earlier attempt left beyond the last checkpoint is overwritten.
     let offset = saved?.size ?? 0;
     let size = offset;
     const commit = (...entries: Entry[]) =>
-      this.#options.step(async () => {
+      steps.run(async (step) => {
         const { state } = this.#log;
-        if (state.worker !== worker || state.askedCwd !== askedCwd)
-          throw new FarhandError("link_down", "The chat moved meanwhile.");
+        if (state.worker !== worker || state.askedCwd !== askedCwd) return false;
         const latest = state.owed.at(-1);
-        if (replacing && (latest?.turnId !== moment?.turnId || latest?.lost))
-          throw new FarhandError("link_down", "Another turn began meanwhile.");
-        const data = Buffer.concat(pending.splice(0));
+        if (replacing && (latest?.turnId !== moment?.turnId || latest?.lost)) return false;
+        const bytes = Buffer.concat(pending.splice(0));
         const files: FileChange[] = [];
-        for (let at = 0; at < data.length; at += pieceBytes) {
-          const piece = data.subarray(at, at + pieceBytes);
-          files.push({
-            op: "write",
-            path: checkpointLogPath,
-            offset,
-            data: piece,
-            size: (offset += piece.length),
-          });
+        for (let at = 0; at < bytes.length; at += pieceBytes) {
+          const data = bytes.subarray(at, at + pieceBytes);
+          const path = checkpointLogPath;
+          files.push({ op: "write", path, offset, data, size: (offset += data.length) });
         }
-        await this.#log.append(entries, { files, state: {} });
+        await step.append(entries, { files, state: {} });
+        return true;
       });
     let id = "";
     const pack = async function* () {
       id = yield* workdirs.checkpoint({ key, cwd, moment, have: saved?.last }, signal);
     };
     for await (const bytes of pack()) {
-      if ((size += bytes.length) > limits.checkpointLogBytes)
-        throw new FarhandError(
-          "limit_exceeded",
-          "The chat's checkpoints have reached 2 GiB. Start a new chat.",
-        );
+      if ((size += bytes.length) > limits.checkpointLogBytes) {
+        const message = "The chat's checkpoints have reached 2 GiB. Start a new chat.";
+        throw new FarhandError("limit_exceeded", message);
+      }
       pending.push(bytes);
-      if (size - offset >= 4 * pieceBytes) await commit();
+      if (size - offset >= 4 * pieceBytes && !(await commit())) return false;
     }
     parseOrThrow(checkpointIdSchema, id, "The worker's checkpoint", "protocol");
-    const notices = replacing ? [replacing] : [];
-    await commit(...notices, { type: "checkpoint.saved", id, size, moment, asOf });
+    // A worker that restarted just before it was asked may have answered with an empty disk.
+    if ((await bootOf(host, worker, signal)) !== boot) return false;
     this.#lastFailure = undefined;
+    const notices = replacing ? [replacing] : [];
+    return commit(...notices, { type: "checkpoint.saved", id, size, moment, asOf });
   }
 
   /** The last event before any call that may still be changing files. */
@@ -271,21 +260,23 @@ export class ChatCheckpoints {
     return Math.min(lastSeq, ...running.values());
   }
 
-  /** A checkpoint that cannot be had does not stop the chat, but the user must know. */
-  #excuse(seq: number, signal: AbortSignal) {
-    return async (error: unknown) => {
-      if (signal.aborted || hasCode(error, "link_down")) throw error;
-      const text = `The chat's files could not be checkpointed, so they would not survive the loss of its worker. ${messageOf(error)}`;
-      const news = text !== this.#lastFailure;
-      this.#lastFailure = text;
-      await this.#forgo(seq, news ? [{ type: "notice", level: "warning", text }] : []);
-    };
+  /** A checkpoint that cannot be had does not stop the chat. The user is told, once for each cause. */
+  #reportFailure(seq: number, error: unknown): Promise<void> {
+    const text = `The chat's files could not be checkpointed, so they would not survive the loss of its worker. ${messageOf(error)}`;
+    const isNew = text !== this.#lastFailure;
+    this.#lastFailure = text;
+    return this.#writeOff(seq, isNew ? [{ type: "notice", level: "warning", text }] : []);
   }
 
-  async #forgo(seq: number, entries: Entry[] = []): Promise<void> {
-    await this.#options.step(() => {
+  /** The checkpoints up to event `seq` are no longer owed. */
+  async #writeOff(seq: number, entries: Entry[] = []): Promise<void> {
+    await this.#options.steps.run((step) => {
       const owed = this.#log.state.owed.filter((later) => later.seq > seq);
-      return this.#log.append(entries, { state: { owed } });
+      return step.append(entries, { state: { owed } });
     });
   }
+}
+
+function unlessUnpaired(error: unknown): void {
+  if (!hasCode(error, "not_found")) throw error;
 }

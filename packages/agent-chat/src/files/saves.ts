@@ -6,8 +6,9 @@ import {
   saveIdSchema,
   type Workdirs,
 } from "@farhand/core/workdirs";
-import { workdirsOf } from "./checkpoints.ts";
-import { type ChatHost, reach } from "../host.ts";
+import { workdirsOf } from "../connect.ts";
+import { connect } from "../connect.ts";
+import type { ChatHost } from "../host.ts";
 
 /** The machine that has the save. Default: the source. */
 interface Where {
@@ -47,6 +48,6 @@ export class Saves {
   }
 
   async #on({ worker = null }: Where): Promise<Workdirs> {
-    return workdirsOf((await reach(this.#host, worker, this.#closed)).client);
+    return workdirsOf((await connect(this.#host, worker, this.#closed)).client);
   }
 }

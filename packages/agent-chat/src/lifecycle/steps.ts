@@ -1,69 +1,81 @@
 import { type Clock, FarhandError, hasCode } from "@farhand/core";
-import { abortable, Serial } from "@farhand/core/support";
+import { abortable } from "@farhand/core/support";
 import { untraced } from "@farhand/telemetry";
+import type { ChatLog, Step } from "../log/log.ts";
 
 /** How long a caller waits for a store that is away, before being refused. */
 export const patienceMs = 10_000;
 
 export interface StepsOptions {
+  log: ChatLog;
   clock: Clock;
-  /** Runs after each step, however it went. */
-  afterEach: () => void;
-  /** The last step of all. It must not throw. */
-  tearDown: (reason: unknown) => Promise<void>;
+  /** Aborts when the chat closes. No step begins after that. */
+  closed: AbortSignal;
+  /** Called at the end of each step, however it went. */
+  onEnd: () => void;
+  /** Must close the chat: what it has in memory may now differ from the store. */
+  onFailure: (error: unknown) => void;
 }
 
+type Work<T> = (step: Step) => T;
+
 /** Every change to a chat is a step. They run one at a time, so each sees a settled state. */
-export class ChatSteps {
+export class Steps {
   readonly #options: StepsOptions;
-  readonly #serial = new Serial();
-  readonly #closed = new AbortController();
-  #closing?: Promise<void>;
-  /** Set while a step is waiting for the store. */
-  outage?: FarhandError;
+  readonly #checks = new Set<() => void>();
 
   constructor(options: StepsOptions) {
     this.#options = options;
   }
 
-  get closed(): AbortSignal {
-    return this.#closed.signal;
-  }
-
-  /** What a step starts, such as a session, goes on to serve other callers. So it is in nobody's trace. */
-  run<T>(work: () => Promise<T>): Promise<T> {
-    const step = async () => {
-      this.closed.throwIfAborted();
+  /** A step that throws a refusal, such as `invalid_input`, leaves the chat open. */
+  run<T>(work: Work<T>): Promise<Awaited<T>> {
+    const { log, closed, onEnd, onFailure } = this.#options;
+    const guarded = async (step: Step): Promise<Awaited<T>> => {
+      closed.throwIfAborted();
       try {
-        return await work();
+        return await work(step);
       } catch (error) {
-        // What is in memory may now differ from the store, which is the truth.
-        const unsure = hasCode(error, "fenced", "conflict", "store_unavailable", "internal");
-        if (unsure || !(error instanceof FarhandError)) void this.close(error);
+        if (!isRefusal(error)) onFailure(error);
         throw error;
       } finally {
-        this.#options.afterEach();
+        onEnd();
+        for (const check of this.#checks) check();
       }
     };
-    return untraced(() => this.#serial.run(step));
+    // What a step starts, such as a session, goes on to serve other callers. So it is in nobody's trace.
+    return untraced(() => log.step(guarded));
   }
 
   /** A step that a caller waits for. If an outage holds it up, they are told, and it is not begun after that. */
-  async request<T>(work: () => Promise<T>): Promise<T> {
-    const { clock } = this.#options;
+  async request<T>(work: Work<T>): Promise<Awaited<T>> {
+    const { log, clock } = this.#options;
     const refused = new AbortController();
     const check = () => {
-      if (this.outage) refused.abort(this.outage);
+      if (log.outage) refused.abort(log.outage);
       else cancel = clock.after(patienceMs, check);
     };
     let cancel = clock.after(patienceMs, check);
-    const step = this.run(async () => (refused.signal.aborted ? undefined : work()));
-    return (await abortable(step, refused.signal).finally(() => cancel())) as T;
+    const result = this.run((step) => (refused.signal.aborted ? undefined : work(step)));
+    return (await abortable(result, refused.signal).finally(() => cancel())) as Awaited<T>;
   }
 
-  close(reason: unknown): Promise<void> {
-    this.#closing ??= this.#serial.run(() => this.#options.tearDown(reason));
-    this.#closed.abort(reason);
-    return this.#closing;
+  /** A step that nobody could be told about, so any failure closes the chat. Never rejects. */
+  background<T>(work: Work<T>): Promise<Awaited<T> | void> {
+    return this.run(work).catch(this.#options.onFailure);
   }
+
+  /** Resolves once `holds`, now or at the end of a step. Rejects if `signal` aborts first. */
+  async until(holds: () => boolean, signal = this.#options.closed): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const check = () => holds() && resolve();
+    this.#checks.add(check);
+    check();
+    await abortable(promise, signal).finally(() => this.#checks.delete(check));
+  }
+}
+
+function isRefusal(error: unknown): boolean {
+  const isUnsure = hasCode(error, "fenced", "conflict", "store_unavailable", "internal");
+  return error instanceof FarhandError && !isUnsure;
 }

@@ -41,6 +41,11 @@ export function mayEdit(event: ChatEvent): event is EventOf<"tool.started"> {
   );
 }
 
+/** The last checkpoint, unless it is of files that the chat has left behind. */
+export function currentCheckpoint({ saved, parted }: CheckpointState): string | undefined {
+  return parted ? undefined : saved?.last;
+}
+
 /** The latest directories that the chat has had on `worker`, the oldest first. */
 export function directoriesOn({ visited }: CheckpointState, worker: string | null) {
   return visited.flatMap((place) => (place.worker === worker ? [place.cwd] : [])).slice(-6);

@@ -16,6 +16,7 @@ import {
   readStoredFiles,
   rideOutOutage,
 } from "@farhand/core/store";
+import { Serial } from "@farhand/core/support";
 import { attachmentPath } from "./attachments.ts";
 import { ChatFeed } from "./feed.ts";
 import { advance, type ChatState, isActive } from "./state.ts";
@@ -32,14 +33,20 @@ export interface Appendix {
   signal?: AbortSignal;
 }
 
+/** The right to change a chat. Only one is held at a time, and only `ChatLog.step` gives one out. */
+export interface Step {
+  /** One atomic write, repeated for as long as the store is away. */
+  append(entries: Entry[], appendix?: Appendix): Promise<ChatEvent[]>;
+}
+
 export interface LogOptions {
   store: Store;
   leases: Pick<Store, "commit">;
   clock: Clock;
   /** Aborts when the chat closes. */
   closed: AbortSignal;
-  /** Told why the store is being waited for, and then that it no longer is. */
-  onOutage: (error: FarhandError | undefined) => void;
+  /** Called when `outage` changes. */
+  onOutage?: () => void;
   /** Told of each event as the chat's readers get it. */
   onEvent?: (event: StreamEvent) => void;
 }
@@ -52,8 +59,10 @@ export class ChatLog {
   readonly epoch: number;
   readonly feed: ChatFeed;
   readonly #options: LogOptions;
+  readonly #steps = new Serial();
   #state: ChatState;
   #lastSeq: number;
+  #outage?: FarhandError;
 
   constructor(record: ChatRecord, state: ChatState, options: LogOptions) {
     this.id = record.id;
@@ -76,8 +85,24 @@ export class ChatLog {
     return this.#lastSeq;
   }
 
-  /** One atomic write, repeated for as long as the store is away. Call it for one at a time. */
-  async append(
+  /** Set while a write waits for the store. */
+  get outage(): FarhandError | undefined {
+    return this.#outage;
+  }
+
+  /** Runs `work` after the steps before it. Its `Step` is refused once it has returned. */
+  step<T>(work: (step: Step) => Promise<T>): Promise<T> {
+    return this.#steps.run(() => {
+      let isHeld = true;
+      const append: Step["append"] = (...args) => {
+        if (isHeld) return this.#append(...args);
+        throw new FarhandError("internal", `A step of chat ${this.id} wrote after it had ended.`);
+      };
+      return work({ append }).finally(() => (isHeld = false));
+    });
+  }
+
+  async #append(
     entries: Entry[],
     { files, state: change, signal }: Appendix = {},
   ): Promise<ChatEvent[]> {
@@ -103,7 +128,11 @@ export class ChatLog {
         // If this source stops, the next must collect what is owed.
         active: isActive(state) || state.owed.length > 0,
       };
-      await this.#patiently(() => leases.commit(this.id, commit), signal, this.#options.onOutage);
+      const onOutage = (error?: FarhandError) => {
+        this.#outage = error;
+        this.#options.onOutage?.();
+      };
+      await this.#patiently(() => leases.commit(this.id, commit), signal, onOutage);
       this.#state = state;
       this.#lastSeq = seq;
     }
@@ -161,7 +190,7 @@ export class ChatLog {
   async #patiently<T>(
     work: () => Promise<T>,
     signal?: AbortSignal,
-    onOutage?: LogOptions["onOutage"],
+    onOutage?: (error?: FarhandError) => void,
   ): Promise<T> {
     const { clock, closed } = this.#options;
     return rideOutOutage(work, { clock, signals: [closed, signal], onOutage }).catch(

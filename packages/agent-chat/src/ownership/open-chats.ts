@@ -59,7 +59,7 @@ export class OpenChats {
     entry.users++;
     try {
       const chat = await (existing?.hasSettings ? entry.ready.catch(() => undefined) : entry.ready);
-      if (!chat || (existing && chat.closed.aborted)) {
+      if (!chat || (existing && chat.isClosing)) {
         await this.#evictWhenClosed(id, entry);
         return await this.borrow(id, settings);
       }

@@ -1,37 +1,68 @@
 import { FarhandError, hasCode } from "@farhand/core";
 import type { Survey } from "@farhand/core/workdirs";
-import { workdirsOf } from "../files/checkpoints.ts";
+import { bootOf, workdirsOf } from "../connect.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
-import { readCheckpointLog } from "../log/checkpoint-log.ts";
-import type { Destination } from "./destination.ts";
-import { callsAfterCheckpoint } from "./lost-calls.ts";
-import { foundAfterRestart, lostInRestart, movedWithFiles, warning } from "./notices.ts";
+import { currentCheckpoint, readCheckpointLog } from "../log/checkpoint-log.ts";
+import type { Step } from "../log/log.ts";
+import {
+  foundAfterRestart,
+  lostInRestart,
+  type Notice,
+  tell,
+  tellArrival,
+  warning,
+} from "./notices.ts";
+import { recordPlace, relocate } from "./relocate.ts";
 
 /** Whether a pool chat is to get its files back. What was undone in the very same directory stays so. */
 export function showsLoss({ holds, lacking, origin }: Survey): boolean {
   return holds === "nothing" || (lacking.paths.length > 0 && origin !== "same");
 }
 
+/** Takes a checkpoint of the present, but not of what a restart has left of it. */
+export async function saveAfterAnyRestart(chat: ChatParts, signal: AbortSignal): Promise<void> {
+  const { host, log, checkpoints } = chat;
+  for (let isSaved = false; !isSaved;) {
+    const boot = await bootOf(host, log.state.worker, signal);
+    await recoverFromRestart(chat, boot, signal);
+    isSaved = await checkpoints.saveNow(boot, signal);
+  }
+}
+
 /**
  * A pool's worker may restart with an empty disk, with a fresh copy of the project, or with all that
- * it had. Puts the files back if they were lost, but never into a project. Returns what to record,
- * if anything. Call it outside the steps.
+ * it had. Puts the chat's files back if they were lost, but never into a project. `boot` is the
+ * worker's present process.
  */
-export async function checkAfterRestart(
-  parts: ChatParts,
+export async function recoverFromRestart(
+  chat: ChatParts,
+  boot: string,
   signal: AbortSignal,
-): Promise<Destination | undefined> {
-  const { host, log, checkpoints } = parts;
-  const { key, worker, cwd, saved, visited } = log.state;
-  const lost = await callsAfterCheckpoint(parts);
-  const stays = { worker, cwd, carried: true };
-  if (!saved) {
+): Promise<void> {
+  const { host, log, life, steps, checkpoints } = chat;
+  if (!log.state.pool || !log.state.checkpoints || boot === log.state.boot) return;
+  // A running turn is about to hear that its session is gone, and be suspended.
+  const { turn } = life;
+  if (turn) await steps.until(() => life.turn !== turn, signal);
+  const { key, worker, cwd, askedCwd, saved } = log.state;
+  const lost = await checkpoints.callsAfterLast();
+  const record = async (write: (step: Step) => Promise<unknown>) => {
+    await steps.run((step) => signal.aborted || write(step));
+    signal.throwIfAborted();
+  };
+  if (!saved || !currentCheckpoint(log.state)) {
+    if (lost.length === 0) return;
     const text = `Worker ${worker} was restarted before this chat had a checkpoint. If it lost its disk, the edits of these calls are gone:`;
-    return lost.length === 0 ? undefined : { ...stays, notices: [warning(text, ...lost)] };
+    return record((step) => {
+      const { entries, notes } = tell(log.state, [warning(text, ...lost)]);
+      return step.append(entries, { state: { notes, boot, owed: [] } });
+    });
   }
-  const client = host.clientFor(worker);
+  const here = { worker, cwd, boot, carried: { askedCwd } };
+  const stay = (notice?: Notice) =>
+    notice && record((step) => recordPlace(chat, step, here, [notice]));
   const bytes = readCheckpointLog((...args) => log.readFile(...args), 0, saved.size);
-  const found = await workdirsOf(client)
+  const found = await workdirsOf(host.clientFor(worker))
     .survey({ key, cwd, first: saved.first, last: saved.last }, bytes, signal)
     .catch((error: unknown) => {
       if (hasCode(error, "limit_exceeded", "unsupported", "protocol")) return error;
@@ -39,21 +70,16 @@ export async function checkAfterRestart(
     });
   if (found instanceof FarhandError) {
     const text = `Worker ${worker} was restarted, and whether it still has this chat's edits is not known. ${found.message}`;
-    return { ...stays, notices: [warning(text)] };
+    return stay(warning(text));
   }
-  if (!showsLoss(found)) {
-    const notice = foundAfterRestart(log.id, worker, found, lost);
-    return notice && { ...stays, notices: [notice] };
-  }
-  const where = {
-    into: found.holds === "nothing" ? [cwd] : [],
-    over: visited.map(({ id }) => id),
-    named: false,
-    otherwise: "own",
-  } as const;
-  const restored = await checkpoints.restore(client, where, signal);
-  if (!restored) return undefined;
-  const to = { ...stays, cwd: restored.cwd };
-  const why = lostInRestart(worker, found);
-  return { ...to, notices: [movedWithFiles(log.state, to, { why, restored, lost, fresh: false })] };
+  if (!showsLoss(found)) return stay(foundAfterRestart(log.id, worker, found, lost));
+  await relocate(
+    chat,
+    {
+      to: { worker, boot },
+      files: { into: found.holds === "nothing" ? [cwd] : [], named: false, otherwise: "own" },
+      tell: (from, arrival) => tellArrival(from, arrival, { why: lostInRestart(worker, found) }),
+    },
+    signal,
+  );
 }

@@ -1,66 +1,61 @@
-import { type ChatClient, FarhandError, hasCode } from "@farhand/core";
-import type { MoveRequest } from "@farhand/core/api";
+import { FarhandError, hasCode } from "@farhand/core";
 import { describePlace } from "@farhand/core/chat";
-import { recoverCommand, type Restored } from "@farhand/core/workdirs";
-import { type Delivery, workdirsOf } from "../files/checkpoints.ts";
+import { recoverCommand, type Restored, type RestoreRequest } from "@farhand/core/workdirs";
+import type { Delivery } from "../files/checkpoints.ts";
+import { workdirsOf } from "../connect.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
-import { directoriesOn } from "../log/checkpoint-log.ts";
 
-export interface Move extends MoveRequest {
+/** How a chat's files come along, and which directories may take them. */
+export interface FilePlan extends Pick<RestoreRequest, "into" | "named" | "otherwise"> {
+  /**
+   * Takes a checkpoint where the chat is. Without it, or if it returns false, the last checkpoint
+   * has to do. `hasEarlier`: this relocation has taken one already.
+   */
+  save?: (attempt: { hasEarlier: boolean }) => Promise<boolean>;
   /** If the files cannot be fetched or are refused, the chat goes without them. */
-  evenWithoutFiles?: boolean;
-  /** A running turn is interrupted, and does not go on in the new place. */
-  endsTurn?: boolean;
+  optional?: boolean;
 }
 
-/** Puts the last checkpoint where a move leads, or brings an `earlier` delivery up to date. */
+/** Puts the last checkpoint on `worker`, or brings an `earlier` delivery up to date. */
 export async function deliver(
-  { log, checkpoints, closed }: ChatParts,
-  client: ChatClient,
-  { to, cwd, evenWithoutFiles }: Move,
+  { log, checkpoints }: ChatParts,
+  worker: string | null,
+  { into, named, otherwise, optional }: FilePlan,
+  signal: AbortSignal,
   earlier?: Delivery,
 ): Promise<Delivery | undefined> {
-  const { visited, askedCwd } = log.state;
-  const before = directoriesOn(log.state, to);
-  // The source has no roots, so a path from a worker would choose where it writes.
-  const guesses = to === null ? before : [...before, askedCwd, null];
-  const only = earlier?.cwd ?? cwd;
-  const where = {
-    into: only === undefined ? [...new Set(guesses)] : [only],
-    named: cwd !== undefined,
-    over: earlier ? [earlier.id] : visited.map(({ id }) => id),
-    otherwise: only === undefined && to !== null ? "own" : "throw",
-  } as const;
+  const where = earlier
+    ? { into: [earlier.cwd], named, over: [earlier.id], otherwise: "throw" as const }
+    : { into, named, over: log.state.visited.map(({ id }) => id), otherwise };
   try {
-    return await checkpoints.restore(client, where, closed, earlier?.size);
+    return await checkpoints.restore(worker, where, signal, earlier?.size);
   } catch (cause) {
-    if (!(cause instanceof FarhandError) || closed.aborted) throw cause;
+    if (!(cause instanceof FarhandError) || signal.aborted) throw cause;
     const isCut = cause.code === "link_down";
     const stays =
-      evenWithoutFiles && !earlier && !isCut
+      optional && !earlier && !isCut
         ? "The files stay where they are"
         : "The chat stays where it is";
     const unsure =
-      where.named && (isCut || cause.code === "runtime_failed")
-        ? ` If ${cwd} was written to, it was saved first: see \`${recoverCommand(to)}\`.`
+      named && (isCut || cause.code === "runtime_failed")
+        ? ` If ${into[0]} was written to, it was saved first: see \`${recoverCommand(worker)}\`.`
         : "";
-    const message = `${stays}, since ${describePlace(to)} did not take the chat's files. ${cause.message}${unsure}`;
+    const message = `${stays}, since ${describePlace(worker)} did not take the chat's files. ${cause.message}${unsure}`;
     throw new FarhandError(cause.code, message, { cause });
   }
 }
 
-/**
- * For a chat that leaves its files, so that it does not go on in whatever project the worker's root
- * holds. Undefined for a worker that takes in no files, which makes no directory either.
- */
+/** Undefined for a worker that takes in no files, which makes no directory either. */
 export async function emptyDirectory(
-  { log, closed }: ChatParts,
-  client: ChatClient,
+  { host, log }: ChatParts,
+  worker: string,
+  signal: AbortSignal,
 ): Promise<Restored | undefined> {
   const { key } = log.state;
   const request = { key, into: [null], over: [], named: false, otherwise: "own" as const };
   try {
-    return await workdirsOf(client).restore(request, ReadableStream.from([]), closed);
+    const workdirs = workdirsOf(host.clientFor(worker));
+    return await workdirs.restore(request, ReadableStream.from([]), signal);
   } catch (error) {
     if (hasCode(error, "unsupported", "protocol")) return undefined;
     throw error;

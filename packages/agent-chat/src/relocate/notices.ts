@@ -7,6 +7,7 @@ import {
   shellWord,
   type Survey,
 } from "@farhand/core/workdirs";
+import { clip, withNote } from "../turn/model-notes.ts";
 
 /** What the user and the model are told when a chat changes its place, or its worker restarts. */
 
@@ -24,24 +25,51 @@ interface Place {
 
 type From = Place & { sessionId: string | null };
 
-interface Arrival {
+/** How a relocation went. */
+export interface Arrival {
+  place: Place;
+  /** Absent if no files came along. */
+  delivery?: Restored;
+  /** Whether their checkpoint was taken for this relocation. */
+  fresh: boolean;
+  /** A line for each call whose edits they may lack. */
+  lost: string[];
+  /** What kept the files from coming, if they were meant to. */
+  obstacle?: Error;
+  /** A directory of the user's that was left alone. */
+  passedOver?: string;
+}
+
+interface Remarks {
   /** Why the chat has moved, if the user did not ask for it. */
   why?: string;
-  restored: Restored;
-  /** The lines of `callsAfterCheckpoint`. */
-  lost: string[];
-  /** Whether that checkpoint was taken for this move. */
-  fresh: boolean;
   /** For the user alone. */
   advice?: string;
 }
 
-export function movedWithFiles(
+/** The entries for the user, and the chat's notes for the model with these added. */
+export function tell({ notes }: { notes: string[] }, notices: Notice[]) {
+  return {
+    entries: notices.map(({ level, text }) => ({ type: "notice", level, text }) as const),
+    notes: notices
+      .flatMap(({ forModel }) => (forModel ? clip(forModel) : []))
+      .reduce(withNote, notes),
+  };
+}
+
+export function tellArrival(from: From, arrival: Arrival, remarks: Remarks): Notice[] {
+  const { place, delivery } = arrival;
+  return delivery
+    ? [movedWithFiles(from, arrival, delivery, remarks), ...replacedIn(place.worker, delivery)]
+    : movedWithoutFiles(from, arrival, remarks);
+}
+
+function movedWithFiles(
   from: From,
-  to: Place,
-  { why, restored, lost, fresh, advice }: Arrival,
+  { place: to, lost, fresh }: Arrival,
+  { cwd, leftBehind }: Restored,
+  { why, advice }: Remarks,
 ): Notice {
-  const { cwd, leftBehind } = restored;
   const moved =
     from.worker !== to.worker || fresh
       ? `${movedFrom(from, to)} Its files are now in ${cwd}.`
@@ -64,11 +92,10 @@ export function movedWithFiles(
   };
 }
 
-/** `obstacle`: what kept the files from coming, if they were meant to. */
-export function movedWithoutFiles(
+function movedWithoutFiles(
   from: From,
-  to: Place,
-  { why, obstacle, advice }: { why?: string; obstacle?: string; advice?: string },
+  { place: to, obstacle }: Arrival,
+  { why, advice }: Remarks,
 ): Notice[] {
   if (from.sessionId === null && obstacle === undefined) return [];
   const told = sentences(
@@ -77,7 +104,7 @@ export function movedWithoutFiles(
     `Its history came along, but the files in ${from.cwd ?? "its working directory"} did not, nor did running commands.`,
     to.cwd !== null && to.cwd !== "." && `It now works in ${to.cwd}.`,
   );
-  return [{ level: "warning", text: lines(told, obstacle, advice), forModel: told }];
+  return [{ level: "warning", text: lines(told, obstacle?.message, advice), forModel: told }];
 }
 
 /** For a move that has left a directory of the user's alone. */

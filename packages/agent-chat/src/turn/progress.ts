@@ -43,6 +43,8 @@ export class TurnProgress {
   suspensions = 0;
   /** How many of those times were not planned. */
   losses = 0;
+  /** Whether the latest was not planned. */
+  lostWorker = false;
   lastText = "";
 
   constructor(id: string, grants: readonly Grant[] = []) {
@@ -72,7 +74,8 @@ export class TurnProgress {
       }
       case "turn.suspended":
         this.suspensions++;
-        if (!event.planned) this.losses++;
+        this.lostWorker = !event.planned;
+        if (this.lostWorker) this.losses++;
         for (const ofOldSession of [this.calls, this.approvals, this.unanswered])
           ofOldSession.clear();
         break;

@@ -1,26 +1,17 @@
-import {
-  type ChatClient,
-  type ChatSession,
-  type Clock,
-  type ErrorCode,
-  FarhandError,
-  isLive,
-} from "@farhand/core";
-import type { Batch, ClientInfo, Cursor } from "@farhand/core/backend";
+import { type ChatSession, type Clock, type ErrorCode, FarhandError, isLive } from "@farhand/core";
+import type { Batch, Cursor } from "@farhand/core/backend";
 import { touchesAttachments } from "../log/attachments.ts";
 import type { ResolvedConfig } from "../config/config.ts";
+import type { Connection } from "../connect.ts";
 import type { Appendix, ChatLog, Entry } from "../log/log.ts";
 import { knowledgeOf } from "../log/state.ts";
 import { cutOffNote, withNote } from "./model-notes.ts";
 import type { RunningTurn, Wait } from "./running-turn.ts";
 
 /** All that a turn needs from outside the log, gathered before it starts. */
-export interface TurnSetup extends ResolvedConfig {
-  client: ChatClient;
-  info: ClientInfo;
-}
+export interface TurnSetup extends ResolvedConfig, Connection {}
 
-export interface PlacementOptions {
+interface SessionOptions {
   log: ChatLog;
   clock: Clock;
   /** How long a worker may start a pool chat's tools. 0 if this source cannot vouch for that. */
@@ -39,27 +30,25 @@ const inModelHistory = new Set<ErrorCode>([
   "invalid_output",
 ]);
 
-/** A chat's session on one chat client. It decides what of each batch is committed. */
-export class Placement {
-  readonly session: ChatSession;
-  readonly #options: PlacementOptions;
+/** A chat's session on one chat client, under one placement number. It decides what of each batch is committed. */
+export class OpenSession {
+  readonly channel: ChatSession;
+  readonly #options: SessionOptions;
   /** The size of the live events since the last commit, which the worker still has to keep. */
   #unacknowledged = 0;
   /** Of its latest turn. */
   setup: TurnSetup;
   usedAt: number;
-  /** False once its worker has been given up for lost. */
-  leasing = true;
   /** Set while its link is down. */
-  wait?: Wait;
+  linkWait?: Wait;
 
-  constructor(setup: TurnSetup, cursor: Cursor, options: PlacementOptions) {
+  constructor(setup: TurnSetup, cursor: Cursor, options: SessionOptions) {
     const { log, clock, leaseMs, isRunning } = options;
     const { key, cwd, sessionId, filesAt, hasHistory } = log.state;
     this.#options = options;
     this.setup = setup;
     this.usedAt = clock.now();
-    this.session = setup.client.open({
+    this.channel = setup.client.open({
       chatId: log.id,
       key,
       epoch: log.epoch,
@@ -68,7 +57,7 @@ export class Placement {
       stored: { sessionId, filesAt, hasHistory },
       known: knowledgeOf(log.state),
       readFiles: (signal) => log.readFiles(signal),
-      grantLease: () => (this.leasing ? leaseMs() : 0),
+      grantLease: leaseMs,
       // Between turns, a worker has no use for the source's key.
       callModel:
         setup.callModel &&
@@ -100,8 +89,9 @@ export class Placement {
       );
     const entries: Entry[] = [];
     for (const event of events) {
-      if (event.type === "turn.waiting" && event.reason === "worker") this.wait = event;
-      else if (event.type === "turn.resumed" && this.wait) this.wait = undefined;
+      if (event.type === "turn.waiting" && event.reason === "worker")
+        this.linkWait = { reason: event.reason, detail: event.detail };
+      else if (event.type === "turn.resumed" && this.linkWait) this.linkWait = undefined;
       else if (turn && entries.at(-1)?.type !== "turn.ended") {
         for (const entry of turn.admit(event)) entries.push(entry);
       }
