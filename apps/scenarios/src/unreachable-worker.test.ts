@@ -110,9 +110,7 @@ describe.concurrent("a worker that is cut off in the middle of a turn", () => {
 
     const removed = await cluster.cli("rm", run.lines[0].chatId);
     expect(removed.code).toBe(0);
-    expect(removed.stderr).toContain(
-      "Worker box did not confirm the stop, and may still be acting",
-    );
+    expect(removed.stderr).toContain("Worker box cannot be reached, and may still be acting");
   });
 
   test("takes the turn up again, if it is unpaired meanwhile and joins its pool anew", async ({

@@ -237,7 +237,7 @@ export class AgentChat implements AsyncDisposable {
       if (queue.some(({ id }) => id === turnId)) await withdraw(this.#chat, step, turnId ?? "");
       if (!turn || turn.id !== turnId) return undefined;
       await stopTurn(this.#chat, step);
-      return this.turn;
+      return new Turn(turn.id, turn.seq, this.#log.feed);
     });
     await stopping?.ended();
   }

@@ -20,11 +20,10 @@ import type {
   ListEvent,
   QueuedPrompt,
 } from "@farhand/core/api";
-import { everyPlacement } from "@farhand/core/backend";
 import { attachmentSchema } from "@farhand/core/chat";
 import type { ChatRecord, EventQuery } from "@farhand/core/store";
-import { parseOrThrow, RecentMap, withTimeout } from "@farhand/core/support";
-import { AgentChat } from "./agent-chat.ts";
+import { parseOrThrow, withTimeout } from "@farhand/core/support";
+import type { AgentChat } from "./agent-chat.ts";
 import { attachmentPath } from "./log/attachments.ts";
 import { ChatChanges } from "./reading/store-changes.ts";
 import { exportChat, importChat, type ImportOptions } from "./log/export.ts";
@@ -33,25 +32,21 @@ import { connect } from "./connect.ts";
 import type { ChatHost } from "./host.ts";
 import type { ChatSettings } from "./config/options.ts";
 import { type NewChat, type Parentage, storeNewChat } from "./config/new-chat.ts";
-import type { ChatSecrets } from "./config/setup.ts";
-import {
-  type ChatState,
-  isActive,
-  knowledgeOf,
-  noSuchChat,
-  refuseReadOnly,
-  stateOf,
-  summarize,
-} from "./log/state.ts";
-import { OpenChats } from "./ownership/open-chats.ts";
+import { type ChatState, isActive, stateOf, summarize } from "./log/state.ts";
+import type { OpenChats } from "./ownership/open-chats.ts";
+import { OwnedChats } from "./ownership/owned-chats.ts";
 import { Leases } from "./ownership/leases.ts";
-import { confirmMs } from "./turn/left-turns.ts";
 import { ChatReaders } from "./reading/readers.ts";
 import { ChatSearch } from "./reading/search.ts";
 import { followList } from "./reading/list-follower.ts";
 import type { OtherSources, Owner } from "./ownership/other-sources.ts";
 import { type ChildSettings, inherit } from "./config/child-chat.ts";
-import { dropOldRemovals, forgetStaleSessions, recordRemoval } from "./ownership/stale-sessions.ts";
+import {
+  deleteChat,
+  dropOldRemovals,
+  forgetStaleSessions,
+  stopRemovedChat,
+} from "./ownership/removal.ts";
 import {
   activeBelow,
   activeChats,
@@ -76,7 +71,6 @@ export interface ChatsOptions
   others?: OtherSources;
 }
 
-const rememberedSecrets = 10_000;
 const dayMs = 24 * 60 * 60_000;
 
 /** The chats in a store, as one source sees them. It keeps their leases and resumes their turns. */
@@ -86,11 +80,11 @@ export class Chats implements AsyncDisposable {
   readonly #host: ChatHost;
   readonly #hasRivals: boolean;
   readonly #leases: Leases;
+  readonly #owned: OwnedChats;
   readonly #open: OpenChats;
   readonly #changes: ChatChanges;
   readonly #readers: ChatReaders;
   readonly #search: ChatSearch;
-  readonly #secrets = new RecentMap<string, ChatSecrets>(rememberedSecrets);
   readonly #closed = new AbortController();
   readonly #upkeep: Upkeep;
 
@@ -103,7 +97,9 @@ export class Chats implements AsyncDisposable {
     this.#host = { ...host, files: new WorkingFiles(host, this.#closed.signal) };
     this.#changes = new ChatChanges(store, this.#closed.signal);
     const onOpen = (id: string) => this.#changes.tell({ kind: "opened", id });
-    this.#open = new OpenChats((id) => this.#acquire(id), onOpen, clock);
+    const shared = { leases, hasRivals: this.#hasRivals, onOpen, closed: this.#closed.signal };
+    this.#owned = new OwnedChats({ host: this.#host, ...shared });
+    this.#open = this.#owned.open;
     this.#readers = new ChatReaders(this.#changes, {
       store,
       clock,
@@ -164,7 +160,7 @@ export class Chats implements AsyncDisposable {
 
   /** A chat with at most its parent's trust. By default it has the parent's agent and place too. */
   async addChild(parentId: string, given: ChildSettings = {}): Promise<string> {
-    const secrets = this.#secrets.get(parentId) ?? {};
+    const secrets = this.#owned.secretsOf(parentId);
     const { settings, parent } = await inherit(this.#host, parentId, secrets, given);
     return this.#add(settings, parent);
   }
@@ -175,16 +171,12 @@ export class Chats implements AsyncDisposable {
   }
 
   /** Opens a chat for the length of `work`. It is closed later, once it is idle and unused. */
-  async use<T>(
+  use<T>(
     id: string,
     work: (chat: AgentChat) => T | Promise<T>,
     settings?: ChatSettings,
   ): Promise<T> {
-    using borrowed = await this.#open.borrow(id, settings);
-    const result = await work(borrowed.chat);
-    // Work that wrote nothing has not met the fence, and may have seen a chat that is long gone.
-    await this.#leases.confirm(id);
-    return result;
+    return this.#owned.use(id, work, settings);
   }
 
   /** Most recently updated first. A page may be short; `next` says whether there are more. */
@@ -270,12 +262,8 @@ export class Chats implements AsyncDisposable {
   }
 
   /** The holders of the chat's lease, and then of those of the ancestors that it stays with. */
-  async ownersOf(id: string): Promise<Owner[]> {
-    const { record, state } = await this.#read(id);
-    const owner = this.#leases.ownerOf(record);
-    if (owner?.here) return [owner];
-    const parentId = await this.#staysWith(state);
-    return [...(owner ? [owner] : []), ...(parentId ? await this.ownersOf(parentId) : [])];
+  ownersOf(id: string): Promise<Owner[]> {
+    return this.#owned.ownersOf(id);
   }
 
   /** What changed in the working directory. It needs no worker, and names what it lacks without one. */
@@ -293,28 +281,10 @@ export class Chats implements AsyncDisposable {
    * `warning` says so if that worker has a turn of the chat.
    */
   async remove(id: string): Promise<{ warning?: string }> {
-    const state = await this.#open.whileClosed(id, async () => {
-      const found = await this.#read(id);
-      const { store, clock } = this.#host;
-      const record = await this.#leases.acquire(found.record);
-      const latest = stateOf(record) ?? found.state;
-      await recordRemoval(store, latest, clock.now());
-      await store.deleteChat(id, record.lease.epoch);
-      return latest;
-    });
-    this.#secrets.delete(id);
+    const state = await this.#open.whileClosed(id, () => deleteChat(this.#host, this.#leases, id));
+    this.#owned.forgetSecrets(id);
     await this.#host.files.forget(state.key);
-    const { key, worker } = state;
-    const isActing = state.turn !== null && worker !== null;
-    try {
-      await withTimeout(this.#host.clock, isActing ? confirmMs : 1000, (patience) =>
-        this.#host.clientFor(worker).forget(key, everyPlacement, patience, knowledgeOf(state)),
-      );
-      return {};
-    } catch {
-      const warning = `Worker ${worker} did not confirm the stop, and may still be acting on the chat's turn.`;
-      return isActing ? { warning } : {};
-    }
+    return stopRemovedChat(this.#host, state);
   }
 
   /** As `AgentChat.tighten`, for the chat and for each chat below it that is at work. */
@@ -381,7 +351,7 @@ export class Chats implements AsyncDisposable {
 
   async #add(settings: NewChat, parent?: Parentage): Promise<string> {
     const { id, secrets } = await storeNewChat(this.#host, settings, this.#closed.signal, parent);
-    Object.assign(this.#secretsOf(id), secrets);
+    Object.assign(this.#owned.secretsOf(id), secrets);
     return id;
   }
 
@@ -422,41 +392,5 @@ export class Chats implements AsyncDisposable {
       waiting: chat?.waiting,
       needsTools: chat?.needsTools ?? state.hasOwnTools,
     };
-  }
-
-  async #acquire(id: string): Promise<AgentChat> {
-    this.#closed.signal.throwIfAborted();
-    const found = await this.#read(id);
-    refuseReadOnly(id, found.state);
-    using held = new DisposableStack();
-    const parentId = await this.#staysWith(found.state);
-    if (parentId) held.use(await this.#open.borrow(parentId));
-    const { record, lost, forget } = await this.#leases.hold(found.record);
-    held.defer(forget);
-    const state = stateOf(record);
-    if (!state) throw noSuchChat(id);
-    const handlers = () => this.#open.get(state.parent?.id ?? "")?.handlers ?? this.#host;
-    const chat = new AgentChat(record, state, this.#host, this.#secretsOf(id), handlers);
-    const kept = held.move();
-    lost.addEventListener("abort", () => void chat.close());
-    chat.closed.addEventListener("abort", () => kept.dispose());
-    return chat;
-  }
-
-  /**
-   * A parent's tools work on its children, so among several sources a child is opened only with
-   * its parent. One with tools of its own is left for the program that has them.
-   */
-  async #staysWith({ parent }: ChatState): Promise<string | undefined> {
-    if (!this.#hasRivals || !parent) return undefined;
-    const state = stateOf(await this.#host.store.getChat(parent.id));
-    return state && !state.hasOwnTools ? parent.id : undefined;
-  }
-
-  /** Kept past a chat's close, so that reopening it in this process needs nothing passed again. */
-  #secretsOf(id: string): ChatSecrets {
-    const secrets = this.#secrets.get(id) ?? {};
-    this.#secrets.set(id, secrets);
-    return secrets;
   }
 }

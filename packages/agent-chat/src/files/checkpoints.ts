@@ -1,6 +1,13 @@
 import { FarhandError, hasCode, limits, messageOf } from "@farhand/core";
 import type { FileChange } from "@farhand/core/store";
-import { abortable, parseOrThrow, Serial, sleep, withTimeout } from "@farhand/core/support";
+import {
+  abortable,
+  ignoring,
+  parseOrThrow,
+  Serial,
+  sleep,
+  withTimeout,
+} from "@farhand/core/support";
 import {
   checkpointIdSchema,
   listUncovered,
@@ -74,7 +81,7 @@ export class ChatCheckpoints {
       steps.until(() => this.#log.state.worker !== worker, signal).then(endRound, endRound);
       try {
         if (!owed[0]?.lost)
-          await Promise.try(() => host.clientFor(worker).info(signal)).catch(unlessUnpaired);
+          await Promise.try(() => host.clientFor(worker).info(signal)).catch(ignoring("not_found"));
         await this.flush(signal);
       } catch {
         await sleep(host.clock, retryMs, signal).catch(() => closed.throwIfAborted());
@@ -276,7 +283,4 @@ export class ChatCheckpoints {
     });
   }
 }
-
-function unlessUnpaired(error: unknown): void {
-  if (!hasCode(error, "not_found")) throw error;
-}
+export { bootOf, workdirsOf };

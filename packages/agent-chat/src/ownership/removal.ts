@@ -1,7 +1,12 @@
-import { type ChatClient, hasCode, type Store } from "@farhand/core";
+import type { ChatClient, Store } from "@farhand/core";
 import { everyPlacement, type StoreKnowledge, storeKnowledgeSchema } from "@farhand/core/backend";
+import { ignoring, withTimeout } from "@farhand/core/support";
 import { z } from "zod";
+import type { ChatHost } from "../host.ts";
 import { chatIdOfKey, type ChatState, knowledgeOf, stateOf } from "../log/state.ts";
+import { readChat } from "../log/stored-chat.ts";
+import { confirmMs, unconfirmed } from "../turn/left-turns.ts";
+import type { Leases } from "./leases.ts";
 
 /**
  * A store that merely lacks a chat may be an old copy, so workers drop only the chats that have a
@@ -13,17 +18,44 @@ const removalSchema = z.object({ at: z.number(), known: storeKnowledgeSchema });
 /** Well after a worker has swept the chat's cache by itself. */
 const keptMs = 30 * 24 * 60 * 60_000;
 
-/** Call it before the chat is deleted. */
-export async function recordRemoval(store: Store, state: ChatState, at: number): Promise<void> {
+/** Takes the chat's lease, records its removal, and deletes it. Returns its last state. */
+export async function deleteChat(
+  { store, clock }: ChatHost,
+  leases: Leases,
+  id: string,
+): Promise<ChatState> {
+  const found = await readChat(store, id);
+  const record = await leases.acquire(found.record);
+  const state = stateOf(record) ?? found.state;
   const earlier = await store.getRecord(collection, state.key);
-  const removal = { at, known: knowledgeOf(state) };
+  const removal = { at: clock.now(), known: knowledgeOf(state) };
   await store.putRecord(collection, state.key, removal, earlier?.version ?? 0);
+  await store.deleteChat(id, record.lease.epoch);
+  return state;
+}
+
+/** Has its worker drop a deleted chat. Warns if that has a turn of it, and does not confirm. */
+export async function stopRemovedChat(
+  { clientFor, clock }: ChatHost,
+  state: ChatState,
+): Promise<{ warning?: string }> {
+  const { key, worker, turn } = state;
+  const isActing = turn !== null && worker !== null;
+  try {
+    await withTimeout(clock, isActing ? confirmMs : 1000, (signal) =>
+      clientFor(worker).forget(key, everyPlacement, signal, knowledgeOf(state)),
+    );
+    return {};
+  } catch {
+    return isActing ? { warning: unconfirmed(worker) } : {};
+  }
 }
 
 export async function dropOldRemovals(store: Store, now: number): Promise<void> {
   for (const { key, value, version } of await store.listRecords(collection)) {
     const { at = now } = removalSchema.safeParse(value).data ?? {};
-    if (now - at > keptMs) await store.deleteRecord(collection, key, version).catch(unlessConflict);
+    if (now - at > keptMs)
+      await store.deleteRecord(collection, key, version).catch(ignoring("conflict"));
   }
 }
 
@@ -38,7 +70,7 @@ export async function forgetStaleSessions(
   signal: AbortSignal,
 ): Promise<string[]> {
   const forget = (key: string, placement: number, known: StoreKnowledge) =>
-    client.forget(key, placement, signal, known).catch(unlessConflict);
+    client.forget(key, placement, signal, known).catch(ignoring("conflict"));
   const unrecorded: string[] = [];
   await client.info(signal);
   for (const { key, placement = Infinity } of await client.held(signal)) {
@@ -56,8 +88,4 @@ export async function forgetStaleSessions(
     }
   }
   return unrecorded;
-}
-
-function unlessConflict(error: unknown): void {
-  if (!hasCode(error, "conflict")) throw error;
 }
