@@ -27,4 +27,3 @@ export function poolsOf({ pools }: ChatHost): Pools {
   if (pools) return pools;
   throw new FarhandError("unsupported", "This source has no pools of workers.");
 }
-export { connect as reach } from "./connect.ts";

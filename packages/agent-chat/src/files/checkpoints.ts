@@ -283,4 +283,3 @@ export class ChatCheckpoints {
     });
   }
 }
-export { bootOf, workdirsOf };

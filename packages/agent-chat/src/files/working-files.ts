@@ -5,8 +5,8 @@ import type { ChangesQuery } from "@farhand/core/api";
 import { describePlace } from "@farhand/core/chat";
 import { abortable, RecentMap, withTimeout } from "@farhand/core/support";
 import { describeUncovered, type FileList, fileList, type Uncovered } from "@farhand/core/workdirs";
-import { bootOf, workdirsOf } from "./checkpoints.ts";
-import { type ChatHost, reach } from "../host.ts";
+import { bootOf, connect, workdirsOf } from "../connect.ts";
+import type { ChatHost } from "../host.ts";
 import type { ChatState } from "../log/state.ts";
 import { readCheckpointLog } from "../log/checkpoint-log.ts";
 import { type Checkpoint, EditHistory, type Span } from "./edit-history.ts";
@@ -139,7 +139,7 @@ export class WorkingFiles {
     const host = isSaved
       ? { ...this.#host, connectMs: Math.min(1000, this.#host.connectMs) }
       : this.#host;
-    const reached = await reach(host, worker, this.#closed).catch((error: unknown) => {
+    const reached = await connect(host, worker, this.#closed).catch((error: unknown) => {
       if (!isSaved || !hasCode(error, "worker_offline", "not_found")) throw error;
     });
     // A pool chat gets its last checkpoint back before its next turn, so that is its files.
