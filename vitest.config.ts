@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { quickNodeFlags } from "./apps/scenarios/src/support/quick-node.ts";
 
 export default defineConfig({
   // Tests import the packages' sources; the processes that they start run the build.
@@ -9,5 +10,6 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
     maxWorkers: 4,
+    execArgv: quickNodeFlags(),
   },
 });

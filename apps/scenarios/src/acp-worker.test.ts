@@ -1,11 +1,15 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "vitest";
-import { copilot, copilotLauncher, exampleAgentPath, scriptedAgent } from "./support/acp.ts";
+import {
+  copilotVariables,
+  copilotWorkerArgs,
+  exampleAgentPath,
+  scriptedAgent,
+} from "./support/acp.ts";
 import { Cluster } from "./support/cluster.ts";
 import { isRunning } from "./support/processes.ts";
 
-const env = { COPILOT_AUTO_UPDATE: "false" };
 const flag = (name, ...args) => [
   "--acp",
   `${name}=${[process.execPath, ...args].map((word) => `"${word}"`).join(" ")}`,
@@ -20,12 +24,7 @@ test.concurrent("a pool chat on copilot --acp keeps its context on another worke
     model: { provider: "acp", id: "scripted", connection: { endpoint: model.url } },
   });
   await cluster.serve();
-  const args = [
-    ...flag("copilot", copilotLauncher, ...copilot.args.slice(1)),
-    "--env",
-    "COPILOT_AUTO_UPDATE",
-  ];
-  const first = await cluster.addWorker("first", args, env);
+  const first = await cluster.addWorker("first", copilotWorkerArgs, copilotVariables);
   model.enqueue(
     {
       toolCalls: [{ name: "bash", input: { command: "echo teal > colour", description: "Save" } }],
@@ -50,7 +49,7 @@ test.concurrent("a pool chat on copilot --acp keeps its context on another worke
   await first.process.kill();
   await expect.poll(() => isRunning(Number(pid))).toBe(false);
 
-  await cluster.addWorker("second", args, env);
+  await cluster.addWorker("second", copilotWorkerArgs, copilotVariables);
   model.enqueue("Teal.");
   const moved = await cluster.cli(
     "run",

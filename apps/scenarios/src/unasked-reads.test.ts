@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { FarhandClient } from "@farhand/client";
 import { LoopbackGitHub } from "@farhand/harness";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { copilotLauncher } from "./support/acp.ts";
+import { copilotVariables, copilotWorkerArgs } from "./support/acp.ts";
 import { Cluster } from "./support/cluster.ts";
 import { bash, call } from "./support/replies.ts";
 
@@ -45,11 +45,10 @@ describe("on a worker", () => {
     cluster = resources.use(await Cluster.start());
     github = resources.use(await LoopbackGitHub.start());
     await cluster.serve();
-    const acp = `copilot="${process.execPath}" "${copilotLauncher}" --acp`;
-    box = await cluster.addWorker("box", ["--acp", acp, "--env", "COPILOT_AUTO_UPDATE"], {
+    box = await cluster.addWorker("box", copilotWorkerArgs, {
       ...github.env,
       GITHUB_COPILOT_OAUTH_TOKEN: github.issueToken(),
-      COPILOT_AUTO_UPDATE: "false",
+      ...copilotVariables,
     });
     await write(box.home, { ".ssh/key": marker });
     await fillProject(box.root);

@@ -8,12 +8,13 @@ import type { AgentDefinitionInput, ChatEvent } from "@farhand/core";
 import { type AgentChat, type ChatSettings, createSource, type SendOptions } from "@farhand/kit";
 import { MemoryStore } from "@farhand/store-memory";
 import { offlineEnvironment } from "@farhand/harness";
+import { testCache } from "./quick-node.ts";
 
 const require = createRequire(import.meta.url);
 const node = (...args: string[]): AcpAgent => ({ command: process.execPath, args });
 
 /** The real CLI, through the launcher that npm installs. */
-export const copilotLauncher = require.resolve("@github/copilot/npm-loader.js");
+const copilotLauncher = require.resolve("@github/copilot/npm-loader.js");
 export const copilot = node(copilotLauncher, "--acp");
 
 /** The ACP SDK's example. Later releases of the SDK leave it out. */
@@ -22,8 +23,21 @@ export const exampleAgentPath = join(require.resolve("acp-example-agent"), "../e
 export const scriptedAgent = (...flags: string[]): AcpAgent =>
   node(fileURLToPath(new URL("scripted-acp-agent.ts", import.meta.url)), ...flags);
 
+/** The CLI unpacks 235 MB of itself into each new home, unless it is given a place for that. */
+export const copilotVariables = {
+  COPILOT_AUTO_UPDATE: "false",
+  COPILOT_PKG_CACHE_HOME: join(testCache, "copilot"),
+};
+
+/** For a `farhand worker` that has `copilotVariables`: offers the real CLI as agent `copilot`. */
+export const copilotWorkerArgs = [
+  "--acp",
+  `copilot="${process.execPath}" "${copilotLauncher}" --acp`,
+  ...Object.keys(copilotVariables).flatMap((name) => ["--env", name]),
+];
+
 export function acpEnvironment(home: string): Record<string, string> {
-  return { ...offlineEnvironment(home), COPILOT_AUTO_UPDATE: "false" };
+  return { ...offlineEnvironment(home), ...copilotVariables };
 }
 
 /** A client with a scratch home and one empty root. */
