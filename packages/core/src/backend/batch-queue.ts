@@ -115,9 +115,9 @@ export class BatchQueue implements AsyncIterable<Batch> {
   end(): void {
     if (this.#ended) return;
     this.#seal();
-    const unread = this.#full.flatMap(({ events }) => events.filter((event) => "callId" in event));
+    const unread = this.#full.flatMap(({ events }) => events);
     const unseen = new Set(unread.flatMap((e) => (e.type === "tool.started" ? e.callId : [])));
-    const events = unread.filter(({ callId = "" }) => unseen.has(callId));
+    const events = unread.filter((event) => "callId" in event && unseen.has(event.callId ?? ""));
     const [first] = this.#full;
     if (first && events.length > 0) this.#last = { events, files: [], cursor: first.cursor };
     this.#ended = true;
