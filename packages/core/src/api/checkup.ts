@@ -3,7 +3,7 @@ import { chatSettingsSchema } from "./api.ts";
 import { errorInfoSchema, toErrorInfo } from "../support/error.ts";
 
 /** What a chat depends on: the machine, and then each step of a prompt's way. */
-export const hops = [
+const hops = [
   "node",
   "git",
   "data",

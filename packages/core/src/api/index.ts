@@ -1,9 +1,43 @@
-export * from "./api.ts";
-export * from "./chat-filter.ts";
-export * from "./checkup.ts";
-export * from "./model-choice.ts";
-export * from "./workspace.ts";
+export {
+  type AgentSummary,
+  type ChangesQuery,
+  type ChatDetail,
+  type ChatFilter,
+  type ChatOverview,
+  type ChatPage,
+  type ChatSettingsRequest,
+  type ChatSummary,
+  type Feed,
+  type FeedEvent,
+  type FeedMessage,
+  type HistoryPage,
+  type Identity,
+  type ListEvent,
+  type MoveRequest,
+  moveRequestSchema,
+  type PairRequest,
+  type PromptRequest,
+  type QueuedPrompt,
+  type QueueEdit,
+  type Scope,
+  type TokenInfo,
+  tokenInfoSchema,
+  tokenNameSchema,
+  type WorkerStatus,
+  workerStatusSchema,
+} from "./api.ts";
+export { latestFirst, matchesChat, searchTextOf, searchWordsOf } from "./chat-filter.ts";
 export { chatOperations } from "./chat-operations.ts";
+export {
+  brokenBy,
+  type ChatCheck,
+  examine,
+  type Finding,
+  findingSchema,
+  type Hop,
+  isFault,
+} from "./checkup.ts";
+export { choiceOf, chooseModel, type ModelList } from "./model-choice.ts";
 export {
   type InputOf,
   type Operation,
@@ -14,3 +48,13 @@ export {
 } from "./operation.ts";
 export * as schemas from "./schemas.ts";
 export { sourceOperations } from "./source-operations.ts";
+export {
+  type Entity,
+  type EntityData,
+  entitySchema,
+  layoutSchema,
+  type LayoutState,
+  type Pane,
+  type Tab,
+  type TabTarget,
+} from "./workspace.ts";
