@@ -152,13 +152,13 @@ class ScriptedSession implements ChatSession {
     const history = (this.#history ??= await this.#load(signal));
     signal.throwIfAborted();
     const files = disk.files(this.#request.setup.cwd);
-    audit.prompted({ ...this.#placeOf(turn), history: history.split("\n"), notes, files });
+    audit.prompted(this.#placeOf(turn), { history: history.split("\n"), notes, files });
     await this.#remember(turnId);
 
     // A turn that goes on after a move or a failover makes new calls.
     const [name, script] = automatic ? [`${turnId}+${this.placement}`, "edit"] : [turnId, text];
     for (const [index, step] of script.split(" ").entries()) {
-      await sleep(process, step === "think" ? dice.between(500, 8000) : dice.duration(100), signal);
+      await sleep(process, step === "think" ? dice.between(500, 9000) : dice.duration(100), signal);
       for (const steerId of turn.steers.splice(0)) this.#out.push({ type: "steer.taken", steerId });
       const callId = `${name}-${index}`;
       if (step === "edit") await this.#edit(turn, callId);
@@ -193,7 +193,7 @@ class ScriptedSession implements ChatSession {
     if (denial) return this.#end(callId, denial);
     await abortable(Promise.resolve(this.#request.beforeTool?.()), signal);
     signal.throwIfAborted();
-    audit.edited({ ...this.#placeOf(turn), callId });
+    audit.edited(this.#placeOf(turn), callId);
     disk.files(this.#request.setup.cwd).add(callId);
     await sleep(process, dice.duration(1000), signal);
     this.#end(callId, { status: "succeeded", output: "" });

@@ -1,9 +1,10 @@
 import { type ChatEvent, type Clock, FarhandError, type Store } from "@farhand/core";
-import type { Commit } from "@farhand/core/store";
+import { type Commit, readStoredFiles } from "@farhand/core/store";
 import { MemoryStore } from "@farhand/store-memory";
-import type { Audit } from "./audit.ts";
+import { Audit } from "./audit.ts";
 import type { Dice } from "./dice.ts";
 import type { Process } from "./timeline.ts";
+import { Trace } from "./trace.ts";
 
 const unavailable = new FarhandError("store_unavailable", "The store is down.");
 
@@ -20,39 +21,31 @@ export class Database {
   readonly #clock: Clock;
   readonly #dice: Dice;
   readonly #audit: Audit;
+  readonly #traps = new Set<(commit: Commit) => void>();
+  readonly instanceId: string;
   /** It is down while this is above 0. */
   outages = 0;
-  readonly #traps = new Set<(commit: Commit) => void>();
 
   constructor(clock: Clock, dice: Dice, audit: Audit) {
     this.#store = new MemoryStore({ clock });
     this.#clock = clock;
     this.#dice = dice;
     this.#audit = audit;
-  }
-
-  /**
-   * Resolves just as the next commit that `matches` arrives, before it is answered. With `error`,
-   * that commit fails. It resolves after `maxMs` in any case.
-   */
-  nextCommit(matches: (commit: Commit) => boolean, maxMs: number, error?: Error): Promise<void> {
-    const { promise, resolve } = Promise.withResolvers<void>();
-    const disarm = () => void (this.#traps.delete(trap) && resolve());
-    const trap = (commit: Commit) => {
-      if (!matches(commit)) return;
-      disarm();
-      if (error) throw error;
-    };
-    this.#traps.add(trap);
-    this.#clock.after(maxMs, disarm);
-    return promise;
+    this.instanceId = dice.uuid();
   }
 
   /** The store as `client` reaches it. A request that it has sent arrives even if it then dies. */
   connect(client: Process): Store {
     const store = this.#store;
     const watched: Partial<Store> = {
-      commit: (id, commit) => this.#commit(client, id, commit),
+      commit: async (id, commit) => {
+        for (const trap of this.#traps) trap(commit);
+        await store.commit(id, commit).catch((error: unknown) => {
+          this.#audit.refused(id, client, error);
+          throw error;
+        });
+        this.#audit.committed(id, client, commit.events ?? []);
+      },
       acquireLease: async (id, ...terms) => {
         const record = await store.acquireLease(id, ...terms);
         this.#audit.leased(id, client);
@@ -71,21 +64,48 @@ export class Database {
     });
   }
 
+  /**
+   * Resolves just as the next commit that `matches` arrives, before it is answered, or else after
+   * `maxMs`. With `error`, that commit fails.
+   */
+  nextCommit(matches: (commit: Commit) => boolean, maxMs: number, error?: Error): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const disarm = () => void (this.#traps.delete(trap) && resolve());
+    const trap = (commit: Commit) => {
+      if (!matches(commit)) return;
+      disarm();
+      if (error) throw error;
+    };
+    this.#traps.add(trap);
+    this.#clock.after(maxMs, disarm);
+    return promise;
+  }
+
+  /** A backup of this instant, with its leases free. What happens in it is not audited. */
+  async copy(): Promise<Database> {
+    const copy = new Database(this.#clock, this.#dice, new Audit(new Trace(this.#clock)));
+    const [from, to] = [this.#store, copy.#store];
+    for (const { id, meta, active, lease } of (await from.listChats({ limit: 100 })).chats) {
+      const { epoch } = lease;
+      const events = await from.readEvents(id, { limit: 1000 });
+      const files = await Array.fromAsync(readStoredFiles(from, id));
+      await to.createChat(id, null);
+      for (let taken = 0; taken < epoch; taken++) await to.acquireLease(id, "backup", 1);
+      await to.commit(id, { id: "backup", epoch, events, files, meta, active });
+      await to.releaseLease(id, epoch);
+    }
+    return copy;
+  }
+
   #request(client: Process, work: () => Promise<unknown>): Promise<unknown> {
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       this.#clock.after(this.#dice.latency(), () => {
         const answer = this.outages > 0 ? Promise.reject(unavailable) : work();
         answer.catch(() => {});
         client.after(this.#dice.latency(), () =>
-          resolve(this.outages > 0 ? Promise.reject(unavailable) : answer),
+          this.outages > 0 ? reject(unavailable) : resolve(answer),
         );
       });
     });
-  }
-
-  async #commit(client: Process, id: string, commit: Commit): Promise<void> {
-    for (const trap of this.#traps) trap(commit);
-    await this.#store.commit(id, commit);
-    this.#audit.committed(id, client, commit.events ?? []);
   }
 }

@@ -93,7 +93,7 @@ export class SimulatedLink implements Link {
   readonly #worker: End;
   readonly #services: Services;
   readonly #dice: Dice;
-  isCut = false;
+  #cutAt = Infinity;
 
   constructor(source: Process, worker: Process, services: Services, dice: Dice) {
     this.#source = new End(source);
@@ -104,6 +104,10 @@ export class SimulatedLink implements Link {
 
   get closed(): AbortSignal {
     return this.#source.down.signal;
+  }
+
+  get isCut(): boolean {
+    return this.#cutAt !== Infinity;
   }
 
   open(service: string): Channel {
@@ -124,7 +128,7 @@ export class SimulatedLink implements Link {
   /** Nothing more gets through. Each end finds that out in its own time. */
   cut(): void {
     if (this.isCut) return;
-    this.isCut = true;
+    this.#cutAt = this.#source.process.now();
     for (const end of [this.#source, this.#worker])
       end.process.after(this.#dice.duration(3000), () => end.noticeCut());
   }
@@ -140,7 +144,7 @@ export class SimulatedLink implements Link {
     const arrival = (to.lastArrival = Math.max(to.lastArrival, now + this.#dice.latency()));
     // What reached a frozen process before a cut is still in its buffer when it wakes.
     to.process.after(arrival - now, () => {
-      if (!this.isCut || (to.process.now() > arrival && !to.down.signal.aborted)) deliver();
+      if (arrival < this.#cutAt && !to.down.signal.aborted) deliver();
     });
   }
 }

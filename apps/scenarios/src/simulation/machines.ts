@@ -5,9 +5,10 @@ import {
   type LocalWorkdirs,
   withCheckpoints,
 } from "@farhand/chat-listener";
-import { defineTool, type Logger, messageOf, type Store } from "@farhand/core";
+import { defineTool, type Logger, messageOf } from "@farhand/core";
 import { Listeners, sleep } from "@farhand/core/support";
 import { type Machine, ScriptedBackend } from "./backend.ts";
+import type { Database } from "./database.ts";
 import { Directories, Disk } from "./directories.ts";
 import { SimulatedLink, SimulatedPeer } from "./link.ts";
 import { Process } from "./timeline.ts";
@@ -68,15 +69,17 @@ export class Source {
   readonly #world: World;
   readonly #peers = new Map<string, SimulatedPeer>();
   readonly #linked = new Listeners<{ name: string; link: SimulatedLink }>();
+  readonly isOnCopy: boolean;
   isClosing = false;
 
-  constructor(world: World, name: string, connect: (process: Process) => Store) {
+  constructor(world: World, name: string, database: Database) {
     const { dice, audit, settings } = world;
     const process = (this.process = new Process(name, world.timeline));
     const machine = { worker: null, process, disk: world.sourceDisk, dice, audit };
     const local = withCheckpoints(new ScriptedBackend(machine), workdirsOf(machine));
     const takeTime = (signal: AbortSignal) => sleep(process, dice.duration(2000), signal);
     this.#world = world;
+    this.isOnCopy = database !== world.database;
     this.fleet = new Fleet({
       endpoint: {
         peer: (worker) => this.peer(worker),
@@ -87,10 +90,13 @@ export class Source {
           this.#linked.add(({ name: worker, link }) => listener(worker, link))[Symbol.dispose],
       },
       failoverMs: settings.failoverMs,
+      storeId: database.instanceId,
       clock: process,
     });
     this.chats = new Chats({
-      store: connect(process),
+      store: database.connect(process),
+      // A prompt that is queued in a backup runs again, as the manual says.
+      holdQueues: this.isOnCopy,
       clientFor: (worker) => (worker === null ? local : this.fleet.clientFor(worker)),
       pools: this.fleet,
       leaseMs: settings.leaseMs,
@@ -98,7 +104,7 @@ export class Source {
       tools: sourceTools.map((tool) => ({
         ...tool,
         async call(_, context) {
-          audit.sourceToolRan(process, tool.name, context);
+          audit.sourceToolRan(process, context);
           return takeTime(context.signal).then(
             () => ({ status: "succeeded", output: "" }),
             () => ({ status: "failed", output: "Stopped." }),

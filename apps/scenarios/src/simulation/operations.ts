@@ -1,4 +1,5 @@
 import type { AgentChat } from "@farhand/agent-chat";
+import type { TurnStatus } from "@farhand/core";
 import { steps } from "./backend.ts";
 import { brokenCommit, having } from "./database.ts";
 import type { Dice } from "./dice.ts";
@@ -22,13 +23,17 @@ interface Operation {
   weight: number;
   /** It is drawn only while this holds. */
   when?: (aim: Aim) => boolean;
+  /** Unless some operation has given cause for another ending, every turn must complete. */
+  mayEndTurnAs?: TurnStatus;
   /** A fault resolves once it is over. A run does not wait for one operation before it starts the next. */
   run: (aim: Aim) => Promise<unknown>;
 }
 
 const isBusy = ({ world, chatId }: Aim) => world.audit.chat(chatId).open !== undefined;
+const isOnWorker = (aim: Aim) =>
+  isBusy(aim) && aim.world.audit.chat(aim.chatId).worker === aim.worker.name;
 const workerRuns = ({ worker }: Aim) => worker.process.state === "running";
-const isOnlySource = ({ world }: Aim) => world.sources.length === 1;
+const hasOneSource = ({ world }: Aim) => world.sources.length === 1;
 
 const scriptOf = (dice: Dice) =>
   Array.from({ length: dice.between(1, 3) }, () => dice.pick(steps)).join(" ");
@@ -45,7 +50,7 @@ export const operations: Record<string, Operation> = {
   prompt: {
     weight: 10,
     run: ({ world, dice, chatId }) =>
-      world.prompt(chatId, scriptOf(dice), {
+      world.user.prompt(chatId, scriptOf(dice), {
         approve: dice.pick(["all", "all", "ask"]),
         waitForWorker: dice.chance(0.3),
       }),
@@ -53,16 +58,18 @@ export const operations: Record<string, Operation> = {
   steer: {
     weight: 2,
     when: isBusy,
-    run: ({ world, dice, chatId }) => world.prompt(chatId, scriptOf(dice), { steer: true }),
+    run: ({ world, dice, chatId }) => world.user.prompt(chatId, scriptOf(dice), { steer: true }),
   },
   stop: {
     weight: 3,
     when: isBusy,
+    mayEndTurnAs: "aborted",
     run: ({ ask }) => ask("stop", (chat) => chat.abort()),
   },
   "withdraw a prompt": {
     weight: 1,
     when: isBusy,
+    mayEndTurnAs: "aborted",
     run: ({ ask }) =>
       ask("withdraw the last prompt", async (chat) => {
         const last = (await chat.queue()).at(-1);
@@ -72,10 +79,18 @@ export const operations: Record<string, Operation> = {
   tighten: {
     weight: 2,
     when: isBusy,
-    run: ({ ask, dice }) => ask("tighten", (chat) => chat.tighten(dice.pick(["ask", "none"]))),
+    run({ ask, dice, world: { audit }, chatId }) {
+      const mode = dice.pick(["ask", "none"] as const);
+      const turnIds = [...audit.chat(chatId).turns.keys()];
+      return ask(`approve ${mode}`, async (chat) => {
+        await chat.tighten(mode);
+        audit.tightened(chatId, turnIds, mode);
+      });
+    },
   },
   move: {
     weight: 5,
+    mayEndTurnAs: "interrupted",
     run(aim) {
       const place = placeFor(aim);
       return aim.ask(`move to ${place.to}`, (chat) => chat.move(place));
@@ -83,6 +98,7 @@ export const operations: Record<string, Operation> = {
   },
   "move without files": {
     weight: 1,
+    mayEndTurnAs: "interrupted",
     async run(aim) {
       const place = placeFor(aim);
       const record = aim.world.audit.chat(aim.chatId);
@@ -93,6 +109,7 @@ export const operations: Record<string, Operation> = {
   },
   "update the worker": {
     weight: 3,
+    mayEndTurnAs: "interrupted",
     run({ ask, world, dice }) {
       const worker = dice.pick(world.workerNames);
       return ask(`move by an update to ${worker}`, (chat) => chat.update({ worker }));
@@ -109,7 +126,7 @@ export const operations: Record<string, Operation> = {
   },
   "close the chat": {
     weight: 2,
-    run: ({ ask, world }) => ask("close", (chat) => world.closeChat(chat)),
+    run: ({ ask, world }) => ask("close", (chat) => world.user.close(chat)),
   },
   "cut a worker off": {
     weight: 6,
@@ -119,13 +136,26 @@ export const operations: Record<string, Operation> = {
     },
   },
   "cut a worker off, and stop its turn": {
-    weight: 2,
-    when: isBusy,
+    weight: 4,
+    when: isOnWorker,
+    mayEndTurnAs: "aborted",
     async run({ world, dice, worker, ask }) {
       using _ = world.cutOff(worker.name);
       await world.sleep(dice.duration(2000));
       await ask("stop", (chat) => chat.abort());
-      await world.sleep(dice.duration(5000));
+      await world.sleep(dice.between(0, 10_000));
+    },
+  },
+  "cut a worker off, and see why its turn waits": {
+    weight: 2,
+    when: isOnWorker,
+    async run({ world, worker, chatId }) {
+      using _ = world.cutOff(worker.name);
+      await world.until("a turn to say what it waits for", async () => {
+        const shown = await world.source?.chats.get(chatId).catch(() => undefined);
+        const isSilent = !shown || (shown.turn && shown.worker === worker.name && !shown.waiting);
+        return isSilent ? [chatId] : [];
+      });
     },
   },
   "freeze a worker": {
@@ -142,6 +172,7 @@ export const operations: Record<string, Operation> = {
   "restart a worker": {
     weight: 3,
     when: workerRuns,
+    mayEndTurnAs: "interrupted",
     async run({ world, dice, worker }) {
       world.killWorker(worker);
       await world.sleep(dice.duration(10_000));
@@ -151,12 +182,10 @@ export const operations: Record<string, Operation> = {
   "replace a worker and its disk": {
     weight: 2,
     when: workerRuns,
+    mayEndTurnAs: "interrupted",
     async run({ world, dice, worker }) {
       world.killWorker(worker);
-      const files = [...worker.disk.directories.values()].flatMap((directory) => [...directory]);
-      world.audit.wiped(files, (id) =>
-        world.pending.values().some(({ chatId, what }) => chatId === id && what.startsWith("move")),
-      );
+      world.loseDisk(worker);
       await world.sleep(dice.duration(10_000));
       world.startWorker(worker.name);
     },
@@ -164,6 +193,7 @@ export const operations: Record<string, Operation> = {
   "drain a worker": {
     weight: 2,
     when: workerRuns,
+    mayEndTurnAs: "interrupted",
     async run({ world, dice, worker }) {
       const deadline = new AbortController();
       worker.process.after(dice.duration(3000), () => deadline.abort());
@@ -176,7 +206,7 @@ export const operations: Record<string, Operation> = {
   },
   "kill the source": {
     weight: 3,
-    when: (aim) => isOnlySource(aim) && !aim.source.isClosing,
+    when: hasOneSource,
     async run({ world, dice, source }) {
       source.kill();
       await world.sleep(dice.duration(3000));
@@ -185,7 +215,7 @@ export const operations: Record<string, Operation> = {
   },
   "restart the source": {
     weight: 2,
-    when: (aim) => isOnlySource(aim) && !aim.source.isClosing,
+    when: hasOneSource,
     async run({ world, source }) {
       await source.close();
       world.startSource();
@@ -193,7 +223,7 @@ export const operations: Record<string, Operation> = {
   },
   "take over from a frozen source": {
     weight: 2,
-    when: (aim) => isOnlySource(aim) && !aim.source.isClosing,
+    when: hasOneSource,
     async run({ world, dice, source }) {
       source.process.freeze();
       if (dice.chance(0.5)) source.cutLinks();
@@ -214,12 +244,22 @@ export const operations: Record<string, Operation> = {
   },
   "lose the store and a worker": {
     weight: 2,
-    when: isBusy,
+    when: isOnWorker,
     async run({ world, dice, worker }) {
       await world.database.nextCommit(having(dice.pick(["tool.started", "turn.ended"])), 2000);
       using _ = world.cutOff(worker.name);
       using __ = world.outage();
       await world.sleep(dice.between(1000, 8000));
+    },
+  },
+  "start a source on an old copy of the store": {
+    weight: 2,
+    async run({ world, dice }) {
+      const copy = await world.database.copy();
+      await world.sleep(dice.duration(5000));
+      const source = world.startSource(copy);
+      await world.sleep(dice.duration(5000));
+      await source.close();
     },
   },
   "fail a commit": {

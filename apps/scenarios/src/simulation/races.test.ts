@@ -7,8 +7,8 @@ import type { World } from "./world.ts";
 /** Orders of events that once went wrong. The audit and the end of each run do most of the checking. */
 const races: Record<string, (world: World) => Promise<void>> = {
   async "a turn that ends as its pool worker is lost leaves the next one its leases"(world) {
-    const id = await world.addChat({ pool });
-    const first = world.prompt(id, "edit");
+    const id = await world.user.addChat({ pool });
+    const first = world.user.prompt(id, "edit");
     await world.database.nextCommit(having("turn.ended"), 10_000);
     {
       using _ = world.cutOff(world.audit.chat(id).worker ?? "");
@@ -20,10 +20,12 @@ const races: Record<string, (world: World) => Promise<void>> = {
   },
 
   async "a first turn's files follow an update that was waiting for the new worker"(world) {
-    const id = await world.addChat({ worker: "w1" });
+    const id = await world.user.addChat({ worker: "w1" });
     const away = world.cutOff("w2");
-    const moved = world.request("move by an update", id, (chat) => chat.update({ worker: "w2" }));
-    await world.prompt(id, "edit");
+    const moved = world.user.request("move by an update", id, (chat) =>
+      chat.update({ worker: "w2" }),
+    );
+    await world.user.prompt(id, "edit");
     away[Symbol.dispose]();
     await moved;
   },
@@ -31,67 +33,70 @@ const races: Record<string, (world: World) => Promise<void>> = {
   async "a first turn that ends during a move without files does not lead into the new root"(
     world,
   ) {
-    const id = await world.addChat({ worker: "w1" });
+    const id = await world.user.addChat({ worker: "w1" });
     world.worker("w2").disk.files(null).add("somebody's project");
     world.audit.chat(id).leavingFiles++;
     const away = world.cutOff("w2");
-    const first = world.prompt(id, "edit");
+    const first = world.user.prompt(id, "edit");
     await world.database.nextCommit(having("turn.started"), 10_000);
-    const moved = world.request("move", id, (chat) => chat.move({ to: "w2", files: false }));
+    const moved = world.user.request("move", id, (chat) => chat.move({ to: "w2", files: false }));
     await first;
     away[Symbol.dispose]();
     await moved;
-    await world.prompt(id, "edit");
+    await world.user.prompt(id, "edit");
     expect([...world.worker("w2").disk.files(null)]).toEqual(["somebody's project"]);
   },
 
   async "a chat that is waiting for a checkpoint as it closes is not handed out"(world) {
-    const id = await world.addChat({ worker: "w1", checkpoints: true });
-    await world.prompt(id, "edit");
-    await world.request("close", id, async (chat) => void world.closeChat(chat));
-    expect(await world.prompt(id, "edit")).toBe("completed");
+    const id = await world.user.addChat({ worker: "w1", checkpoints: true });
+    await world.user.prompt(id, "edit");
+    await world.user.request("close", id, async (chat) => void world.user.close(chat));
+    expect(await world.user.prompt(id, "edit")).toBe("completed");
   },
 
   async "a failure that closes a chat with nobody waiting is logged"(world) {
-    const id = await world.addChat({ worker: "w1" });
-    await world.request("send", id, (chat) => chat.send("edit", { approve: "all" }));
+    const id = await world.user.addChat({ worker: "w1" });
+    await world.user.request("send", id, (chat) => chat.send("edit", { approve: "all" }));
     await world.database.nextCommit(having("turn.ended"), 10_000, brokenCommit);
     await world.sleep(1000);
     expect(world.source?.logged.join("\n")).toContain(brokenCommit.message);
   },
 
   async "a move does not checkpoint the empty disk of a worker that has just restarted"(world) {
-    const id = await world.addChat({ pool });
-    await world.prompt(id, "edit");
-    await world.request("collect its checkpoints", id, (chat) => chat.checkpointed());
-    void world.prompt(id, "think think");
+    const id = await world.user.addChat({ pool });
+    await world.user.prompt(id, "edit");
+    await world.user.request("collect its checkpoints", id, (chat) => chat.checkpointed());
+    void world.user.prompt(id, "think think");
     await world.database.nextCommit(having("checkpoint.saved"), 10_000);
     const from = world.audit.chat(id).worker ?? "";
     const to = from === "w1" ? "w2" : "w1";
     world.killWorker(world.worker(from));
-    const moved = world.request("move", id, (chat) => chat.move({ to }));
+    const moved = world.user.request("move", id, (chat) => chat.move({ to }));
     world.startWorker(from);
     await moved;
   },
 
   async "stopping a suspended turn does not wait for the turn that is queued behind it"(world) {
-    const id = await world.addChat({ pool });
-    void world.prompt(id, "think ".repeat(10).trim());
+    const id = await world.user.addChat({ pool });
+    void world.user.prompt(id, "think ".repeat(10).trim());
     await world.database.nextCommit(having("session.opened"), 10_000);
-    void world.prompt(id, "edit");
+    void world.user.prompt(id, "edit");
     using away = new DisposableStack();
     const current = world.audit.chat(id).worker ?? "";
     for (const name of world.workerNames) if (name !== current) away.use(world.cutOff(name));
     await world.sleep(3000);
-    await world.worker(current).listener.drain(AbortSignal.abort());
-    await world.until("a suspension", () => world.audit.chat(id).has("turn.suspended", () => true));
-    const stopped = world.request("stop", id, (chat) => chat.abort().then(() => "stopped"));
+    void world.worker(current).listener.drain(AbortSignal.abort());
+    await world.database.nextCommit(having("turn.suspended"), 10_000);
+    away.defer(() => world.startWorker(current, world.worker(current).disk));
+    away.defer(() => world.killWorker(world.worker(current)));
+    world.audit.endings.add("aborted");
+    const stopped = world.user.request("stop", id, (chat) => chat.abort().then(() => "stopped"));
     expect(await Promise.race([stopped, world.sleep(10_000)])).toBe("stopped");
   },
 
   async "edits that are lost before a pool chat's first checkpoint are named"(world) {
-    const id = await world.addChat({ pool });
-    void world.prompt(id, "edit think");
+    const id = await world.user.addChat({ pool });
+    void world.user.prompt(id, "edit think");
     await world.database.nextCommit(having("turn.started"), 10_000);
     const worker = world.worker(world.audit.chat(id).worker ?? "");
     worker.disk.isSlow = true;
@@ -104,6 +109,6 @@ const races: Record<string, (world: World) => Promise<void>> = {
 test.for(Object.entries(races))("%s", async ([, script]) => {
   for (let seed = 1; seed <= 10; seed++) {
     const { failure, trace } = await simulate(seed, script);
-    expect(failure, trace.lines.join("\n")).toBeUndefined();
+    expect(failure, trace.text).toBeUndefined();
   }
 });

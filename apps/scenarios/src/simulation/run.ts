@@ -48,33 +48,38 @@ export async function simulate(seed: number, script = randomOperations): Promise
   return { trace, failure: audit.failure };
 }
 
-/** Each run leaves out some kinds of operation, so that the rest meet more often. */
+/** Each run leaves out half the kinds of operation, so that the rest meet more often. */
 async function randomOperations(world: World): Promise<void> {
-  const { dice, trace } = world;
-  for (let count = dice.pick([1, 1, 2]); count > 0; count--) await world.addChat(dice.pick(places));
+  const { dice, trace, audit, user } = world;
   const deck = Object.entries(operations)
     .filter(([name]) => name === "prompt" || dice.chance(0.5))
     .flatMap(([name, operation]) =>
-      Array.from({ length: operation.weight }, () => ({ name, ...operation })),
+      Array(operation.weight)
+        .fill(0)
+        .map(() => ({ name, ...operation })),
     );
-  for (const chatId of world.chatIds)
-    if (dice.chance(0.5)) void world.prompt(chatId, "edit think edit");
+  for (let count = dice.pick([1, 1, 2]); count > 0; count--) {
+    const chatId = await user.addChat(dice.pick(places));
+    if (dice.chance(0.6)) void user.prompt(chatId, "edit think edit");
+  }
   const running = new Set<{ name: string }>();
   for (let count = dice.between(4, 12); count > 0; count--) {
     const aim = aimIn(world);
     const operation = aim && dice.oneOf(deck.filter(({ when }) => when?.(aim) ?? true));
     if (operation) {
-      const entry = { name: operation.name };
-      trace.reach(operation.name, `(chat ${aim.chatId}, worker ${aim.worker.name})`);
+      const { name, mayEndTurnAs = "completed", run } = operation;
+      const entry = { name };
+      trace.reached.add(name);
+      trace.add(`>> ${name}: chat ${aim.chatId}, ${aim.worker.name}, ${aim.source.process.name}`);
+      audit.endings.add(mayEndTurnAs);
       running.add(entry);
-      operation
-        .run(aim)
-        .catch((error: unknown) => world.audit.check(false, messageOf(error)))
+      void run(aim)
+        .catch((error: unknown) => audit.check(false, messageOf(error)))
         .finally(() => running.delete(entry));
     }
     await pause(world);
   }
-  await world.until("operations to end", () => [...running, ...world.pending]);
+  await world.until("operations to end", () => [...running].map(({ name }) => name));
 }
 
 /** The next operation comes at once, later, or just as something is being committed. */
@@ -87,29 +92,34 @@ function pause(world: World): Promise<void> {
 
 function aimIn(world: World): Aim | undefined {
   const { dice, source, audit } = world;
-  const chatId = dice.oneOf(world.chatIds);
+  const chatId = dice.oneOf(world.user.chatIds);
   if (!source || chatId === undefined) return undefined;
   const name = (dice.chance(0.7) && audit.chat(chatId).worker) || dice.pick(world.workerNames);
-  const ask: Aim["ask"] = (what, work) => world.request(what, chatId, work);
+  const ask: Aim["ask"] = (what, work) => world.user.request(what, chatId, work);
   return { world, dice, chatId, source, worker: world.worker(name), ask };
 }
 
 /** With no fault left, every turn must end, every chat must work, and the source must close. */
 async function comeToRest(world: World): Promise<void> {
-  const { audit, trace } = world;
+  const { audit, trace, user } = world;
   trace.add("no fault is left");
   await world.until("turns to end", () => audit.unended);
-  const unproven = new Set(world.chatIds);
-  for (const chatId of unproven)
-    void proveUsable(world, chatId).then(() => unproven.delete(chatId));
+  const unproven = new Set(user.chatIds);
+  for (const id of unproven) void proveUsable(world, id).then(() => unproven.delete(id));
   await world.until("a last turn to complete", () => [...unproven]);
+  await world.until("requests to be answered", () => [...user.pending].map(({ what }) => what));
   await world.until("workers to report their calls", () => audit.unreported);
+  await world.until("workers to be idle", async () => {
+    const workers = (await world.source?.fleet.workers()) ?? [];
+    return workers.flatMap(({ name, running }) => (running ? name : []));
+  });
   for (const source of world.sources) void source.close();
-  await world.until("the source to close", () => world.sources.length === 0);
+  await world.until("sources to close", () => world.sources.map(({ process }) => process.name));
 }
 
 /** The source may have yet to learn that a lease has lapsed, or that a worker was restarted. */
 async function proveUsable(world: World, chatId: string): Promise<void> {
-  while ((await world.prompt(chatId, "edit")) !== "completed") await world.sleep(2000);
-  await world.request("collect its checkpoints", chatId, (chat) => chat.checkpointed());
+  const { user } = world;
+  while ((await user.prompt(chatId, "edit")) !== "completed") await world.sleep(2000);
+  await user.request("collect its checkpoints", chatId, (chat) => chat.checkpointed());
 }

@@ -14,12 +14,16 @@ const states = [
   "a call is interrupted",
   "a chat moves with its files",
   "a worker acts on a turn that has ended",
-  "a worker reports unheard calls",
+  "a worker reports calls that went unheard",
+  "a checkpoint stands in for lost files",
+  "a source takes up an open turn",
+  "a source that has lost its lease tries to write",
+  "a commit whose answer was lost is made again",
 ];
 
 test.runIf(SEED)(`seed ${SEED} keeps the guarantees`, async () => {
   const { failure, trace } = await simulate(Number(SEED));
-  process.stdout.write(`${trace.lines.join("\n")}\n`);
+  process.stdout.write(`${trace.text}\n`);
   expect(failure).toBeUndefined();
 });
 
@@ -38,8 +42,8 @@ test.skipIf(SEED)(`${SEEDS} seeds keep the guarantees`, { timeout: 0 }, async ()
 });
 
 test.skipIf(SEED)("a seed gives the same trace each time, whatever ran before it", async () => {
-  const traces = new Map<number, string[]>();
-  for (let seed = 1; seed <= 50; seed++) traces.set(seed, (await simulate(seed)).trace.lines);
-  for (const [seed, lines] of [...traces].reverse())
-    expect((await simulate(seed)).trace.lines).toEqual(lines);
+  const traces = new Map<number, string>();
+  for (let seed = 1; seed <= 50; seed++) traces.set(seed, (await simulate(seed)).trace.text);
+  for (const [seed, text] of [...traces].reverse())
+    expect((await simulate(seed)).trace.text).toBe(text);
 });

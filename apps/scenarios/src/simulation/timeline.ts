@@ -57,7 +57,7 @@ export class Timeline implements Clock {
 export class Process implements Clock {
   readonly name: string;
   readonly #timeline: Timeline;
-  readonly #killed = Promise.withResolvers<void>();
+  readonly #killed = Promise.withResolvers<undefined>();
   /** What fell due while it was frozen. */
   readonly #held: (() => void)[] = [];
   state: "running" | "frozen" | "dead" = "running";
@@ -67,7 +67,7 @@ export class Process implements Clock {
     this.#timeline = timeline;
   }
 
-  get killed(): Promise<void> {
+  get killed(): Promise<undefined> {
     return this.#killed.promise;
   }
 
@@ -100,6 +100,6 @@ export class Process implements Clock {
 
   kill(): void {
     this.state = "dead";
-    this.#killed.resolve();
+    this.#killed.resolve(undefined);
   }
 }

@@ -1,40 +1,32 @@
-import type { AgentChat, ChatSettings, SendOptions } from "@farhand/agent-chat";
-import { FarhandError, messageOf } from "@farhand/core";
 import { sleep } from "@farhand/core/support";
 import { Audit } from "./audit.ts";
-import { brokenCommit, Database } from "./database.ts";
+import { Database } from "./database.ts";
 import { Dice } from "./dice.ts";
 import { Disk } from "./directories.ts";
 import { Source, Worker } from "./machines.ts";
 import { Timeline } from "./timeline.ts";
 import { Trace } from "./trace.ts";
-
-const agent = { kind: "prompt", name: "scripted", model: { id: "scripted" } } as const;
+import { User } from "./user.ts";
 
 /** Once no fault is left, whatever takes longer than this is stuck. */
 const patienceMs = 120_000;
 
-/** A store, sources and workers, and the means to use them and to break them. */
+/** A store, its sources, three workers and a user, and the means to break them. */
 export class World {
   readonly timeline = new Timeline();
   readonly trace = new Trace(this.timeline);
   readonly audit = new Audit(this.trace);
+  readonly user = new User(this.audit, this.trace, () => this.source);
   readonly dice: Dice;
   readonly database: Database;
   readonly settings;
   readonly workerNames = ["w1", "w2", "w3"] as const;
-  readonly chatIds: string[] = [];
   /** The sources all run on one machine. */
   readonly sourceDisk = new Disk();
   readonly #workers = new Map<string, Worker>();
   readonly #sources: Source[] = [];
   /** A worker's name for each fault that cuts it off. */
   readonly #cutOff: string[] = [];
-  /** The user's requests that have not been answered. */
-  readonly pending = new Set<{ what: string; chatId: string }>();
-  /** The chat objects that the user has closed, in order. */
-  readonly #closing: AgentChat[] = [];
-  #prompts = 0;
 
   constructor(seed: number) {
     const dice = (this.dice = new Dice(seed));
@@ -57,26 +49,31 @@ export class World {
     return sleep(this.timeline, ms);
   }
 
-  /** Waits until `outstanding` lists nothing, and throws if that takes too long. */
-  async until(what: string, outstanding: () => unknown[] | boolean): Promise<void> {
+  /** Waits until `remaining` lists nothing, and throws if that takes too long. */
+  async until(what: string, remaining: () => string[] | Promise<string[]>): Promise<void> {
     const deadline = this.timeline.now() + patienceMs;
-    for (let left; (left = outstanding()) !== true && (left === false || left.length > 0);) {
+    for (let left = await remaining(); left.length > 0; left = await remaining()) {
       if (this.timeline.now() > deadline)
-        throw new Error(`Stuck: waited in vain for ${what}. ${left ? JSON.stringify(left) : ""}`);
-      await this.sleep(50);
+        throw new Error(`Stuck: waited in vain for ${what}: ${left.join(", ")}.`);
+      await this.sleep(200);
     }
   }
 
-  // Sources and workers
-
-  /** Those that have not died, the oldest first. */
+  /** The sources of the real store that have not died. */
   get sources(): Source[] {
-    return this.#sources.filter(({ process }) => process.state !== "dead");
+    return this.#sources.filter(({ process, isOnCopy }) => process.state !== "dead" && !isOnCopy);
   }
 
-  startSource(): Source {
-    const name = `s${this.#sources.length + 1}`;
-    const source = new Source(this, name, (process) => this.database.connect(process));
+  /** One that the user can talk to, if there is any. */
+  get source(): Source | undefined {
+    return this.dice.oneOf(
+      this.sources.filter(({ process, isClosing }) => process.state === "running" && !isClosing),
+    );
+  }
+
+  startSource(database = this.database): Source {
+    const name = `${database === this.database ? "s" : "copy"}${this.#sources.length + 1}`;
+    const source = new Source(this, name, database);
     this.#sources.push(source);
     this.trace.add(`${name} starts`);
     this.reconnect();
@@ -99,6 +96,17 @@ export class World {
     process.kill();
     this.trace.add(`${name} dies`);
     this.#cutLinks(name);
+  }
+
+  /** Call it for a worker that is dead. Only a pool chat that stays in its pool is promised its files back. */
+  loseDisk({ disk }: Worker): void {
+    const files = [...disk.directories.values()].flatMap((directory) => [...directory]);
+    const moves = [...this.user.pending].filter(({ what }) => what.startsWith("move"));
+    for (const id of this.user.chatIds) {
+      const chat = this.audit.chat(id);
+      if (chat.isPooled && !moves.some(({ chatId }) => chatId === id)) continue;
+      for (const file of files) chat.forgone.add(file);
+    }
   }
 
   /** Keeps a worker from every source, until the result is disposed of. */
@@ -125,7 +133,7 @@ export class World {
 
   /** In a moment, links each worker to each source that it can reach. */
   reconnect(): void {
-    for (const source of this.sources) {
+    for (const source of this.#sources) {
       for (const name of this.#workers.keys()) {
         source.process.after(this.dice.duration(300), () => {
           const worker = this.worker(name);
@@ -138,78 +146,6 @@ export class World {
 
   #cutLinks(name: string): void {
     this.audit.disturbed.add(name);
-    for (const source of this.sources) source.peer(name).latest?.cut();
+    for (const source of this.#sources) source.peer(name).latest?.cut();
   }
-
-  // The user
-
-  /** A source that the user can talk to, if there is one. */
-  get source(): Source | undefined {
-    return this.dice.oneOf(
-      this.sources.filter(({ process, isClosing }) => process.state === "running" && !isClosing),
-    );
-  }
-
-  async addChat(settings: ChatSettings): Promise<string> {
-    const id = String.fromCharCode("a".charCodeAt(0) + this.chatIds.length);
-    await this.source?.chats.add({ id, agent, ...settings });
-    this.chatIds.push(id);
-    return id;
-  }
-
-  /**
-   * Makes a request of a chat, as the API does. It resolves with undefined if that is refused, or if
-   * the source dies first. Any error but a refusal fails the run.
-   */
-  async request<T>(
-    what: string,
-    chatId: string,
-    work: (chat: AgentChat) => Promise<T>,
-  ): Promise<T | undefined> {
-    const { source } = this;
-    if (!source) return undefined;
-    const request = { what, chatId };
-    this.trace.add(`the user asks ${source.process.name} to ${what} in ${chatId}`);
-    this.pending.add(request);
-    const closing = [...this.#closing];
-    try {
-      const answer = source.chats.use(chatId, (chat) => {
-        this.audit.check(!closing.includes(chat), `The user was given ${chatId} as it closed.`);
-        return work(chat);
-      });
-      return await Promise.race([answer, source.process.killed.then(() => undefined)]);
-    } catch (error) {
-      const isRefusal = error instanceof FarhandError && error.code !== "internal";
-      this.audit.check(
-        isRefusal || error === brokenCommit,
-        `Asked to ${what}, the source threw: ${messageOf(error)}`,
-      );
-      this.trace.add(`${source.process.name} refuses to ${what}: ${messageOf(error)}`);
-      return undefined;
-    } finally {
-      this.pending.delete(request);
-    }
-  }
-
-  closeChat(chat: AgentChat): Promise<void> {
-    this.#closing.push(chat);
-    return chat.close();
-  }
-
-  /** Sends a prompt, and resolves with its turn's status, or with undefined if the user never sees that. */
-  async prompt(chatId: string, script: string, { steer = false, ...options }: PromptOptions = {}) {
-    const id = `p${++this.#prompts}`;
-    const what = `${steer ? "steer with" : "run"} ${id} "${script}"`;
-    const ended = await this.request(what, chatId, async (chat) => {
-      const turn = await chat[steer ? "steer" : "send"](script, { approve: "all", ...options, id });
-      this.audit.accepted(chatId, id);
-      return turn.ended();
-    });
-    if (ended) this.audit.shown(ended);
-    return ended?.status;
-  }
-}
-
-interface PromptOptions extends SendOptions {
-  steer?: boolean;
 }

@@ -1,0 +1,82 @@
+import type { AgentChat, ChatSettings, SendOptions } from "@farhand/agent-chat";
+import { FarhandError, messageOf } from "@farhand/core";
+import type { Audit } from "./audit.ts";
+import { brokenCommit } from "./database.ts";
+import type { Source } from "./machines.ts";
+import type { Trace } from "./trace.ts";
+
+const agent = { kind: "prompt", name: "scripted", model: { id: "scripted" } } as const;
+
+/** Talks to whichever source is up, as a client of the API would. */
+export class User {
+  readonly #audit: Audit;
+  readonly #trace: Trace;
+  readonly #findSource: () => Source | undefined;
+  /** The chat objects that it has told to close. */
+  readonly #closed: AgentChat[] = [];
+  #prompts = 0;
+  readonly chatIds: string[] = [];
+  /** Its requests that have not been answered. */
+  readonly pending = new Set<{ what: string; chatId: string }>();
+
+  constructor(audit: Audit, trace: Trace, findSource: () => Source | undefined) {
+    this.#audit = audit;
+    this.#trace = trace;
+    this.#findSource = findSource;
+  }
+
+  async addChat(settings: ChatSettings): Promise<string> {
+    const id = "abcdef".charAt(this.chatIds.length);
+    await this.#findSource()?.chats.add({ id, agent, ...settings });
+    this.chatIds.push(id);
+    return id;
+  }
+
+  /**
+   * Resolves with undefined if the request is refused, if no source is up, or if the source dies
+   * first. Any error but a refusal fails the run.
+   */
+  async request<T>(what: string, chatId: string, work: (chat: AgentChat) => Promise<T>) {
+    const source = this.#findSource();
+    if (!source) return undefined;
+    const { name, killed } = source.process;
+    const closed = [...this.#closed];
+    const request = { what, chatId };
+    this.#trace.add(`the user asks ${name} to ${what} in ${chatId}`);
+    this.pending.add(request);
+    try {
+      const answer = source.chats.use(chatId, (chat) => {
+        this.#audit.check(!closed.includes(chat), `The user was given ${chatId} as it closed.`);
+        return work(chat);
+      });
+      return await Promise.race([answer, killed]);
+    } catch (error) {
+      const isRefusal = error instanceof FarhandError && error.code !== "internal";
+      const text = `${name} refuses to ${what}: ${messageOf(error)}`;
+      this.#audit.check(isRefusal || error === brokenCommit, `Unexpected: ${text}`);
+      this.#trace.add(text);
+      return undefined;
+    } finally {
+      this.pending.delete(request);
+    }
+  }
+
+  /** Resolves with the status of the prompt's turn, or with undefined if the user never sees that. */
+  async prompt(chatId: string, script: string, options: SendOptions & { steer?: true } = {}) {
+    const { steer, approve = "all", waitForWorker } = options;
+    const id = `p${++this.#prompts}`;
+    const what = `${steer ? "steer with" : "run"} ${id} "${script}"`;
+    const ended = await this.request(what, chatId, async (chat) => {
+      const turn = await chat[steer ? "steer" : "send"](script, { id, approve, waitForWorker });
+      this.#audit.accepted(chatId, id);
+      return turn.ended();
+    });
+    if (ended) this.#audit.shown(ended);
+    return ended?.status;
+  }
+
+  close(chat: AgentChat): Promise<void> {
+    this.#closed.push(chat);
+    return chat.close();
+  }
+}
