@@ -516,9 +516,6 @@ importers:
       '@types/react-dom':
         specifier: ^19.3.0
         version: 19.3.0(@types/react@19.3.4)
-      diff:
-        specifier: ^10.0.1
-        version: 10.0.1
       idb-keyval:
         specifier: ^6.3.0
         version: 6.3.0
@@ -745,6 +742,12 @@ importers:
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
+      dequal:
+        specifier: ^2.0.3
+        version: 2.0.3
+      diff:
+        specifier: ^10.0.1
+        version: 10.0.1
       eventsource-parser:
         specifier: ^4.1.5
         version: 4.1.5

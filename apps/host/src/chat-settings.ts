@@ -1,20 +1,19 @@
 import { createReadStream } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { CommandOptions, FarhandClient } from "@farhand/client";
+import { type CommandOptions, type FarhandClient, valuesFor } from "@farhand/client";
 import {
   type AgentDefinition,
   type ApprovalMode,
   type ChatDetail,
-  type ChatSettingsRequest,
   FarhandError,
   hasCode,
   limits,
   messageOf,
 } from "@farhand/core";
+import type { ChatSettingsRequest, MoveRequest } from "@farhand/core/api";
 import type { StoreOption } from "./connect.ts";
 import { configuredAgent } from "./default-agent.ts";
 import { readAgentFile, skimAgentFile } from "./user-files.ts";
-import { noteAgent, valuesFor } from "./variables.ts";
 
 /** The options that `run` and `chat` share. */
 export interface ChatOptions extends StoreOption {
@@ -78,18 +77,25 @@ export async function applySettings(
   existing?: ChatDetail,
   options?: CommandOptions,
 ): Promise<ChatDetail> {
-  const request = { ...settings, variables: valuesFor(settings.agent ?? existing?.definition) };
+  const request = {
+    ...settings,
+    variables: valuesFor(settings.agent ?? existing?.definition, process.env),
+  };
   try {
-    const chat = await (existing
+    return await (existing
       ? client.updateChat(existing.id, request)
       : client.createChat(request, options));
-    noteAgent(chat.id, chat.definition, true);
-    return chat;
   } catch (error) {
     // If the source refused a rule of the agent's profile, this throws the same fault with its line.
     if (settings.origin && hasCode(error, "invalid_input")) await readAgentFile(settings.origin);
     throw error;
   }
+}
+
+/** A move to the source goes to `here`, the user's directory, unless the source is on another machine. */
+export function fromHere(request: MoveRequest, here: string | undefined): MoveRequest {
+  const isHere = request.to === null && here !== undefined;
+  return isHere ? { ...request, cwd: resolve(here, request.cwd ?? ".") } : request;
 }
 
 export async function readAttachments(paths: string[]) {

@@ -1,6 +1,13 @@
 import { setTimeout } from "node:timers/promises";
-import { FarhandClient, type Fetch } from "@farhand/client";
-import { FarhandError, hasCode, messageOf, type WorkerStatus } from "@farhand/core";
+import { ChatSecrets, FarhandClient, type Fetch } from "@farhand/client";
+import {
+  type AgentDefinition,
+  type ChatDetail,
+  FarhandError,
+  hasCode,
+  messageOf,
+  type WorkerStatus,
+} from "@farhand/core";
 import { abortable, isLoopback, isProcessGone } from "@farhand/core/support";
 import type { Source } from "@farhand/kit";
 import { advice, adviseFor } from "./command-line.ts";
@@ -26,6 +33,11 @@ export interface Connection extends AsyncDisposable {
   standalone: boolean;
   /** True with `--server`: the source is not on this machine. */
   remote: boolean;
+  /**
+   * This shell's values for a chat's variables. They are meant for the agent that the chat had when
+   * this process first met it. `agent` is the one that this command was given, with its keys.
+   */
+  secretsOf: (chat: ChatDetail, agent?: AgentDefinition) => ChatSecrets;
 }
 
 /** A worker that lost its source redials within about three seconds. */
@@ -41,15 +53,23 @@ export async function connect(
   linkTo?: (client: FarhandClient) => Promise<string[]>,
 ): Promise<Connection> {
   adviseFor({ store, server });
+  const remote = Boolean(server);
+  const secrets = new Map<string, ChatSecrets>();
   const attached = (client: FarhandClient): Connection => ({
     client,
     standalone: false,
-    remote: false,
+    remote,
+    secretsOf(chat, agent) {
+      const options = { values: process.env, remote, agent };
+      const known = secrets.get(chat.id) ?? new ChatSecrets(client, chat, options);
+      secrets.set(chat.id, known);
+      return known;
+    },
     async [Symbol.asyncDispose]() {},
   });
   if (server) {
     const { remoteClient } = await import("./remote-server.ts");
-    return { ...attached(remoteClient(server)), remote: true };
+    return attached(remoteClient(server));
   }
   const note = await readServeNote();
   const { api } = note ?? {};

@@ -1,17 +1,17 @@
+import { type ChatSecrets, type FarhandClient, followChat, resend } from "@farhand/client";
 import type { ApprovalMode, ChatDetail, TurnStatus } from "@farhand/core";
+import type { Ask } from "@farhand/core/chat";
 import { advice } from "./command-line.ts";
 import { Leaving } from "./leaving.ts";
-import { followAlways, retrying } from "./retrying.ts";
-import { childTitle } from "./terminal/answers.ts";
-import { AskingChild } from "./terminal/asking-child.ts";
-import { askApproval, askQuestion, canAsk } from "./terminal/asking.ts";
-import { type Asked, OpenQuestions } from "./terminal/open-questions.ts";
+import { answerIn, childTitle, hintFor } from "./terminal/answers.ts";
+import { askUntilClear, canAsk, showAsk } from "./terminal/asking.ts";
 import { jsonLine, print, printError, say } from "./terminal/output.ts";
 import { Progress } from "./terminal/progress.ts";
 import { TurnPrinter } from "./terminal/turn-printer.ts";
-import { type Giver, VariableReminder } from "./variables.ts";
 
-export interface Watch extends Giver {
+export interface Watch {
+  client: FarhandClient;
+  secrets: ChatSecrets;
   /** As it was before the turn began. */
   chat: ChatDetail;
   /** What this command does with an approval that reaches it. `ask` with no terminal leaves it open. */
@@ -25,20 +25,17 @@ export interface Watch extends Giver {
 
 /** Prints one turn until it ends, and sets the exit code by how. Ctrl-C stops the turn. */
 export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
-  const { client, chat, json } = watch;
-  using cleanup = new DisposableStack();
-  const leaving = cleanup.use(new Leaving(chat.id));
-  const progress = cleanup.use(new Progress());
+  const { client, secrets, chat, json } = watch;
+  using leaving = new Leaving(chat.id);
+  using progress = new Progress();
   let asking = false;
-  const questions = cleanup.use(
-    new OpenQuestions(async (asked, settled) => {
-      asking = true;
-      progress.hide();
-      await put(watch, asked, settled).finally(() => (asking = false));
-    }),
-  );
-  const after = chat.turn ? chat.turn.seq - 1 : chat.lastSeq;
-  const opened = await client.follow(chat.id, after, leaving.signal);
+  const onAsk = async (ask: Ask, withdrawn: AbortSignal) => {
+    asking = true;
+    progress.hide();
+    await answer(watch, ask, withdrawn).catch((error) => withdrawn.aborted || printError(error));
+    asking = false;
+  };
+  const events = await followChat(client, chat, { signal: leaving.signal, secrets, onAsk });
   // JSON on the terminal shows progress by itself.
   const showProgress = (label: string | undefined) => {
     if (label && !asking && !(json && process.stdout.isTTY)) progress.show(label);
@@ -47,35 +44,20 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   const turnId = await watch.start();
   leaving.heedSignals(() => void client.abort(chat.id, turnId).catch(printError));
 
-  const reminder = new VariableReminder(chat.id, watch);
   const printer = new TurnPrinter(chat.status === "running");
-  let child: AskingChild | undefined;
   let denied = false;
-  for await (const event of followAlways(client, chat.id, leaving.signal, { after, opened })) {
+  for await (const event of events) {
     progress.hide();
     if (event.type === "source.lost" || event.type === "source.found") {
-      const isLost = event.type === "source.lost";
-      leaving.noteSource(isLost);
-      if (isLost) reminder.sourceLost();
-      await printer.showSource(isLost);
-      showProgress(printer.activity);
-      continue;
-    }
-    if (event.type === "turn.waiting" && event.reason === "secret") await reminder.remind();
-    const ours = event.turnId === turnId;
-    if (ours || event.turnId === undefined || event.type === "turn.waiting") {
+      leaving.noteSource(event.type === "source.lost");
+      await printer.show(event);
+    } else if ([turnId, undefined].includes(event.turnId) || event.type === "turn.waiting") {
       await (json ? print(jsonLine(event)) : printer.show(event));
     }
     showProgress(printer.activity);
-    questions.follow(event);
-    // A turn with no calls waits for no child, and is spared the second stream.
-    if (event.type === "tool.started") {
-      const onChange = () => questions.followChild(child?.current);
-      child ??= cleanup.use(new AskingChild(client, chat.id, onChange));
-    }
-    if (!("seq" in event) || event.seq >= chat.lastSeq) questions.ask();
-    if (ours && event.type === "tool.ended") denied ||= event.status === "denied";
-    if (ours && event.type === "turn.ended") {
+    if (event.type === "tool.ended" && event.turnId === turnId)
+      denied ||= event.status === "denied";
+    if (event.type === "turn.ended" && event.turnId === turnId) {
       if (denied && watch.ifDenied) say(watch.ifDenied, "yellow");
       process.exitCode = event.status === "completed" ? 0 : 1;
       return event.status;
@@ -84,32 +66,21 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   return undefined;
 }
 
-async function put(
-  { client, chat, approve }: Watch,
-  asked: Asked,
-  settled: AbortSignal,
-): Promise<void> {
-  const id = asked.chatId;
-  const deliver = (send: () => Promise<unknown>) =>
-    retrying(send, settled).catch((error: unknown) => {
-      if (!settled.aborted) throw error;
-    });
+async function answer({ client, chat, approve }: Watch, ask: Ask, signal: AbortSignal) {
+  const id = ask.chatId;
   if (id !== chat.id) say(childTitle(id), "bold");
-  if (asked.type === "approval.requested" && (canAsk() || approve !== "ask")) {
-    const answer =
-      approve === "ask" ? await askApproval(asked, settled) : { approved: approve === "all" };
-    if (answer && !settled.aborted) await deliver(() => client.answer(id, asked.requestId, answer));
-  } else if (asked.type === "question.asked" && canAsk()) {
-    const reply = await askQuestion(asked, settled);
-    if (reply && !settled.aborted) await deliver(() => client.reply(id, asked.callId, reply));
+  if (ask.type === "approval.requested" && approve !== "ask") {
+    await resend(() => client.answer(id, ask.requestId, { approved: approve === "all" }), {
+      signal,
+    });
+  } else if (canAsk()) {
+    showAsk(ask);
+    const send = await askUntilClear(hintFor(ask), (line) => answerIn(line, ask, client), signal);
+    if (send) await resend(send, { signal });
   } else {
     const what =
-      asked.type === "question.asked"
-        ? `an answer to: ${asked.question}`
-        : `approval of: ${asked.subject}`;
-    say(
-      `Waiting for ${what}\n${advice(`On a terminal, answer with: farhand attach ${id}`)}`,
-      "yellow",
-    );
+      "question" in ask ? `an answer to: ${ask.question}` : `approval of: ${ask.subject}`;
+    const how = advice(`On a terminal, answer with: farhand attach ${id}`);
+    say(`Waiting for ${what}\n${how}`, "yellow");
   }
 }

@@ -4,15 +4,16 @@ import {
   type ChatEvent,
   type ChatSummary,
   foldTranscript,
-  type HistoryPage,
   type Question,
-  type QueuedPrompt,
   type StreamEvent,
   type Todo,
+  type ToolNode,
   Transcript,
   type TranscriptNode,
   type Usage,
 } from "@farhand/core";
+import type { HistoryPage, QueuedPrompt } from "@farhand/core/api";
+import { type Ask, openAsks } from "@farhand/core/chat";
 
 export interface ChatState {
   /** As it was when the view loaded, but for its `definition`, `pool` and `checkpoints`. */
@@ -28,6 +29,8 @@ export interface ChatState {
   usage: Usage;
   turn: { id: string; stopping: boolean } | null;
   waiting?: ChatSummary["waiting"];
+  /** What waits for the user's answer, oldest first. `approvals` and `questions` are its two kinds. */
+  asks: readonly Ask[];
   approvals: readonly ApprovalRequest[];
   questions: readonly Question[];
   queue: readonly QueuedPrompt[];
@@ -49,6 +52,7 @@ export class ChatFold {
   #state: Omit<ChatState, "nodes" | "hasEarlier" | "worker" | "cwd" | "usage"> = {
     lastSeq: 0,
     turn: null,
+    asks: [],
     approvals: [],
     questions: [],
     queue: [],
@@ -135,30 +139,10 @@ export class ChatFold {
       case "turn.resumed":
         state.waiting = undefined;
         break;
-      case "approval.requested": {
-        const { requestId, callId, kind, subject, detail } = event;
-        state.approvals = [...state.approvals, { requestId, callId, kind, subject, detail }];
-        break;
-      }
-      case "approval.answered":
-        state.approvals = state.approvals.filter(({ requestId }) => requestId !== event.requestId);
-        break;
-      case "question.asked": {
-        const { callId, question, choices, allowFreeform } = event;
-        state.questions = [...state.questions, { callId, question, choices, allowFreeform }];
-        break;
-      }
-      case "tool.ended":
-        state.approvals = state.approvals.filter(({ callId }) => callId !== event.callId);
-        state.questions = state.questions.filter(({ callId }) => callId !== event.callId);
-        break;
-      case "turn.suspended":
-        Object.assign(state, { approvals: [], questions: [] });
-        break;
       case "turn.ended":
         state.queue = others();
         if (event.unstarted) break;
-        Object.assign(state, { turn: null, waiting: undefined, approvals: [], questions: [] });
+        Object.assign(state, { turn: null, waiting: undefined });
         for (const node of this.#transcript.session.children.splice(0))
           this.#settled.push(this.#copyOf(node));
         break;
@@ -166,6 +150,12 @@ export class ChatFold {
         this.#noteCheckpoints([event]);
         break;
       default:
+    }
+    const asks = openAsks(state.asks, event);
+    if (asks !== state.asks) {
+      state.asks = asks;
+      state.approvals = asks.filter((ask) => ask.type === "approval.requested");
+      state.questions = asks.filter((ask) => ask.type === "question.asked");
     }
     const { steers } = this.#transcript;
     if (steers.size !== state.steers.length)
@@ -208,4 +198,17 @@ export class ChatFold {
     }
     this.#state.checkpoints = checkpoints;
   }
+}
+
+/** The worker on which the call that needs an approval would run; null for the source. */
+export function workerOfAsk({ nodes, worker }: ChatState, { callId }: Ask): string | null {
+  const findIn = (level: readonly TranscriptNode[]): ToolNode | undefined => {
+    for (const node of level.toReversed()) {
+      if (node.type === "turn-end") break;
+      const found = node.type === "tool" && (node.callId === callId ? node : findIn(node.children));
+      if (found) return found;
+    }
+    return undefined;
+  };
+  return (findIn(nodes) ?? { worker }).worker;
 }

@@ -1,13 +1,16 @@
-import type { Feed, FeedEvent } from "@farhand/core";
+import type { Feed, FeedEvent } from "@farhand/core/api";
 import type { Connection, Follower, LiveStream } from "./live-stream.ts";
 
-/** Something that keeps itself current while it has a subscriber. It fits `useSyncExternalStore`. */
-export interface Live<T> {
+/** A value that changes. It fits `useSyncExternalStore`. */
+export interface Subscribable<T> {
   /** Returns the function that unsubscribes. */
   subscribe: (listener: () => void) => () => void;
   /** The same object until something changes. Nothing in it is ever changed in place. */
-  snapshot: () => Snapshot<T>;
+  snapshot: () => T;
 }
+
+/** Something that keeps itself current while it has a subscriber. */
+export type Live<T> = Subscribable<Snapshot<T>>;
 
 /** Until it is `loaded`, the rest is empty. */
 export type Snapshot<T> = T & { connection: Connection; loaded: boolean };

@@ -6,7 +6,7 @@ import type { CallCards } from "./call-cards.ts";
 import type { Editor } from "./editor.ts";
 import { textBlock } from "./tool-content.ts";
 
-/** Each returns undefined if the editor gives no answer. `settled` takes the request back. */
+/** Each returns undefined if the editor gives no answer. `withdrawn` takes the request back. */
 
 const options: PermissionOption[] = [
   { optionId: "once", kind: "allow_once", name: "Allow" },
@@ -19,8 +19,8 @@ const answers = new Map<string, ApprovalAnswer>([
   ["reject", { approved: false }],
 ]);
 
-const until = (settled: AbortSignal) => ({
-  cancellationSignal: settled,
+const until = (withdrawn: AbortSignal) => ({
+  cancellationSignal: withdrawn,
   stopWaitingOnCancel: true,
 });
 
@@ -28,7 +28,7 @@ export async function askPermission(
   editor: Editor,
   calls: CallCards,
   request: EventOf<"approval.requested">,
-  settled: AbortSignal,
+  withdrawn: AbortSignal,
 ): Promise<ApprovalAnswer | undefined> {
   const { kind, subject, detail } = request;
   const view = calls.viewOf(request.callId);
@@ -48,7 +48,7 @@ export async function askPermission(
     .request(
       "session/request_permission",
       { sessionId: editor.sessionId, toolCall, options },
-      until(settled),
+      until(withdrawn),
     )
     .catch(() => undefined);
   const outcome = response?.outcome;
@@ -65,7 +65,7 @@ export async function askInForm(
   editor: Editor,
   calls: CallCards,
   asked: EventOf<"question.asked">,
-  settled: AbortSignal,
+  withdrawn: AbortSignal,
 ): Promise<string | undefined> {
   const { question, choices, allowFreeform } = asked;
   const hasChoices = choices.length > 0;
@@ -86,7 +86,7 @@ export async function askInForm(
         message: question,
         requestedSchema: { type: "object", properties, required: fields.length > 1 ? [] : fields },
       },
-      until(settled),
+      until(withdrawn),
     )
     .catch(() => undefined);
   if (response?.action !== "accept") return undefined;

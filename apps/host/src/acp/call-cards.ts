@@ -1,15 +1,16 @@
 import type { ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
-import { callFacts, callOutcome, callResult, type EventOf } from "@farhand/core";
+import { viewOfCall } from "@farhand/client";
+import type { EventOf } from "@farhand/core";
 import { excerpt } from "../terminal/output.ts";
 import type { Editor } from "./editor.ts";
-import { markdownBlock, textBlock, viewOfCall } from "./tool-content.ts";
+import { cardOfCall, markdownBlock, textBlock } from "./tool-content.ts";
 
 /** An update replaces a call's whole content, so only the end of what is still growing is sent. */
 const liveLength = 8192;
 const resultLength = 65_536;
 
 interface Card {
-  view: ReturnType<typeof viewOfCall> & { toolCallId: string };
+  view: ReturnType<typeof cardOfCall> & { toolCallId: string };
   started: EventOf<"tool.started">;
   output: string;
   subagent?: string;
@@ -30,7 +31,7 @@ export class CallCards {
 
   start(event: EventOf<"tool.started">, cwd: string | null): Promise<void> {
     // A call's own id is unique only within its turn.
-    const view = { ...viewOfCall(event, cwd), toolCallId: `call-${event.seq}` };
+    const view = { ...cardOfCall(event, cwd), toolCallId: `call-${event.seq}` };
     const subagent = this.#find(event.parentCallId)?.subagent;
     if (subagent) view.title = `${subagent} › ${view.title}`;
     this.#open.set(event.callId, { view, started: event, output: "" });
@@ -59,7 +60,7 @@ export class CallCards {
   async background({ callId, output }: EventOf<"tool.backgrounded">): Promise<void> {
     const card = this.#find(callId);
     if (!card) return;
-    const title = `${card.view.title} (${callOutcome({ background: true }).text})`;
+    const title = `${card.view.title} (${viewOfCall({ ...card.started, background: true }).outcome.text})`;
     await this.#change(card, { title });
     if (output && !card.output) await this.append(callId, output);
   }
@@ -69,16 +70,15 @@ export class CallCards {
     const card = this.#find(callId);
     if (!card) return;
     this.#open.delete(callId);
-    const result = callResult(card.started, event);
-    const { tone, text } = callOutcome({ ...callFacts(card.started), result });
-    const succeeded = result.status === "succeeded";
+    const call = viewOfCall({ ...card.started, result: event });
+    const { succeeded, outcome } = call;
     // A background sub-agent's words are all that its card has to show.
-    const output = result.output || (card.subagent ? card.output : "");
+    const output = call.output || (card.subagent ? card.output : "");
     const left = output.length - resultLength;
     const shown = left > 0 ? `${output.slice(0, resultLength)}\n… ${left} more characters` : output;
     await this.#change(card, {
       status: succeeded ? "completed" : "failed",
-      title: tone === "good" ? card.view.title : `${card.view.title} (${text})`,
+      title: outcome.tone === "good" ? card.view.title : `${card.view.title} (${outcome.text})`,
       content: [
         ...(succeeded ? card.view.content : []),
         ...(shown ? [blockOf(card, shown)] : []),

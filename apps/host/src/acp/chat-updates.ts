@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { ContentBlock, PlanEntry, Usage } from "@agentclientprotocol/sdk/unstable";
-import { type EventOf, type StreamEvent, type Todo, unseenText } from "@farhand/core";
+import type { EventOf, StreamEvent, Todo } from "@farhand/core";
+import { unseenText } from "@farhand/core/chat";
 import { excerpt } from "../terminal/output.ts";
+import { describeEnding } from "../terminal/wording.ts";
 import { CallCards } from "./call-cards.ts";
 import type { Editor } from "./editor.ts";
 import { markdownBlock } from "./tool-content.ts";
@@ -128,10 +130,10 @@ export class ChatUpdates {
     await this.#editor.wait();
     // An answer to the editor's prompt has no room for why a stop may not have held.
     if (event.status === "aborted" && event.error)
-      return this.#editor.notice("warning", outcomeOf(event));
+      return this.#editor.notice("warning", describeEnding(event));
     // The editor never saw a prompt that was taken off the queue.
     if (isOwn || event.status === "completed" || (event.unstarted && !event.error)) return;
-    await this.#editor.notice(event.status === "aborted" ? "info" : "error", outcomeOf(event));
+    await this.#editor.notice(event.status === "aborted" ? "info" : "error", describeEnding(event));
   }
 
   #user(seq: number, content: ContentBlock): Promise<void> {
@@ -206,11 +208,6 @@ export class ChatUpdates {
     if (text && text !== this.#placeTold) await this.#editor.notice("info", text);
     this.#placeTold = text;
   }
-}
-
-export function outcomeOf({ status, error }: EventOf<"turn.ended">): string {
-  const how = status === "failed" ? "failed" : `was ${status === "aborted" ? "stopped" : status}`;
-  return `The turn ${how}. ${error?.message ?? ""}`.trim();
 }
 
 function entryOf({ title, status }: Todo): PlanEntry {

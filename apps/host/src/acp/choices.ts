@@ -4,15 +4,10 @@ import type {
   SessionMode,
 } from "@agentclientprotocol/sdk/unstable";
 import type { FarhandClient } from "@farhand/client";
-import {
-  type ApprovalMode,
-  approvalModeSchema,
-  backendOf,
-  type ChatDetail,
-  FarhandError,
-  parseOrThrow,
-  usesSignIn,
-} from "@farhand/core";
+import { type ApprovalMode, type ChatDetail, FarhandError } from "@farhand/core";
+import { backendOf, usesSignIn } from "@farhand/core/backend";
+import { approvalModeSchema } from "@farhand/core/chat";
+import { parseOrThrow } from "@farhand/core/support";
 import type { Editor } from "./editor.ts";
 
 const modes: (SessionMode & { id: ApprovalMode })[] = [
@@ -52,14 +47,14 @@ interface ChoiceOptions {
 /** What the editor's pickers set: the approval mode and the model. */
 export class Choices {
   mode: ApprovalMode;
-  #model: string;
+  model: string;
   readonly #models: Map<string, SessionConfigSelectOption>;
   readonly #options: ChoiceOptions;
 
   constructor(options: ChoiceOptions) {
     this.#options = options;
     this.mode = options.mode;
-    this.#model = options.model;
+    this.model = options.model;
     const own = { value: options.model, name: options.model };
     this.#models = new Map([own, ...options.models].map((model) => [model.value, model]));
   }
@@ -80,7 +75,7 @@ export class Choices {
         id: "model",
         category: "model",
         name: "Model",
-        currentValue: this.#model,
+        currentValue: this.model,
         options: [...this.#models.values()],
       },
     ];
@@ -116,8 +111,8 @@ export class Choices {
 
   /** The chat's model is now `id`, whoever changed it. */
   async noteModel(id: string): Promise<void> {
-    if (id === this.#model) return;
-    this.#model = id;
+    if (id === this.model) return;
+    this.model = id;
     if (!this.#models.has(id)) this.#models.set(id, { value: id, name: id });
     await this.#tell();
   }

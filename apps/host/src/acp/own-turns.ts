@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { PromptResponse, Usage } from "@agentclientprotocol/sdk/unstable";
-import type { FarhandClient } from "@farhand/client";
-import { abortable, FarhandError, type StreamEvent } from "@farhand/core";
-import { outcomeOf } from "./chat-updates.ts";
-import { retrying } from "../retrying.ts";
+import { type FarhandClient, resend } from "@farhand/client";
+import { FarhandError, type StreamEvent } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
+import { describeEnding } from "../terminal/wording.ts";
 
 /** A cancelled prompt is answered after its turn's last update, or after this if the other side is away. */
 const stopMs = 3000;
@@ -38,7 +38,7 @@ export class OwnTurns {
     const wait = Promise.withResolvers<PromptResponse | FarhandError>();
     const signal = AbortSignal.any([stop, this.#closed]);
     this.#waits.set(id, wait);
-    const sent = retrying(() => send(id), signal);
+    const sent = resend(() => send(id), { signal });
     try {
       await abortable(sent, signal);
       const outcome = await abortable(wait.promise, signal);
@@ -46,7 +46,8 @@ export class OwnTurns {
       return outcome;
     } catch (error) {
       if (!stop.aborted) throw error;
-      const abort = () => retrying(() => this.#client.abort(this.#chatId, id), this.#closed);
+      const abort = () =>
+        resend(() => this.#client.abort(this.#chatId, id), { signal: this.#closed });
       // A prompt that was on its way may have been stored, whatever came of sending it.
       const stopped = sent.then(
         () => abort().then(() => wait.promise),
@@ -68,7 +69,7 @@ export class OwnTurns {
       .get(event.turnId ?? "")
       ?.resolve(
         status === "failed" || status === "interrupted"
-          ? new FarhandError(error?.code ?? "internal", outcomeOf(event))
+          ? new FarhandError(error?.code ?? "internal", describeEnding(event))
           : { stopReason, usage: unstarted ? undefined : usage },
       );
   }

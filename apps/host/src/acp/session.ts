@@ -4,27 +4,29 @@ import type {
   PromptResponse,
   SessionConfigSelectOption,
 } from "@agentclientprotocol/sdk/unstable";
+import { type ChatSecrets, followChat, parseLine, resend } from "@farhand/client";
 import {
-  abortable,
   type ApprovalMode,
   type ChatDetail,
   FarhandError,
-  isFreer,
   messageOf,
   type StreamEvent,
 } from "@farhand/core";
+import { isFreer } from "@farhand/core/chat";
+import { abortable } from "@farhand/core/support";
+import type { Connection } from "../connect.ts";
 import type { Loan } from "../lent-servers.ts";
+import { sourceAwayNotice } from "../terminal/wording.ts";
 import { Answering } from "./answering.ts";
 import { ChatUpdates } from "./chat-updates.ts";
 import { Choices } from "./choices.ts";
 import type { Editor } from "./editor.ts";
 import { OwnTurns } from "./own-turns.ts";
 import { promptOf } from "./prompt-content.ts";
-import { followAlways, retrying, sourceAwayNotice } from "../retrying.ts";
-import { availableCommands, commandIn } from "./slash-commands.ts";
-import { type Giver, giveVariables, VariableReminder } from "../variables.ts";
+import { availableCommands, commands } from "./slash-commands.ts";
 
-export interface SessionOptions extends Giver {
+export interface SessionOptions extends Pick<Connection, "client" | "remote"> {
+  secrets: ChatSecrets;
   editor: Editor;
   /** As it was when the session opened. */
   chat: ChatDetail;
@@ -33,7 +35,8 @@ export interface SessionOptions extends Giver {
   /** The editor's directory, and its servers. */
   cwd: string;
   mcpServers: McpServer[];
-  canReach: (worker: string) => boolean;
+  /** Whether that worker can connect to the source. */
+  isLinked: (worker: string) => boolean;
 }
 
 /** One chat in the editor. It shows every turn, whoever started it. Closing it stops none. */
@@ -44,7 +47,6 @@ export class Session implements AsyncDisposable {
   readonly #updates: ChatUpdates;
   readonly #turns: OwnTurns;
   readonly #answering: Answering;
-  readonly #reminder: VariableReminder;
   readonly #closed = new AbortController();
   readonly #replayed = Promise.withResolvers<void>();
   readonly #begun = Promise.withResolvers<void>();
@@ -57,12 +59,11 @@ export class Session implements AsyncDisposable {
     const { client, editor, chat } = (this.#options = options);
     const closed = this.#closed.signal;
     this.id = chat.id;
-    this.#reminder = new VariableReminder(chat.id, options);
     this.choices = new Choices({
       ...options,
       model: chat.definition.model.id,
       setModel: (model) => client.updateChat(chat.id, { model }),
-      tighten: (mode) => retrying(() => client.tighten(chat.id, mode), closed),
+      tighten: (mode) => resend(() => client.tighten(chat.id, mode), { signal: closed }),
       runningMode: () => this.#runningMode,
     });
     this.#updates = new ChatUpdates(editor, chat.lastSeq);
@@ -84,11 +85,11 @@ export class Session implements AsyncDisposable {
 
   /** Call it once the editor has the answer that opens the session. */
   begin(): void {
-    const { editor, chat } = this.#options;
+    const { editor, chat, secrets } = this.#options;
     void editor.update({ sessionUpdate: "available_commands_update", availableCommands });
     void this.#servers();
     // With no `serve`, this is also what takes up a turn that was left running.
-    if (chat.turn || chat.queue.length > 0) giveVariables(this.id, this.#options).catch(() => {});
+    if (chat.turn || chat.queue.length > 0) secrets.give().catch(() => {});
     this.#begun.resolve();
   }
 
@@ -122,34 +123,38 @@ export class Session implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#closed.abort(new FarhandError("closed", "The session was closed."));
-    this.#answering[Symbol.dispose]();
     await (await this.#loan)?.[Symbol.asyncDispose]();
   }
 
   async #answer(blocks: ContentBlock[], stop: AbortSignal): Promise<PromptResponse> {
-    const { client, remote, editor, cwd, canReach } = this.#options;
+    const { client, secrets, remote, editor, cwd, isLinked } = this.#options;
     const signal = AbortSignal.any([stop, this.#closed.signal]);
     await abortable(this.#begun.promise, signal);
-    const chat = await retrying(() => client.getChat(this.id), signal);
+    const chat = await resend(() => client.getChat(this.id), { signal });
     const content = await promptOf(blocks, !remote && !chat.worker && !chat.pool, editor);
 
-    const command = blocks[0]?.type === "text" ? commandIn(content.text) : undefined;
-    if (command?.run || command?.name === "stop") {
-      const context = { client, editor, choices: this.choices, cwd, remote: this.#options.remote };
-      await abortable(command.run?.(command.argument, context) ?? client.abort(this.id), signal);
+    const { command, argument } = parseLine(
+      blocks[0]?.type === "text" ? content.text : "",
+      commands,
+    );
+    if (command && command.run !== "turn") {
+      await abortable(
+        command.run(argument, { client, editor, choices: this.choices, cwd, remote }),
+        signal,
+      );
       return { stopReason: "end_turn" };
     }
-    if (chat.worker !== null && !canReach(chat.worker)) {
+    if (chat.worker !== null && !isLinked(chat.worker)) {
       const message = `This chat runs on worker ${chat.worker}. Give \`farhand acp\` the option --worker ${chat.worker}, or start \`farhand serve\` before the editor.`;
       throw new FarhandError("worker_offline", message);
     }
     const replied = command ? undefined : this.#answering.replyWith(content, stop);
     if (replied) return replied;
 
-    const request = command ? { text: command.argument, compact: true as const } : content;
+    const request = command ? { text: argument, compact: true as const } : content;
     const loan = (await abortable(this.#servers(), signal))?.id;
     return this.#turns.run(undefined, stop, async (id) => {
-      await giveVariables(this.id, this.#options);
+      await secrets.give();
       signal.throwIfAborted();
       const { mode: approve } = this.choices;
       await client.send(this.id, { ...request, id, loan, approve, questions: true });
@@ -159,13 +164,14 @@ export class Session implements AsyncDisposable {
   }
 
   async #follow(): Promise<void> {
-    const { client, editor, chat } = this.#options;
+    const { client, editor, chat, secrets } = this.#options;
     const { signal } = this.#closed;
-    for await (const event of followAlways(client, this.id, signal)) {
+    const onAsk = this.#answering.put.bind(this.#answering);
+    const follow = () => followChat(client, chat, { after: 0, signal, secrets, onAsk });
+    for await (const event of await resend(follow, { signal })) {
       if (event.type === "source.lost") {
         await editor.wait(sourceAwayNotice);
       } else if (event.type === "source.found") {
-        this.#reminder.sourceLost();
         await editor.wait();
       } else {
         await this.#take(event);
@@ -174,7 +180,6 @@ export class Session implements AsyncDisposable {
           this.#replayed.resolve();
           await abortable(this.#begun.promise, signal);
         }
-        if (!editor.replaying) this.#answering.ask();
       }
     }
   }
@@ -191,8 +196,6 @@ export class Session implements AsyncDisposable {
       this.#runningMode = event.approve;
     } else if (event.type === "turn.ended" && !event.unstarted) {
       this.#runningMode = undefined;
-    } else if (event.type === "turn.waiting" && event.reason === "secret") {
-      await this.#reminder.remind();
     }
   }
 

@@ -50,7 +50,7 @@ export class Sessions implements AsyncDisposable {
         "invalid_input",
         `The session's cwd, ${cwd}, is not an absolute path.`,
       );
-    const { client, standalone, remote } = await this.#connect();
+    const { client, standalone, remote, secretsOf } = await this.#connect();
     const settings = { ...(await readSettings(this.#options, false)), sourceCwd: cwd };
     const [chat, models] = await Promise.all([
       sessionId === undefined ? applySettings(client, settings) : client.getChat(sessionId),
@@ -63,12 +63,12 @@ export class Sessions implements AsyncDisposable {
       remote,
       editor: editorFor(chat.id),
       chat,
-      agent: settings.agent,
+      secrets: secretsOf(chat, settings.agent),
       mode: this.#options.approve,
       models,
       cwd,
       mcpServers,
-      canReach: (worker) => !standalone || this.#linked.includes(worker),
+      isLinked: (worker) => !standalone || this.#linked.includes(worker),
     });
     const earlier = this.find(chat.id);
     this.#open.set(chat.id, session);

@@ -1,10 +1,11 @@
 import type { AvailableCommand, ToolCallContent } from "@agentclientprotocol/sdk/unstable";
-import type { FarhandClient } from "@farhand/client";
-import { describeGaps, describeNoChange, FarhandError } from "@farhand/core";
-import { moveUsage, parseMove } from "../move-argument.ts";
+import { type FarhandClient, hunksOf, parseMove, slashCommands } from "@farhand/client";
+import { describeGaps, describeNoChange } from "@farhand/core/workdirs";
+import { fromHere } from "../chat-settings.ts";
+import { describeLive } from "../terminal/wording.ts";
 import type { Choices } from "./choices.ts";
 import type { Editor } from "./editor.ts";
-import { diffsOfPatch, textBlock } from "./tool-content.ts";
+import { diffBlocks, textBlock } from "./tool-content.ts";
 
 interface Context {
   client: FarhandClient;
@@ -16,69 +17,41 @@ interface Context {
   remote: boolean;
 }
 
-/** Those with no `run` start or end a turn, which is the session's work. */
-interface SlashCommand extends AvailableCommand {
-  run?: (argument: string, context: Context) => Promise<void>;
-}
+/** `turn`: the command is sent as a turn, which is the session's work. */
+type Handler = "turn" | ((argument: string, context: Context) => Promise<void>);
 
-const commands: SlashCommand[] = [
-  {
-    name: "compact",
-    description: "Summarise the chat, to free the model's context",
-    input: { hint: "what to keep (optional)" },
+export const commands = slashCommands<Handler>({
+  compact: "turn",
+  stop: (_, { client, editor }) => client.abort(editor.sessionId),
+  async model(id, { choices, editor }) {
+    if (id) await choices.set("model", id);
+    await editor.card(`The model is ${choices.model}${id && " from the next turn"}.`, []);
   },
-  { name: "stop", description: "Stop a turn that is running from before, or from elsewhere" },
-  {
-    name: "model",
-    description: "Use a model that the picker does not list",
-    input: { hint: "the model's id" },
-    async run(id, { choices, editor }) {
-      await choices.set("model", needed(id, "/model ID"));
-      await editor.card(`The model is ${id} from the next turn.`, []);
-    },
+  async diff(turn, { client, editor }) {
+    const { cwd } = await client.getChat(editor.sessionId);
+    const changes = await client.changes(editor.sessionId, { turn });
+    const { files } = changes;
+    const content = files.flatMap(({ path, status, patch = "" }): ToolCallContent[] => {
+      const diffs = diffBlocks(hunksOf(patch, path), cwd);
+      return diffs.length > 0 ? diffs : [textBlock(`${path}: ${status}`)];
+    });
+    const gaps = describeGaps(changes);
+    const count = `Files changed: ${files.length}${gaps.length > 0 ? ". That may not be all." : ""}`;
+    const title = files.length === 0 ? describeNoChange(changes) : count;
+    const notes = [...describeLive(changes), ...gaps].map((note) => textBlock(note));
+    await editor.card(title, [...notes, ...content]);
   },
-  {
-    name: "diff",
-    description: "Show what the chat has changed, by its checkpoints",
-    input: { hint: "a turn's number (optional)" },
-    async run(turn, { client, editor }) {
-      const { cwd } = await client.getChat(editor.sessionId);
-      const changes = await client.changes(editor.sessionId, { turn });
-      const { files } = changes;
-      const content = files.flatMap(({ path, status, patch = "" }): ToolCallContent[] => {
-        const diffs = diffsOfPatch(patch, cwd, path);
-        return diffs.length > 0 ? diffs : [textBlock(`${path}: ${status}`)];
-      });
-      const gaps = describeGaps(changes);
-      const count = `Files changed: ${files.length}${gaps.length > 0 ? ". That may not be all." : ""}`;
-      const title = files.length === 0 ? describeNoChange(changes) : count;
-      await editor.card(title, [...gaps.map((gap) => textBlock(gap)), ...content]);
-    },
+  async move(argument, { client, editor, cwd, remote }) {
+    const request = fromHere(parseMove(argument), remote ? undefined : cwd);
+    const chat = await client.move(editor.sessionId, request);
+    await editor.card(`The chat is on ${chat.worker ?? "this machine"}, in ${chat.cwd}.`, []);
   },
-  {
-    name: "move",
-    description: "Take the chat and its files to another worker",
-    input: { hint: `${moveUsage}; . is this project` },
-    async run(argument, { client, editor, cwd, remote }) {
-      const request = parseMove(argument, remote ? undefined : cwd);
-      const chat = await client.move(editor.sessionId, request);
-      await editor.card(`The chat is on ${chat.worker ?? "this machine"}, in ${chat.cwd}.`, []);
-    },
-  },
-];
+});
 
 export const availableCommands: AvailableCommand[] = commands.map(
-  ({ name, description, input }) => ({ name, description, input }),
+  ({ name, description, argumentHint: hint }) => ({
+    name,
+    description,
+    input: hint ? { hint } : undefined,
+  }),
 );
-
-/** Undefined for any other text, such as a prompt that starts with a path. */
-export function commandIn(text: string): (SlashCommand & { argument: string }) | undefined {
-  const [, name, argument = ""] = /^\/(\w+)(?:\s(.*))?$/s.exec(text.trim()) ?? [];
-  const command = commands.find((candidate) => candidate.name === name);
-  return command && { ...command, argument: argument.trim() };
-}
-
-function needed(argument: string, usage: string): string {
-  if (argument) return argument;
-  throw new FarhandError("invalid_input", `Write it as ${usage}.`);
-}

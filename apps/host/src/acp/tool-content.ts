@@ -1,9 +1,8 @@
 import { posix, win32 } from "node:path";
 import type { ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk/unstable";
-import { type CallAction, callFacts, type EventOf, type Json } from "@farhand/core";
-import { z } from "zod";
-import { describeCall } from "../terminal/tree.ts";
-import { hunksOf } from "./hunks.ts";
+import { type Call, type Hunk, viewOfCall } from "@farhand/client";
+import type { CallAction } from "@farhand/core";
+import { describeCall } from "../terminal/wording.ts";
 
 /** How a call looks in an editor. */
 
@@ -22,49 +21,25 @@ const kinds: Record<CallAction, ToolKind> = {
   other: "other",
 };
 
-const text = z.string().optional().catch(undefined);
-const fileInputSchema = z
-  .object({
-    path: text,
-    file_text: text,
-    old_str: text,
-    new_str: text,
-    view_range: z.tuple([z.uint32()], z.unknown()).optional().catch(undefined),
-  })
-  .catch({});
-
-export function viewOfCall(call: EventOf<"tool.started">, cwd: string | null) {
-  const { path, view_range: range } = fileInputSchema.parse(call.input);
-  const facts = callFacts(call);
+export function cardOfCall(call: Call, cwd: string | null) {
+  const view = viewOfCall(call);
   // Editors let calls through by their kind, so only a built-in tool earns one.
-  const kind = call.kind === "builtin" ? kinds[facts.action] : "other";
-  const diffs = kind === "edit" ? diffsOfInput(call.input, cwd) : [];
-  const paths = kind !== "other" && path ? [pathIn(cwd, path)] : diffs.map((diff) => diff.path);
+  const kind = call.kind === "builtin" ? kinds[view.action] : "other";
+  const diffs = diffBlocks(view.edits, cwd);
+  const paths =
+    kind !== "other" && view.path ? [pathIn(cwd, view.path)] : diffs.map(({ path }) => path);
   return {
-    title: describeCall({ ...call, ...facts }),
+    title: describeCall(view),
     name: call.name,
     kind,
     rawInput: call.input,
-    locations: [...new Set(paths)].map((found) => ({ path: found, line: range?.[0] })),
+    locations: [...new Set(paths)].map((path) => ({ path, line: view.line })),
     content: diffs,
   } satisfies Partial<ToolCall>;
 }
 
-function diffsOfInput(input: Json, cwd: string | null) {
-  if (typeof input === "string") return diffsOfPatch(input, cwd);
-  const { path, file_text: whole, old_str: oldText, new_str: part } = fileInputSchema.parse(input);
-  if (path === undefined || (whole ?? oldText ?? part) === undefined) return [];
-  return [
-    { type: "diff" as const, path: pathIn(cwd, path), oldText, newText: whole ?? part ?? "" },
-  ];
-}
-
-export function diffsOfPatch(patch: string, cwd: string | null, path?: string) {
-  return hunksOf(patch, path).map((hunk) => ({
-    type: "diff" as const,
-    ...hunk,
-    path: pathIn(cwd, hunk.path),
-  }));
+export function diffBlocks(hunks: readonly Hunk[], cwd: string | null) {
+  return hunks.map((hunk) => ({ type: "diff" as const, ...hunk, path: pathIn(cwd, hunk.path) }));
 }
 
 /** The protocol wants absolute paths. These are the worker's, whose system may not be this one's. */

@@ -1,6 +1,9 @@
 import { Editor, type TUI } from "@earendil-works/pi-tui";
-import type { Asked } from "./asked.ts";
+import type { FarhandClient } from "@farhand/client";
+import { answerIn, hintFor } from "../terminal/answers.ts";
+import { askLines } from "./ask-lines.ts";
 import { paragraph } from "./lines.ts";
+import type { ShownAsk } from "./session.ts";
 import { dim, editorTheme, warning } from "./theme.ts";
 
 /** The keyboard must have been still for this long, with the question on the screen. */
@@ -14,7 +17,7 @@ export class AnswerBox {
   readonly editor: Editor;
   readonly #tui: TUI;
   readonly #onReady: () => void;
-  #asked?: Asked;
+  #asked?: ShownAsk;
   #drawn?: { size: string; lines: string[] };
   #state: "unseen" | "settling" | "ready" | "sent" = "unseen";
   #timer?: NodeJS.Timeout;
@@ -31,8 +34,8 @@ export class AnswerBox {
   }
 
   /** Returns what had been typed for a question that has gone. */
-  show(asked: Asked | undefined): string {
-    if (asked?.key === this.#asked?.key) return "";
+  show(asked: ShownAsk | undefined): string {
+    if (asked?.ask === this.#asked?.ask) return "";
     const unsent = this.editor.getExpandedText();
     this.editor.setText("");
     clearTimeout(this.#timer);
@@ -53,16 +56,16 @@ export class AnswerBox {
   }
 
   /** Whether the answer counted; undefined if the line is none. */
-  async submit(line: string): Promise<boolean | undefined> {
+  async submit(line: string, client: FarhandClient): Promise<boolean | undefined> {
     const asked = this.#asked;
-    const sending = asked?.answer(line);
-    this.#unclear = !sending;
-    if (!sending) {
+    const send = asked && line !== "" && answerIn(line, asked.ask, client);
+    this.#unclear = !send;
+    if (!send) {
       this.editor.setText(line);
       return undefined;
     }
     this.#state = "sent";
-    return sending.catch((error: unknown) => {
+    return send().catch((error: unknown) => {
       if (this.#asked === asked) {
         this.#state = "ready";
         this.editor.setText(line);
@@ -84,8 +87,8 @@ export class AnswerBox {
       }, stillMs).unref();
     }
     const size = `${width}x${rows}`;
-    if (this.#drawn?.size !== size) this.#drawn = { size, lines: asked.draw(width, rows) };
-    const hint = `${this.#unclear ? "That is no clear answer. " : ""}${asked.hint}, then Enter:`;
+    if (this.#drawn?.size !== size) this.#drawn = { size, lines: askLines(asked, width, rows) };
+    const hint = `${this.#unclear ? "That is no clear answer. " : ""}${hintFor(asked.ask)}, then Enter:`;
     return this.#drawn.lines.concat(
       this.ready ? paragraph("", hint, width) : paragraph("", "…", width, dim),
     );

@@ -7,16 +7,16 @@ import {
   TuiMainScreen,
   visibleWidth,
 } from "@earendil-works/pi-tui";
+import { parseLine } from "@farhand/client";
 import { messageOf } from "@farhand/core";
 import { advice } from "../command-line.ts";
 import { frameMs } from "../terminal/progress.ts";
 import { AnswerBox } from "./answer-box.ts";
-import { firstAsked } from "./asked.ts";
 import { Completions } from "./completions.ts";
 import { clean, type Drawing, fit, paragraph } from "./lines.ts";
 import { Picker } from "./picker.ts";
 import type { Session } from "./session.ts";
-import { type Controls, parseSlashCommand, slashCommands } from "./slash-commands.ts";
+import { commands, type Controls, runCommand } from "./slash-commands.ts";
 import { activityLines, costOfLeaving, statusLine } from "./status.ts";
 import { bad, bold, dim, editorTheme, warning } from "./theme.ts";
 import { TranscriptView } from "./transcript-view.ts";
@@ -51,7 +51,7 @@ export class Screen implements AsyncDisposable {
       showEarlier: () => this.#showEarlier(),
       leave: () => this.#leave(),
     };
-    const completions = new Completions(slashCommands, process.cwd());
+    const completions = new Completions(commands, process.cwd());
     for (const editor of [this.#editor, this.#answers.editor]) {
       editor.setAutocompleteProvider(completions);
     }
@@ -79,9 +79,8 @@ export class Screen implements AsyncDisposable {
   submit(line: string): void {
     if (line === "" || this.#answers.isHasty(line)) return;
     this.#editor.addToHistory(line);
-    const command = parseSlashCommand(line);
-    if (command) return this.#attempt(command(this.#controls));
-    const text = line.replace(/^\/(?=\/[a-z]*(\s|$))/i, "");
+    const { name, prompt: text } = parseLine(line, commands);
+    if (name !== undefined) return this.#attempt(runCommand(line, this.#controls));
     this.#attempt(
       this.#session.send({ text, steer: true }).catch((error: unknown) => {
         if (this.#editor.getText() === "") this.#editor.setText(line);
@@ -101,6 +100,11 @@ export class Screen implements AsyncDisposable {
     this.#terminal.write("\r\n");
   }
 
+  /** The editor that keys go to. */
+  get #input(): Editor {
+    return this.#answers.ready ? this.#answers.editor : this.#editor;
+  }
+
   #attempt(work: Promise<unknown>): void {
     work.then(
       () => this.#update(),
@@ -113,10 +117,10 @@ export class Screen implements AsyncDisposable {
   }
 
   #answer(line: string): void {
-    const command = parseSlashCommand(line);
-    if (command) return this.#attempt(command(this.#controls));
+    if (parseLine(line, commands).name !== undefined)
+      return this.#attempt(runCommand(line, this.#controls));
     this.#attempt(
-      this.#answers.submit(line).then((counted) => {
+      this.#answers.submit(line, this.#session.client).then((counted) => {
         if (counted === false) this.note("That had been answered elsewhere already.");
       }),
     );
@@ -139,9 +143,9 @@ export class Screen implements AsyncDisposable {
     }
 
     this.#session.answerByMode().catch((error: unknown) => this.#complain(error));
-    const leftOver = this.#answers.show(firstAsked(this.#session));
+    const leftOver = this.#answers.show(this.#session.firstAsk);
     if (leftOver) this.#editor.insertTextAtCursor(leftOver);
-    this.#tui.setFocus(this.#picker ?? (this.#answers.ready ? this.#answers.editor : this.#editor));
+    this.#tui.setFocus(this.#picker ?? this.#input);
     this.#tui.requestRender();
   }
 
@@ -162,7 +166,7 @@ export class Screen implements AsyncDisposable {
     if (isKeyRelease(data)) return true;
     this.#answers.heardKey();
     const warned = this.#warning !== undefined;
-    const editor = this.#answers.ready ? this.#answers.editor : this.#editor;
+    const editor = this.#input;
     const empty = editor.getText() === "";
     const running = this.#session.snapshot?.turn?.stopping === false;
     const leaving =
@@ -240,7 +244,7 @@ export class Screen implements AsyncDisposable {
 
   #foot(width: number): string[] {
     if (this.#closed) return [];
-    const input = this.#picker ?? (this.#answers.ready ? this.#answers.editor : this.#editor);
+    const input = this.#picker ?? this.#input;
     return [
       ...activityLines(this.#session, this.#turn?.since, width),
       ...this.#answers.render(width, this.#terminal.rows),

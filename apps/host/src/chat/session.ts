@@ -1,28 +1,39 @@
-import type { ChatSnapshot, ChatView, FarhandClient } from "@farhand/client";
 import {
-  type AgentDefinition,
-  type ApprovalMode,
-  type ChatDetail,
-  FarhandError,
-} from "@farhand/core";
+  type ChatSnapshot,
+  type ChatView,
+  type FarhandClient,
+  resend,
+  type Subscribable,
+  watchAskingChild,
+} from "@farhand/client";
+import { type ApprovalMode, type ChatDetail, FarhandError } from "@farhand/core";
 import type { MoveRequest, PromptRequest } from "@farhand/core/api";
+import type { Ask } from "@farhand/core/chat";
 import { Serial } from "@farhand/core/support";
 import { applySettings, type ChatSettings } from "../chat-settings.ts";
 import type { Connection } from "../connect.ts";
-import { retrying } from "../retrying.ts";
-import { AskingChild } from "../terminal/asking-child.ts";
-import { noteAgent, valuesForChat, VariableReminder } from "../variables.ts";
 
 type Prompt = Pick<PromptRequest, "text" | "steer" | "compact">;
 type Attachments = NonNullable<PromptRequest["attachments"]>;
 
+/** An ask, and the chat that it is from: this terminal's, or one below it. */
+export interface ShownAsk {
+  ask: Ask;
+  chat: ChatSnapshot;
+  isChild: boolean;
+}
+
+interface OpenChat {
+  id: string;
+  view: ChatView;
+  child: Subscribable<ChatSnapshot | undefined>;
+  close: () => void;
+}
+
 /** Which chat this terminal shows, and what its next prompt goes with. */
 export class Session implements Disposable {
   readonly client: FarhandClient;
-  /** No `serve` is running, so the chat's source ends with this process. */
-  readonly standalone: boolean;
-  /** The source is on another machine. */
-  readonly remote: boolean;
+  readonly source: Connection;
   /** For a new chat, which is made with its first prompt. */
   settings: ChatSettings;
   approve: ApprovalMode;
@@ -31,23 +42,18 @@ export class Session implements Disposable {
   readonly unconfirmed: Prompt[] = [];
   /** Called when `snapshot` may have changed. */
   onChange = () => {};
-  #open?: { id: string; view: ChatView; child: AskingChild; close: () => void };
+  #open?: OpenChat;
   /** Rises when another chat is shown, but not when a new one gets its id. */
   generation = 0;
   readonly #ownTurns = new Set<string>();
   readonly #answered = new WeakSet<object>();
   readonly #sending = new Serial();
   /** Aborted to give up on the unconfirmed prompts. */
-  #patience = new AbortController();
+  #sendingWanted = new AbortController();
 
-  constructor(
-    { client, standalone, remote }: Connection,
-    settings: ChatSettings,
-    approve: ApprovalMode,
-  ) {
-    this.client = client;
-    this.standalone = standalone;
-    this.remote = remote;
+  constructor(source: Connection, settings: ChatSettings, approve: ApprovalMode) {
+    this.client = source.client;
+    this.source = source;
     this.settings = settings;
     this.approve = approve;
   }
@@ -64,12 +70,16 @@ export class Session implements Disposable {
     return this.view?.snapshot();
   }
 
-  /** A chat below this one that needs an answer. */
-  get child(): AskingChild["current"] {
-    return this.#open?.child.current;
+  /** The first ask of this chat that the user has to answer, or else of a chat below it. */
+  get firstAsk(): ShownAsk | undefined {
+    const [chat, child] = [this.snapshot, this.#open?.child.snapshot()];
+    const approvesAll = this.ownsTurn && this.approve === "all";
+    const ask = chat?.asks.find(({ type }) => type === "question.asked" || !approvesAll);
+    if (chat && ask) return { ask, chat, isChild: false };
+    return child?.asks[0] && { ask: child.asks[0], chat: child, isChild: true };
   }
 
-  /** Whether the running turn was sent from here. Another's approvals are not ours to wave through. */
+  /** Whether the running turn was sent from here. This terminal's mode answers only such a turn's approvals. */
   get ownsTurn(): boolean {
     return this.#ownTurns.has(this.snapshot?.turn?.id ?? "");
   }
@@ -81,26 +91,27 @@ export class Session implements Disposable {
 
   /** A chat that has had no prompt is made first, so that its files go too. Later prompts wait. */
   move(request: MoveRequest): Promise<ChatDetail> {
-    const { signal } = this.#patience;
+    const { signal } = this.#sendingWanted;
     return this.#sending.run(async () =>
       this.client.move(this.id ?? (await this.#create(crypto.randomUUID(), signal)), request),
     );
   }
 
-  /** Shows that chat, or with no id an empty one. */
-  open(id: string | undefined): void {
+  /** Shows that chat, or with none an empty one. */
+  open(chat?: ChatDetail): void {
     this.#giveUp();
     this.#open?.close();
     this.#open = undefined;
     this.#ownTurns.clear();
     this.generation++;
-    if (id !== undefined) this.#watch(id);
+    if (chat) this.#watch(chat);
     this.onChange();
   }
 
   async resume(id: string): Promise<void> {
-    await this.#lendVariables(id, (await this.client.getChat(id)).definition);
-    this.open(id);
+    const chat = await this.client.getChat(id);
+    await this.#giveSecrets(chat);
+    this.open(chat);
   }
 
   /**
@@ -108,12 +119,12 @@ export class Session implements Disposable {
    * cannot steer, and is queued.
    */
   async send(prompt: Prompt): Promise<void> {
-    const { signal } = this.#patience;
+    const { signal } = this.#sendingWanted;
     const id = crypto.randomUUID();
     this.unconfirmed.push(prompt);
     this.onChange();
     await this.#sending
-      .run(() => retrying(() => this.#deliver(prompt, id, signal), signal))
+      .run(() => resend(() => this.#deliver(prompt, id, signal), { signal }))
       .finally(() => this.unconfirmed.shift());
   }
 
@@ -121,10 +132,10 @@ export class Session implements Disposable {
   async setMode(mode: ApprovalMode): Promise<void> {
     this.approve = mode;
     if (mode === "all") return;
-    const { signal } = this.#patience;
+    const { signal } = this.#sendingWanted;
     const tighten = async () => this.id !== undefined && this.client.tighten(this.id, mode);
     // After the prompts that are on their way, which may have the old mode.
-    await this.#sending.run(() => retrying(tighten, signal));
+    await this.#sending.run(() => resend(tighten, { signal }));
   }
 
   async stop(): Promise<void> {
@@ -150,16 +161,16 @@ export class Session implements Disposable {
 
   #giveUp(): void {
     const message = "A prompt was given up, and may not have reached the source.";
-    this.#patience.abort(new FarhandError("link_down", message));
-    this.#patience = new AbortController();
+    this.#sendingWanted.abort(new FarhandError("link_down", message));
+    this.#sendingWanted = new AbortController();
   }
 
   /** With the same `id`, it makes no second chat or turn. */
   async #deliver(prompt: Prompt, id: string, signal: AbortSignal): Promise<void> {
     const { client } = this;
-    let chatId = this.id;
-    if (chatId === undefined) chatId = await this.#create(id, signal);
-    else await this.#lendVariables(chatId, this.snapshot?.chat?.definition);
+    if (this.snapshot?.chat) await this.#giveSecrets(this.snapshot.chat);
+    signal.throwIfAborted();
+    const chatId = this.id ?? (await this.#create(id, signal));
     const attachments = prompt.compact ? [] : [...this.attachments];
     this.#ownTurns.add(id);
     await client.send(chatId, {
@@ -173,37 +184,33 @@ export class Session implements Disposable {
   }
 
   async #create(idempotencyKey: string, signal: AbortSignal): Promise<string> {
-    const { id } = await applySettings(this.client, this.settings, undefined, { idempotencyKey });
+    const chat = await applySettings(this.client, this.settings, undefined, { idempotencyKey });
     signal.throwIfAborted();
-    this.#watch(id);
-    return id;
+    this.#watch(chat);
+    return chat.id;
   }
 
   /** The source has them only in its memory, and may have been restarted. */
-  async #lendVariables(id: string, definition: AgentDefinition | undefined): Promise<void> {
-    const variables = valuesForChat(id, definition);
-    if (Object.keys(variables).length > 0) await this.client.updateChat(id, { variables });
+  async #giveSecrets(chat: ChatDetail): Promise<void> {
+    const variables = this.source.secretsOf(chat, this.settings.agent).valuesFor(chat.definition);
+    if (Object.keys(variables).length > 0) await this.client.updateChat(chat.id, { variables });
   }
 
-  #watch(id: string): void {
-    const onChange = () => this.onChange();
-    const view = this.client.watch(id);
-    const reminder = new VariableReminder(id, {
-      client: this.client,
-      remote: this.remote,
-      agent: this.settings.agent,
+  #watch(chat: ChatDetail): void {
+    const { id } = chat;
+    const secrets = this.source.secretsOf(chat, this.settings.agent);
+    const [view, child] = [this.client.watch(id), watchAskingChild(this.client, id)];
+    const unwatchChild = child.subscribe(() => this.onChange());
+    const unwatch = view.subscribe(() => {
+      const { connection, waiting } = view.snapshot();
+      if (connection.state === "reconnecting") secrets.reconnected();
+      else if (waiting?.reason === "secret") void secrets.giveOnce();
+      this.onChange();
     });
-    const unsubscribe = view.subscribe(() => {
-      const { chat, connection, waiting } = view.snapshot();
-      noteAgent(id, chat?.definition);
-      if (connection.state === "reconnecting") reminder.sourceLost();
-      else if (waiting?.reason === "secret") void reminder.remind();
-      onChange();
-    });
-    const child = new AskingChild(this.client, id, onChange);
     const close = () => {
-      unsubscribe();
-      child[Symbol.dispose]();
+      unwatch();
+      unwatchChild();
+      secrets.reconnected();
     };
     this.#open = { id, view, child, close };
   }

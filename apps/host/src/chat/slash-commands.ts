@@ -1,20 +1,20 @@
 import { homedir } from "node:os";
-import { resolve } from "node:path";
 import type { SelectItem } from "@earendil-works/pi-tui";
+import { parseLine, parseMove, slashCommands } from "@farhand/client";
 import { FarhandError, limits } from "@farhand/core";
 import { approvalModeSchema, describePlace, isFreer } from "@farhand/core/chat";
 import { counted } from "@farhand/core/support";
 import { describeGaps, describeNoChange } from "@farhand/core/workdirs";
-import { readAttachment } from "../chat-settings.ts";
+import { fromHere, readAttachment } from "../chat-settings.ts";
 import { advice } from "../command-line.ts";
-import { parseMove } from "../move-argument.ts";
 import { excerpt, minuteOf } from "../terminal/output.ts";
+import { describeLive } from "../terminal/wording.ts";
 import { type Drawing, hanging, paragraph, quoted } from "./lines.ts";
 import { MarkdownText } from "./markdown-text.ts";
 import type { Session } from "./session.ts";
 import { todoLine } from "./status.ts";
 import { accent, bold, diffStyle, dim, good, warning } from "./theme.ts";
-import { hunksOf } from "./tool-lines.ts";
+import { withoutHeader } from "./tool-lines.ts";
 
 /** What a command may do with the screen. */
 export interface Controls {
@@ -26,172 +26,94 @@ export interface Controls {
   leave(): void;
 }
 
-interface SlashCommand {
-  name: string;
-  aliases?: string[];
-  argumentHint?: string;
-  description: string;
-  run(screen: Controls, argument: string): void | Promise<void>;
-}
+type Handler = (screen: Controls, argument: string) => void | Promise<void>;
 
 const invalid = (message: string) => new FarhandError("invalid_input", message);
 const mostChats = 200;
 const mostDiffLines = 2000;
 
-export const slashCommands: SlashCommand[] = [
-  { name: "help", description: "commands and keys", run: (screen) => screen.note(help) },
-  {
-    name: "model",
-    argumentHint: "[ID]",
-    description: "show the model, or change it from the next turn",
-    async run({ session, ...screen }, model) {
-      const { id, settings, snapshot, client } = session;
-      if (!model) {
-        const now =
-          snapshot?.chat?.definition.model.id ?? settings.model ?? settings.agent?.model.id;
-        return screen.note(`The model is ${now ?? "the default agent's"}. /model ID changes it.`);
-      }
-      if (id === undefined) session.settings = { ...settings, model };
-      else await client.updateChat(id, { model });
-      screen.note(`The next turn uses ${model}.`);
-    },
+export const commands = slashCommands<Handler>({
+  help: (screen) => screen.note(help),
+  async model({ session, ...screen }, model) {
+    const { id, settings, snapshot, client } = session;
+    if (!model) {
+      const now = snapshot?.chat?.definition.model.id ?? settings.model ?? settings.agent?.model.id;
+      return screen.note(`The model is ${now ?? "the default agent's"}. /model ID changes it.`);
+    }
+    if (id === undefined) session.settings = { ...settings, model };
+    else await client.updateChat(id, { model });
+    screen.note(`The next turn uses ${model}.`);
   },
-  {
-    name: "approve",
-    argumentHint: "[ask|all|none]",
-    description: "what becomes of commands and writes",
-    async run({ session, ...screen }, argument) {
-      const meanings = { ask: "ask me each time", all: "allow all", none: "deny all" };
-      const items = Object.entries(meanings).map(([value, description]) => ({
-        value,
-        label: value,
-        description,
-      }));
-      const chosen = argument || (await screen.pick(`Approvals (now ${session.approve}).`, items));
-      if (chosen === undefined) return;
-      const mode = approvalModeSchema.safeParse(chosen.toLowerCase()).data;
-      if (!mode) throw invalid("/approve takes ask, all or none.");
-      const atOnce =
-        !session.snapshot?.turn ||
-        !isFreer(mode, session.approve) ||
-        (session.ownsTurn && session.approve === "ask");
-      await session.setMode(mode);
-      screen.note(`Approvals: ${meanings[mode]}${atOnce ? "" : ", from the next prompt"}.`);
-    },
+  async approve({ session, ...screen }, argument) {
+    const meanings = { ask: "ask me each time", all: "allow all", none: "deny all" };
+    const items = Object.entries(meanings).map(([value, description]) => ({
+      value,
+      label: value,
+      description,
+    }));
+    const chosen = argument || (await screen.pick(`Approvals (now ${session.approve}).`, items));
+    if (chosen === undefined) return;
+    const mode = approvalModeSchema.safeParse(chosen.toLowerCase()).data;
+    if (!mode) throw invalid("/approve takes ask, all or none.");
+    const atOnce =
+      !session.snapshot?.turn ||
+      !isFreer(mode, session.approve) ||
+      (session.ownsTurn && session.approve === "ask");
+    await session.setMode(mode);
+    screen.note(`Approvals: ${meanings[mode]}${atOnce ? "" : ", from the next prompt"}.`);
   },
-  {
-    name: "attach",
-    argumentHint: "[FILE]",
-    description: "send a file with the next prompt; alone, drop them",
-    async run({ session, ...screen }, argument) {
-      if (!argument) {
-        session.attachments = [];
-        return screen.note("Nothing is attached. /attach FILE attaches one.");
-      }
-      if (session.attachments.length >= limits.attachments)
-        throw invalid(`A prompt takes at most ${limits.attachments} files.`);
-      // A file that is dropped on a terminal comes quoted, or with its spaces escaped.
-      const path = /^(["'])(.*)\1$/.exec(argument)?.[2] ?? argument.replaceAll("\\ ", " ");
-      const file = await readAttachment(path.replace(/^~(?=[/\\])/, homedir));
-      session.attachments.push(file);
-      screen.note(`${file.name} goes with the next prompt.`);
-    },
+  async attach({ session, ...screen }, argument) {
+    if (!argument) {
+      session.attachments = [];
+      return screen.note("Nothing is attached. /attach FILE attaches one.");
+    }
+    if (session.attachments.length >= limits.attachments)
+      throw invalid(`A prompt takes at most ${limits.attachments} files.`);
+    // A file that is dropped on a terminal comes quoted, or with its spaces escaped.
+    const path = /^(["'])(.*)\1$/.exec(argument)?.[2] ?? argument.replaceAll("\\ ", " ");
+    const file = await readAttachment(path.replace(/^~(?=[/\\])/, homedir));
+    session.attachments.push(file);
+    screen.note(`${file.name} goes with the next prompt.`);
   },
-  {
-    name: "queue",
-    argumentHint: "[TEXT]",
-    description: "run a prompt after this turn; alone, change the queue",
-    run: (screen, text) => (text ? screen.session.send({ text }) : changeQueue(screen)),
+  queue: (screen, text) => (text ? screen.session.send({ text }) : changeQueue(screen)),
+  diff,
+  plan({ session, ...screen }) {
+    const { plan, todos = [] } = session.snapshot ?? {};
+    if (!plan && todos.length === 0) return screen.note("The agent has no plan or todos.");
+    screen.note((width) => [
+      ...new MarkdownText(width).lines(plan ?? ""),
+      ...todos.flatMap((todo) => hanging("", todoLine(todo), width)),
+    ]);
   },
-  {
-    name: "diff",
-    argumentHint: "[TURN]",
-    description: "what the chat has changed, or its nth turn",
-    run: diff,
+  compact({ session }, text) {
+    session.requireId();
+    return session.send({ text, compact: true });
   },
-  {
-    name: "plan",
-    aliases: ["todos"],
-    description: "the agent's plan and todos",
-    run({ session, ...screen }) {
-      const { plan, todos = [] } = session.snapshot ?? {};
-      if (!plan && todos.length === 0) return screen.note("The agent has no plan or todos.");
-      screen.note((width) => [
-        ...new MarkdownText(width).lines(plan ?? ""),
-        ...todos.flatMap((todo) => hanging("", todoLine(todo), width)),
-      ]);
-    },
+  async workers({ session, ...screen }) {
+    const workers = await workerItems(session);
+    if (workers.length === 0)
+      return screen.note("No workers yet. Add one with `farhand pair NAME`.");
+    screen.note((width) =>
+      workers.flatMap(({ label, description, online }) =>
+        hanging(online ? good("● ") : dim("○ "), `${label} ${dim(description)}`, width),
+      ),
+    );
   },
-  {
-    name: "compact",
-    argumentHint: "[HINT]",
-    description: "summarise the chat, to free the model's context",
-    run({ session }, text) {
-      session.requireId();
-      return session.send({ text, compact: true });
-    },
-  },
-  {
-    name: "workers",
-    description: "the paired workers",
-    async run({ session, ...screen }) {
-      const workers = await workerItems(session);
-      if (workers.length === 0)
-        return screen.note("No workers yet. Add one with `farhand pair NAME`.");
-      screen.note((width) =>
-        workers.flatMap(({ label, description, online }) =>
-          hanging(online ? good("● ") : dim("○ "), `${label} ${dim(description)}`, width),
-        ),
-      );
-    },
-  },
-  {
-    name: "move",
-    argumentHint: "[WORKER]",
-    description:
-      "take the chat and its files to a worker, or . for the source; --cwd names a clone",
-    run: move,
-  },
-  {
-    name: "chats",
-    aliases: ["resume"],
-    argumentHint: "[ID]",
-    description: "open another chat",
-    run: resume,
-  },
-  {
-    name: "new",
-    aliases: ["clear"],
-    description: "begin a new chat",
-    run: ({ session }) => session.open(undefined),
-  },
-  {
-    name: "earlier",
-    description: "show more of the chat's past",
-    run: (screen) => screen.showEarlier(),
-  },
-  { name: "stop", description: "stop the running turn", run: ({ session }) => session.stop() },
-  {
-    name: "detach",
-    aliases: ["exit", "quit"],
-    description: "leave; `farhand chat -c` comes back",
-    run: (screen) => screen.leave(),
-  },
-];
+  move,
+  chats: resume,
+  new: ({ session }) => session.open(),
+  earlier: (screen) => screen.showEarlier(),
+  stop: ({ session }) => session.stop(),
+  detach: (screen) => screen.leave(),
+});
 
-/** Undefined for a prompt, which may begin with a path. */
-export function parseSlashCommand(line: string) {
-  const [, name, argument = ""] = /^\/([a-z]*)(?:\s+(.*))?$/is.exec(line) ?? [];
-  if (name === undefined) return undefined;
-  const wanted = name.toLowerCase();
-  const command = slashCommands.find((one) => one.name === wanted || one.aliases?.includes(wanted));
-  return async (screen: Controls) => {
-    if (!command)
-      throw invalid(
-        `There is no /${name}. /help lists the commands, and //${name} sends it as a prompt.`,
-      );
-    await command.run(screen, argument);
-  };
+/** Runs a line that has the form of a command. */
+export async function runCommand(line: string, screen: Controls): Promise<void> {
+  const { name, command, argument } = parseLine(line, commands);
+  if (command) return command.run(screen, argument);
+  throw invalid(
+    `There is no /${name}. /help lists the commands, and //${name} sends it as a prompt.`,
+  );
 }
 
 const keys = [
@@ -211,7 +133,7 @@ function help(width: number): string[] {
       ? [...hanging("", accent(name), width), ...hanging("  ", dim(meaning), width)]
       : hanging(accent(name.padEnd(25)), meaning, width);
   return [
-    ...slashCommands.flatMap(({ name, argumentHint = "", description }) =>
+    ...commands.flatMap(({ name, argumentHint = "", description }) =>
       row(`/${name} ${argumentHint}`, description),
     ),
     "",
@@ -252,12 +174,18 @@ async function diff({ session, ...screen }: Controls, turn: string): Promise<voi
   const changes = await session.client.changes(id, { turn });
   const { files } = changes;
   screen.note((width) => {
-    const gaps = describeGaps(changes).flatMap((gap) => paragraph("", gap, width, warning));
+    const gaps = [...describeLive(changes), ...describeGaps(changes)].flatMap((gap) =>
+      paragraph("", gap, width, warning),
+    );
     if (files.length === 0)
       return [...paragraph("", describeNoChange(changes), width, dim), ...gaps];
     const lines = files.flatMap(({ path, status, additions, deletions, patch, binary }) => [
       ...paragraph("", `${path} (${status}, +${additions} -${deletions})`, width, bold),
-      ...quoted(patch ? hunksOf(patch) : binary ? "binary" : "too large to show", width, diffStyle),
+      ...quoted(
+        patch ? withoutHeader(patch) : binary ? "binary" : "too large to show",
+        width,
+        diffStyle,
+      ),
     ]);
     if (lines.length <= mostDiffLines) return [...lines, ...gaps];
     const rest = `That is only part of ${counted(files.length, "file")}. See \`farhand diff ${id}\`.`;
@@ -287,7 +215,7 @@ async function move({ session, ...screen }: Controls, argument: string): Promise
   const name =
     argument || (await screen.pick("Move to:", [...(await workerItems(session)), source]));
   if (name === undefined) return;
-  const request = parseMove(name, session.remote ? undefined : resolve("."));
+  const request = fromHere(parseMove(name), session.source.remote ? undefined : ".");
   const place = describePlace(request.to);
   // A new pool chat has no directory yet, and so no files to take.
   const { pool, worker = null } = session.settings;

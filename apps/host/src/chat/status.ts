@@ -1,6 +1,8 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import type { ChatSnapshot } from "@farhand/client";
-import { abbreviate, counted, describePlace, type Todo } from "@farhand/core";
+import type { Todo } from "@farhand/core";
+import { describePlace } from "@farhand/core/chat";
+import { abbreviate, counted } from "@farhand/core/support";
 import { excerpt } from "../terminal/output.ts";
 import { elapsed, spinner } from "../terminal/progress.ts";
 import { fit, paragraph } from "./lines.ts";
@@ -21,7 +23,7 @@ export function activityLines(
 ): string[] {
   const { snapshot, unconfirmed } = session;
   const { turn, todos = [], steers = [], queue = [], waiting, connection } = snapshot ?? {};
-  const asking = Boolean(snapshot?.approvals.length || snapshot?.questions.length || session.child);
+  const asking = session.firstAsk !== undefined;
   const open = turn && !asking ? todos.filter(({ status }) => status !== "done") : [];
   const labelled = (label: string, text: string) => dim(`${label}: `) + excerpt(text, 200);
   const pending = [
@@ -88,13 +90,13 @@ export function statusLine(session: Session, width: number): string {
   return fit(line(), width);
 }
 
-function connectionOf({ snapshot, standalone }: Session): string {
+function connectionOf({ snapshot, source }: Session): string {
   if (!snapshot) return dim("○ new chat");
   const { state } = snapshot.connection;
   if (state === "failed") return bad("✗ disconnected");
   if (!isConnected(snapshot)) return warning(`○ ${state}`);
   if (snapshot.waiting?.reason === "worker") return warning("○ worker away");
-  return good("● ") + dim(standalone ? "no serve" : "connected");
+  return good("● ") + dim(source.standalone ? "no serve" : "connected");
 }
 
 function tail(path: string): string {
@@ -102,9 +104,9 @@ function tail(path: string): string {
 }
 
 /** What becomes of the chat's work if this process ends now. Undefined: it goes on, or there is none. */
-export function costOfLeaving({ snapshot, standalone, unconfirmed }: Session): string | undefined {
+export function costOfLeaving({ snapshot, source, unconfirmed }: Session): string | undefined {
   if (unconfirmed.length > 0) return "The source has not confirmed a prompt, which may be lost.";
-  if (!standalone || !snapshot?.turn) return undefined;
+  if (!source.standalone || !snapshot?.turn) return undefined;
   return snapshot.worker === null
     ? "No `farhand serve` is running, so the turn runs in this process, and leaving ends it."
     : `No \`farhand serve\` is running. The turn goes on at ${describePlace(snapshot.worker)}, but its approvals, the source's tools and the queue wait until you are back.`;

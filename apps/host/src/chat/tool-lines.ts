@@ -1,7 +1,9 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { argumentOf, callOutcome, counted, describePlace, type ToolNode } from "@farhand/core";
+import { type CallView, diffOfCall, viewOfCall } from "@farhand/client";
+import type { ToolNode } from "@farhand/core";
+import { describePlace } from "@farhand/core/chat";
+import { counted } from "@farhand/core/support";
 import { excerpt, readable } from "../terminal/output.ts";
-import { gistOf } from "../terminal/tree.ts";
 import { clean, fit, hanging, indented, paragraph, quoted } from "./lines.ts";
 import { accent, bad, bold, diffStyle, dim, good, warning } from "./theme.ts";
 
@@ -20,8 +22,14 @@ export interface ToolLook {
 
 /** A call: what it is, where it runs, and what it has printed or changed. */
 export function toolLines(node: ToolNode, width: number, { expanded, cwd }: ToolLook): string[] {
-  const { name, worker, result, subagent } = node;
-  const { tone, text: outcome } = callOutcome(node);
+  const call = viewOfCall(node, cwd);
+  const {
+    name,
+    worker,
+    result,
+    outcome: { tone, text: outcome },
+  } = call;
+  const { subagent } = node;
   const needsWords = tone === "running" ? node.background : tone !== "good";
   const mark =
     result?.status === "denied" || result?.cause === "stopped" ? warning("✗") : marks[tone];
@@ -30,10 +38,7 @@ export function toolLines(node: ToolNode, width: number, { expanded, cwd }: Tool
     dim(`on ${excerpt(describePlace(worker))}`),
     ...(needsWords ? [warning(`(${outcome})`)] : []),
   ].join(" ");
-  const whole = gistOf(node);
-  const inside =
-    cwd && node.action !== "run" && [`${cwd}/`, `${cwd}\\`].some((it) => whole.startsWith(it));
-  const gist = excerpt(inside ? whole.slice(cwd.length + 1) : whole, expanded ? 2000 : width);
+  const gist = excerpt(call.gist, expanded ? 2000 : width);
   // A command or a path may take a second line. Raw JSON is not worth one.
   const room = gist.startsWith("{") && !expanded ? width - visibleWidth(head) - 4 : Infinity;
   const line =
@@ -41,25 +46,23 @@ export function toolLines(node: ToolNode, width: number, { expanded, cwd }: Tool
   return [
     ...hanging(`${mark} `, line, width),
     ...indented(width, (inner) => [
-      ...body(node, inner, expanded),
+      ...(subagent && call.succeeded ? [] : body(call, inner, expanded)),
       ...(subagent?.error ? paragraph("", subagent.error, inner, bad) : []),
     ]),
   ];
 }
 
-function body(node: ToolNode, width: number, expanded: boolean): string[] {
-  const { result, liveOutput = "", subagent } = node;
-  const succeeded = result?.status === "succeeded";
-  if (succeeded && (subagent || (node.action === "read" && !expanded))) return [];
-  const diff = succeeded ? diffOf(node) : undefined;
-  const output = result?.output ?? liveOutput;
-  const text = (diff ?? output).trimEnd();
+function body(call: CallView, width: number, expanded: boolean): string[] {
+  const { action, result, succeeded, output } = call;
+  if (succeeded && action === "read" && !expanded) return [];
+  const diff = succeeded ? diffOfCall(call) : undefined;
+  const text = (diff ? withoutHeader(diff) : output).trimEnd();
   if (text === "") return [];
   const isRefusal = result && !succeeded && result.exitCode === undefined;
   if (isRefusal && text.length < 500) return quoted(readable(text), width, () => dim);
 
   // A command's last lines matter most, and a file's first.
-  const fromEnd = !diff && (!result || node.action === "run" || node.action === "check");
+  const fromEnd = !diff && (!result || action === "run" || action === "check");
   const part = fromEnd ? text.slice(-mostCharacters) : text.slice(0, mostCharacters);
   const all = (diff ? part : readable(part)).split("\n");
   const styleOf = diff ? diffStyle : () => dim;
@@ -77,20 +80,8 @@ function body(node: ToolNode, width: number, expanded: boolean): string[] {
   return fromEnd ? [more, ...shown] : [...shown, more];
 }
 
-/** What a write changed: as it was approved, or else as the model asked for it. */
-function diffOf({ action, input, approvals }: ToolNode): string | undefined {
-  const approved = approvals.find((approval) => approval.kind === "write")?.detail;
-  if (approved) return hunksOf(approved);
-  const marked = (mark: string, name: string) => {
-    const text = argumentOf(input, name);
-    return text ? `${text.trimEnd().replace(/^/gm, mark)}\n` : "";
-  };
-  if (action !== "create" && action !== "edit") return undefined;
-  return marked("-", "old_str") + marked("+", "new_str") + marked("+", "file_text") || undefined;
-}
-
 /** A diff of one file, without the header that only repeats its path. */
-export function hunksOf(diff: string): string {
+export function withoutHeader(diff: string): string {
   const header =
     /^\n*(diff --git .*\n)(?:(?:index|create file mode) .*\n)*--- .*\n\+\+\+ .*\n(?=@@)/;
   const hunks = diff.replace(header, "");

@@ -3,6 +3,7 @@ import type { MessageNode, ToolNode, TranscriptNode, TurnEndNode } from "@farhan
 import { counted } from "@farhand/core/support";
 import { advice } from "../command-line.ts";
 import { excerpt } from "../terminal/output.ts";
+import { describeEnding } from "../terminal/wording.ts";
 import { type Drawing, fit, indented, paragraph } from "./lines.ts";
 import { MarkdownText } from "./markdown-text.ts";
 import { accent, bad, bold, dim, warning } from "./theme.ts";
@@ -43,13 +44,8 @@ export class TranscriptView {
   show({ nodes, cwd }: Pick<ChatSnapshot, "nodes" | "cwd">): void {
     this.#cwd = cwd;
     const first = this.#nodes[0]?.key;
-    const added =
-      first === undefined
-        ? 0
-        : Math.max(
-            0,
-            nodes.findIndex(({ key }) => key === first),
-          );
+    const found = first === undefined ? 0 : nodes.findIndex(({ key }) => key === first);
+    const added = Math.max(0, found);
     this.#nodes = nodes;
     for (const note of this.#notes) note.after += added;
     this.#from = this.#from === undefined ? Math.max(0, nodes.length - page) : this.#from + added;
@@ -177,10 +173,9 @@ function spaced(lines: string[]): string[] {
   return lines.length === 0 ? lines : lines.concat("");
 }
 
-function ending({ status, error }: TurnEndNode, width: number): string[] {
-  if (status === "completed") return [];
-  if (status === "aborted")
-    return paragraph(warning("■ "), `Stopped. ${error?.message ?? ""}`.trim(), width, warning);
-  const what = status === "failed" ? "The turn failed." : "The turn was interrupted.";
-  return paragraph(bad("✗ "), `${what} ${advice(error?.message ?? "")}`, width, bad);
+function ending(end: TurnEndNode, width: number): string[] {
+  if (end.status === "completed") return [];
+  return end.status === "aborted"
+    ? paragraph(warning("■ "), `Stopped. ${end.error?.message ?? ""}`, width, warning)
+    : paragraph(bad("✗ "), describeEnding(end), width, bad);
 }

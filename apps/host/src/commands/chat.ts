@@ -36,12 +36,13 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   const { client } = source;
   await checkWorker(client, settings);
   const id = await idOf(client);
-  if (id !== undefined) await applySettings(client, settings, await client.getChat(id));
+  const opened =
+    id === undefined ? id : await applySettings(client, settings, await client.getChat(id));
 
   const forNew = resuming ? await readSettings(options, false) : settings;
   using session = new Session(source, forNew, options.approve);
   session.attachments = attachments;
-  session.open(id);
+  session.open(opened);
   {
     await using screen = new Screen(session);
     if (prompt) screen.submit(prompt);

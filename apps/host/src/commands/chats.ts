@@ -3,7 +3,7 @@ import { pipeline } from "node:stream/promises";
 import { type ChatSummary, FarhandError, messageOf, Transcript } from "@farhand/core";
 import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
 import { excerpt, jsonLine, minuteOf, print, printLines, say, table } from "../terminal/output.ts";
-import { treeLines } from "../terminal/tree.ts";
+import { treeLines } from "../terminal/wording.ts";
 
 type Options = StoreOption & { json?: boolean };
 

@@ -10,6 +10,7 @@ import {
 } from "@farhand/core/workdirs";
 import { connectToReachable, type StoreOption, workerOf } from "../connect.ts";
 import { inert, jsonLine, print, say, table } from "../terminal/output.ts";
+import { describeLive } from "../terminal/wording.ts";
 
 export async function diff(
   id: string,
@@ -32,8 +33,7 @@ export async function diff(
   if (files.length === 0) say(describeNoChange(changes));
   else if (options.stat) await print(table(files.map(statRow)));
   else await printPatches(files);
-  if (changes.live && files.length > 0)
-    say("This is the directory as it is now, not a checkpoint.");
+  for (const note of describeLive(changes)) say(note);
   // A table lacks only the files that were left out for their number.
   const listed = new Set(options.stat ? files.map(({ path }) => path) : []);
   const omitted = changes.omitted?.filter((path) => !listed.has(path));

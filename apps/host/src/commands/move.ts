@@ -3,16 +3,20 @@ import type { FarhandClient } from "@farhand/client";
 import { FarhandError, type Save } from "@farhand/core";
 import { describePlace } from "@farhand/core/chat";
 import { describeSave, listFiles, recoverCommand, shellWord } from "@farhand/core/workdirs";
+import { fromHere } from "../chat-settings.ts";
 import { advice } from "../command-line.ts";
 import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
-import { moveRequest } from "../move-argument.ts";
 import { inert, jsonLine, minuteOf, print, say } from "../terminal/output.ts";
 
 export async function move(
   id: string,
   options: StoreOption & { to: string; cwd?: string; files: boolean },
 ): Promise<void> {
-  const request = moveRequest(options, options.server ? undefined : resolve("."));
+  const { to, cwd, files } = options;
+  const request = fromHere(
+    { to: to === "." ? null : to, cwd, files },
+    options.server ? undefined : resolve("."),
+  );
   const both = async (client: FarhandClient) => [
     ...(await workerOf(id)(client)),
     ...(request.to ? [request.to] : []),

@@ -44,8 +44,8 @@ export async function run(prompt: string | undefined, options: RunOptions): Prom
   const questions = canAsk();
   const approve = options.approve === "ask" && !questions ? "none" : options.approve;
   await watchTurn({
-    ...source,
-    agent: settings.agent,
+    client,
+    secrets: source.secretsOf(chat, settings.agent),
     chat: before ?? chat,
     json: options.json,
     // Only an earlier turn's approvals reach us under `all` or `none`. With a `serve`, they have their own asker.

@@ -1,7 +1,6 @@
 import { type ApprovalMode, FarhandError, fromErrorInfo } from "@farhand/core";
 import { connect, type StoreOption, workerOf } from "../connect.ts";
 import { excerpt, jsonLine, print, say, table } from "../terminal/output.ts";
-import { giveVariables } from "../variables.ts";
 import { watchTurn } from "../watch-turn.ts";
 
 type Options = StoreOption & { json?: boolean };
@@ -23,13 +22,12 @@ export async function attach(
   let chat = await client.getChat(id);
   if (chat.status !== "running") throw noTurn(id);
   if (approve === "none") await client.tighten(id, approve);
-  await giveVariables(id, source);
+  const secrets = source.secretsOf(chat);
+  await secrets.give();
   while (chat.status === "running") {
     const turnId = chat.turn?.id ?? chat.queue[0] ?? "";
-    if (
-      (await watchTurn({ ...source, chat, approve, json, start: async () => turnId })) === "aborted"
-    )
-      return;
+    const start = async () => turnId;
+    if ((await watchTurn({ client, secrets, chat, approve, json, start })) === "aborted") return;
     chat = await client.getChat(id);
   }
 }
@@ -70,10 +68,11 @@ export async function compact(
 ): Promise<void> {
   await using source = await connect({ ...options, staying: true }, workerOf(id));
   const { client } = source;
-  await giveVariables(id, source);
   const chat = await client.getChat(id);
+  const secrets = source.secretsOf(chat);
+  await secrets.give();
   const start = async () => (await client.send(id, { text: hint ?? "", compact: true })).id;
-  await watchTurn({ ...source, chat, approve: "ask", json: options.json, start });
+  await watchTurn({ client, secrets, chat, approve: "ask", json: options.json, start });
 }
 
 interface QueueOptions extends Options {

@@ -12,7 +12,7 @@ import {
 import { type AgentChat, createSource } from "@farhand/kit";
 import { SqliteStore } from "@farhand/store-sqlite";
 import { print } from "../terminal/output.ts";
-import { treeLines } from "../terminal/tree.ts";
+import { treeLines } from "../terminal/wording.ts";
 import { TurnPrinter } from "../terminal/turn-printer.ts";
 import { startWorkerProcess } from "../worker-process.ts";
 import { prompts, script } from "./script.ts";

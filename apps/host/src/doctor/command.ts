@@ -1,10 +1,10 @@
+import { valuesFor } from "@farhand/client";
 import { brokenBy, isFault } from "@farhand/core/api";
 import { readSettings } from "../chat-settings.ts";
 import type { StoreOption } from "../connect.ts";
 import { readServeNote } from "../home.ts";
 import { stopRequested } from "../signals.ts";
 import { jsonLine, print } from "../terminal/output.ts";
-import { valuesFor } from "../variables.ts";
 import { checkData, checkGit, checkNode } from "./machine.ts";
 import { checkPairings } from "./pairings.ts";
 import { type Line, render, toReport } from "./report.ts";
@@ -52,7 +52,7 @@ async function checkAll(resources: AsyncDisposableStack, options: DoctorOptions)
     server ? undefined : readServeNote().catch(() => undefined),
   ]);
   const { agent, origin = options.agent } = settings ?? {};
-  const chat = settings && { agent, variables: valuesFor(agent), askModel };
+  const chat = settings && { agent, variables: valuesFor(agent, process.env), askModel };
   findings.push(...(await walk(resources, { store, server, worker, chat, pairings })));
   return toReport(findings, { store, server, agent, origin, servePid: note?.api?.pid });
 }

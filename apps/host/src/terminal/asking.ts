@@ -1,14 +1,8 @@
 import { openSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { isatty, ReadStream } from "node:tty";
-import type { ApprovalAnswer, ApprovalRequest, Question } from "@farhand/core";
-import {
-  approvalAnswer,
-  approvalHint,
-  approvalTitle,
-  questionAnswer,
-  questionHint,
-} from "./answers.ts";
+import type { Ask } from "@farhand/core/chat";
+import { approvalTitle } from "./answers.ts";
 import { say, visible } from "./output.ts";
 
 let keyboard: ReadStream | undefined;
@@ -29,20 +23,19 @@ export function askPastThePipe(): void {
 }
 
 /** Shows all of what is to be approved, however long: nobody can approve what they cannot see. */
-export function askApproval(
-  request: ApprovalRequest,
-  signal: AbortSignal,
-): Promise<ApprovalAnswer | undefined> {
-  const { subject, detail = "" } = request;
-  say(approvalTitle(request), "bold");
-  say(visible(`${subject}\n${detail}`).trimEnd().replace(/^/gm, "  │ "), "reset");
-  return askUntilClear(approvalHint, approvalAnswer, signal);
-}
-
-export function askQuestion(asked: Question, signal: AbortSignal): Promise<string | undefined> {
-  say(asked.question, "bold");
-  for (const [index, choice] of asked.choices.entries()) say(`  ${index + 1}. ${choice}`, "reset");
-  return askUntilClear(questionHint(asked), (line) => questionAnswer(asked, line), signal);
+export function showAsk(ask: Ask): void {
+  if (ask.type === "approval.requested") {
+    say(approvalTitle(ask), "bold");
+    say(
+      visible(`${ask.subject}\n${ask.detail ?? ""}`)
+        .trimEnd()
+        .replace(/^/gm, "  │ "),
+      "reset",
+    );
+  } else {
+    say(ask.question, "bold");
+    for (const [index, choice] of ask.choices.entries()) say(`  ${index + 1}. ${choice}`, "reset");
+  }
 }
 
 export async function askUntilClear<T>(

@@ -1,16 +1,22 @@
-import { callFacts, callOutcome, callResult, type EventOf, type StreamEvent } from "@farhand/core";
+import { type Call, type FollowedEvent, viewOfCall } from "@farhand/client";
+import type { EventOf } from "@farhand/core";
 import { unseenText } from "@farhand/core/chat";
 import { advice } from "../command-line.ts";
-import { sourceAwayNotice } from "../retrying.ts";
 import { doctorHint } from "./doctor-hint.ts";
 import { excerpt, inert, print, readable, say } from "./output.ts";
-import { describeCall, describeOutcome, describeTodo } from "./tree.ts";
+import {
+  describeCall,
+  describeEnding,
+  describeOutcome,
+  describeTodo,
+  sourceAwayNotice,
+} from "./wording.ts";
 
 /** Shows a turn as it runs: the assistant's words on standard output, and all else on standard error. */
 export class TurnPrinter {
   /** How much of each message is on the screen. */
   readonly #printed = new Map<string, number>();
-  readonly #calls = new Map<string, { started: EventOf<"tool.started">; background?: true }>();
+  readonly #calls = new Map<string, Call>();
   #midLine = false;
   #away = false;
   readonly #behind: boolean;
@@ -27,8 +33,11 @@ export class TurnPrinter {
     return this.#calls.size > 0 ? "Running" : this.#printed.size > 0 ? "Writing" : "Working";
   }
 
-  async show(event: StreamEvent): Promise<void> {
+  async show(event: FollowedEvent): Promise<void> {
     switch (event.type) {
+      case "source.lost":
+        this.#away = true;
+        return this.#aside(`… ${sourceAwayNotice}`, "yellow");
       case "message.delta":
         // What has gone into a pipe cannot be taken back if the model's request is retried.
         if (process.stdout.isTTY) await this.#text(event, event.offset);
@@ -41,11 +50,12 @@ export class TurnPrinter {
         if (this.#printed.delete(event.messageId))
           await this.#aside("(that answer broke off, and does not count)");
         return;
-      case "tool.started": {
-        this.#calls.set(event.callId, { started: event });
-        const call = describeCall({ ...event, ...callFacts(event) });
-        return this.#aside(`${event.parentCallId ? "  " : ""}▸ ${call}`, "cyan");
-      }
+      case "tool.started":
+        this.#calls.set(event.callId, event);
+        return this.#aside(
+          `${event.parentCallId ? "  " : ""}▸ ${describeCall(viewOfCall(event))}`,
+          "cyan",
+        );
       case "tool.backgrounded":
       case "tool.ended":
         return this.#outcome(event);
@@ -70,6 +80,7 @@ export class TurnPrinter {
         if (event.reason === "approval" || event.reason === "question") return;
         this.#away = event.reason === "worker" || event.reason === "store";
         return this.#aside(`… ${event.detail}`, "yellow");
+      case "source.found":
       case "turn.resumed":
         if (this.#away) await this.#aside("… Going on.");
         this.#away = false;
@@ -79,31 +90,25 @@ export class TurnPrinter {
       case "turn.ended":
         if (event.status === "completed") return this.#endLine();
         return this.#aside(
-          `The turn ${event.status === "failed" ? "failed" : `was ${event.status}`}. ${advice(event.error?.message ?? "")}\n${doctorHint(event.error) ?? ""}`.trim(),
+          `${describeEnding(event)}\n${doctorHint(event.error) ?? ""}`.trim(),
           "red",
         );
       default:
     }
   }
 
-  showSource(isLost: boolean): Promise<void> {
-    this.#away = isLost;
-    return isLost ? this.#aside(`… ${sourceAwayNotice}`, "yellow") : this.#aside("… Going on.");
-  }
-
   async #outcome(event: EventOf<"tool.backgrounded" | "tool.ended">): Promise<void> {
-    const open = this.#calls.get(event.callId);
-    if (!open) return;
-    const { started, background } = open;
-    const { action, subject } = callFacts(started);
-    const result = event.type === "tool.ended" ? callResult(started, event) : undefined;
-    if (result) this.#calls.delete(event.callId);
-    else open.background = true;
-    const call = { action, background: open.background, result };
+    const before = this.#calls.get(event.callId);
+    if (!before) return;
+    const now: Call =
+      event.type === "tool.ended" ? { ...before, result: event } : { ...before, background: true };
+    if (now.result) this.#calls.delete(event.callId);
+    else this.#calls.set(event.callId, now);
+    const call = viewOfCall(now);
     // By now other lines have come between this one and the call's first.
-    const which = background ? ` (${excerpt(subject, 60)})` : "";
-    const isPlain = ["running", "good"].includes(callOutcome(call).tone);
-    const line = `  ${excerpt(started.name)}${which} ${describeOutcome(call)}`;
+    const which = before.background ? ` (${excerpt(call.subject, 60)})` : "";
+    const isPlain = ["running", "good"].includes(call.outcome.tone);
+    const line = `  ${excerpt(call.name)}${which} ${describeOutcome(call)}`;
     await this.#aside(line, isPlain ? "dim" : "yellow");
   }
 

@@ -223,6 +223,41 @@ test("a tab that the agent opens appears, and a question is answered after a not
   await shows(page, /Result: .*That/);
 });
 
+test("a child chat's approval is answered under its parent, and the chat is compacted by button and by command", async () => {
+  const { page } = await openChat();
+  const reply = ({ prompt, toolResults: [first, second] }) => {
+    if (prompt.includes("Child.")) return first ? "Made." : bash("touch by-child");
+    if (!first) return call("agent_session_create", { initial_message: "Child." });
+    const { session_id } = JSON.parse(first);
+    return second ? "The child is done." : call("agent_session_wait", { session_id });
+  };
+  model.enqueue(...Array(5).fill(reply));
+  await say(page, "Delegate.");
+  await page.getByRole("link", { name: "A child chat asks" }).waitFor();
+  await page.getByRole("region", { name: "Approval" }).getByText("by-child").waitFor();
+  await button(page, "Approve").click();
+  await ended(page, 1);
+  expect(await readFile(join(one.root, "by-child"), "utf8")).toBe("");
+
+  model.enqueue("A summary.", "Noted.", "Another summary.");
+  await button(page, "Compact").click();
+  await page.getByLabel("What to keep").fill("keep the child");
+  await page.getByRole("dialog").getByRole("button", { name: "Compact" }).click();
+  await ended(page, 2);
+  expect(model.requests.at(-1).prompt).toContain("keep the child");
+  await say(page, "//compact is a command.");
+  await ended(page, 3);
+  await messageBox(page).fill("/co");
+  await page.getByText("to free the model's context").waitFor();
+  await say(page, "/compact keep the colour");
+  await ended(page, 4);
+  expect(model.requests.at(-1).prompt).toContain("keep the colour");
+  expect(await page.getByRole("article", { name: "You" }).allInnerTexts()).toEqual([
+    "Delegate.",
+    "/compact is a command.",
+  ]);
+});
+
 test("a chat that was imported only to be read says so, in place of the message box", async () => {
   const { id } = await rig.client.createChat({ worker: "one" });
   const exported = await Array.fromAsync(await rig.client.exportChat(id));

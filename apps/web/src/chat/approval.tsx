@@ -1,17 +1,16 @@
-import type { ApprovalAnswer, ApprovalRequest } from "@farhand/core";
+import type { ApprovalAnswer, EventOf } from "@farhand/core";
 import { useLayoutEffect, useRef, useState } from "react";
 import { useSource } from "../state/source.ts";
 import { Diff } from "../text/diff.tsx";
 import { LongText } from "../text/long-text.tsx";
 import { hasInvisible, Scrutiny } from "../text/revealed.tsx";
-import { fieldOf } from "../ui/dialog.tsx";
+import { fieldOf, Form } from "../ui/form.tsx";
 import { legendOf, useKey } from "../ui/keys.ts";
 import { Place } from "../ui/place.tsx";
 import { useAnswer } from "./use-answer.ts";
 
 interface ApprovalProps {
-  chatId: string;
-  request: ApprovalRequest;
+  request: EventOf<"approval.requested">;
   /** Where the call would run. */
   worker: string | null;
   /** How many more requests wait behind this one. */
@@ -27,9 +26,9 @@ const wording = new Map([
   ["tool", ["Call this tool", "this tool, with any input"]],
 ]);
 
-export function Approval({ chatId, request, worker, more, hasKeys }: ApprovalProps) {
+export function Approval({ request, worker, more, hasKeys }: ApprovalProps) {
   const { client, canWrite } = useSource();
-  const { kind, subject, detail = "", requestId } = request;
+  const { chatId, kind, subject, detail = "", requestId } = request;
   const [ask, grant] = wording.get(kind) ?? [`Allow ${kind}`, "this"];
   const { give, disabled, failure } = useAnswer();
   const body = useRef<HTMLDivElement>(null);
@@ -45,6 +44,8 @@ export function Approval({ chatId, request, worker, more, hasKeys }: ApprovalPro
   }, []);
 
   const answer = (given: ApprovalAnswer) => give(() => client.answer(chatId, requestId, given));
+  const deny = (form: FormData) =>
+    answer({ approved: false, feedback: fieldOf(form, "feedback") || undefined });
   const approveIfShown = () => {
     // On a narrow screen, the side panel hides the chat.
     if (body.current?.checkVisibility({ visibilityProperty: true })) answer({ approved: true });
@@ -76,14 +77,7 @@ export function Approval({ chatId, request, worker, more, hasKeys }: ApprovalPro
       )}
       {failure}
       {canWrite ? (
-        <form
-          className="request-buttons"
-          onSubmit={(event) => {
-            event.preventDefault();
-            const feedback = fieldOf(new FormData(event.currentTarget), "feedback");
-            answer({ approved: false, feedback: feedback || undefined });
-          }}
-        >
+        <Form className="request-buttons" onSubmit={deny}>
           <button
             type="button"
             className="primary"
@@ -107,7 +101,7 @@ export function Approval({ chatId, request, worker, more, hasKeys }: ApprovalPro
             placeholder="Or say what to do instead"
           />
           <button disabled={disabled}>Deny</button>
-        </form>
+        </Form>
       ) : (
         <p className="faint">Waiting for someone with full access to answer.</p>
       )}

@@ -1,6 +1,6 @@
 import type { ChatSnapshot } from "@farhand/client";
-import { describePool } from "@farhand/core";
-import { ArrowRightLeft, FileDiff, ListChecks, PanelRight, Trash2 } from "lucide-react";
+import { describePool } from "@farhand/core/chat";
+import { ArrowRightLeft, FileDiff, ListChecks, PanelRight, Shrink, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { hasUnseenTab, type Panel, panel } from "../state/panel.ts";
@@ -9,6 +9,7 @@ import { forgetDraft } from "../state/use-draft.ts";
 import { useLive } from "../state/value.ts";
 import { firstWords } from "../text/format.ts";
 import { FormDialog } from "../ui/dialog.tsx";
+import { fieldOf } from "../ui/form.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { useKey } from "../ui/keys.ts";
 import { Place } from "../ui/place.tsx";
@@ -24,7 +25,8 @@ export function ChatScreen({ chatId }: { chatId: string }) {
   const watched = useChat(chatId);
   const { chat } = watched;
   const [, navigate] = useLocation();
-  const [dialog, setDialog] = useState<"move" | "delete">();
+  const [dialog, setDialog] = useState<"compact" | "move" | "delete">();
+  const close = () => setDialog(undefined);
   const shown = useLive(panel);
   const isUnseen = useLive(hasUnseenTab);
   useKey("panel", () => panel.set(shown ? null : { tab: "plan" }));
@@ -39,6 +41,9 @@ export function ChatScreen({ chatId }: { chatId: string }) {
     navigate("/");
     await forgetDraft(chatId);
   };
+  const compact = (form: FormData) =>
+    client.send(chatId, { text: fieldOf(form, "hint"), compact: true });
+  const canGoOn = canWrite && !chat.chat?.readOnly;
   const exists = chat.loaded && chat.connection.state !== "failed";
   const done = chat.todos?.filter(({ status }) => status === "done").length;
   const progress = chat.todos?.length ? `${done}/${chat.todos.length}` : "";
@@ -71,18 +76,20 @@ export function ChatScreen({ chatId }: { chatId: string }) {
                 className={isUnseen ? "flagged" : "wide-only"}
                 {...opener("workspace")}
               />
+              {canWrite && <span className="divider wide-only" />}
+              {canGoOn && (
+                <IconButton
+                  icon={Shrink}
+                  label="Compact"
+                  className="wide-only"
+                  onClick={() => setDialog("compact")}
+                />
+              )}
+              {canGoOn && (
+                <IconButton icon={ArrowRightLeft} label="Move" onClick={() => setDialog("move")} />
+              )}
               {canWrite && (
-                <>
-                  <span className="divider wide-only" />
-                  {!chat.chat?.readOnly && (
-                    <IconButton
-                      icon={ArrowRightLeft}
-                      label="Move"
-                      onClick={() => setDialog("move")}
-                    />
-                  )}
-                  <IconButton icon={Trash2} label="Delete" onClick={() => setDialog("delete")} />
-                </>
+                <IconButton icon={Trash2} label="Delete" onClick={() => setDialog("delete")} />
               )}
             </div>
           )}
@@ -90,17 +97,15 @@ export function ChatScreen({ chatId }: { chatId: string }) {
         <Conversation {...watched} isMain />
       </div>
       {shown && exists && <SidePanel shown={shown} chatId={chatId} chat={chat} />}
-      {dialog === "move" && (
-        <MoveDialog chatId={chatId} chat={chat} onClose={() => setDialog(undefined)} />
+      {dialog === "compact" && (
+        <FormDialog title="Compact this chat" verb="Compact" action={compact} onClose={close}>
+          <p>The model gets a summary in place of the chat so far. The transcript stays whole.</p>
+          <input name="hint" aria-label="What to keep" placeholder="What to keep (optional)" />
+        </FormDialog>
       )}
+      {dialog === "move" && <MoveDialog chatId={chatId} chat={chat} onClose={close} />}
       {dialog === "delete" && (
-        <FormDialog
-          title="Delete this chat?"
-          verb="Delete"
-          danger
-          action={remove}
-          onClose={() => setDialog(undefined)}
-        >
+        <FormDialog title="Delete this chat?" verb="Delete" danger action={remove} onClose={close}>
           <p>
             The transcript and checkpoints of “{title}” go for good. The files in its working
             directory stay.

@@ -1,4 +1,6 @@
-import { type ApprovalMode, isFreer } from "@farhand/core";
+import { parseLine } from "@farhand/client";
+import type { ApprovalMode } from "@farhand/core";
+import { isFreer } from "@farhand/core/chat";
 import { ArrowUp, Paperclip, Square, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { Draft } from "../state/outbox.ts";
@@ -9,9 +11,11 @@ import { IconButton } from "../ui/icon-button.tsx";
 import { isKey, legendOf } from "../ui/keys.ts";
 import { attempt } from "../ui/toasts.tsx";
 import { useAction } from "../ui/use-action.tsx";
+import type { PageCommand } from "./use-commands.ts";
 
 interface ComposerProps {
   draft: DraftState;
+  commands?: PageCommand[];
   placeholder: string;
   takesFocus: boolean;
   /** The draft is cleared once this has succeeded. */
@@ -21,14 +25,8 @@ interface ComposerProps {
   onStop?: () => void;
 }
 
-export function Composer({
-  draft,
-  placeholder,
-  takesFocus,
-  onSend,
-  onMode,
-  onStop,
-}: ComposerProps) {
+export function Composer(props: ComposerProps) {
+  const { draft, commands = [], placeholder, takesFocus, onSend, onMode, onStop } = props;
   const { text, files, approve } = draft;
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -41,6 +39,8 @@ export function Composer({
   const [turnMode, setTurnMode] = useState(approve);
   if (onStop ? isFreer(turnMode, approve) : turnMode !== approve) setTurnMode(approve);
 
+  const { name, command, argument, prompt } = parseLine(text, commands);
+  const offered = commands.filter((one) => name !== undefined && one.name.startsWith(name));
   const canSend = text.trim() !== "" && !busy;
   // A steering message is text alone.
   const canSteer = !!onStop && files.length === 0;
@@ -48,9 +48,10 @@ export function Composer({
     if (!canSend) return;
     box.current?.focus();
     run(async () => {
-      const content = { text, files: await draft.readFiles() };
-      await onSend({ ...content, approve, steer: steer && content.files.length === 0 });
-      draft.remove(content);
+      const sent = command ? [] : await draft.readFiles();
+      if (command) await command.run(argument);
+      else await onSend({ text: prompt, files: sent, approve, steer: steer && sent.length === 0 });
+      draft.remove({ text, files: sent });
     });
   };
   const attach = (added: FileList | null) => attempt(draft.attach([...(added ?? [])]));
@@ -66,6 +67,11 @@ export function Composer({
       }}
     >
       {failure}
+      {offered.map(({ name, argumentHint, description }) => (
+        <p key={name} className="faint small">
+          <code>{`/${name} ${argumentHint ?? ""}`}</code> {description}
+        </p>
+      ))}
       {files.length > 0 && (
         <div className="chips">
           {files.map((file, index) => (

@@ -1,8 +1,9 @@
-import type { ChatSnapshot, ChatView } from "@farhand/client";
-import type { ToolNode, TranscriptNode } from "@farhand/core";
+import { type ChatSnapshot, type ChatView, watchAskingChild, workerOfAsk } from "@farhand/client";
 import { useMemo } from "react";
+import { Link } from "wouter";
 import { useSource } from "../state/source.ts";
 import { useDraft } from "../state/use-draft.ts";
+import { useLive } from "../state/value.ts";
 import { ChatContext } from "../transcript/chat-context.ts";
 import { Transcript } from "../transcript/transcript.tsx";
 import { attempt } from "../ui/toasts.tsx";
@@ -14,6 +15,8 @@ import { InFlight } from "./in-flight.tsx";
 import { QuestionCard } from "./question.tsx";
 import { Queue } from "./queue.tsx";
 import { ShowingChanges } from "./turn-changes.tsx";
+import { chatLink } from "./use-chat.ts";
+import { useCommands } from "./use-commands.ts";
 
 interface ConversationProps {
   chatId: string;
@@ -31,8 +34,10 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
   const scroll = useStickToEnd();
   const draft = useDraft(chatId);
   const readOnly = chat.chat?.readOnly;
-  const [approval] = chat.approvals;
-  const [question] = chat.questions;
+  const commands = useCommands(chatId, isMain);
+  const child = useLive(useMemo(() => watchAskingChild(client, chatId), [client, chatId]));
+  const asker = chat.asks.length === 0 && child ? child : chat;
+  const [ask] = asker.asks;
 
   if (connection.state === "failed") {
     const { code, message } = connection.error ?? {};
@@ -47,23 +52,24 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
         </Transcript>
       </ShowingChanges>
       <div className="dock column">
-        {approval ? (
+        {ask && asker === child && <Link href={chatLink(ask.chatId)}>A child chat asks</Link>}
+        {ask?.type === "approval.requested" ? (
           <Approval
-            key={approval.requestId}
-            chatId={chatId}
-            request={approval}
-            worker={(findCall(chat.nodes, approval.callId) ?? chat).worker}
-            more={chat.approvals.length + chat.questions.length - 1}
+            key={`${ask.chatId} ${ask.seq}`}
+            request={ask}
+            worker={workerOfAsk(asker, ask)}
+            more={asker.asks.length - 1}
             hasKeys={isMain}
           />
         ) : (
-          question && <QuestionCard key={question.callId} chatId={chatId} question={question} />
+          ask && <QuestionCard key={`${ask.chatId} ${ask.seq}`} question={ask} />
         )}
         <Queue chatId={chatId} queue={chat.queue} />
         {readOnly && <p className="faint">This chat was imported only to be read.</p>}
         {canWrite && !readOnly && (
           <Composer
             draft={draft}
+            commands={commands}
             placeholder={turn ? "Steer this turn, or queue the next" : "Write a message"}
             takesFocus={isMain}
             onSend={(prompt) => outbox.add(chatId, prompt).then(() => scroll.stick(true))}
@@ -74,14 +80,4 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
       </div>
     </ChatContext>
   );
-}
-
-function findCall(nodes: readonly TranscriptNode[], callId?: string): ToolNode | undefined {
-  for (const node of nodes.toReversed()) {
-    if (node.type === "turn-end") break;
-    if (node.type !== "tool") continue;
-    const found = node.callId === callId ? node : findCall(node.children, callId);
-    if (found) return found;
-  }
-  return undefined;
 }

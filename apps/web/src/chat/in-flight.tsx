@@ -85,14 +85,10 @@ function Pending({ text, children }: { text: string; children: ReactNode }) {
   );
 }
 
-function Activity({
-  chat: { turn, waiting, approvals, questions, connection },
-}: {
-  chat: ChatSnapshot;
-}) {
+function Activity({ chat: { turn, waiting, asks, connection } }: { chat: ChatSnapshot }) {
   if (!turn) return null;
   if (connection.state === "reconnecting") return "A turn was running when the connection dropped.";
-  if (approvals.length + questions.length > 0 && waiting?.reason !== "worker") {
+  if (asks.length > 0 && waiting?.reason !== "worker") {
     return <span className="unseen">The agent needs an answer.</span>;
   }
   return (

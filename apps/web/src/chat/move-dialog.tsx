@@ -1,7 +1,8 @@
 import type { ChatSnapshot } from "@farhand/client";
 import { useState } from "react";
 import { useSource, useWorkers } from "../state/source.ts";
-import { fieldOf, FormDialog } from "../ui/dialog.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { fieldOf } from "../ui/form.tsx";
 import { Place } from "../ui/place.tsx";
 
 export function MoveDialog(props: { chatId: string; chat: ChatSnapshot; onClose: () => void }) {

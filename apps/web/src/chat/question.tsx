@@ -1,14 +1,14 @@
-import type { Question } from "@farhand/core";
+import type { EventOf } from "@farhand/core";
 import { useSource } from "../state/source.ts";
 import { LongText } from "../text/long-text.tsx";
 import { Revealed } from "../text/revealed.tsx";
-import { fieldOf } from "../ui/dialog.tsx";
+import { fieldOf, Form } from "../ui/form.tsx";
 import { useAnswer } from "./use-answer.ts";
 
-export function QuestionCard({ chatId, question }: { chatId: string; question: Question }) {
+export function QuestionCard({ question }: { question: EventOf<"question.asked"> }) {
   const { client, canWrite } = useSource();
   const { give, disabled, failure } = useAnswer();
-  const reply = (text: string) => give(() => client.reply(chatId, question.callId, text));
+  const reply = (text: string) => give(() => client.reply(question.chatId, question.callId, text));
   return (
     <section className="request" aria-label="Question">
       <h2>The agent asks</h2>
@@ -30,13 +30,7 @@ export function QuestionCard({ chatId, question }: { chatId: string; question: Q
       </div>
       {failure}
       {canWrite && (question.allowFreeform || question.choices.length === 0) && (
-        <form
-          className="request-buttons"
-          onSubmit={(event) => {
-            event.preventDefault();
-            reply(fieldOf(new FormData(event.currentTarget), "reply"));
-          }}
-        >
+        <Form className="request-buttons" onSubmit={(form) => reply(fieldOf(form, "reply"))}>
           <input
             name="reply"
             required
@@ -44,7 +38,7 @@ export function QuestionCard({ chatId, question }: { chatId: string; question: Q
             placeholder="Reply in your own words"
           />
           <button disabled={disabled}>Reply</button>
-        </form>
+        </Form>
       )}
     </section>
   );

@@ -1,9 +1,10 @@
-import type { QueuedPrompt } from "@farhand/core";
+import type { QueuedPrompt } from "@farhand/core/api";
 import { ArrowUpToLine, Pencil, X } from "lucide-react";
 import { useState } from "react";
 import { useSource } from "../state/source.ts";
 import { firstWords } from "../text/format.ts";
-import { fieldOf, FormDialog } from "../ui/dialog.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { fieldOf } from "../ui/form.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { attempt } from "../ui/toasts.tsx";
 
@@ -13,7 +14,7 @@ export function Queue({ chatId, queue }: { chatId: string; queue: readonly Queue
   const row = (prompt: QueuedPrompt, index: number) => (
     <li key={prompt.id}>
       <span className="faint">{index === 0 ? "Next" : "Then"}</span>
-      <span className="clip spacer">{firstWords(prompt.text)}</span>
+      <span className="clip spacer">{firstWords(prompt.text) || "/compact"}</span>
       {canWrite && (
         <>
           {index > 0 && (

@@ -1,8 +1,10 @@
-import { describeSignIn, FarhandError, type LoginStep, sleep, systemClock } from "@farhand/core";
+import { FarhandError, systemClock } from "@farhand/core";
+import { describeSignIn, type LoginStep } from "@farhand/core/backend";
+import { sleep } from "@farhand/core/support";
 import { useEffect, useRef, useState } from "react";
 import { useSource } from "../state/source.ts";
 import { OutsideLink } from "../text/outside-link.tsx";
-import { CopyButton } from "../ui/copy-button.tsx";
+import { Copyable } from "../ui/copy-button.tsx";
 import { Failure, useAction } from "../ui/use-action.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 
@@ -49,10 +51,7 @@ export function GitHubSignIn({ onChange }: { onChange: () => void }) {
             <OutsideLink href={pending.verificationUri}>{pending.verificationUri}</OutsideLink>, and
             keep this open.
           </p>
-          <div className="command">
-            <code>{pending.userCode}</code>
-            <CopyButton text={pending.userCode} label="Copy the code" />
-          </div>
+          <Copyable text={pending.userCode} label="Copy the code" />
         </div>
       ) : (
         <div className="buttons">

@@ -1,18 +1,12 @@
 import { offeredToken, tokenIn } from "../state/token.ts";
-import { fieldOf } from "../ui/dialog.tsx";
+import { fieldOf, Form } from "../ui/form.tsx";
 import { Failure } from "../ui/use-action.tsx";
 import { Brand } from "./brand.tsx";
 
 export function SignIn({ wasRefused }: { wasRefused?: boolean }) {
   return (
     <main className="sign-in">
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          offeredToken.set(tokenIn(fieldOf(new FormData(event.currentTarget), "token")));
-        }}
-      >
+      <Form onSubmit={(form) => offeredToken.set(tokenIn(fieldOf(form, "token")))}>
         <h1>
           <Brand />
         </h1>
@@ -28,7 +22,7 @@ export function SignIn({ wasRefused }: { wasRefused?: boolean }) {
           <input name="token" type="password" required pattern="\s*[!-~]+\s*" autoFocus />
         </label>
         <button className="primary">Sign in</button>
-      </form>
+      </Form>
     </main>
   );
 }

@@ -1,5 +1,7 @@
-import type { FarhandClient } from "@farhand/client";
-import { type ApprovalMode, hasCode, isFreer, messageOf } from "@farhand/core";
+import { type FarhandClient, resend } from "@farhand/client";
+import { type ApprovalMode, hasCode, messageOf, systemClock } from "@farhand/core";
+import { isFreer } from "@farhand/core/chat";
+import { sleep } from "@farhand/core/support";
 import { createStore, del, set, setMany, values } from "idb-keyval";
 import { createValue } from "./value.ts";
 
@@ -28,14 +30,16 @@ export interface Outgoing extends Draft {
 const kept = createStore("farhand-outbox", "prompts");
 /** Tells the other tabs the id of a prompt that is no longer kept. */
 const tabs = new BroadcastChannel("farhand-outbox");
+/** The errors after which a prompt is sent again. */
+const passingCodes = ["link_down", "store_unavailable", "closed"] as const;
 const retryMs = 1000;
-const patienceMs = 15_000;
+const answerMs = 15_000;
 /** Time for a chat's view to show a stored prompt, before its stand-in goes. */
 const lingerMs = 5000;
 /** A prompt left by a page that closed longer ago than this may no longer be wanted. */
 const staleMs = 10 * 60_000;
 
-/** Keeps each prompt, across reloads, until the source has stored it. A chat's go in order. */
+/** Keeps each prompt, across reloads, until the source has stored it. The prompts of one chat go in order. */
 export class Outbox {
   readonly prompts = createValue<Outgoing[]>([]);
   readonly #client: FarhandClient;
@@ -134,21 +138,14 @@ export class Outbox {
       } else if (outcome.refusal) await this.#refuse(now, outcome.refusal).catch(() => {});
       else {
         this.#update({ ...now, ...outcome });
-        await sleep(retryMs);
+        await sleep(systemClock, retryMs);
       }
     }
     this.#sending.delete(chatId);
   }
 
-  async #sendMode(chatId: string, approve: ApprovalMode): Promise<void> {
-    while (true) {
-      try {
-        return await this.#client.tighten(chatId, approve);
-      } catch (error) {
-        if (!mayPass(error)) throw error;
-      }
-      await sleep(retryMs);
-    }
+  #sendMode(chatId: string, approve: ApprovalMode): Promise<void> {
+    return resend(() => this.#client.tighten(chatId, approve), { codes: passingCodes });
   }
 
   async #send({ chatId, id, text, files, approve, steer }: Outgoing): Promise<Partial<Outgoing>> {
@@ -160,16 +157,13 @@ export class Outbox {
       const bytes = files.reduce((sum, { size }) => sum + size, text.length);
       return await Promise.race([
         sent,
-        sleep(patienceMs + bytes / 20).then(() => ({ retried: true })),
+        sleep(systemClock, answerMs + bytes / 20).then(() => ({ retried: true })),
       ]);
     } catch (error) {
-      return mayPass(error) ? { retried: true } : { refusal: messageOf(error) };
+      return hasCode(error, ...passingCodes) ? { retried: true } : { refusal: messageOf(error) };
     }
   }
 }
-
-const mayPass = (error: unknown) => hasCode(error, "link_down", "store_unavailable", "closed");
-const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function encode(file: File) {
   const data = new Uint8Array(await file.arrayBuffer()).toBase64();

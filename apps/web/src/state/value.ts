@@ -1,12 +1,7 @@
+import type { Subscribable } from "@farhand/client";
 import { useState, useSyncExternalStore } from "react";
 
-/** Something that changes outside React: one of the client's views, or a `Value`. */
-interface Live<T> {
-  subscribe: (listener: () => void) => () => void;
-  snapshot: () => T;
-}
-
-export interface Value<T> extends Live<T> {
+export interface Value<T> extends Subscribable<T> {
   set: (value: T) => void;
 }
 
@@ -22,7 +17,7 @@ export function createValue<T>(value: T): Value<T> {
   };
 }
 
-export function useLive<T>({ subscribe, snapshot }: Live<T>): T {
+export function useLive<T>({ subscribe, snapshot }: Subscribable<T>): T {
   return useSyncExternalStore(subscribe, snapshot);
 }
 

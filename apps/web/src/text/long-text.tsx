@@ -46,3 +46,11 @@ function Coloured({ text, language }: LongTextProps) {
     </Fragment>
   ));
 }
+
+export function JsonText({ value }: { value: unknown }) {
+  return (
+    <div className="mono">
+      <LongText text={JSON.stringify(value, null, 2)} language="json" />
+    </div>
+  );
+}

@@ -2,7 +2,7 @@ import type { NoticeNode, TranscriptNode } from "@farhand/core";
 import { Info, TriangleAlert } from "lucide-react";
 import { memo, useState } from "react";
 import { useAdvice } from "../state/source.ts";
-import { LongText } from "../text/long-text.tsx";
+import { JsonText, LongText } from "../text/long-text.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Message } from "./message.tsx";
 import { ToolCard } from "./tool-card.tsx";
@@ -29,9 +29,7 @@ const Node = memo(function Node({ node }: { node: TranscriptNode }) {
     case "unknown":
       return (
         <Fold summary={`Event: ${node.kind}`}>
-          <div className="mono">
-            <LongText text={JSON.stringify(node.data, null, 2)} language="json" />
-          </div>
+          <JsonText value={node.data} />
         </Fold>
       );
   }

@@ -1,6 +1,7 @@
-import { callOutcome, type ToolNode } from "@farhand/core";
+import { type CallView, viewOfCall } from "@farhand/client";
+import type { ToolNode } from "@farhand/core";
 import { Check, ChevronRight } from "lucide-react";
-import { type ReactNode, use, useState } from "react";
+import { type ReactNode, use, useMemo, useState } from "react";
 import { firstWords } from "../text/format.ts";
 import { Revealed } from "../text/revealed.tsx";
 import { Place } from "../ui/place.tsx";
@@ -10,7 +11,9 @@ import { summarise } from "./tool-summary.ts";
 
 /** `children` is the work of the sub-agent that the call started. */
 export function ToolCard({ node, children }: { node: ToolNode; children: ReactNode }) {
-  const { icon: Icon, verb, subject, isCode } = summarise(node, use(ChatContext).cwd);
+  const { cwd } = use(ChatContext);
+  const call = useMemo(() => viewOfCall(node, cwd), [node, cwd]);
+  const { icon: Icon, verb, subject, isCode } = summarise(node, call);
   const { result, subagent } = node;
   // What opens by itself stays open, so that the text does not jump as the call ends.
   const [wasBusy, setWasBusy] = useState(false);
@@ -19,7 +22,7 @@ export function ToolCard({ node, children }: { node: ToolNode; children: ReactNo
   const isNotable =
     !!result?.exitCode ||
     result?.status === "interrupted" ||
-    (["edit", "ask"].includes(node.action) && result?.status === "succeeded");
+    (["edit", "ask"].includes(call.action) && call.succeeded);
   const open = chosen ?? (wasBusy || isNotable);
 
   return (
@@ -34,13 +37,13 @@ export function ToolCard({ node, children }: { node: ToolNode; children: ReactNo
         {subagent && <span className="faint clip wide-only">{subagent.name}</span>}
         <span className="tool-state">
           <Place worker={node.worker} />
-          <ToolState node={node} />
+          <ToolState {...call} />
         </span>
       </button>
       {open &&
         (children || (
           <ToolDetail
-            node={node}
+            call={call}
             withInput={!!chosen || subject.length > 70 || subject.includes("\n")}
           />
         ))}
@@ -49,24 +52,17 @@ export function ToolCard({ node, children }: { node: ToolNode; children: ReactNo
   );
 }
 
-function ToolState({ node }: { node: ToolNode }) {
-  const { tone, text } = callOutcome(node);
+function ToolState({ outcome: { tone, text }, result, waitsFor, background }: CallView) {
   if (tone === "good")
     return <Check className="good" role="img" aria-label={text} aria-hidden={false} />;
-  if (tone !== "running") {
-    const exitCode = node.result?.exitCode;
-    return (
-      <span className={tone === "bad" ? "bad" : "warn"}>
-        {exitCode ? `exit ${exitCode}` : text}
-      </span>
-    );
+  if (result) {
+    const words = result.exitCode ? `exit ${result.exitCode}` : text;
+    return <span className={tone === "bad" ? "bad" : "warn"}>{words}</span>;
   }
-  if (node.approvals.some(({ answer }) => !answer))
-    return <span className="warn">needs approval</span>;
-  if (node.action === "ask") return <span className="warn">needs a reply</span>;
+  if (waitsFor) return <span className="warn">needs {waitsFor}</span>;
   return (
     <>
-      {node.background && <span className="faint">in the background</span>}
+      {background && <span className="faint">in the background</span>}
       <span className="spinner" role="img" aria-label="running" />
     </>
   );

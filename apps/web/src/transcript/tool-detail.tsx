@@ -1,5 +1,4 @@
-import { argumentOf, type ToolNode } from "@farhand/core";
-import { diffLines } from "diff";
+import { type CallView, diffOfCall } from "@farhand/client";
 import { type ReactNode, useMemo } from "react";
 import { Diff } from "../text/diff.tsx";
 import { languageOf } from "../text/highlighted.tsx";
@@ -13,22 +12,12 @@ const colours = /\u001b\[[\d;]*[mK]/g;
 const liveTail = 20_000;
 
 /** What a call was given, and what came of it. */
-export function ToolDetail({ node, withInput }: { node: ToolNode; withInput: boolean }) {
-  const { action, input, result, liveOutput } = node;
-  const raw = result?.output ?? liveOutput?.slice(-liveTail) ?? "";
+export function ToolDetail({ call, withInput }: { call: CallView; withInput: boolean }) {
+  const { input, command, path = "", result, succeeded } = call;
+  const raw = result ? call.output : call.output.slice(-liveTail);
   const output = useMemo(() => raw.replaceAll(colours, "").trimEnd(), [raw]);
-  const path = argumentOf(input, "path") ?? "";
-  const command = action === "run" ? argumentOf(input, "command") : undefined;
-  const approved = node.approvals.findLast(({ kind }) => kind === "write")?.detail;
-  const [before, after] = [
-    argumentOf(input, "old_str") ?? "",
-    argumentOf(input, "new_str") ?? argumentOf(input, "file_text"),
-  ];
-  const patch = useMemo(
-    () => approved ?? (after === undefined ? undefined : patchOf(before, after)),
-    [approved, before, after],
-  );
-  const isRead = action === "read" && result?.status === "succeeded";
+  const patch = useMemo(() => diffOfCall(call), [call]);
+  const isRead = call.action === "read" && succeeded;
 
   return (
     <div className="tool-detail">
@@ -45,7 +34,7 @@ export function ToolDetail({ node, withInput }: { node: ToolNode; withInput: boo
           <LongText text={JSON.stringify(input, null, 2)} language="json" />
         </Pane>
       )}
-      {output && !(patch !== undefined && result?.status === "succeeded") && (
+      {output && !(patch !== undefined && succeeded) && (
         <Pane label="Output" copy={raw} follows={!result} key={String(!result)}>
           <LongText text={output} language={isRead ? languageOf(path) : undefined} />
         </Pane>
@@ -66,17 +55,4 @@ function Pane(props: { label: string; copy?: string; follows?: boolean; children
       )}
     </div>
   );
-}
-
-function patchOf(before: string, after: string): string {
-  const parts = diffLines(before, after, { timeout: 30, ignoreNewlineAtEof: true }) ?? [
-    { value: before, added: false, removed: true },
-    { value: after, added: true, removed: false },
-  ];
-  const lines = parts.flatMap(({ value, added, removed }) => {
-    const sign = added ? "+" : removed ? "-" : " ";
-    return value ? sign + value.replace(/\n$/, "").replaceAll("\n", `\n${sign}`) : [];
-  });
-  // A first line such as "-- a comment" must not be taken for a header.
-  return `${before ? "@@ An excerpt" : "@@ -0,0 +1 @@"}\n${lines.join("\n")}`;
 }

@@ -1,4 +1,6 @@
-import { argumentOf, type CallAction, type ToolNode } from "@farhand/core";
+import type { CallView } from "@farhand/client";
+import type { CallAction, ToolNode } from "@farhand/core";
+import { argumentOf } from "@farhand/core/chat";
 import {
   Box,
   CircleStop,
@@ -41,22 +43,16 @@ const toolsetLooks = new Map<string, (typeof looks)[CallAction]>([
   ["workspaces_entity_update", { icon: Box, verb: "Update entities" }],
 ]);
 
-export function summarise({ action, subject, kind, name, input }: ToolNode, cwd: string | null) {
+export function summarise({ kind, input }: ToolNode, { action, subject, name }: CallView) {
   const { icon, verb, isProse } = (kind === "source" && toolsetLooks.get(name)) || looks[action];
   const firstText = () =>
     Object.keys(input ?? {})
       .map((key) => argumentOf(input, key))
       .find(Boolean);
-  const isPath = ["read", "create", "edit"].includes(action);
   return {
     icon,
     verb: verb ?? name,
-    subject: isPath ? relativeTo(cwd, subject) : subject || (!verb && firstText()) || "",
+    subject: subject || (!verb && firstText()) || "",
     isCode: !isProse,
   };
-}
-
-function relativeTo(cwd: string | null, path: string): string {
-  const isInside = cwd && path.startsWith(cwd) && /[/\\]/.test(path.charAt(cwd.length));
-  return isInside ? path.slice(cwd.length + 1) : path;
 }

@@ -12,3 +12,13 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
   };
   return <IconButton icon={copied ? Check : Copy} label={label} onClick={() => attempt(copy())} />;
 }
+
+/** A line for the user to take elsewhere, such as a command for a terminal. */
+export function Copyable({ text, label }: { text: string; label: string }) {
+  return (
+    <div className="command">
+      <code>{text}</code>
+      <CopyButton text={text} label={label} />
+    </div>
+  );
+}

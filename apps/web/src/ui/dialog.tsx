@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { Form } from "./form.tsx";
 import { IconButton } from "./icon-button.tsx";
 import { useAction } from "./use-action.tsx";
 
@@ -39,14 +40,7 @@ export function FormDialog({ verb, danger, action, children, ...dialog }: FormDi
   const { run, busy, failure } = useAction();
   return (
     <Dialog {...dialog}>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          const form = new FormData(event.currentTarget);
-          run(() => action(form).then(dialog.onClose));
-        }}
-      >
+      <Form onSubmit={(form) => run(() => action(form).then(dialog.onClose))}>
         {children}
         {failure}
         <div className="buttons">
@@ -58,12 +52,7 @@ export function FormDialog({ verb, danger, action, children, ...dialog }: FormDi
             {verb}
           </button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
-}
-
-export function fieldOf(form: FormData, name: string): string {
-  const value = form.get(name);
-  return typeof value === "string" ? value.trim() : "";
 }

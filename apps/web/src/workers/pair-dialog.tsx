@@ -1,8 +1,10 @@
+import { isLoopback } from "@farhand/core/support";
 import { useState } from "react";
 import { useSource, useWorkers } from "../state/source.ts";
-import { Command } from "../ui/command.tsx";
-import { Dialog, fieldOf } from "../ui/dialog.tsx";
+import { Copyable } from "../ui/copy-button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { Fold } from "../ui/fold.tsx";
+import { fieldOf, Form } from "../ui/form.tsx";
 import { useAction } from "../ui/use-action.tsx";
 
 interface Invitation {
@@ -27,7 +29,7 @@ export function PairDialog({ onClose }: { onClose: () => void }) {
     );
     const url = URL.parse(address || (identity.workerUrl ?? ""));
     const listen = dials ? ` --listen 0.0.0.0:${url?.port || "PORT"}` : "";
-    const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url?.hostname ?? "");
+    const isLocal = isLoopback(url?.hostname ?? "");
     setInvitation({
       name,
       pool,
@@ -41,14 +43,7 @@ export function PairDialog({ onClose }: { onClose: () => void }) {
       {invitation ? (
         <Joining {...invitation} onClose={onClose} />
       ) : (
-        <form
-          className="stack"
-          onSubmit={(event) => {
-            event.preventDefault();
-            const form = new FormData(event.currentTarget);
-            run(() => invite(form));
-          }}
-        >
+        <Form onSubmit={(form) => run(() => invite(form))}>
           <label>
             Name
             <input
@@ -83,7 +78,7 @@ export function PairDialog({ onClose }: { onClose: () => void }) {
               Get the command
             </button>
           </div>
-        </form>
+        </Form>
       )}
     </Dialog>
   );
@@ -100,7 +95,7 @@ function Joining({ name, pool, command, isLocal, onClose }: Invitation & { onClo
         work in. Keep it secret: it works {pool ? "until it is revoked" : "once, within 15 minutes"}
         .
       </p>
-      <Command text={command} />
+      <Copyable text={command} label="Copy the command" />
       {isLocal && (
         <p className="hint">
           Its address works on the source’s own machine alone. For any other, serve with{" "}

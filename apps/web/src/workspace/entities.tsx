@@ -1,9 +1,9 @@
-import type { Entity } from "@farhand/core";
+import type { Entity } from "@farhand/core/api";
 import { useState } from "react";
 import { Link } from "wouter";
 import { chatLink } from "../chat/use-chat.ts";
 import { firstWords } from "../text/format.ts";
-import { LongText } from "../text/long-text.tsx";
+import { JsonText, LongText } from "../text/long-text.tsx";
 import { Markdown } from "../text/markdown.tsx";
 
 const atOnce = 200;
@@ -78,13 +78,7 @@ function Field({ value, budget }: { value: unknown; budget: number }) {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const entries = Object.entries(value);
   const share = budget / entries.length - 1;
-  if (share < 0) {
-    return (
-      <div className="mono">
-        <LongText text={JSON.stringify(value, null, 2)} language="json" />
-      </div>
-    );
-  }
+  if (share < 0) return <JsonText value={value} />;
   return Array.isArray(value) ? (
     <ul className="items">
       {entries.map(([key, item]) => (

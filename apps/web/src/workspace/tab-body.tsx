@@ -1,9 +1,9 @@
-import type { Entity, TabTarget } from "@farhand/core";
+import type { Entity, TabTarget } from "@farhand/core/api";
 import { ArrowUpRight } from "lucide-react";
 import { Link } from "wouter";
 import { Conversation } from "../chat/conversation.tsx";
 import { chatLink, useChat } from "../chat/use-chat.ts";
-import { LongText } from "../text/long-text.tsx";
+import { JsonText } from "../text/long-text.tsx";
 import { OutsideLink } from "../text/outside-link.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Place } from "../ui/place.tsx";
@@ -36,9 +36,7 @@ export function TabBody({ target, entities, besideChat }: TabBodyProps) {
       if (target.view === "main") return <EntityView entity={entity} />;
       return (
         <div className="sheet" tabIndex={0}>
-          <div className="mono">
-            <LongText text={JSON.stringify(entity.data, null, 2)} language="json" />
-          </div>
+          <JsonText value={entity.data} />
         </div>
       );
     }

@@ -3,6 +3,7 @@ export * from "./call-facts.ts";
 export * from "./call-outcome.ts";
 export * from "./chat-event.ts";
 export * from "./json-schema-of.ts";
+export * from "./open-asks.ts";
 export * from "./pool.ts";
 export * from "./prompt.ts";
 export * from "./tool.ts";

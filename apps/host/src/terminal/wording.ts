@@ -1,32 +1,39 @@
-import {
-  callOutcome,
-  type SessionNode,
-  type Todo,
-  type ToolNode,
-  type TranscriptNode,
-  type Usage,
+import { type CallView, viewOfCall } from "@farhand/client";
+import type {
+  ChatDiff,
+  SessionNode,
+  Todo,
+  TranscriptNode,
+  TurnEndNode,
+  Usage,
 } from "@farhand/core";
 import { describePlace } from "@farhand/core/chat";
 import { advice } from "../command-line.ts";
 import { excerpt, inert } from "./output.ts";
 
+export const sourceAwayNotice =
+  "Waiting for `farhand serve` to come back. A turn on a worker goes on.";
+
+/** For a diff that was read from the chat's directory, and so may hold the user's own edits. */
+export function describeLive({ live, files }: ChatDiff): string[] {
+  return live && files.length > 0 ? ["This is the directory as it is now, not a checkpoint."] : [];
+}
+
 /** A call on one line: the tool, where it runs, and what it is about. */
-export function describeCall(
-  call: Pick<ToolNode, "name" | "worker" | "input" | "subject">,
-): string {
-  const gist = excerpt(gistOf(call));
-  return `${excerpt(call.name)} on ${describePlace(call.worker)}${gist && `: ${gist}`}`;
+export function describeCall({ name, worker, gist }: CallView): string {
+  return `${excerpt(name)} on ${describePlace(worker)}${gist && `: ${excerpt(gist)}`}`;
 }
 
-/** The call's subject, or else all of its input. */
-export function gistOf({ subject, input }: Pick<ToolNode, "input" | "subject">): string {
-  return subject || JSON.stringify(input).replace(/^\{\}$/, "");
+/** How a call stands, and the start of its result. */
+export function describeOutcome({ outcome, result }: CallView): string {
+  const output = excerpt(result?.output ?? "");
+  return `${outcome.text}${output && `: ${output}`}`;
 }
 
-/** How a call stands, and the start of its output. */
-export function describeOutcome(call: Pick<ToolNode, "action" | "background" | "result">): string {
-  const output = excerpt(call.result?.output ?? "");
-  return `${callOutcome(call).text}${output && `: ${output}`}`;
+/** For a turn that did not complete. */
+export function describeEnding({ status, error }: Pick<TurnEndNode, "status" | "error">): string {
+  const how = status === "failed" ? "failed" : `was ${status === "aborted" ? "stopped" : status}`;
+  return `The turn ${how}. ${advice(error?.message ?? "")}`.trim();
 }
 
 function describeUsage({ inputTokens, outputTokens }: Usage): string {
@@ -62,8 +69,10 @@ function labelOf(node: TranscriptNode): string {
       const attached = node.attachments?.map(({ name }) => `\nattached: ${name}`).join("") ?? "";
       return `${node.role}${node.state === "complete" ? "" : " (cut off)"}: ${node.text}${attached}`;
     }
-    case "tool":
-      return `tool ${describeCall(node)}\n${describeOutcome(node)}`;
+    case "tool": {
+      const call = viewOfCall(node);
+      return `tool ${describeCall(call)}\n${describeOutcome(call)}`;
+    }
     case "notice":
       return `${node.level}: ${advice(node.text)}`;
     case "unknown":
