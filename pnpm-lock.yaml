@@ -426,6 +426,9 @@ importers:
       '@farhand/transport':
         specifier: workspace:^
         version: link:../../packages/transport
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../../packages/workdirs
       '@github/copilot':
         specifier: 1.0.102
         version: 1.0.102
@@ -706,18 +709,12 @@ importers:
 
   packages/chat-listener:
     dependencies:
-      '@farhand/checkpoints':
-        specifier: workspace:^
-        version: link:../checkpoints
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
       '@farhand/telemetry':
         specifier: workspace:^
         version: link:../telemetry
-      '@farhand/topology':
-        specifier: workspace:^
-        version: link:../topology
       '@farhand/transport':
         specifier: workspace:^
         version: link:../transport
@@ -900,6 +897,9 @@ importers:
       '@farhand/transport':
         specifier: workspace:^
         version: link:../transport
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../workdirs
 
   packages/mcp:
     dependencies:
@@ -1045,6 +1045,9 @@ importers:
 
   packages/workdirs:
     dependencies:
+      '@farhand/checkpoints':
+        specifier: workspace:^
+        version: link:../checkpoints
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
@@ -1057,6 +1060,9 @@ importers:
       unbash:
         specifier: ^6.0.6
         version: 6.0.6
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
     devDependencies:
       '@github/copilot-sdk':
         specifier: 1.0.34

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { LocalWorkdirs } from "@farhand/chat-listener";
+import { LocalWorkdirs } from "@farhand/workdirs/local";
 import type { ChatEvent } from "@farhand/core";
 import { describe, expect, test, vi } from "vitest";
 import { startRemote } from "./support/chats.ts";

@@ -2,48 +2,40 @@ import {
   type Backends,
   type ChatClient,
   type Clock,
-  everyPlacement,
   FarhandError,
-  hasCode,
   type Logger,
-  messageOf,
-  parseOrThrow,
-  RecentMap,
   routeBackends,
-  type SessionRequest,
   silentLogger,
-  sleep,
   systemClock,
-  toErrorInfo,
-  type TurnReport,
-  Wakeup,
-  workerLoadSchema,
 } from "@farhand/core";
+import { everyPlacement, type SessionRequest, type TurnReport } from "@farhand/core/backend";
+import { type LoadReport, workerLoadSchema } from "@farhand/core/chat";
+import { parseOrThrow, RecentMap, Wakeup, withTimeout } from "@farhand/core/support";
 import { withTelemetry } from "@farhand/telemetry";
 import type { Channel, Services } from "@farhand/transport";
-import { fenced, HostedChat, otherStore } from "./hosted-chat.ts";
-import type { LocalWorkdirs } from "./local-workdirs.ts";
-import { defaultOutboxLimits, Outbox, type OutboxLimits } from "./outbox.ts";
-import type { TurnTrail } from "./turn-trail.ts";
+import { type HostedWorkdirs, withCheckpoints } from "@farhand/workdirs/local";
+import { fenced, HostedChat, otherStore } from "./chat/hosted-chat.ts";
+import { defaultOutboxLimits, Outbox, type OutboxLimits } from "./chat/outbox.ts";
+import type { TurnTrail } from "./chat/turn-trail.ts";
+import { serveWorkdirs } from "./services/files.ts";
+import { serveLoad } from "./services/load.ts";
+import { registerServices } from "./services/registry.ts";
 import {
   type Answer,
-  decode,
   encode,
-  loadWantedSchema,
   type Question,
   questionSchema,
+  readerOf,
   services,
   toWorkerSchema,
 } from "./wire.ts";
-import { withCheckpoints } from "./with-checkpoints.ts";
-import { serveWorkdirs } from "./workdirs-channel.ts";
 
 export interface ListenerOptions {
   backends: Backends;
   /** Where a chat's unacknowledged output goes once it outgrows its share of memory. */
   directory: string;
   /** Without it, the worker takes no checkpoints, and neither hands out files nor takes any in. */
-  workdirs?: LocalWorkdirs;
+  workdirs?: HostedWorkdirs;
   /** For the chats that ask a pool for them. */
   labels?: Record<string, string>;
   /** With this many turns running, it is given no pool chat's. Default 32. */
@@ -55,8 +47,6 @@ export interface ListenerOptions {
 
 /** A source gives up an idle session long before this, so it never comes back to a closed one. */
 const abandonedMs = 60 * 60_000;
-/** A turn that is shorter than this is never reported. */
-const loadEveryMs = 100;
 /** How long a worker that leaves waits for its last checkpoints to be collected. */
 const handOverMs = 8000;
 const remembered = { fences: 100_000, trails: 200 };
@@ -80,12 +70,7 @@ export class ChatClientListener implements AsyncDisposable {
   #closed = false;
 
   /** Pass these to the transport. */
-  readonly services: Services = {
-    [services.chat]: (channel) => this.#reportErrors(channel, this.#serveChat(channel)),
-    [services.control]: (channel) => this.#reportErrors(channel, this.#serveQuestion(channel)),
-    [services.load]: (channel) => this.#reportErrors(channel, this.#serveLoad(channel)),
-    [services.workdirs]: (channel) => this.#reportErrors(channel, this.#serveWorkdirs(channel)),
-  };
+  readonly services: Services;
 
   constructor(options: ListenerOptions) {
     this.#options = options;
@@ -99,6 +84,16 @@ export class ChatClientListener implements AsyncDisposable {
     );
     const routed = withTelemetry(routeBackends(backends), options);
     this.#backend = workdirs ? withCheckpoints(routed, workdirs) : routed;
+    const pace = { changed: this.#changed, draining: this.#draining.signal, clock: this.#clock };
+    this.services = registerServices(
+      {
+        [services.chat]: (channel) => this.#serveChat(channel),
+        [services.control]: (channel) => this.#serveQuestion(channel),
+        [services.load]: (channel) => serveLoad(channel, (source) => this.#loadFor(source), pace),
+        [services.workdirs]: (channel) => this.#serveWorkdirs(channel),
+      },
+      this.#logger,
+    );
   }
 
   /**
@@ -111,10 +106,10 @@ export class ChatClientListener implements AsyncDisposable {
     while (!deadline.aborted && this.#chats.values().some(({ chat }) => chat.unfinished))
       await this.#changed.wait(deadline).catch(() => {});
     await this.#stopAll(drained());
-    const patience = AbortSignal.timeout(handOverMs);
-    await this.#options.workdirs?.collected(patience).catch(() => {});
-    while (!patience.aborted && this.#transfers > 0)
-      await this.#changed.wait(patience).catch(() => {});
+    await withTimeout(this.#clock, handOverMs, async (patience) => {
+      await this.#options.workdirs?.collected(patience);
+      while (this.#transfers > 0) await this.#changed.wait(patience);
+    }).catch(() => {});
   }
 
   /** Stops every chat. The back ends stay open; they belong to the caller. */
@@ -131,25 +126,8 @@ export class ChatClientListener implements AsyncDisposable {
     await Promise.all([...this.#chats.keys()].map((key) => this.#drop(key, reason)));
   }
 
-  async #reportErrors(channel: Channel, work: Promise<void>): Promise<void> {
-    try {
-      await work;
-    } catch (error) {
-      if (hasCode(error, "link_down") || channel.closed.aborted) return;
-      if (!hasCode(error, "session_lost", "fenced", "not_found", "conflict")) {
-        this.#logger.warn("A chat channel failed.", { error: messageOf(error) });
-      }
-      await channel.send(encode({ type: "error", error: toErrorInfo(error) }));
-    }
-  }
-
   async #serveChat(channel: Channel): Promise<void> {
-    // Not `for await`, which would close the channel before an error could be sent on it.
-    const incoming = channel[Symbol.asyncIterator]();
-    const next = async () => {
-      const { done, value } = await incoming.next();
-      return done ? undefined : decode(toWorkerSchema, value, "worker");
-    };
+    const next = readerOf(channel, toWorkerSchema, "worker");
     const first = await next();
     if (!first) return;
     if (first.type !== "open")
@@ -261,31 +239,15 @@ export class ChatClientListener implements AsyncDisposable {
     }
   }
 
-  async #serveLoad(channel: Channel): Promise<void> {
-    const { done, value } = await channel[Symbol.asyncIterator]().next();
-    if (done) return;
-    const { source } = decode(loadWantedSchema, value, "worker");
-    for (let sent = ""; ;) {
-      const busy = [...this.#chats.values()].filter(({ chat }) => chat.busy);
-      const own = busy.filter(({ chat }) => chat.source === source).length;
-      const draining = this.#draining.signal.aborted;
-      const load = { ...this.#offer, draining, running: busy.length, own };
-      if (sent !== (sent = JSON.stringify(load)))
-        void channel.send(encode({ type: "load", ...load }));
-      await this.#changed.wait(channel.closed);
-      // A drain is reported at once, or the turns that it stops would be offered here again.
-      const news = draining
-        ? channel.closed
-        : AbortSignal.any([channel.closed, this.#draining.signal]);
-      await sleep(this.#clock, loadEveryMs, news).catch(() => channel.closed.throwIfAborted());
-    }
+  #loadFor(source: string | undefined): LoadReport {
+    const busy = [...this.#chats.values()].filter(({ chat }) => chat.busy);
+    const own = busy.filter(({ chat }) => chat.source === source).length;
+    return { ...this.#offer, draining: this.#draining.signal.aborted, running: busy.length, own };
   }
 
   async #serveQuestion(channel: Channel): Promise<void> {
-    const { done, value } = await channel[Symbol.asyncIterator]().next();
-    if (done) return;
-    const question = decode(questionSchema, value, "worker");
-    await channel.send(encode(await this.#answer(question, channel.closed)));
+    const question = await readerOf(channel, questionSchema, "worker")();
+    if (question) await channel.send(encode(await this.#answer(question, channel.closed)));
   }
 
   async #answer(question: Question, signal: AbortSignal): Promise<Answer> {

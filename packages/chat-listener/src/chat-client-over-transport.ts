@@ -1,37 +1,37 @@
 import {
-  abortable,
-  type BackendName,
   type ChatClient,
   type ChatSession,
-  type ClientInfo,
   type Clock,
   FarhandError,
   fromErrorInfo,
   hasCode,
-  type HeldChat,
-  type ModelInfo,
-  type ModelQuery,
-  type OpenRequest,
-  parseOrThrow,
-  sleep,
-  type StoreKnowledge,
   systemClock,
-  type TurnReport,
-  type Workdirs,
 } from "@farhand/core";
+import type {
+  BackendName,
+  ClientInfo,
+  HeldChat,
+  ModelInfo,
+  ModelQuery,
+  OpenRequest,
+  StoreKnowledge,
+  TurnReport,
+} from "@farhand/core/backend";
+import { parseOrThrow, sleep } from "@farhand/core/support";
+import type { Workdirs } from "@farhand/core/workdirs";
 import type { Link, Peer } from "@farhand/transport";
 import { z } from "zod";
-import { RemoteSession } from "./remote-session.ts";
+import { RemoteSession } from "./chat/remote-session.ts";
 import {
   answerSchemas,
-  decode,
   encode,
   failureSchema,
   type Question,
+  readerOf,
   services,
   type SourceIds,
 } from "./wire.ts";
-import { WorkdirsOverTransport } from "./workdirs-channel.ts";
+import { WorkdirsOverTransport } from "./services/files.ts";
 
 /** A link leads to one worker process, so it is asked who it is only once. */
 const infos = new WeakMap<Link, ClientInfo>();
@@ -125,9 +125,8 @@ async function ask<T>(
 ): Promise<T> {
   await using channel = link.open(services.control);
   void channel.send(encode(question));
-  const { done, value } = await abortable(channel[Symbol.asyncIterator]().next(), signal);
-  if (done) throw new FarhandError("protocol", "The worker closed a channel without answering.");
-  const answer = decode(z.unknown(), value);
+  const answer = await readerOf(channel, z.unknown(), "source")(signal);
+  if (!answer) throw new FarhandError("protocol", "The worker closed a channel without answering.");
   const failure = failureSchema.safeParse(answer).data?.error;
   if (failure) throw fromErrorInfo(failure);
   return parseOrThrow(schema, answer, "The worker's answer", "protocol");

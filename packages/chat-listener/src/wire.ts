@@ -12,6 +12,7 @@ import {
 import { clientEventSchema, isKnownEventType, workerLoadSchema } from "@farhand/core/chat";
 import { type FileChange, fileChangeSchema } from "@farhand/core/store";
 import {
+  abortable,
   errorInfoSchema,
   parseBoundedJson,
   parseFromPeer,
@@ -27,6 +28,7 @@ import {
   sessionKeySchema,
   surveyRequestSchema,
 } from "@farhand/core/workdirs";
+import type { Channel } from "@farhand/transport";
 import { z } from "zod";
 
 /** `chat` carries one chat for as long as it is open; `control` carries one question and its answer. */
@@ -131,7 +133,6 @@ export const answerSchemas = {
 export type Answer = z.infer<(typeof answerSchemas)[Question["type"]] | typeof failureSchema>;
 
 export const loadWantedSchema = message("load.wanted", { source: sourceId });
-/** `own`: how many of the running turns are the asking source's. */
 export const loadSchema = message("load", { ...workerLoadSchema.shape, own: count });
 
 export const workdirsSchema = z.discriminatedUnion("type", [
@@ -203,4 +204,16 @@ export function decode<T>(schema: z.ZodType<T>, bytes: Uint8Array, reader: Side 
   }
   const hint = upgradeHint(reader === "source" ? "worker" : "source", reader);
   return parseFromPeer(schema, whole, what, { hint, code: "protocol" });
+}
+
+/**
+ * Gives a channel's messages one at a time, and undefined at its end. Unlike `for await`, it leaves
+ * the channel open when its caller throws, so that the error can be sent.
+ */
+export function readerOf<T>(channel: Channel, schema: z.ZodType<T>, reader: Side) {
+  const incoming = channel[Symbol.asyncIterator]();
+  return async (signal?: AbortSignal): Promise<T | undefined> => {
+    const { done, value } = await abortable(incoming.next(), signal);
+    return done ? undefined : decode(schema, value, reader);
+  };
 }

@@ -7,8 +7,9 @@ import {
   type ChatSettings,
   type ChatsOptions,
   type NewChat,
+  PoolScheduler,
 } from "@farhand/agent-chat";
-import { Fleet, LocalWorkdirs, withCheckpoints } from "@farhand/chat-listener";
+import { ChatClientOverTransport, loadsOf } from "@farhand/chat-listener";
 import {
   type ChatClient,
   FarhandError,
@@ -32,6 +33,7 @@ import {
   SourceEndpoint,
   type Timings,
 } from "@farhand/transport";
+import { LocalWorkdirs, withCheckpoints } from "@farhand/workdirs/local";
 import { type ChatToCheck, checkChat } from "./check-chat.ts";
 import { listModels } from "./models.ts";
 
@@ -108,7 +110,15 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   // Before any chat is taken up.
   if (options.listen || (options.dial ?? true)) await endpoint.checkSecret();
 
-  const fleet = undo.use(new Fleet({ endpoint, failoverMs, storeId: store.instanceId, clock }));
+  const ids = { source: crypto.randomUUID(), store: store.instanceId };
+  const pools = undo.use(
+    new PoolScheduler({
+      endpoint,
+      loadsOf: (link) => loadsOf(link, ids.source),
+      failoverMs,
+      clock,
+    }),
+  );
   const scratch = join(tmpdir(), `farhand-checkpoints-${crypto.randomUUID()}`);
   undo.defer(() => rm(scratch, { recursive: true, force: true, maxRetries: 3 }));
   const directory = options.checkpointDirectory ?? scratch;
@@ -120,7 +130,8 @@ export async function createSource(options: SourceOptions): Promise<Source> {
       new LocalWorkdirs({ directory, savesDirectory, roots: options.local.roots }),
     );
   const clientFor = (worker: string | null): ChatClient => {
-    if (worker !== null) return fleet.clientFor(worker);
+    if (worker !== null)
+      return new ChatClientOverTransport(endpoint.peer(worker), { ...ids, clock });
     if (local) return local;
     throw new FarhandError(
       "unsupported",
@@ -138,7 +149,7 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   // The chats need the tools, and the tools need the chats.
   const toolsets = {};
   const chats = undo.use(
-    new Chats({ ...options, clientFor, loginFor, pools: fleet, toolsets, reloadAgent }),
+    new Chats({ ...options, clientFor, loginFor, pools, toolsets, reloadAgent }),
   );
   const {
     entities,
@@ -175,7 +186,7 @@ export async function createSource(options: SourceOptions): Promise<Source> {
       await chats.abandon(name);
     },
     revokePool: (name) => endpoint.revoke(name),
-    workers: () => fleet.workers(),
+    workers: () => pools.workers(),
     shareLogin: (name, shared) => endpoint.shareLogin(name, shared),
     async models(worker, query) {
       const { client, info } = await chats.reach(worker);

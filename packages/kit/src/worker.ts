@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { ChatClientListener, type ListenerOptions, LocalWorkdirs } from "@farhand/chat-listener";
+import { ChatClientListener, type ListenerOptions } from "@farhand/chat-listener";
 import { type Backends, systemClock } from "@farhand/core";
 import { withTimeout } from "@farhand/core/support";
 import { readKeyFile, WorkerEndpoint, type WorkerEndpointOptions } from "@farhand/transport";
+import { LocalWorkdirs } from "@farhand/workdirs/local";
 import { lockFile } from "./lock-file.ts";
 
 export interface WorkerOptions

@@ -1,5 +1,5 @@
 import { type ChatClient, type ChatSession, silentLogger, systemClock } from "@farhand/core";
-import type { OpenRequest } from "@farhand/core/backend";
+import { type OpenRequest, wrapClient, wrapSession } from "@farhand/core/backend";
 import { AgentTurn, type Observers } from "./agent-turn.ts";
 
 /** The same back end, with a span and log lines for each turn, in the trace that its prompt names. */
@@ -7,16 +7,9 @@ export function withTelemetry(
   client: ChatClient,
   { clock = systemClock, logger = silentLogger }: Partial<Observers> = {},
 ): ChatClient {
-  return {
-    roots: client.roots,
-    workdirs: client.workdirs,
-    info: (...args) => client.info(...args),
-    held: (signal) => client.held(signal),
-    forget: (...args) => client.forget(...args),
-    models: client.models?.bind(client),
-    runtime: client.runtime?.bind(client),
+  return wrapClient(client, {
     open: (request) => observed(client.open(request), request, { clock, logger }),
-  };
+  });
 }
 
 function observed(session: ChatSession, request: OpenRequest, observers: Observers): ChatSession {
@@ -26,33 +19,19 @@ function observed(session: ChatSession, request: OpenRequest, observers: Observe
     turn?.leave();
     turn = undefined;
   };
-  const close = () => session.close().finally(leave);
-  return {
-    send(command) {
-      if (command.type === "prompt" && command.turnId !== lastTurnId) {
-        leave();
-        lastTurnId = command.turnId;
-        turn = new AgentTurn(request, command, observers);
-        return session.send({ ...command, traceparent: turn.traceparent });
-      }
+  return wrapSession(session, {
+    onCommand(command) {
       if (command.type === "tool.result") turn?.answered(command.callId);
-      session.send(command);
+      if (command.type !== "prompt" || command.turnId === lastTurnId) return command;
+      leave();
+      lastTurnId = command.turnId;
+      turn = new AgentTurn(request, command, observers);
+      return { ...command, traceparent: turn.traceparent };
     },
-    ack: (cursor) => session.ack(cursor),
-    close,
-    [Symbol.asyncDispose]: close,
-    async *[Symbol.asyncIterator]() {
-      try {
-        for await (const batch of session) {
-          for (const event of batch.events) {
-            turn?.observe(event);
-            if (event.type === "turn.ended") turn = undefined;
-          }
-          yield batch;
-        }
-      } finally {
-        leave();
-      }
+    onEvent(event) {
+      turn?.observe(event);
+      if (event.type === "turn.ended") turn = undefined;
     },
-  };
+    onEnd: leave,
+  });
 }

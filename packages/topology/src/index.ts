@@ -11,4 +11,4 @@ export { narrowTrust } from "./trust-fold.ts";
 export { checkPlacement, defaultTarget, mayRunOn } from "./trust-placement.ts";
 export { resolveTrust, type TrustLookup } from "./trust-resolve.ts";
 export type { TrustedCall } from "./trust-schema.ts";
-export { isInPool, leastLoaded, type PoolWorker } from "./pools.ts";
+export { chooseWorker, isInPool, type PoolWorker } from "./pools.ts";

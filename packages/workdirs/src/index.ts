@@ -5,7 +5,7 @@ export {
   type InstructionVersions,
   instructionVersions,
 } from "./instruction-files.ts";
-export { openRegularFile, readInside } from "./regular-files.ts";
+export { openRegularFile } from "./regular-files.ts";
 export { type PathPolicy, pathPolicyOf } from "./path-policy.ts";
 export { describeCall, fileCallOf, filesOfPatch, marked, withHome } from "./reads/file-tools.ts";
 export { refuseSecretInstructions } from "./reads/instructions.ts";
@@ -17,4 +17,4 @@ export {
   mayHoldSecret,
 } from "./reads/judge.ts";
 export { confine, confineEntry, isInsideRoots } from "./roots.ts";
-export { confineDirectory, resolveWorkdir, type Workdir, type WorkdirRules } from "./workdir.ts";
+export { resolveWorkdir, type Workdir, type WorkdirRules } from "./workdir.ts";

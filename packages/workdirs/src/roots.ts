@@ -41,7 +41,7 @@ export async function confineEntry(path: string, roots: readonly string[]): Prom
 }
 
 /** `realpath`, extended to paths that do not exist yet and to links that dangle. */
-async function followLinks(path: string, budget = { links: maxLinks }): Promise<string> {
+export async function followLinks(path: string, budget = { links: maxLinks }): Promise<string> {
   const real = await realpath(path).catch(ignoreMissing);
   if (real !== undefined) return real;
   if (dirname(path) === path) return path;

@@ -9,3 +9,4 @@ export * from "./left-turns.ts";
 export * from "./model-relay.ts";
 export * from "./sign-in.ts";
 export * from "./turn-asks.ts";
+export { wrapClient, wrapSession } from "./wrap.ts";

@@ -29,6 +29,8 @@ export const workerLoadSchema = z.object({
   draining: z.boolean(),
 });
 export type WorkerLoad = z.infer<typeof workerLoadSchema>;
+/** As one source is told it. `own`: how many of the running turns are that source's. */
+export type LoadReport = WorkerLoad & { own: number };
 
 /** Room for one turn on a worker, until it is disposed of. */
 export interface Seat extends Disposable {

@@ -1,6 +1,6 @@
 import { fromErrorInfo } from "@farhand/core";
 import type { ModelCall } from "@farhand/core/backend";
-import type { ResponsePart, ToSource } from "./wire.ts";
+import type { ResponsePart, ToSource } from "../wire.ts";
 
 interface OpenCall {
   request: ModelCall;

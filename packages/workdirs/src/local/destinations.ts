@@ -1,8 +1,8 @@
-import { mkdir, readdir, realpath, writeFile } from "node:fs/promises";
+import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { CheckpointRepository, Replaced } from "@farhand/checkpoints";
 import { FarhandError, hasCode } from "@farhand/core";
-import { RecentMap, Serial } from "@farhand/core/support";
+import { ignoring, RecentMap, Serial } from "@farhand/core/support";
 import {
   fileList,
   type Recovered,
@@ -10,7 +10,8 @@ import {
   type Restored,
   type RestoreRequest,
 } from "@farhand/core/workdirs";
-import { confineDirectory, isInsideRoots } from "@farhand/workdirs";
+import { isInsideRoots } from "../roots.ts";
+import { locateWorkdir } from "../workdir.ts";
 import type { DirectoryNotes } from "./directory-notes.ts";
 import type { RunningTurns } from "./running-turns.ts";
 import type { Saves } from "./saves.ts";
@@ -74,16 +75,14 @@ export class Destinations {
     }
     // A chat may leave files there and come back with others, so the name says which it came with.
     const name = join(await this.#ownParent(), `${chatIdOf(key)}-${id?.slice(0, 7) ?? "0000000"}`);
-    for (let count = 1; ; count++) {
-      const path = count === 1 ? name : `${name}-${count}`;
+    return atFreeName(name, async (path) => {
       const wasVacant = await isVacant(path);
-      try {
-        const write = () => this.#write({ ...request, named: false }, repository, path, signal);
-        return { ...(await this.#alone(path, write)), passedOver };
-      } catch (error) {
-        if (wasVacant || !hasCode(error, "conflict")) throw error;
-      }
-    }
+      const write = () => this.#write({ ...request, named: false }, repository, path, signal);
+      const restored = await this.#alone(path, write).catch(
+        wasVacant ? null : ignoring("conflict"),
+      );
+      return restored && { ...restored, passedOver };
+    });
   }
 
   async recover({ id, into }: RecoverRequest, signal: AbortSignal): Promise<Recovered> {
@@ -118,19 +117,12 @@ export class Destinations {
           (await repository.matches(after, from, signal)) ||
           (await repository.matches(before, from, signal)));
       return isUntouched ? putBack(from, { overLaterWork: false }) : undefined;
-    }).catch((error: unknown) => {
-      if (!hasCode(error, "conflict", "forbidden", "limit_exceeded")) throw error;
-    });
+    }).catch(ignoring("conflict", "forbidden", "limit_exceeded"));
     if (inPlace) return inPlace;
     const parent = this.#options.roots ? await this.#ownParent() : dirname(from);
-    const name = join(parent, `${basename(from)}-saved-${id}`);
-    for (let count = 1; ; count++) {
-      const path = count === 1 ? name : `${name}-${count}`;
-      const beside = await this.#alone(path, async () =>
-        (await isVacant(path)) ? putBack(path) : undefined,
-      );
-      if (beside) return beside;
-    }
+    return await atFreeName(join(parent, `${basename(from)}-saved-${id}`), (path) =>
+      this.#alone(path, async () => ((await isVacant(path)) ? putBack(path) : undefined)),
+    );
   }
 
   async #write(
@@ -216,9 +208,8 @@ export class Destinations {
     return parent;
   }
 
-  /** The real path of a directory inside the roots. It need not exist. */
-  async #locate(cwd: string | null): Promise<string> {
-    return realPathOf(await confineDirectory(cwd, this.#options.roots));
+  #locate(cwd: string | null): Promise<string> {
+    return locateWorkdir(cwd, this.#options.roots);
   }
 
   #alone<T>(path: string, work: () => Promise<T>): Promise<T> {
@@ -236,10 +227,11 @@ export function isVacant(path: string): Promise<"absent" | "empty" | false> {
   );
 }
 
-async function realPathOf(path: string): Promise<string> {
-  return realpath(path).catch(async () =>
-    dirname(path) === path ? path : join(await realPathOf(dirname(path)), basename(path)),
-  );
+/** Tries `name`, then `name-2`, `name-3` and so on, until `attempt` gives a result. */
+async function atFreeName<T>(name: string, attempt: (path: string) => Promise<T | undefined>) {
+  let result = await attempt(name);
+  for (let count = 2; result === undefined; count++) result = await attempt(`${name}-${count}`);
+  return result;
 }
 
 /** A key is the chat's id, a dot and a random part. */

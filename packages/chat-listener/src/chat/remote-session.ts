@@ -1,21 +1,24 @@
 import {
-  backoffMs,
-  type Batch,
   type ChatSession,
-  type ClientEvent,
   type Clock,
-  type Command,
-  type Cursor,
   FarhandError,
   fromErrorInfo,
   hasCode,
-  type OpenRequest,
-  sleep,
   toErrorInfo,
 } from "@farhand/core";
+import type { Batch, Command, Cursor, OpenRequest } from "@farhand/core/backend";
+import type { ClientEvent } from "@farhand/core/chat";
+import { backoffMs, sleep } from "@farhand/core/support";
 import type { Channel, Peer } from "@farhand/transport";
 import { ModelResponses } from "./model-responses.ts";
-import { decode, encode, services, type SourceIds, toSourceSchema, type ToWorker } from "./wire.ts";
+import {
+  decode,
+  encode,
+  services,
+  type SourceIds,
+  toSourceSchema,
+  type ToWorker,
+} from "../wire.ts";
 
 /** The source's end of one chat's channel. It opens a new channel whenever the last one is cut. */
 export class RemoteSession implements ChatSession {

@@ -2,21 +2,18 @@ import {
   type ChatClient,
   type ChatSession,
   type Clock,
-  type Command,
-  type Cursor,
   FarhandError,
-  type SessionRequest,
-  type StoreKnowledge,
   toErrorInfo,
-  Wakeup,
 } from "@farhand/core";
+import type { Command, Cursor, SessionRequest, StoreKnowledge } from "@farhand/core/backend";
+import { Wakeup } from "@farhand/core/support";
 import type { Channel } from "@farhand/transport";
 import { FileTransfer } from "./file-transfer.ts";
 import { ModelCalls } from "./model-calls.ts";
 import type { Outbox } from "./outbox.ts";
 import { ToolLease } from "./tool-lease.ts";
 import { TurnTrail } from "./turn-trail.ts";
-import { encode, type ToSource, type ToWorker } from "./wire.ts";
+import { encode, type ToSource, type ToWorker } from "../wire.ts";
 
 export interface HostedChatOptions {
   backend: ChatClient;

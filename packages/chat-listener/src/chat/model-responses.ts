@@ -2,7 +2,7 @@ import { FarhandError, limits, toErrorInfo } from "@farhand/core";
 import type { OpenRequest } from "@farhand/core/backend";
 import { Wakeup } from "@farhand/core/support";
 import type { Channel } from "@farhand/transport";
-import { encode, type ResponsePart, type ToSource } from "./wire.ts";
+import { encode, type ResponsePart, type ToSource } from "../wire.ts";
 
 type Wanted = Extract<ToSource, { type: "model.call" }>;
 

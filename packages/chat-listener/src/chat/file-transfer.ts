@@ -1,7 +1,7 @@
 import { fromErrorInfo } from "@farhand/core";
 import type { FileChange } from "@farhand/core/store";
 import { Wakeup } from "@farhand/core/support";
-import type { ToSource, ToWorker } from "./wire.ts";
+import type { ToSource, ToWorker } from "../wire.ts";
 
 type Piece = Extract<ToWorker, { type: "files" | "files.end" }>;
 

@@ -3,9 +3,9 @@ import { FarhandError } from "@farhand/core";
 import { createMemoryPair } from "@farhand/transport";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { connect, prompt, requestFor } from "../test/fixture.ts";
-import { ChatClientOverTransport } from "./chat-client-over-transport.ts";
-import { encode, services } from "./wire.ts";
+import { connect, prompt, requestFor } from "../../test/fixture.ts";
+import { ChatClientOverTransport } from "../chat-client-over-transport.ts";
+import { encode, services } from "../wire.ts";
 
 const notice = (text) => ({ type: "notice", level: "info", text });
 const write = (path) => ({

@@ -1,6 +1,6 @@
 import { type Clock, FarhandError } from "@farhand/core";
 import { Wakeup } from "@farhand/core/support";
-import type { ToSource } from "./wire.ts";
+import type { ToSource } from "../wire.ts";
 
 /** Until a grant says how long leases last. */
 const firstRetryMs = 1000;

@@ -1,6 +1,6 @@
 import { readdir, rm, stat, utimes } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { CheckpointRepository } from "@farhand/checkpoints";
 import { FarhandError, type Save } from "@farhand/core";
 import { abortable, RecentMap, Wakeup } from "@farhand/core/support";
@@ -14,16 +14,17 @@ import type {
   RestoreRequest,
   Survey,
   SurveyRequest,
-  Workdirs,
 } from "@farhand/core/workdirs";
-import { confineDirectory, isInsideRoots, readInside, resolveWorkdir } from "@farhand/workdirs";
-import { Destinations } from "./directories/destinations.ts";
-import { DirectoryNotes } from "./directories/directory-notes.ts";
-import { RunningTurns } from "./directories/running-turns.ts";
-import { Saves } from "./directories/saves.ts";
-import { survey } from "./directories/survey.ts";
+import { readInside } from "../regular-files.ts";
+import { locateWorkdir, resolveWorkdir, uncheckedPathOf } from "../workdir.ts";
+import { Destinations } from "./destinations.ts";
+import { DirectoryNotes } from "./directory-notes.ts";
+import { RunningTurns } from "./running-turns.ts";
+import { Saves } from "./saves.ts";
+import { survey } from "./survey.ts";
+import type { HostedWorkdirs } from "./with-checkpoints.ts";
 
-export interface LocalWorkdirsOptions {
+interface LocalWorkdirsOptions {
   /** Holds a repository for each chat. Nothing that a source has collected is lost with it. */
   directory: string;
   /**
@@ -37,10 +38,16 @@ export interface LocalWorkdirsOptions {
   maxBytes?: number;
 }
 
+interface Snapshot {
+  id: Promise<string>;
+  /** Until when a worker that leaves waits for the source to collect it. 0 once that is done. */
+  awaitedUntil: number;
+}
+
 interface Tracked {
   repository: CheckpointRepository;
-  /** Snapshots that the source has yet to collect, by moment. */
-  taken: Map<string, Promise<string>>;
+  /** The latest snapshots of its turns, by moment. */
+  taken: Map<string, Snapshot>;
   /** What the last restore left. It may have a nested repository that the checkpoint lacks. */
   restored?: Promise<string[]>;
 }
@@ -48,14 +55,13 @@ interface Tracked {
 const kept = { chats: 200, moments: 16, awaitedMs: 30_000, ms: 7 * 24 * 60 * 60_000 };
 
 /** The working directories on this machine. */
-export class LocalWorkdirs implements Workdirs {
+export class LocalWorkdirs implements HostedWorkdirs {
   readonly #options: LocalWorkdirsOptions;
   readonly #chats = new RecentMap<string, Tracked>(kept.chats);
   readonly #notes: DirectoryNotes;
   readonly #turns: RunningTurns;
   readonly #saves: Saves;
   readonly #destinations: Destinations;
-  readonly #uncollected = new Set<Promise<string>>();
   readonly #collected = new Wakeup();
   #sweptAt = 0;
 
@@ -70,7 +76,6 @@ export class LocalWorkdirs implements Workdirs {
     this.#destinations = new Destinations({ roots, notes, turns, saves });
   }
 
-  /** Takes a snapshot, once `after` has settled, and keeps it for the source. Never rejects. */
   async take(
     key: string,
     cwd: string | null,
@@ -81,20 +86,19 @@ export class LocalWorkdirs implements Workdirs {
     const name = nameOf(moment);
     // The source may have asked first. A turn that goes on here after a cut has had its start.
     if (!taken.has(name) || moment.at === "cut") {
-      const snapshot = Promise.allSettled([after]).then(() => this.#snapshot(key, cwd));
-      taken.delete(name);
-      taken.set(name, snapshot);
-      this.#uncollected.add(snapshot);
+      // A turn's last batch leaves first, so that the turn's end does not wait for the snapshot's start.
+      const ready = Promise.allSettled([after, moment.at === "end" ? setImmediate() : undefined]);
+      const id = ready.then(() => this.#snapshot(key, cwd));
       // If the chat has left, nobody will come for it.
-      setTimeout(() => this.#settle(snapshot), kept.awaitedMs).unref();
+      taken.set(name, { id, awaitedUntil: Date.now() + kept.awaitedMs });
     }
-    for (const oldest of [...taken.keys()].slice(0, -kept.moments)) taken.delete(oldest);
-    await taken.get(name)?.catch(() => {});
+    await taken.get(name)?.id.catch(() => {});
   }
 
-  /** Resolves once every snapshot so far has been sent. */
   async collected(signal: AbortSignal): Promise<void> {
-    while (this.#uncollected.size > 0) await this.#collected.wait(signal);
+    const isAwaited = ({ taken }: Tracked) =>
+      taken.values().some(({ awaitedUntil }) => awaitedUntil > Date.now());
+    while (this.#chats.values().some(isAwaited)) await this.#collected.wait(signal);
   }
 
   async *checkpoint(
@@ -104,7 +108,7 @@ export class LocalWorkdirs implements Workdirs {
     const { repository, taken } = this.#track(key);
     // The request may have overtaken the prompt, or the source may have ended the turn by itself.
     if (moment && !taken.has(nameOf(moment))) void this.take(key, cwd, moment);
-    const snapshot = (moment && taken.get(nameOf(moment))) ?? this.#snapshot(key, cwd);
+    const snapshot = (moment && taken.get(nameOf(moment))?.id) ?? this.#snapshot(key, cwd);
     try {
       const id = await abortable(snapshot, signal);
       yield* repository.pack([id], have ? [have] : [], signal);
@@ -112,7 +116,9 @@ export class LocalWorkdirs implements Workdirs {
     } finally {
       // The source collects in order, so it has passed over any before this one.
       const inOrder = [...taken.values()];
-      for (const earlier of inOrder.slice(0, inOrder.indexOf(snapshot) + 1)) this.#settle(earlier);
+      const passed = inOrder.slice(0, inOrder.findIndex(({ id }) => id === snapshot) + 1);
+      for (const each of passed) each.awaitedUntil = 0;
+      this.#collected.wake();
     }
   }
 
@@ -128,8 +134,8 @@ export class LocalWorkdirs implements Workdirs {
     if (id !== undefined && !(await repository.has(id))) await repository.unpack(log, signal);
     const restored = await this.#destinations.restore({ ...request, over }, repository, signal);
     // They show the directory as it was before the chat left.
-    for (const snapshot of taken.values()) this.#settle(snapshot);
     taken.clear();
+    this.#collected.wake();
     if (id !== undefined)
       tracked.restored = repository
         .snapshot(restored.cwd)
@@ -144,7 +150,7 @@ export class LocalWorkdirs implements Workdirs {
     log: AsyncIterable<Uint8Array>,
     signal: AbortSignal,
   ): Promise<Survey> {
-    const cwd = await confineDirectory(request.cwd, this.#options.roots);
+    const cwd = await locateWorkdir(request.cwd, this.#options.roots);
     const { repository } = this.#track(request.key);
     return survey({ ...request, cwd, repository, notes: this.#notes }, log, signal);
   }
@@ -161,9 +167,8 @@ export class LocalWorkdirs implements Workdirs {
     return this.#saves.discard(saveId);
   }
 
-  /** Until the result is disposed of, no other chat's files are put in the chat's directory. */
   beginTurn(key: string, cwd: string | null): Disposable {
-    const path = resolve(this.#options.roots?.[0] ?? ".", cwd ?? ".");
+    const path = uncheckedPathOf(cwd, this.#options.roots);
     this.#notes.update(key, () => ({ cwd: path, arrival: undefined }));
     return this.#turns.mark(key, path);
   }
@@ -173,17 +178,14 @@ export class LocalWorkdirs implements Workdirs {
     yield* readInside(resolve(workdir.cwd, path), workdir.roots, signal);
   }
 
-  /** Drops a deleted chat's repository. Its working directory and the saves are the user's, and stay. */
   async forget(key: string): Promise<void> {
     await Promise.all([this.#dropRepository(key), this.#notes.forget(key)]);
   }
 
   async #dropRepository(key: string): Promise<void> {
-    for (const snapshot of this.#chats.get(key)?.taken.values() ?? []) {
-      await snapshot.catch(() => {});
-      this.#settle(snapshot);
-    }
+    for (const { id } of this.#chats.get(key)?.taken.values() ?? []) await id.catch(() => {});
     this.#chats.delete(key);
+    this.#collected.wake();
     await rm(join(this.#options.directory, key), { recursive: true, force: true });
   }
 
@@ -191,7 +193,7 @@ export class LocalWorkdirs implements Workdirs {
     const { directory, maxBytes } = this.#options;
     const tracked = this.#chats.get(key) ?? {
       repository: new CheckpointRepository(join(directory, key), { maxBytes }),
-      taken: new Map(),
+      taken: new RecentMap(kept.moments),
     };
     this.#chats.set(key, tracked);
     return tracked;
@@ -199,9 +201,8 @@ export class LocalWorkdirs implements Workdirs {
 
   async #snapshot(key: string, cwd: string | null): Promise<string> {
     const { directory, roots } = this.#options;
-    const { cwd: path } = await resolveWorkdir(cwd, { roots });
-    for (const keys of [homedir(), resolve(directory)]) {
-      if (!(await isInsideRoots(keys, [path]))) continue;
+    const { cwd: path, holdsKeys } = await resolveWorkdir(cwd, { roots, dataDirectory: directory });
+    if (holdsKeys) {
       const message = `${path} holds the user's home or Farhand's data, and so their keys. Work in a project's directory.`;
       throw new FarhandError("unsupported", message);
     }
@@ -213,11 +214,6 @@ export class LocalWorkdirs implements Workdirs {
     await utimes(join(directory, key), now, now);
     this.#sweep(now.getTime()).catch(() => {});
     return id;
-  }
-
-  #settle(snapshot: Promise<string>): void {
-    this.#uncollected.delete(snapshot);
-    this.#collected.wake();
   }
 
   async #sweep(now: number): Promise<void> {

@@ -18,13 +18,13 @@ import {
 import type { Channel, Peer } from "@farhand/transport";
 import { z } from "zod";
 import {
-  decode,
   encode,
+  readerOf,
   services,
   type Side,
   type WorkdirsMessage,
   workdirsSchema,
-} from "./wire.ts";
+} from "../wire.ts";
 
 /** Both ends of the `workdirs` service: one request for each channel, with bytes going either way. */
 
@@ -158,21 +158,19 @@ export async function serveWorkdirs(
 
 class Exchange implements AsyncDisposable {
   readonly #channel: Channel;
-  readonly #side: Side;
-  readonly #incoming: AsyncIterator<Uint8Array>;
+  readonly #read: (signal?: AbortSignal) => Promise<WorkdirsMessage | undefined>;
   readonly #signal: AbortSignal | undefined;
 
   constructor(channel: Channel, side: Side, signal?: AbortSignal) {
-    this.#side = side;
     this.#channel = channel;
-    this.#incoming = channel[Symbol.asyncIterator]();
+    this.#read = readerOf(channel, workdirsSchema, side);
     this.#signal = signal;
   }
 
   async next(): Promise<WorkdirsMessage> {
-    const { done, value } = await abortable(this.#incoming.next(), this.#signal);
-    if (done) throw new FarhandError("link_down", "The other side gave up a transfer of files.");
-    const message = decode(workdirsSchema, value, this.#side);
+    const message = await this.#read(this.#signal);
+    if (!message)
+      throw new FarhandError("link_down", "The other side gave up a transfer of files.");
     if (message.type === "error") throw fromErrorInfo(message.error);
     return message;
   }

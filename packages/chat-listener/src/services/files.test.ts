@@ -1,8 +1,8 @@
 import { createMemoryPair } from "@farhand/transport";
 import { expect, test } from "vitest";
-import { connect } from "../test/fixture.ts";
-import { ChatClientOverTransport } from "./chat-client-over-transport.ts";
-import { decode, encode, failureSchema } from "./wire.ts";
+import { connect } from "../../test/fixture.ts";
+import { ChatClientOverTransport } from "../chat-client-over-transport.ts";
+import { decode, encode, failureSchema } from "../wire.ts";
 
 const id = "0".repeat(40);
 

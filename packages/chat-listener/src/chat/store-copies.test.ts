@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { connect } from "../test/fixture.ts";
+import { connect } from "../../test/fixture.ts";
 
 const started = (callId) => ({
   type: "tool.started",

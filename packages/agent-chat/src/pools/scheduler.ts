@@ -1,46 +1,51 @@
 import {
-  abortable,
-  type ChatClient,
   type Clock,
-  describePool,
-  didYouMean,
   FarhandError,
   hasCode,
   type Pool,
+  systemClock,
+  type WorkerStatus,
+} from "@farhand/core";
+import {
+  describePool,
+  type LoadReport,
   type Pools,
   type Seat,
   type SeatRequest,
-  systemClock,
-  whenAborted,
   type WorkerLoad,
-  type WorkerStatus,
-} from "@farhand/core";
-import { isInPool, leastLoaded, type PoolWorker } from "@farhand/topology";
-import type { Link, Peer, SourceEndpoint } from "@farhand/transport";
-import { ChatClientOverTransport } from "./chat-client-over-transport.ts";
+} from "@farhand/core/chat";
+import { abortable, didYouMean, whenAborted } from "@farhand/core/support";
+import { chooseWorker, isInPool, type PoolWorker } from "@farhand/topology";
 import { Silence } from "./silence.ts";
-import { decode, encode, loadSchema, services } from "./wire.ts";
 
-export interface FleetOptions {
+interface Link {
+  closed: AbortSignal;
+}
+
+interface SchedulerOptions<L extends Link> {
   /** A `SourceEndpoint` is one. */
   endpoint: {
-    peer(name: string): Peer;
+    peer(name: string): { connected(signal: AbortSignal): Promise<Link> };
     peers(): Promise<WorkerStatus[]>;
     pools(): Promise<string[]>;
-    onLink(listener: (name: string, link: Link) => void): () => void;
-    mismatches?: SourceEndpoint["mismatches"];
+    onLink(listener: (name: string, link: L) => void): () => void;
+    /** Why workers of another release cannot link. */
+    mismatches?: {
+      get(worker: string): string | undefined;
+      inPool(pool: string): string | undefined;
+      watch(listener: () => void): Disposable;
+    };
   };
+  /** A worker's load, now and after each change, until its link ends. */
+  loadsOf: (link: L) => AsyncIterable<LoadReport>;
   /** How long a worker is silent before its pool chats go on elsewhere. Default 15,000. */
   failoverMs?: number;
-  /** The `instanceId` of the source's store. */
-  storeId?: string;
   clock?: Clock;
 }
 
 interface Presence {
   link: Link;
-  /** `own`: how many of its running turns are this source's. */
-  report?: WorkerLoad & { own: number };
+  report?: LoadReport;
   /** Null for none, and undefined until the pairings have been read. */
   pool?: string | null;
 }
@@ -52,13 +57,10 @@ interface Claim extends SeatRequest {
   detail?: string;
 }
 
-/** The source's end of all its workers: a client for each, their load, and which of them are lost. */
-export class Fleet implements Pools, Disposable {
+/** Gives pool chats room on a source's workers. It follows their load, and which of them are lost. */
+export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
   readonly leaseMs: number;
-  readonly #endpoint: FleetOptions["endpoint"];
-  readonly #clock: Clock;
-  readonly #id = crypto.randomUUID();
-  readonly #storeId: string | undefined;
+  readonly #endpoint: SchedulerOptions<L>["endpoint"];
   readonly #silence: Silence;
   readonly #linked = new Map<string, Presence>();
   readonly #seats = new Map<string, number>();
@@ -67,21 +69,21 @@ export class Fleet implements Pools, Disposable {
   readonly #mismatchWatch?: Disposable;
   #reading = false;
 
-  constructor({ endpoint, failoverMs = 15_000, storeId, clock = systemClock }: FleetOptions) {
+  constructor({
+    endpoint,
+    loadsOf,
+    failoverMs = 15_000,
+    clock = systemClock,
+  }: SchedulerOptions<L>) {
     if (!(failoverMs >= 500))
       throw new FarhandError("invalid_input", "Failover must wait half a second or more.");
     this.leaseMs = Math.floor((failoverMs * 2) / 3);
     this.#endpoint = endpoint;
-    this.#storeId = storeId;
-    this.#clock = clock;
     this.#silence = new Silence(failoverMs, clock, () => this.#serve());
-    this.#stopListening = endpoint.onLink((name, link) => void this.#follow(name, link));
+    this.#stopListening = endpoint.onLink(
+      (name, link) => void this.#follow(name, link, loadsOf(link)),
+    );
     this.#mismatchWatch = endpoint.mismatches?.watch(() => this.#serve());
-  }
-
-  clientFor(worker: string): ChatClient {
-    const options = { clock: this.#clock, source: this.#id, store: this.#storeId };
-    return new ChatClientOverTransport(this.#endpoint.peer(worker), options);
   }
 
   /** The paired workers, with the load of those that are online. */
@@ -136,15 +138,13 @@ export class Fleet implements Pools, Disposable {
     this.#silence.stop();
   }
 
-  async #follow(name: string, link: Link): Promise<void> {
+  async #follow(name: string, link: Link, loads: AsyncIterable<LoadReport>): Promise<void> {
     const presence: Presence = { link };
     this.#linked.set(name, presence);
     this.#silence.heard(name);
-    const channel = link.open(services.load);
-    void channel.send(encode({ type: "load.wanted", source: this.#id }));
     try {
-      for await (const bytes of channel) {
-        presence.report = decode(loadSchema, bytes);
+      for await (const report of loads) {
+        presence.report = report;
         this.#serve();
       }
     } catch {
@@ -198,22 +198,25 @@ export class Fleet implements Pools, Disposable {
   }
 
   /** A worker, or what there is to wait for. */
-  #choose({ pool, current, allows, unpaired }: Claim, workers: PoolWorker[]): PoolWorker | string {
-    const fits = (worker: PoolWorker) =>
-      !worker.draining && isInPool(pool, worker) && allows(worker.name);
-    // A move leaves ignored files behind, so a chat would rather wait for the worker that it has.
-    const here = workers.find(({ name }) => name === current);
-    if (here && fits(here)) return leastLoaded([here]) ?? `Worker ${current} is full.`;
+  #choose(claim: Claim, workers: PoolWorker[]): PoolWorker | string {
+    const { pool, current, unpaired } = claim;
+    const mayReturn = current !== null && !unpaired && !this.#silence.isLost(current);
+    const choice = chooseWorker(claim, workers, mayReturn);
+    if (typeof choice !== "string") return choice;
     const { mismatches } = this.#endpoint;
-    if (!here && current !== null && !unpaired && !this.#silence.isLost(current))
-      return (
-        mismatches?.get(current) ??
-        `Worker ${current} is offline. If it stays away, another takes over.`
-      );
-    const matches = workers.filter(fits);
-    if (matches.length === 0)
-      return `No worker of ${describePool(pool)} is online. ${mismatches?.inPool(pool.name) ?? ""}`.trimEnd();
-    return leastLoaded(matches) ?? `Every worker of ${describePool(pool)} is full.`;
+    switch (choice) {
+      case "currentFull":
+        return `Worker ${current} is full.`;
+      case "currentOffline":
+        return (
+          mismatches?.get(current ?? "") ??
+          `Worker ${current} is offline. If it stays away, another takes over.`
+        );
+      case "noneOnline":
+        return `No worker of ${describePool(pool)} is online. ${mismatches?.inPool(pool.name) ?? ""}`.trimEnd();
+      case "allFull":
+        return `Every worker of ${describePool(pool)} is full.`;
+    }
   }
 
   #seat(claim: Claim, chosen: PoolWorker): void {

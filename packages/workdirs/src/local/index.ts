@@ -1,0 +1,2 @@
+export { LocalWorkdirs } from "./local-workdirs.ts";
+export { type HostedWorkdirs, withCheckpoints } from "./with-checkpoints.ts";
