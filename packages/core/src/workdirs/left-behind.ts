@@ -19,7 +19,8 @@ export const leftBehindSchema = z.object({
          * - `git-state`: why no commits or index travel: "sha256", "partial" or "subdirectory".
          * - `operation`: "rebase", "am", "cherry-pick", "revert" or "bisect", in progress.
          * - `stash`: as `git stash list` shows the entry.
-         * - `branch`, `tag`: the short name of one whose commit no remote branch has.
+         * - `branch`: the short name of one whose commit no remote branch has.
+         * - `tag`: the short name of one that is not carried.
          * - `unreadable`: a path in the working directory. A directory's ends with a slash.
          */
         name: label,

@@ -84,6 +84,8 @@ export const restoredSchema = z.object({
   saves: z.array(saveSchema).max(8),
   /** Files that stay in the directory, since the checkpoint only ignores them or could not read them. */
   kept: fileListSchema.optional(),
+  /** Files that came as git stores them, though their filter is set up there. */
+  unfiltered: fileListSchema.optional(),
   leftBehind: leftBehindSchema.optional(),
 });
 export type Restored = z.infer<typeof restoredSchema>;

@@ -156,7 +156,7 @@ export class Destinations {
       noteArrival();
     };
     if (vacant) noteArrival();
-    const { kept } = await repository.restore(id, cwd, {
+    const { kept, unfiltered } = await repository.restore(id, cwd, {
       over: begun ? [...over, begun.id] : over,
       overClone: named,
       save,
@@ -168,6 +168,7 @@ export class Destinations {
       // The user may have discarded one since an earlier try.
       saves: (await Promise.all(made.map((one) => saves.get(one).catch(() => [])))).flat(),
       kept: fileList(kept),
+      unfiltered: fileList(unfiltered),
       leftBehind: await repository.leftBehind(id),
     };
   }

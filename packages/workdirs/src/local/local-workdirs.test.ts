@@ -112,7 +112,7 @@ test("the chat's own directory is used again, unless somebody has worked in it",
 
 test("a turn that another process runs in a named directory bars it, until that process is killed", async () => {
   const left = await checkpoint("project");
-  const module = new URL("directories/running-turns.ts", import.meta.url).href;
+  const module = new URL("running-turns.ts", import.meta.url).href;
   const script = `const { RunningTurns } = await import(${JSON.stringify(module)});
     new RunningTurns("").mark("other.1", ${JSON.stringify(join(root, "project/below"))});
     console.log(); process.stdin.resume();`;
