@@ -1,12 +1,8 @@
-import { Chats } from "@farhand/agent-chat";
-import {
-  ChatClientListener,
-  Fleet,
-  type LocalWorkdirs,
-  withCheckpoints,
-} from "@farhand/chat-listener";
+import { Chats, PoolScheduler } from "@farhand/agent-chat";
+import { ChatClientListener, ChatClientOverTransport, loadsOf } from "@farhand/chat-listener";
 import { defineTool, type Logger, messageOf } from "@farhand/core";
 import { Listeners, sleep } from "@farhand/core/support";
+import { withCheckpoints } from "@farhand/workdirs/local";
 import { type Machine, ScriptedBackend } from "./backend.ts";
 import type { Database } from "./database.ts";
 import { Directories, Disk } from "./directories.ts";
@@ -29,7 +25,7 @@ function loggerOf({ trace }: World, { name }: Process, lines: string[] = []): Lo
 }
 
 function workdirsOf({ disk, process, dice }: Machine) {
-  return new Directories(disk, process, dice) as unknown as LocalWorkdirs;
+  return new Directories(disk, process, dice);
 }
 
 /** One process of a worker: the real end of the chat channel, over the scripted back end. */
@@ -63,7 +59,7 @@ export class Worker {
 export class Source {
   readonly process: Process;
   readonly chats: Chats;
-  readonly fleet: Fleet;
+  readonly fleet: PoolScheduler<SimulatedLink>;
   /** What it has logged as a warning or an error. */
   readonly logged: string[] = [];
   readonly #world: World;
@@ -80,7 +76,8 @@ export class Source {
     const takeTime = (signal: AbortSignal) => sleep(process, dice.duration(2000), signal);
     this.#world = world;
     this.isOnCopy = database !== world.database;
-    this.fleet = new Fleet({
+    const ids = { source: crypto.randomUUID(), store: database.instanceId };
+    this.fleet = new PoolScheduler({
       endpoint: {
         peer: (worker) => this.peer(worker),
         peers: async () =>
@@ -89,15 +86,18 @@ export class Source {
         onLink: (listener) =>
           this.#linked.add(({ name: worker, link }) => listener(worker, link))[Symbol.dispose],
       },
+      loadsOf: (link) => loadsOf(link, ids.source),
       failoverMs: settings.failoverMs,
-      storeId: database.instanceId,
       clock: process,
     });
     this.chats = new Chats({
       store: database.connect(process),
       // A prompt that is queued in a backup runs again, as the manual says.
       holdQueues: this.isOnCopy,
-      clientFor: (worker) => (worker === null ? local : this.fleet.clientFor(worker)),
+      clientFor: (worker) =>
+        worker === null
+          ? local
+          : new ChatClientOverTransport(this.peer(worker), { ...ids, clock: process }),
       pools: this.fleet,
       leaseMs: settings.leaseMs,
       others: settings.expectsRivals ? { address: name, follow: async function* () {} } : undefined,
