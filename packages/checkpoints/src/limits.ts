@@ -32,3 +32,9 @@ export const checkpointLimits = {
 export function sizeText(bytes: number): string {
   return bytes < MiB ? `${bytes} bytes` : `${(bytes / MiB).toFixed(1)} MiB`;
 }
+
+/** A file of this size or more is read, written or compressed in the thread pool. */
+export const largeBytes = 256 * 1024;
+
+/** However small, an object takes a block of the disk. */
+export const blockBytes = 4096;

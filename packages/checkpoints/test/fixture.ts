@@ -16,9 +16,9 @@ import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, vi } from "vitest";
-import { below, onDisk } from "../src/paths.ts";
-import { type CheckpointOptions, CheckpointRepository } from "../src/repository.ts";
-import type { RestoreOptions } from "../src/restore.ts";
+import { below, onDisk } from "../src/disk/paths.ts";
+import { type CheckpointOptions, CheckpointRepository } from "../src/checkpoint-repository.ts";
+import type { RestoreOptions } from "../src/restore/restore.ts";
 
 type Files = Record<string, string | Uint8Array>;
 

@@ -1,0 +1,194 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { abortable, type Changes, FarhandError, type LeftBehind, Serial } from "@farhand/core";
+import { diff, type DiffOptions } from "./diff/diff.ts";
+import { statOf } from "./disk/files.ts";
+import { toText } from "./disk/paths.ts";
+import { differences, flatten, sameEntry } from "./git/trees.ts";
+import { checkpointLimits } from "./limits.ts";
+import { Pace } from "./pace.ts";
+import { PermissionRestore } from "./restore/permissions.ts";
+import type { Restored } from "./restore/plan.ts";
+import { restore, type RestoreOptions } from "./restore/restore.ts";
+import { Snapshotter } from "./snapshot/snapshotter.ts";
+import { workOf } from "./storage/manifest.ts";
+import { pack, unpack } from "./storage/packs.ts";
+import { readFile, type ReadOptions } from "./storage/read-file.ts";
+import { CheckpointStorage } from "./storage/storage.ts";
+
+export interface CheckpointOptions {
+  /** The most that the files of one checkpoint may come to. The default is 256 MiB. */
+  maxBytes?: number;
+}
+
+/**
+ * Holds checkpoints of a working directory. Calls may overlap. Keep one instance for as long as
+ * it is used: it remembers which files it has read.
+ */
+export class CheckpointRepository {
+  readonly #directory: string;
+  readonly #maxBytes: number;
+  readonly #serial = new Serial();
+  #storage?: CheckpointStorage;
+  #snapshotter?: Snapshotter;
+
+  /** `directory` is private to it, made on first use, and may be deleted between uses. */
+  constructor(directory: string, { maxBytes = checkpointLimits.bytes }: CheckpointOptions = {}) {
+    if (!(maxBytes > 0))
+      throw new FarhandError("invalid_input", `maxBytes must be above 0, not ${maxBytes}.`);
+    this.#directory = resolve(directory);
+    this.#maxBytes = maxBytes;
+  }
+
+  /** The same state gives the same id. Throws `limit_exceeded` before copying any file. */
+  snapshot(cwd: string, signal?: AbortSignal): Promise<string> {
+    return this.#oneAtATime(signal, async (pace) => (await this.#snapshotterOf(cwd).take(pace)).id);
+  }
+
+  async has(id: string): Promise<boolean> {
+    return explained(() => this.#open().has(id));
+  }
+
+  /**
+   * What `ids` need beyond `have`, of which those that are not here are ignored. Deltas are made
+   * against the last of `have`. Outputs can be concatenated.
+   */
+  pack(ids: string[], have: string[], signal?: AbortSignal): AsyncIterable<Uint8Array> {
+    return explainedStream(() => pack(this.#open(), ids, have, new Pace(signal)));
+  }
+
+  /** Takes any concatenation of packs, in order. If it throws, the checkpoints before the fault are kept. */
+  async unpack(bytes: AsyncIterable<Uint8Array>, signal?: AbortSignal): Promise<void> {
+    await explained(() => unpack(this.#open(), bytes, new Pace(signal)));
+  }
+
+  /** What the directory had that the checkpoint does not carry, by the word of whoever took it. */
+  async leftBehind(id: string): Promise<LeftBehind> {
+    const { leftBehind } = await explained(() => this.#open().manifest(id));
+    return leftBehind ?? { items: [], more: 0 };
+  }
+
+  /**
+   * Saves what it replaces as a checkpoint of its own. Throws `conflict`, having changed nothing,
+   * if `cwd` holds other work.
+   */
+  restore(id: string, cwd: string, options: RestoreOptions = {}): Promise<Restored> {
+    return this.#oneAtATime(options.signal, async (pace) => {
+      const storage = this.#open();
+      const permissions = await storage.permissions(await storage.manifest(id));
+      const stats = statOf(cwd, true);
+      if (stats?.isDirectory() === false)
+        throw new FarhandError("conflict", `${cwd} is a file. Restore into a directory.`);
+      if (!stats) {
+        const job = { storage, root: cwd, undo: false, pace };
+        const mode = new PermissionRestore(job, permissions).ofDirectory("");
+        mkdirSync(dirname(resolve(cwd)), { recursive: true });
+        mkdirSync(cwd, { recursive: true, mode });
+      }
+      return restore(this.#snapshotterOf(cwd), id, options, pace);
+    });
+  }
+
+  /** Whether `cwd` has the files, index, branch and HEAD of `id`. Their ids may differ all the same. */
+  matches(id: string, cwd: string, signal?: AbortSignal): Promise<boolean> {
+    return this.#oneAtATime(signal, async (pace) => {
+      const known = await this.#open().manifest(id);
+      if (!statOf(cwd, true)) return false;
+      return workOf((await this.#snapshotterOf(cwd).take(pace)).manifest) === workOf(known);
+    });
+  }
+
+  /** Every path whose file is not the same in both, or is in only one. It starts no process. */
+  changedPaths(from: string, to: string, signal?: AbortSignal): Promise<string[]> {
+    return explained(async () => {
+      const storage = this.#open();
+      const [before, after] = [await storage.manifest(from), await storage.manifest(to)];
+      const found = await differences(storage.objects, before.files, after.files, new Pace(signal));
+      return found.map(({ path }) => toText(path));
+    });
+  }
+
+  /** Whether `cwd` lacks work that `id` has: it has no files, or one is back as it was in `since`. */
+  hasLost(id: string, since: string, cwd: string, signal?: AbortSignal): Promise<boolean> {
+    return this.#oneAtATime(signal, async (pace) => {
+      if (!statOf(cwd, true)) return true;
+      const storage = this.#open();
+      const filesOf = async (checkpoint: string) =>
+        flatten(storage.objects, (await storage.manifest(checkpoint)).files, pace);
+      const now = await filesOf((await this.#snapshotterOf(cwd).take(pace)).id);
+      const [before, after] = [await filesOf(since), await filesOf(id)];
+      if (now.size === 0) return after.size > 0;
+      return [...before.keys(), ...after.keys()].some((path) => {
+        const old = before.get(path);
+        return sameEntry(now.get(path), old) && !sameEntry(after.get(path), old);
+      });
+    });
+  }
+
+  /** Past the sizes in `checkpointLimits`, patches are left out, and `omitted` names their files. */
+  async diff(from: string, to: string, options?: DiffOptions): Promise<Changes> {
+    return explained(() => diff(this.#open(), from, to, options));
+  }
+
+  /** The bytes of a file, or the target of a symlink. `path` has forward slashes. */
+  readFile(
+    id: string,
+    path: string,
+    signal?: AbortSignal,
+    options?: ReadOptions,
+  ): AsyncIterable<Uint8Array> {
+    return explainedStream(() => readFile(this.#open(), id, path, signal, options));
+  }
+
+  /** Runs one task at a time. An abort rejects at once if the task is waiting, and else once it has stopped. */
+  async #oneAtATime<T>(
+    signal: AbortSignal | undefined,
+    task: (pace: Pace) => Promise<T>,
+  ): Promise<T> {
+    const begun = Promise.withResolvers<void>();
+    const result = this.#serial.run(() => {
+      begun.resolve();
+      return explained(() => task(new Pace(signal)));
+    });
+    await abortable(begun.promise, signal);
+    return result;
+  }
+
+  #open(): CheckpointStorage {
+    if (!this.#storage || this.#storage.wasDeleted)
+      this.#storage = new CheckpointStorage(this.#directory, this.#maxBytes);
+    return this.#storage;
+  }
+
+  #snapshotterOf(cwd: string): Snapshotter {
+    if (!statOf(cwd, true)?.isDirectory())
+      throw new FarhandError("not_found", `There is no directory ${cwd}. Create it first.`);
+    const storage = this.#open();
+    const root = realpathSync.native(cwd);
+    if (this.#snapshotter?.storage !== storage || this.#snapshotter.root !== root)
+      this.#snapshotter = new Snapshotter(storage, root);
+    return this.#snapshotter;
+  }
+}
+
+/** Rethrows `error`, as a `FarhandError` if it comes from the operating system. */
+function explain(error: unknown): never {
+  if (!(error instanceof Error && "errno" in error)) throw error;
+  throw new FarhandError(
+    "runtime_failed",
+    `A checkpoint could not be read or written (${error.message}). Check the free space and the permissions there.`,
+    { cause: error },
+  );
+}
+
+async function explained<T>(task: () => T | Promise<T>): Promise<T> {
+  return Promise.try(task).catch(explain);
+}
+
+async function* explainedStream<T>(stream: () => AsyncIterable<T>): AsyncIterable<T> {
+  try {
+    yield* stream();
+  } catch (error) {
+    explain(error);
+  }
+}

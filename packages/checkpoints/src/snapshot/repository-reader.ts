@@ -1,0 +1,170 @@
+import { join } from "node:path";
+import { below, isSafePath, toText } from "../disk/paths.ts";
+import { keyOfFiles } from "../disk/stamp.ts";
+import { overLimit } from "../errors.ts";
+import { ByteReader } from "../git/byte-reader.ts";
+import { readIndexStats } from "../git/index-stats.ts";
+import type { ObjectType } from "../git/objects.ts";
+import { gitRecords, gitStream } from "../git/run.ts";
+import { emptyBlob, type Entry, modes, TreeWriter } from "../git/trees.ts";
+import { operationsIn, type UserRepository } from "../git/user-repository.ts";
+import { LastResult } from "../last-result.ts";
+import { checkpointLimits, sizeText } from "../limits.ts";
+import type { Pace } from "../pace.ts";
+import { skippedLayer } from "../storage/manifest.ts";
+import type { CheckpointStorage } from "../storage/storage.ts";
+import type { FilterReader } from "./filter-reader.ts";
+import { type FoundHistory, historyKey, readHistory } from "./history.ts";
+import { type Leftover, UnpushedBranches } from "./left-behind.ts";
+import type { Area, IndexEntry } from "./listing.ts";
+
+/** Copies the state of one of the user's repositories into the storage, each time only what is new. */
+export class RepositoryReader {
+  readonly filters: FilterReader;
+  readonly #storage: CheckpointStorage;
+  readonly #wanted: { also: string[]; unpushed: UnpushedBranches };
+  readonly #writers: TreeWriter[];
+  /** Commits that are in the storage with all their files. */
+  readonly #copied = new Set<string>();
+  readonly #found = new LastResult<FoundHistory | undefined>();
+  readonly #shallow = new LastResult<string[] | undefined>();
+  readonly #index = new LastResult<string[] | undefined>();
+  readonly #intended = new LastResult<string[]>();
+
+  /** `also` names branches to carry besides the current one. */
+  constructor(storage: CheckpointStorage, filters: FilterReader, also: string[] = []) {
+    this.filters = filters;
+    this.#storage = storage;
+    this.#wanted = { also, unpushed: new UnpushedBranches() };
+    this.#writers = Array.from({ length: skippedLayer + 1 }, () => new TreeWriter(storage.objects));
+  }
+
+  /** There is no `state` if only the area's files can be carried. `files` are the whole working directory's. */
+  async read(repository: UserRepository, area: Area, files: Entry[], pace: Pace) {
+    const read = () => readHistory(repository, this.#wanted, pace.signal);
+    const reading = this.#found.get(historyKey(repository), read);
+    const [found, stored, intended, filters] = await Promise.all([
+      reading,
+      reading.then((it) =>
+        it && !area.prefix ? this.#store(repository, it, area, pace) : undefined,
+      ),
+      area.prefix ? undefined : this.#intendedIn(repository, area, files, pace),
+      area.prefix ? undefined : this.filters.read(repository, area, files, pace),
+    ]);
+    const state = stored && { ...stored, intended, filters };
+    const whyFilesOnly = !found ? "sha256" : area.prefix ? "subdirectory" : "partial";
+    const leftovers: Leftover[] = [
+      ...(state ? [] : [{ kind: "git-state", name: whyFilesOnly } as const]),
+      ...operationsIn(repository).map((name) => ({ kind: "operation", name }) as const),
+      ...(found?.leftovers ?? []),
+    ];
+    return { state, commits: [...(found?.commits ?? [])], leftovers };
+  }
+
+  /** Copies the commits and the index. Undefined if the repository lacks objects, as a partial clone may. */
+  async #store(
+    repository: UserRepository,
+    { history, commits }: FoundHistory,
+    area: Area,
+    pace: Pace,
+  ) {
+    const storeCommits = () => this.#storeCommits(repository, commits, pace);
+    const storeIndex = () => this.#storeIndex(repository, area.index, pace);
+    const shallow = await this.#shallow.get(commits, storeCommits);
+    const index = shallow && (await this.#index.get(area.index, storeIndex));
+    return index && { path: toText(area.path), history: { ...history, shallow }, index };
+  }
+
+  /**
+   * The paths that `git add -N` has marked. Only an entry that is empty while its file is not
+   * matters, since committing that would store the wrong content.
+   */
+  async #intendedIn(repository: UserRepository, area: Area, files: Entry[], pace: Pace) {
+    const empty = area.index.filter(({ id }) => id === emptyBlob);
+    const suspects = new Set(empty.map(({ path }) => below(area.path, path)));
+    const isSuspect = ({ path, id }: Entry) => id !== emptyBlob && suspects.has(path);
+    if (suspects.size === 0 || !files.some(isSuspect)) return undefined;
+    const key = keyOfFiles([join(repository.gitDir, "index")]);
+    const paths = await this.#intended.get(key, async () => {
+      const entries = await readIndexStats(repository, [], pace.signal);
+      return entries.flatMap(({ path, intended }) => (intended && isSafePath(path) ? path : []));
+    });
+    return paths.length > 0 ? paths : undefined;
+  }
+
+  /** Returns the commits whose parents are left behind. */
+  async #storeCommits(repository: UserRepository, commits: Set<string>, pace: Pace) {
+    if (commits.size > checkpointLimits.commits)
+      throw tooMuchHistory(repository, `${checkpointLimits.commits} commits`);
+    const fresh = commits.difference(this.#copied);
+    if (fresh.size > 0) {
+      const args = ["rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=print"];
+      const options = { input: fresh, signal: pace.signal };
+      const listed = await gitRecords(repository, [...args, "--stdin"], options);
+      const ids = listed.map((id) => id.replace("?", ""));
+      if (!(await this.#copy(repository, ids, pace))) return undefined;
+      for (const id of fresh) this.#copied.add(id);
+    }
+    const shallow: string[] = [];
+    for (const id of commits) {
+      if (pace.due) await pace.rest();
+      if (!(await this.#storage.commit(id)).parents.every((parent) => commits.has(parent)))
+        shallow.push(id);
+    }
+    return shallow.sort();
+  }
+
+  async #storeIndex(repository: UserRepository, entries: IndexEntry[], pace: Pace) {
+    const safe = entries
+      .filter(({ path }) => isSafePath(path))
+      // `git add -N` enters a symlink as one with no target, which no tree may have.
+      .map((entry) =>
+        entry.id === emptyBlob && entry.mode === modes.symlink
+          ? { ...entry, mode: modes.file }
+          : entry,
+      );
+    const blobs = safe.filter(({ mode }) => mode !== modes.submodule).map(({ id }) => id);
+    if (!(await this.#copy(repository, blobs, pace))) return undefined;
+    const layers = Map.groupBy(safe, ({ tag, stage }) =>
+      tag.toUpperCase() === "S" ? skippedLayer : stage,
+    );
+    const trees: string[] = [];
+    for (const [layer, writer] of this.#writers.entries())
+      trees.push(await writer.write(layers.get(layer) ?? [], pace));
+    return trees;
+  }
+
+  /** False if the repository lacks one of them. */
+  async #copy(repository: UserRepository, ids: string[], pace: Pace): Promise<boolean> {
+    const { objects, maxObjectBytes } = this.#storage;
+    const wanted = new Set<string>();
+    for (const id of ids) {
+      if (pace.due) await pace.rest();
+      if (!objects.has(id)) wanted.add(id);
+    }
+    if (wanted.size === 0) return true;
+    const location = this.#storage.locationOfObjects(repository);
+    const catFile = ["cat-file", "--buffer"];
+    const options = { input: wanted, signal: pace.signal };
+    const sizes = await gitRecords(location, [...catFile, "--batch-check=%(objectsize)"], options);
+    const bytes = sizes.reduce((sum, size) => sum + Number(size), 0);
+    if (Number.isNaN(bytes)) return false;
+    if (bytes > maxObjectBytes) throw tooMuchHistory(repository, sizeText(maxObjectBytes));
+
+    await using reader = new ByteReader(gitStream(location, [...catFile, "--batch"], options));
+    while (!(await reader.atEnd())) {
+      if (pace.due) await pace.rest();
+      const [, type, size] = (await reader.until("\n")).split(" ");
+      if (size === undefined) return false;
+      const line = await reader.take(Number(size) + 1);
+      await objects.write(type as ObjectType, line.subarray(0, -1));
+    }
+    return true;
+  }
+}
+
+function tooMuchHistory({ cwd }: UserRepository, limit: string) {
+  return overLimit(
+    `HEAD, what is staged and the commits that no remote has come to more than ${limit} in ${cwd}. Push the commits, or raise the limit.`,
+  );
+}
