@@ -1,5 +1,6 @@
 import { type ErrorInfo, toErrorInfo } from "@farhand/core";
 import type { Seat } from "@farhand/core/chat";
+import { rideOutOutage } from "@farhand/core/store";
 import type { Connection } from "../connect.ts";
 import type { Step } from "../log/log.ts";
 import { claimSeat } from "../relocate/within-pool.ts";
@@ -46,7 +47,11 @@ async function findWorker(
     onWait(detail);
   });
   try {
-    if (pool) return await claimSeat(chat, pool, onWait, signal);
+    if (pool) {
+      const onOutage = (error?: Error) => error && onWait(error.message);
+      const claim = () => claimSeat(chat, pool, onWait, signal);
+      return await rideOutOutage(claim, { clock: host.clock, signals: [signal], onOutage });
+    }
     const client = host.clientFor(worker);
     return { client, info: await client.info(signal, onWait) };
   } finally {
@@ -55,12 +60,16 @@ async function findWorker(
 }
 
 async function startNext(chat: ChatParts, step: Step, found: Connection | ErrorInfo) {
-  const { log, life, closed } = chat;
+  const { host, log, life, closed } = chat;
   const next = nextTurn(log.state);
   if (!next) return;
   const prompt = log.state.suspended ? undefined : await promptAt(log, next.seq);
-  const setup =
-    "code" in found ? found : await prepareTurn(chat, step, found, prompt).catch(toErrorInfo);
+  const prepare = (connection: Connection) =>
+    rideOutOutage(() => prepareTurn(chat, step, connection, prompt), {
+      clock: host.clock,
+      signals: [closed],
+    });
+  const setup = "code" in found ? found : await prepare(found).catch(toErrorInfo);
   closed.throwIfAborted();
   if (!("code" in setup))
     return prompt ? startTurn(chat, step, next.id, prompt, setup) : continueTurn(chat, step, setup);

@@ -41,7 +41,7 @@ export async function claimSeat(
       return { client, info, seat };
     } catch (error) {
       seat[Symbol.dispose]();
-      if (signal.aborted) throw error;
+      if (signal.aborted || hasCode(error, "store_unavailable")) throw error;
       if (seat.cut.aborted || hasCode(error, "link_down")) continue;
       // One with a full disk or no git stays the least loaded, and would fail every chat.
       failed.add(worker);
