@@ -57,18 +57,29 @@ test("files that the agent has come to ignore stay in the project, and a private
   const filter =
     "git config filter.rot.clean 'tr a-z n-za-m'; git config filter.rot.smudge 'tr a-z n-za-m'";
   const secret = `echo 'secret filter=rot' > .gitattributes; echo plain > secret; git add secret .gitattributes; ${git} commit -qm Secret`;
-  const project = clone(cluster.directory, "ignoring", `${untracked}; ${filter}; ${secret}`);
+  const newer = `echo newer > secret; ${git} commit -qam Newer; ${git} tag -am Mine v1 origin/main`;
+  const project = clone(
+    cluster.directory,
+    "ignoring",
+    `${untracked}; ${filter}; ${secret}; ${newer}`,
+  );
   const was = contentsOf(project);
   const { id } = await turn("true", "--cwd", project);
-  const there = cwdIn(await succeeds("move", id, "--to", "box"));
+  const away = await succeeds("move", id, "--to", "box");
+  expect(away).toContain("- the tags v1 (`git fetch --tags` brings those that a remote has)");
+  const there = cwdIn(away);
   expect(contentsOf(there).files[".env"]).toBe("600 KEY=1\n");
   expect(sh(there, "git status --porcelain --untracked-files=no")).toBe("");
 
-  await turn(`printf '.env\\ndata/\\n' >> .gitignore; ${git} commit -qam Ignore`, "--chat", id);
+  const ignore = "printf '.env\\ndata/\\n' >> .gitignore";
+  await turn(`${ignore}; git checkout HEAD~ secret; ${git} commit -qam Ignore`, "--chat", id);
   const printed = await succeeds("move", id, "--to", ".", "--cwd", project);
   expect(printed).toMatch(/These stay in .*: \.env, data\/rows$/m);
+  expect(printed).toMatch(/Delete each and `git checkout` it: secret$/m);
+  sh(project, "rm secret; git checkout secret");
   expect(contentsOf(project).files).toEqual({
     ...was.files,
+    secret: expect.stringContaining("plain"),
     ".gitignore": expect.stringContaining("data/"),
   });
   expect(sh(project, "git show HEAD:secret; git status --porcelain")).toBe("cynva\n");

@@ -114,12 +114,17 @@ export function howToName(chatId: string, worker: string | null, passedOver: str
 }
 
 /** What a move has done to a directory of the user's. */
-export function replacedIn(worker: string | null, { cwd, saves, kept }: Restored): Notice[] {
+export function replacedIn(worker: string | null, restored: Restored): Notice[] {
+  const { cwd, saves, kept, unfiltered } = restored;
   const stayed =
     kept?.paths.length &&
     `These stay in ${cwd} as they were, since the chat now ignores them or could not read them: ${listFiles(kept)}`;
-  const text = lines(...saves.map((save) => describeSave(save, worker)), stayed || undefined);
-  return text ? [{ level: "warning", text }] : [];
+  const forModel = unfiltered?.paths.length
+    ? `These came to ${cwd} in the form that git stores, and a move runs no git filter. Delete each and \`git checkout\` it: ${listFiles(unfiltered)}`
+    : undefined;
+  const saved = saves.map((save) => describeSave(save, worker));
+  const text = lines(...saved, stayed || undefined, forModel);
+  return text ? [{ level: "warning", text, forModel }] : [];
 }
 
 /** Why the files are put back after a restart. */
@@ -178,9 +183,14 @@ function lostEdits(calls: string[]): string[] {
 function leftBehindLines(from: Place, { items, more }: LeftBehind = { items: [], more: 0 }) {
   if (items.length === 0) return [];
   const where = `${from.cwd ?? "its directory"} on ${describePlace(from.worker)}`;
+  // A project may have many tags, so those of one repository share a line.
+  const groups = Map.groupBy(items, (item) => (item.kind === "tag" ? item.repository : item));
+  const merged = [...groups.values()].flatMap(([first, ...rest]) =>
+    first ? { ...first, name: [first, ...rest].map(({ name }) => name).join(", ") } : [],
+  );
   return [
     `These did not come along from ${where}:`,
-    ...items.map((item) => `- ${nameOf(item)}${item.repository && `, in ${item.repository}`}`),
+    ...merged.map((item) => `- ${nameOf(item)}${item.repository && `, in ${item.repository}`}`),
     ...(more > 0 ? [`- and ${more} more of these kinds`] : []),
   ];
 }
@@ -200,7 +210,7 @@ function nameOf({ kind, name }: LeftBehind["items"][number]): string {
     case "branch":
       return `the unpushed branch ${name}`;
     case "tag":
-      return `the tag ${name}`;
+      return `the tags ${name} (\`git fetch --tags\` brings those that a remote has)`;
     case "unreadable":
       return `${name}, which could not be read`;
     case "git-state":

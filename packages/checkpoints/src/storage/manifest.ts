@@ -70,7 +70,6 @@ export type RepositoryState = z.infer<typeof repositorySchema>;
 export const absencesSchema = z
   .array(z.tuple([bytePathSchema, z.enum(["ignored", "unreadable", "deleted"])]))
   .max(checkpointLimits.absences);
-export type Absence = z.infer<typeof absencesSchema>[number];
 
 /** A checkpoint is this, as JSON in a blob. The blob's id is the checkpoint's. */
 export const manifestSchema = z.strictObject({
