@@ -77,12 +77,12 @@ const modelSchema = z
           .int()
           .positive()
           .optional()
-          .describe("With a connection: the most tokens that a request may hold."),
+          .describe("With a connection or `copilot-api`: the most tokens that a request may hold."),
         maxOutputTokens: z
           .int()
           .positive()
           .optional()
-          .describe("With a connection: the most tokens that an answer may hold."),
+          .describe("With a connection or `copilot-api`: the most tokens that an answer may hold."),
       })
       .optional()
       .describe("Settings of the model."),

@@ -19,6 +19,16 @@ export function refuseIneffectiveLimits(definition: AgentDefinition, what: strin
   ]);
 }
 
+/** Token limits that are allowed but need a warning: GitHub's own programs take them only with a connection. */
+export function ignoredTokenLimits({ model }: AgentDefinition): Fault[] {
+  if (model.connection || !["github-copilot", "acp"].includes(model.provider)) return [];
+  const message =
+    "this limits nothing, since without a connection Copilot chooses the limit. Remove it, or use `provider: copilot-api`, which applies it.";
+  return (["maxPromptTokens", "maxOutputTokens"] as const)
+    .filter((name) => model.options?.[name] !== undefined)
+    .map((name) => ({ path: ["model", "options", name], inKey: true, message }));
+}
+
 /** Limits that were put under the wrong key of `metadata`. Its schema takes any key, so passes them. */
 function limitsInMetadata({ metadata = {} }: AgentDefinition): Fault[] {
   const { [profileKey]: _, ...others } = metadata;
