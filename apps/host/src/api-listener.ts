@@ -9,6 +9,7 @@ import { FarhandError, messageOf } from "@farhand/core";
 import { isLoopback } from "@farhand/core/support";
 import type { AllowedSites, Handler } from "@farhand/server";
 import { getRequestListener } from "@hono/node-server";
+import { failWith } from "./failure.ts";
 import { readTls } from "./tls-files.ts";
 
 export interface ListenerOptions {
@@ -39,7 +40,7 @@ export async function planListener(options: ListenerOptions) {
     const message = `On ${host}, tokens would cross the network in the clear. Give --cert and --key, or name the proxy that speaks TLS with --behind-proxy.`;
     throw new FarhandError("invalid_input", message);
   }
-  const reach: AllowedSites = {
+  const sites: AllowedSites = {
     hosts: (name) => name === proxy?.hostname || certificate?.checkHost(name) !== undefined,
     origins: proxy ? [proxy.origin, ...allowOrigin] : allowOrigin,
   };
@@ -58,15 +59,15 @@ export async function planListener(options: ListenerOptions) {
       resources.defer(() => server.close().closeAllConnections());
       return (server.address() as AddressInfo).port;
     };
-    const refuse = (cause: unknown) => {
-      const message = `The API cannot use port ${options.port ?? defaultPort} on ${host}: ${messageOf(cause)}`;
-      throw new FarhandError("conflict", message, { cause });
-    };
-    // Any port will do, but open pages know the last.
-    const wishes = options.port ? [options.port] : [lastPort, options.port ?? defaultPort, 0];
+    const refuse = failWith(
+      "conflict",
+      `The API cannot use port ${options.port ?? defaultPort} on ${host}`,
+    );
+    // With no --port, the last one comes first, so that pages which are still open find this `serve`.
+    const ports = options.port ? [options.port] : [lastPort, options.port ?? defaultPort, 0];
     let listening: Promise<number> = Promise.reject(new Error());
-    for (const wish of wishes)
-      if (wish !== undefined) listening = listening.catch(() => open(host, wish, tls));
+    for (const wanted of ports)
+      if (wanted !== undefined) listening = listening.catch(() => open(host, wanted, tls));
     const port = await listening.catch(refuse);
     const own = `${tls ? "https" : "http"}://${nameFor(host, certificate)}:${port}`;
     const localPort = host === loopback && !tls ? port : await open(loopback, 0);
@@ -76,7 +77,7 @@ export async function planListener(options: ListenerOptions) {
       localUrl: `http://${loopback}:${localPort}`,
     };
   }
-  return { reach, listen };
+  return { sites, listen };
 }
 
 function readCertificate(tls: { cert: Buffer; key: Buffer }): X509Certificate {
@@ -89,7 +90,7 @@ function readCertificate(tls: { cert: Buffer; key: Buffer }): X509Certificate {
   }
 }
 
-/** One that the certificate is good for, if it has any. */
+/** A host name for the page's address: one that the certificate is good for, if it has any. */
 function nameFor(host: string, certificate: X509Certificate | undefined): string {
   const named = /(?:^|, )(?:DNS|IP Address):([\w.-]+)(?:,|$)/.exec(
     certificate?.subjectAltName ?? "",

@@ -8,12 +8,12 @@ import {
   FarhandError,
   hasCode,
   limits,
-  messageOf,
 } from "@farhand/core";
 import type { ChatSettingsRequest, MoveRequest } from "@farhand/core/api";
-import type { StoreOption } from "./connect.ts";
+import { allWorkers, type StoreOption } from "./connect.ts";
 import { configuredAgent } from "./default-agent.ts";
-import { readAgentFile, skimAgentFile } from "./user-files.ts";
+import { failWith } from "./failure.ts";
+import { readAgentFile, readAgentWithoutRules } from "./user-files.ts";
 
 /** The options that `run` and `chat` share. */
 export interface ChatOptions extends StoreOption {
@@ -40,7 +40,7 @@ export async function readSettings(options: ChatOptions, resuming: boolean): Pro
       "--label narrows a pool. Name one with --pool, or '*' for all workers.",
     );
   const origin = options.agent && resolve(options.agent);
-  const named = origin ? { agent: await skimAgentFile(origin), origin } : undefined;
+  const named = origin ? { agent: await readAgentWithoutRules(origin), origin } : undefined;
   return {
     ...(named ?? (resuming || options.server ? undefined : await configuredAgent())),
     worker: options.worker === "." ? null : options.worker,
@@ -63,9 +63,8 @@ export function workersFor({ agent, worker, pool }: ChatSettings, id: string | u
       existing?.pool ??
       definition?.metadata?.["trust-profile"] ??
       definition?.tools.some(({ kind }) => kind === "agent-session")
-    ) {
-      return (await client.workers()).map(({ name }) => name);
-    }
+    )
+      return allWorkers(client);
     return [worker, existing?.worker].filter((name) => typeof name === "string");
   };
 }
@@ -118,8 +117,6 @@ export async function readAttachment(path: string, room = limits.attachmentBytes
     const mimeType = getMimeType(path.toLowerCase())?.split(";")[0] ?? "application/octet-stream";
     return { name: basename(path), mimeType, data: bytes.toString("base64") };
   } catch (cause) {
-    throw new FarhandError("invalid_input", `${path} cannot be attached: ${messageOf(cause)}`, {
-      cause,
-    });
+    return failWith("invalid_input", `${path} cannot be attached`)(cause);
   }
 }

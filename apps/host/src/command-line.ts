@@ -7,7 +7,7 @@ export interface SourceFlags {
   server?: string;
 }
 
-/** What to append to a command, so that it reaches the same source. A URL that may hold a password is not repeated. */
+/** The flag that points another command at the same source. A URL that may hold a password is left out. */
 export function sameSource({ store, server }: SourceFlags): string {
   if (server) return ` --server ${shellWord(server)}`;
   if (store === undefined || store === process.env.FARHAND_STORE) return "";

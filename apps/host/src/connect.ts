@@ -40,6 +40,12 @@ export interface Connection extends AsyncDisposable {
   secretsOf: (chat: ChatDetail, agent?: AgentDefinition) => ChatSecrets;
 }
 
+/** Names the workers that a command needs. */
+export type PickWorkers = (client: FarhandClient) => Promise<string[]>;
+
+/** The errors with which `connect` fails if it cannot link the workers. */
+export const cannotLink = ["conflict", "worker_offline", "unauthorized"] as const;
+
 /** A worker that lost its source redials within about three seconds. */
 const redialMs = 8000;
 
@@ -50,7 +56,7 @@ const redialMs = 8000;
  */
 export async function connect(
   { store, server, staying, creating }: StoreOption,
-  linkTo?: (client: FarhandClient) => Promise<string[]>,
+  linkTo?: PickWorkers,
 ): Promise<Connection> {
   adviseFor({ store, server });
   const remote = Boolean(server);
@@ -92,7 +98,7 @@ export async function connect(
   if (store && !creating) checkStoreExists(store);
   await using resources = new AsyncDisposableStack();
   const opened = resources.use(await openStore(store));
-  const { source, client } = await standIn(resources, note, {
+  const { source, client } = await replaceServe(resources, note, {
     store: opened,
     holdQueues: !staying,
     reconcile: staying ?? false,
@@ -108,7 +114,7 @@ export async function connect(
   };
 }
 
-/** For the `serve` of a note, if its process is there and it has that store. */
+/** A client for the `serve` that left the note, if its process is still there and it has that store. */
 export function serveClient(api: ServeNote["api"], store: string | undefined) {
   if (!api || isProcessGone(api.pid)) return undefined;
   if (store !== undefined && storeFingerprint(store) !== api.store) return undefined;
@@ -116,7 +122,7 @@ export function serveClient(api: ServeNote["api"], store: string | undefined) {
 }
 
 /** A source in this process, in place of the last `serve`. It takes up no turn and links no worker. */
-export async function standIn(
+export async function replaceServe(
   resources: AsyncDisposableStack,
   note: ServeNote | undefined,
   options: OwnSourceOptions,
@@ -128,7 +134,7 @@ export async function standIn(
     hub: note?.hub && { ...note.hub, token: givenHubTokens()[0] ?? note.hub.token },
     resume: false,
     holdQueues: true,
-    // That opens chats, and is for a source that stays.
+    // Reconciling opens chats, so it is for a source that keeps running.
     reconcile: false,
     dial: false,
     connectMs: redialMs,
@@ -159,7 +165,7 @@ export async function linkWorkers(
       "Another farhand command is linked to the workers. Start `farhand serve`, which all commands can share.",
     ),
   );
-  await becomeReachable(source, workers, note);
+  await acceptWorkers(source, workers, note);
 }
 
 /** A restarted `serve` has another token, and perhaps another port. */
@@ -190,7 +196,7 @@ function acrossRestarts(first: NonNullable<ServeNote["api"]>): Fetch {
 }
 
 /** Opens every way by which these workers come. Throws only if none of them can be opened. */
-async function becomeReachable(
+async function acceptWorkers(
   { links }: Source,
   workers: WorkerStatus[],
   note: ServeNote | undefined,
@@ -203,7 +209,7 @@ async function becomeReachable(
   };
   const listen = async (url: string) =>
     listenAt(listenAddressFor(url, note)).catch((error: unknown) => {
-      // What has the worker's port may be a proxy, which leads to where `serve` listened.
+      // The program that holds the worker's port may be a proxy for the address at which `serve` listened.
       if (note && hasCode(error, "conflict")) return listenAt(note.listen);
       throw error;
     });
@@ -225,7 +231,7 @@ async function becomeReachable(
   for (const { reason } of failures) say(messageOf(reason), "yellow");
 }
 
-/** Beyond loopback, only where a `serve` was once told to listen. */
+/** Where to listen for a worker that dials `workerUrl`. Beyond loopback, that is only where a `serve` was once told to. */
 function listenAddressFor(workerUrl: string, note: ServeNote | undefined): ServeNote["listen"] {
   const { hostname, port } = new URL(workerUrl);
   if (isLoopback(hostname) && Number(port) !== note?.listen.port) {
@@ -243,14 +249,14 @@ function listenAddressFor(workerUrl: string, note: ServeNote | undefined): Serve
  * For a command that works without its workers, but better with them. With no `serve`, it gives
  * those that `pick` names a moment to find this process.
  */
-export async function connectToReachable(
+export async function connectWithWorkers(
   options: StoreOption,
-  pick: (client: FarhandClient) => Promise<string[]>,
+  pick: PickWorkers,
 ): Promise<Connection> {
   let names: string[] = [];
   const source = await connect(options, async (client) => (names = await pick(client))).catch(
     (error: unknown) => {
-      if (!hasCode(error, "conflict", "worker_offline", "unauthorized")) throw error;
+      if (!hasCode(error, ...cannotLink)) throw error;
       say(`No worker can reach this command. ${error.message}`, "yellow");
       names = [];
       return connect(options);
@@ -260,7 +266,7 @@ export async function connectToReachable(
   return source;
 }
 
-/** Until they are all online, or have had the time to redial. */
+/** Waits until the named workers are all online, or have had the time to redial. */
 export async function waitForWorkers(client: FarhandClient, names: string[]): Promise<void> {
   const anyAway = async () =>
     (await client.workers()).some(({ name, online }) => names.includes(name) && !online);
@@ -268,10 +274,12 @@ export async function waitForWorkers(client: FarhandClient, names: string[]): Pr
   while (names.length > 0 && Date.now() < deadline && (await anyAway())) await setTimeout(50);
 }
 
-/** Picks the worker of a chat. */
-export function workerOf(id: string) {
-  return async (client: FarhandClient): Promise<string[]> => {
-    const { worker } = await client.getChat(id);
+export const allWorkers: PickWorkers = async (client) =>
+  (await client.workers()).map(({ name }) => name);
+
+export function workerOf(chatId: string): PickWorkers {
+  return async (client) => {
+    const { worker } = await client.getChat(chatId);
     return worker === null ? [] : [worker];
   };
 }

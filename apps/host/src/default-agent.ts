@@ -1,6 +1,6 @@
 import { type AgentDefinition, FarhandError, parseAgentDefinition } from "@farhand/core";
 import { say } from "./terminal/output.ts";
-import { defaultAgent, registeredAgentPath, skimAgentFile } from "./user-files.ts";
+import { defaultAgent, registeredAgentPath, readAgentWithoutRules } from "./user-files.ts";
 
 export interface ConfiguredAgent {
   agent: AgentDefinition;
@@ -30,5 +30,5 @@ export async function configuredAgent(): Promise<ConfiguredAgent | undefined> {
     say(`${why} To change the agent's model, use --model.`, "yellow");
   }
   const origin = registeredAgentPath("default");
-  return origin === undefined ? undefined : { agent: await skimAgentFile(origin), origin };
+  return origin === undefined ? undefined : { agent: await readAgentWithoutRules(origin), origin };
 }

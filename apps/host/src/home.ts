@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { checkFileFormat } from "@farhand/core/support";
+import { checkFileFormat, parseJson } from "@farhand/core/support";
 import envPaths from "env-paths";
 import { z } from "zod";
 
@@ -34,14 +34,14 @@ export type ServeNote = z.infer<typeof serveNoteSchema>;
 
 const notePath = join(home, "serve.json");
 
-/** A damaged note counts as none. One from a later release throws `version_mismatch`. */
-export async function readServeNote(): Promise<ServeNote | undefined> {
-  const json = await readFile(notePath, "utf8")
-    .then((text): unknown => JSON.parse(text))
-    .catch(() => undefined);
-  checkFileFormat(notePath, json, 1);
-  return serveNoteSchema.safeParse(json).data;
+/** A file that Farhand wrote. Undefined if it is absent or damaged. It throws if a later release wrote it. */
+export async function readOwnFile<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  const json = parseJson(await readFile(path, "utf8").catch(() => ""));
+  checkFileFormat(path, json, 1);
+  return schema.safeParse(json).data;
 }
+
+export const readServeNote = () => readOwnFile(notePath, serveNoteSchema);
 
 export async function writeServeNote(note: ServeNote): Promise<void> {
   await mkdir(home, { recursive: true, mode: 0o700 });

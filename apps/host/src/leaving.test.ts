@@ -5,7 +5,7 @@ test("watching turn after turn adds no listeners, and misses no signal between t
   const listenersAfterTurn = () => {
     {
       using leaving = new Leaving("chat");
-      leaving.heedSignals(() => {});
+      leaving.handleSignals(() => {});
     }
     return ["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => process.listenerCount(signal));
   };
@@ -14,6 +14,6 @@ test("watching turn after turn adds no listeners, and misses no signal between t
 
   process.emit("SIGTERM", "SIGTERM");
   using next = new Leaving("chat");
-  next.heedSignals(() => {});
+  next.handleSignals(() => {});
   await expect.poll(() => next.signal.reason).toMatchObject({ code: "closed" });
 });

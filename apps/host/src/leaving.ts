@@ -13,15 +13,15 @@ export class Leaving implements Disposable {
   readonly #left = new AbortController();
   readonly signal = this.#left.signal;
   /** Set while the source is away. */
-  #patience?: NodeJS.Timeout;
+  #awayTimer?: NodeJS.Timeout;
 
   constructor(chatId: string) {
     this.#chatId = chatId;
   }
 
   /** From now on Ctrl-C calls `stopTurn`, or leaves if there is no source to tell. */
-  heedSignals(stopTurn: () => void): void {
-    const interrupt = () => (this.#patience ? this.#giveUp() : stopTurn());
+  handleSignals(stopTurn: () => void): void {
+    const interrupt = () => (this.#awayTimer ? this.#giveUp() : stopTurn());
     process.once("SIGINT", interrupt);
     this.signal.addEventListener("abort", () => process.off("SIGINT", interrupt));
     // Leaving by the usual way out ends a turn that runs in this process, with its commands.
@@ -32,8 +32,8 @@ export class Leaving implements Disposable {
   }
 
   noteSource(isLost: boolean): void {
-    clearTimeout(this.#patience);
-    this.#patience = isLost ? setTimeout(() => this.#giveUp(), sourceAwayMs).unref() : undefined;
+    clearTimeout(this.#awayTimer);
+    this.#awayTimer = isLost ? setTimeout(() => this.#giveUp(), sourceAwayMs).unref() : undefined;
   }
 
   [Symbol.dispose](): void {

@@ -50,7 +50,7 @@ export function readAgentFile(path: string): Promise<AgentDefinition> {
  * For a command that passes the agent to a source. Compiling an inline profile's rules would nearly
  * double its start-up, and the source compiles them anyway.
  */
-export function skimAgentFile(path: string): Promise<AgentDefinition> {
+export function readAgentWithoutRules(path: string): Promise<AgentDefinition> {
   return readDataFile(path, `The agent file ${path}`, (value, what) =>
     parseAgentDefinition(withoutBlanks(value), what),
   );

@@ -42,7 +42,7 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   };
   showProgress("Starting");
   const turnId = await watch.start();
-  leaving.heedSignals(() => void client.abort(chat.id, turnId).catch(printError));
+  leaving.handleSignals(() => void client.abort(chat.id, turnId).catch(printError));
 
   const printer = new TurnPrinter(chat.status === "running");
   let denied = false;

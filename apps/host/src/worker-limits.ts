@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { readFile, rename, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { FarhandError } from "@farhand/core";
-import { checkFileFormat } from "@farhand/core/support";
 import { z } from "zod";
 import { defaultRoot } from "./default-root.ts";
+import { readOwnFile } from "./home.ts";
 import { keyFileOf, workerDirectory } from "./joined-names.ts";
 
 /** The options of a worker whose loss would let chats do more. Each holds until it is given again. */
@@ -33,7 +33,7 @@ export async function limitsFor(
   name: string,
   { root, trust, shareFiles }: LimitOptions,
 ): Promise<{ limits: WorkerLimits; notes: string[] }> {
-  // A start that never joined, as with a mistyped code, is no earlier life of this worker.
+  // The limits of a start that never joined, as with a mistyped code, are not kept.
   const hasJoined = existsSync(keyFileOf(name));
   const last = hasJoined ? await readLimits(fileOf(name)) : undefined;
   const notes: string[] = [];
@@ -75,7 +75,7 @@ export async function limitsFor(
 
 async function unnamedRoots(last: WorkerLimits | undefined, hasJoined: boolean) {
   if (last) return { roots: last.roots, remark: "as at its last start; --root DIR names another" };
-  // The first release kept no roots, so this directory may be anywhere but where the worker worked.
+  // The first release kept no roots. The current directory may not be where this worker has worked.
   if (hasJoined) return defaultRoot();
   return { roots: [resolve(".")], remark: "the current directory; --root DIR names another" };
 }
@@ -92,11 +92,7 @@ export async function rememberLimits(name: string, limits: WorkerLimits): Promis
 /** Undefined if there is no such file, as in a directory of the first release. A damaged one throws. */
 async function readLimits(path: string): Promise<WorkerLimits | undefined> {
   if (!existsSync(path)) return undefined;
-  const json = await readFile(path, "utf8")
-    .then((text): unknown => JSON.parse(text))
-    .catch(() => undefined);
-  checkFileFormat(path, json, 1);
-  const { data } = limitsSchema.safeParse(json);
+  const data = await readOwnFile(path, limitsSchema);
   if (data) return data;
   const message = `${path} cannot be read, so this worker's roots and limits are not known. Delete it, and give --root and any --trust or --no-share-files again.`;
   throw new FarhandError("invalid_input", message, { reason: "damaged" });

@@ -1,4 +1,5 @@
-import { type ChatSummary, hasCode } from "@farhand/core";
+import type { ChatSummary } from "@farhand/core";
+import { ignoring } from "@farhand/core/support";
 import type { ChatSnapshot, ChatView } from "./chat-view.ts";
 import type { FarhandClient } from "./farhand-client.ts";
 import type { Subscribable } from "./live-view.ts";
@@ -17,9 +18,7 @@ export function watchAskingChild(
 
   async function parentOf(id: string): Promise<string | null> {
     if (!parents.has(id)) {
-      const chat = await client.getChat(id).catch((error: unknown) => {
-        if (!hasCode(error, "not_found")) throw error;
-      });
+      const chat = await client.getChat(id).catch(ignoring("not_found"));
       parents.set(id, chat?.parentId ?? null);
     }
     return parents.get(id) ?? null;

@@ -59,7 +59,7 @@ export class ChatFold {
     steers: [],
     checkpoints: {},
   };
-  /** Names the page before those that it has. */
+  /** The cursor of the page before the earliest that is loaded. */
   before?: number;
 
   get lastSeq(): number {

@@ -1,4 +1,5 @@
-import type { Clock, FeedEvent, HistoryPage, StreamEvent } from "@farhand/core";
+import type { Clock } from "@farhand/core";
+import type { FeedEvent, HistoryPage } from "@farhand/core/api";
 import { ChatFold, type ChatState } from "./chat-fold.ts";
 import type { LiveStream } from "./live-stream.ts";
 import { type Live, liveView, type Snapshot } from "./live-view.ts";
@@ -8,11 +9,9 @@ export type ChatSnapshot = Snapshot<ChatState>;
 export interface ChatView extends Live<ChatState> {
   /** Puts the page before in front of `nodes`, if there is one. */
   loadEarlier: () => Promise<void>;
-  /** Tells of each event after the first page, while there is a subscriber. Returns its undoing. */
-  onEvent: (listener: (event: StreamEvent) => void) => () => void;
 }
 
-/** After a reconnection, the source says again what is still streaming or waiting, well within this. */
+/** After a reconnection the source repeats which messages are streaming, and any wait. It takes less than this. */
 const confirmMs = 250;
 
 export function watchChat(
@@ -22,38 +21,36 @@ export function watchChat(
   readBefore: (before: number) => Promise<HistoryPage>,
 ): ChatView {
   const fold = new ChatFold();
-  const listeners = new Set<(event: StreamEvent) => void>();
   const address = { chatId: id, turnId: "" };
   /** Live state from before a reconnection. It stays on show for a moment, so that nothing flickers. */
-  let doubted = { messages: new Set<string>(), wait: false };
+  let unconfirmed = { messages: new Set<string>(), wait: false };
   let cancelDrop = () => {};
   let loading: Promise<void> | undefined;
 
   function discard(messageId: string): void {
-    if (doubted.messages.delete(messageId))
+    if (unconfirmed.messages.delete(messageId))
       fold.apply({ type: "message.discarded", ...address, messageId });
   }
 
-  function doubtLiveState(): void {
-    doubted = { messages: new Set(fold.streaming), wait: fold.read().waiting !== undefined };
+  function awaitConfirmation(): void {
+    unconfirmed = { messages: new Set(fold.streaming), wait: fold.read().waiting !== undefined };
     cancelDrop();
-    if (doubted.messages.size === 0 && !doubted.wait) return;
+    if (unconfirmed.messages.size === 0 && !unconfirmed.wait) return;
     cancelDrop = clock.after(confirmMs, () => {
-      for (const messageId of doubted.messages) discard(messageId);
-      if (doubted.wait) fold.apply({ type: "turn.resumed", ...address });
+      for (const messageId of unconfirmed.messages) discard(messageId);
+      if (unconfirmed.wait) fold.apply({ type: "turn.resumed", ...address });
       changed();
     });
   }
 
   function take(event: FeedEvent): boolean {
     if (event.type === "history") fold.load(event);
-    else if (event.type === "resumed") doubtLiveState();
+    else if (event.type === "resumed") awaitConfirmation();
     else if ("chatId" in event) {
       // A stream's first delta of a message holds all of it.
       if (event.type === "message.delta") discard(event.messageId);
-      if (event.type === "turn.waiting") doubted.wait = false;
+      if (event.type === "turn.waiting") unconfirmed.wait = false;
       fold.apply(event);
-      for (const listener of listeners) queueMicrotask(() => listener(event));
     }
     return event.type !== "resumed";
   }
@@ -70,12 +67,5 @@ export function watchChat(
     changed();
   }
 
-  return {
-    ...live,
-    loadEarlier: () => (loading ??= load().finally(() => (loading = undefined))),
-    onEvent(listener) {
-      listeners.add(listener);
-      return () => void listeners.delete(listener);
-    },
-  };
+  return { ...live, loadEarlier: () => (loading ??= load().finally(() => (loading = undefined))) };
 }

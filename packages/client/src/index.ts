@@ -15,3 +15,4 @@ export type { CommandOptions } from "./operation-methods.ts";
 export { resend, type ResendOptions } from "./resend.ts";
 export { parseLine, parseMove, type SlashCommand, slashCommands } from "./slash-commands.ts";
 export type { ChatListView, WorkersView, WorkspaceView } from "./source-views.ts";
+export { viewOfWorker } from "./worker-view.ts";

@@ -75,11 +75,11 @@ export class LiveStream {
   }
 
   async #run(signal: AbortSignal): Promise<void> {
-    for (let failures = 0, mayOust = true; this.#followers.size > 0; mayOust = false) {
+    for (let failures = 0, maySteal = true; this.#followers.size > 0; maySteal = false) {
       signal.throwIfAborted();
       const started = this.#clock.now();
       try {
-        await takeSeat({ mayOust, signal }, (isLasting, until) => this.#read(isLasting, until));
+        await takeSeat({ maySteal, signal }, (isLasting, until) => this.#read(isLasting, until));
         failures = 0;
         await sleep(this.#clock, poll.restMs, signal);
       } catch (error) {

@@ -24,7 +24,7 @@ export interface Model<T> {
 
 const worstFirst = ["failed", "reconnecting", "connecting", "polling", "live"];
 
-/** `changed` is for what changes the model other than an event. */
+/** Call `changed` after changing the model other than by an event. */
 export function liveView<T>(
   stream: LiveStream,
   model: Model<T>,

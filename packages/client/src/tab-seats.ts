@@ -14,32 +14,32 @@ interface Page {
 
 let hadFocus = false;
 
-/** Runs `work` in a seat. The tab that the user is in ousts another, whose `until` then aborts. */
+/** Runs `work` in a seat. The tab that the user is in takes the seat of another, whose `until` then aborts. */
 export async function takeSeat(
-  { mayOust, signal }: { mayOust: boolean; signal: AbortSignal },
+  { maySteal, signal }: { maySteal: boolean; signal: AbortSignal },
   work: Work,
 ): Promise<void> {
   const { document, navigator: { locks } = {} } = globalThis as Page;
   if (!document || !locks) return work(true, signal);
 
   const sit = async (seat: string, options: { ifAvailable?: boolean; steal?: boolean }) => {
-    const ousted = new AbortController();
+    const stolen = new AbortController();
     let working: Promise<void> | undefined;
     await locks
       .request(seat, options, (lock) => {
-        if (lock) working = work(true, AbortSignal.any([signal, ousted.signal]));
+        if (lock) working = work(true, AbortSignal.any([signal, stolen.signal]));
         return working;
       })
-      .catch(() => ousted.abort());
+      .catch(() => stolen.abort());
     await working;
     return working !== undefined;
   };
   for (const seat of seats) if (await sit(seat, { ifAvailable: true })) return;
 
-  // Only on gaining the focus, so that tabs which all claim to have it do not oust each other for ever.
-  const gainedFocus = document.hasFocus() && (mayOust || !hadFocus);
+  // Only on gaining the focus, so that tabs which all claim to have it do not take each other's seats for ever.
+  const gainedFocus = document.hasFocus() && (maySteal || !hadFocus);
   hadFocus = document.hasFocus();
-  const victim = seats[Math.floor(Math.random() * seats.length)];
-  if (gainedFocus && victim) await sit(victim, { steal: true });
+  const seatToSteal = seats[Math.floor(Math.random() * seats.length)];
+  if (gainedFocus && seatToSteal) await sit(seatToSteal, { steal: true });
   else await locks.request(sharedSeat, { signal }, () => work(false, signal));
 }

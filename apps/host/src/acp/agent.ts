@@ -1,6 +1,8 @@
 import {
   agent,
   type AgentConnection,
+  type AgentRequestHandlersByMethod,
+  type AgentRequestMethod,
   type ClientCapabilities,
   type InitializeResponse,
   type LoadSessionRequest,
@@ -34,18 +36,6 @@ const rpcCodes: Partial<Record<ErrorCode, number>> = {
   not_found: -32002,
 };
 
-/** The SDK would show any other error as "Internal error", and editors show only the message. */
-function answering<Context, Answer>(handler: (context: Context) => Promise<Answer> | Answer) {
-  return async (context: Context): Promise<Answer> => {
-    try {
-      return await handler(context);
-    } catch (error) {
-      const { code, message } = toErrorInfo(error);
-      throw new RequestError(rpcCodes[code] ?? -32603, advice(message), { code });
-    }
-  };
-}
-
 /** The protocol's methods. A session is a chat, and has its id. */
 export function serveEditor(stream: Stream, sessions: Sessions): AgentConnection {
   let capabilities: ClientCapabilities = {};
@@ -57,53 +47,41 @@ export function serveEditor(stream: Stream, sessions: Sessions): AgentConnection
     return { sessionId: session.id, ...session.choices.describe() };
   }
 
-  const connection = agent({ name: "farhand" })
-    .onRequest("initialize", ({ params }) => {
-      capabilities = params.clientCapabilities ?? {};
-      return greeting;
-    })
-    .onRequest(
-      "session/new",
-      answering(({ params }) => open(params)),
-    )
-    .onRequest(
-      "session/load",
-      answering(async ({ params }) => {
-        const { modes, configOptions } = await open(params);
-        return { modes, configOptions };
-      }),
-    )
-    .onRequest(
-      "session/list",
-      answering(({ params }) => sessions.list(params)),
-    )
-    .onRequest(
-      "session/close",
-      answering(({ params }) => sessions.close(params.sessionId)),
-    )
-    .onRequest(
-      "session/delete",
-      answering(({ params }) => sessions.delete(params.sessionId)),
-    )
-    .onRequest(
-      "session/set_mode",
-      answering(({ params }) => sessions.get(params.sessionId).choices.set("mode", params.modeId)),
-    )
-    .onRequest(
-      "session/set_config_option",
-      answering(async ({ params: { sessionId, configId, value } }) => {
-        const { choices } = sessions.get(sessionId);
-        await choices.set(configId, value);
-        return { configOptions: choices.describe().configOptions };
-      }),
-    )
-    .onRequest(
-      "session/prompt",
-      answering(({ params, signal }) =>
-        sessions.get(params.sessionId).prompt(params.prompt, signal),
-      ),
-    )
-    .onNotification("session/cancel", ({ params }) => sessions.find(params.sessionId)?.cancel())
-    .connect(stream);
+  const app = agent({ name: "farhand" });
+  /** Answers with an error's own message. The SDK would send "Internal error", and editors show no more. */
+  function on<M extends AgentRequestMethod>(method: M, handler: AgentRequestHandlersByMethod[M]) {
+    const explaining = (context: never) =>
+      Promise.try(handler as (context: never) => unknown, context).catch((error: unknown) => {
+        const { code, message } = toErrorInfo(error);
+        throw new RequestError(rpcCodes[code] ?? -32603, advice(message), { code });
+      });
+    app.onRequest(method, explaining as typeof handler);
+  }
+
+  on("initialize", ({ params }) => {
+    capabilities = params.clientCapabilities ?? {};
+    return greeting;
+  });
+  on("session/new", ({ params }) => open(params));
+  on("session/load", async ({ params }) => {
+    const { modes, configOptions } = await open(params);
+    return { modes, configOptions };
+  });
+  on("session/list", ({ params }) => sessions.list(params));
+  on("session/close", ({ params }) => sessions.close(params.sessionId));
+  on("session/delete", ({ params }) => sessions.delete(params.sessionId));
+  on("session/set_mode", ({ params }) =>
+    sessions.get(params.sessionId).choices.set("mode", params.modeId),
+  );
+  on("session/set_config_option", async ({ params: { sessionId, configId, value } }) => {
+    const { choices } = sessions.get(sessionId);
+    await choices.set(configId, value);
+    return { configOptions: choices.describe().configOptions };
+  });
+  on("session/prompt", ({ params, signal }) =>
+    sessions.get(params.sessionId).prompt(params.prompt, signal),
+  );
+  app.onNotification("session/cancel", ({ params }) => sessions.find(params.sessionId)?.cancel());
+  const connection = app.connect(stream);
   return connection;
 }

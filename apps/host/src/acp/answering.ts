@@ -78,7 +78,7 @@ export class Answering {
     }
   }
 
-  /** A child's calls have no cards here, and the next prompt is its parent's. */
+  /** A child's calls have no cards here. The next prompt goes to the parent, so it cannot answer a child's question. */
   async #forChild(asked: Ask, withdrawn: AbortSignal): Promise<void> {
     const { editor } = this.#options;
     const { chatId } = asked;
@@ -99,7 +99,8 @@ export class Answering {
         isOwn && choices.mode !== "ask"
           ? { approved: choices.mode === "all" }
           : await askPermission(editor, calls, asked, withdrawn);
-      // An editor that leaves, or that will not be asked between prompts, has refused nothing.
+      // No answer counts as a refusal only in the editor's own turn, and while the editor is there.
+      // Otherwise it is asked again at its next prompt.
       const answer = given ?? (isOwn && !editor.hasGone ? { approved: false } : undefined);
       if (answer) {
         await resend(() => client.answer(asked.chatId, asked.requestId, answer), {

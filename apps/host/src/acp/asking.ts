@@ -6,7 +6,7 @@ import type { CallCards } from "./call-cards.ts";
 import type { Editor } from "./editor.ts";
 import { textBlock } from "./tool-content.ts";
 
-/** Each returns undefined if the editor gives no answer. `withdrawn` takes the request back. */
+/** `askPermission` and `askInForm` return undefined if the editor gives no answer. `withdrawn` takes the request back. */
 
 const options: PermissionOption[] = [
   { optionId: "once", kind: "allow_once", name: "Allow" },

@@ -128,7 +128,7 @@ export class ChatUpdates {
       this.#steers.clear();
     }
     await this.#editor.wait();
-    // An answer to the editor's prompt has no room for why a stop may not have held.
+    // A stopped turn's error says that its worker may still be acting. A prompt's answer has no field for that.
     if (event.status === "aborted" && event.error)
       return this.#editor.notice("warning", describeEnding(event));
     // The editor never saw a prompt that was taken off the queue.
@@ -201,7 +201,7 @@ export class ChatUpdates {
       await this.#editor.update({ sessionUpdate: "usage_update", used: input + output, size });
   }
 
-  /** The editor takes its own directory for the agent's, unless it is told. */
+  /** Says where the tools run, since an editor assumes that the agent works in the editor's directory. */
   async #tellPlace(): Promise<void> {
     const { worker, cwd } = this.place;
     const text = worker === null ? undefined : `Tools run on worker ${worker}, in ${cwd}.`;

@@ -23,7 +23,7 @@ export async function offeredModels(client: FarhandClient): Promise<SessionConfi
   );
 }
 
-/** Those of the chat's Copilot subscription. Listing them may take seconds, or fail. */
+/** The models of the chat's Copilot subscription. Listing them may take seconds, or fail. */
 export async function subscriptionModels(
   client: FarhandClient,
   { worker, pool, definition: { model } }: ChatDetail,
@@ -59,7 +59,7 @@ export class Choices {
     this.#models = new Map([own, ...options.models].map((model) => [model.value, model]));
   }
 
-  /** The mode is there twice, since an editor reads only one of the two. */
+  /** The mode is in both `modes` and `configOptions`, since each editor reads only one of them. */
   describe() {
     const configOptions: SessionConfigOption[] = [
       {

@@ -4,7 +4,6 @@ import type { Server as HttpServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { McpServer } from "@agentclientprotocol/sdk/unstable";
 import {
-  allowedEnvironment,
   type Json,
   type McpConnection,
   type McpEntry,
@@ -13,6 +12,7 @@ import {
   type Tool,
   type ToolContext,
 } from "@farhand/core";
+import { allowedEnvironment } from "@farhand/core/support";
 import { connectMcp } from "@farhand/mcp";
 import { serve } from "@hono/node-server";
 import { createMcpHandler, Server, type Tool as ListedTool } from "@modelcontextprotocol/server";
@@ -49,7 +49,7 @@ export async function bridgeServers(
     servers.map(async (server) => {
       const serverName = freeName(server.name, names);
       try {
-        // Not parsed as a definition's is: this one is never stored, so its URL may hold a key.
+        // The connection is not checked as a definition's would be. It is never stored, so its URL may hold a key.
         const entry = mcpEntrySchema.parse({ kind: "mcp", serverName });
         const policy = { servers: { [serverName]: connectionOf(server) } };
         const env = allowedEnvironment(process.env);

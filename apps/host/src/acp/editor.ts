@@ -41,7 +41,7 @@ export class Editor {
       .catch(() => {});
   }
 
-  /** The protocol's notices are live only, and not every editor has them. */
+  /** Sent as a card during a replay, or to an editor that has no notices. */
   notice(severity: "info" | "warning" | "error", words: string): Promise<void> {
     const text = advice(words);
     const title = excerpt(text, titleLength) || severity;

@@ -5,7 +5,7 @@ import { FarhandError, type StreamEvent } from "@farhand/core";
 import { abortable } from "@farhand/core/support";
 import { describeEnding } from "../terminal/wording.ts";
 
-/** A cancelled prompt is answered after its turn's last update, or after this if the other side is away. */
+/** A cancelled prompt is answered after its turn's last update, or after this long if the source or worker is away. */
 const stopMs = 3000;
 
 /** The turns for which a prompt of the editor's waits. */

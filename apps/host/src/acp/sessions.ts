@@ -4,9 +4,10 @@ import type {
   ListSessionsResponse,
   McpServer,
 } from "@agentclientprotocol/sdk/unstable";
-import { FarhandError, hasCode } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { ignoring } from "@farhand/core/support";
 import { applySettings, type ChatOptions, readSettings, workersFor } from "../chat-settings.ts";
-import { type Connection, connect } from "../connect.ts";
+import { allWorkers, connect, type Connection } from "../connect.ts";
 import { offeredModels, subscriptionModels } from "./choices.ts";
 import type { Editor } from "./editor.ts";
 import { listSessions } from "./session-list.ts";
@@ -99,9 +100,7 @@ export class Sessions implements AsyncDisposable {
   async delete(id: string): Promise<void> {
     if (this.find(id)) await this.close(id);
     const { client } = await this.#connect();
-    await client.removeChat(id).catch((error: unknown) => {
-      if (!hasCode(error, "not_found")) throw error;
-    });
+    await client.removeChat(id).catch(ignoring("not_found"));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -120,9 +119,8 @@ export class Sessions implements AsyncDisposable {
     const open = async () => {
       const pick = workersFor(await readSettings(this.#options, false), undefined);
       return connect({ ...this.#options, staying: true, creating: true }, async (client) => {
-        // Linking to one worker shuts other commands out already, so it may as well be all.
-        const workers = (await pick(client)).length > 0 ? await client.workers() : [];
-        return (this.#linked = workers.map(({ name }) => name));
+        // Linking to one worker already keeps other commands from linking any, so it links them all.
+        return (this.#linked = (await pick(client)).length > 0 ? await allWorkers(client) : []);
       });
     };
     return (this.#connection ??= open().catch((error: unknown) => {

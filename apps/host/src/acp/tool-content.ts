@@ -23,7 +23,7 @@ const kinds: Record<CallAction, ToolKind> = {
 
 export function cardOfCall(call: Call, cwd: string | null) {
   const view = viewOfCall(call);
-  // Editors let calls through by their kind, so only a built-in tool earns one.
+  // An editor may approve a call by its kind alone, so only a built-in tool is given one.
   const kind = call.kind === "builtin" ? kinds[view.action] : "other";
   const diffs = diffBlocks(view.edits, cwd);
   const paths =

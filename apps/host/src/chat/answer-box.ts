@@ -47,7 +47,7 @@ export class AnswerBox {
   }
 
   /** Whether `line` is meant as an answer that came too early. It must not go to the model as a message. */
-  isHasty(line: string): boolean {
+  isEarlyAnswer(line: string): boolean {
     return this.#asked !== undefined && /^(y(es)?|no?|a(lways)?|\d+)$/i.test(line);
   }
 

@@ -77,7 +77,7 @@ export class Screen implements AsyncDisposable {
   }
 
   submit(line: string): void {
-    if (line === "" || this.#answers.isHasty(line)) return;
+    if (line === "" || this.#answers.isEarlyAnswer(line)) return;
     this.#editor.addToHistory(line);
     const { name, prompt: text } = parseLine(line, commands);
     if (name !== undefined) return this.#attempt(runCommand(line, this.#controls));

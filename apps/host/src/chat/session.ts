@@ -49,7 +49,7 @@ export class Session implements Disposable {
   readonly #answered = new WeakSet<object>();
   readonly #sending = new Serial();
   /** Aborted to give up on the unconfirmed prompts. */
-  #sendingWanted = new AbortController();
+  #resending = new AbortController();
 
   constructor(source: Connection, settings: ChatSettings, approve: ApprovalMode) {
     this.client = source.client;
@@ -91,7 +91,7 @@ export class Session implements Disposable {
 
   /** A chat that has had no prompt is made first, so that its files go too. Later prompts wait. */
   move(request: MoveRequest): Promise<ChatDetail> {
-    const { signal } = this.#sendingWanted;
+    const { signal } = this.#resending;
     return this.#sending.run(async () =>
       this.client.move(this.id ?? (await this.#create(crypto.randomUUID(), signal)), request),
     );
@@ -119,7 +119,7 @@ export class Session implements Disposable {
    * cannot steer, and is queued.
    */
   async send(prompt: Prompt): Promise<void> {
-    const { signal } = this.#sendingWanted;
+    const { signal } = this.#resending;
     const id = crypto.randomUUID();
     this.unconfirmed.push(prompt);
     this.onChange();
@@ -132,9 +132,9 @@ export class Session implements Disposable {
   async setMode(mode: ApprovalMode): Promise<void> {
     this.approve = mode;
     if (mode === "all") return;
-    const { signal } = this.#sendingWanted;
+    const { signal } = this.#resending;
     const tighten = async () => this.id !== undefined && this.client.tighten(this.id, mode);
-    // After the prompts that are on their way, which may have the old mode.
+    // It is sent after the prompts that are on their way, since those may have the old mode.
     await this.#sending.run(() => resend(tighten, { signal }));
   }
 
@@ -161,8 +161,8 @@ export class Session implements Disposable {
 
   #giveUp(): void {
     const message = "A prompt was given up, and may not have reached the source.";
-    this.#sendingWanted.abort(new FarhandError("link_down", message));
-    this.#sendingWanted = new AbortController();
+    this.#resending.abort(new FarhandError("link_down", message));
+    this.#resending = new AbortController();
   }
 
   /** With the same `id`, it makes no second chat or turn. */

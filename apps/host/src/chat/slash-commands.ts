@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import type { SelectItem } from "@earendil-works/pi-tui";
-import { parseLine, parseMove, slashCommands } from "@farhand/client";
+import { parseLine, parseMove, slashCommands, viewOfWorker } from "@farhand/client";
 import { FarhandError, limits } from "@farhand/core";
 import { approvalModeSchema, describePlace, isFreer } from "@farhand/core/chat";
 import { counted } from "@farhand/core/support";
@@ -8,7 +8,7 @@ import { describeGaps, describeNoChange } from "@farhand/core/workdirs";
 import { fromHere, readAttachment } from "../chat-settings.ts";
 import { advice } from "../command-line.ts";
 import { excerpt, minuteOf } from "../terminal/output.ts";
-import { describeLive } from "../terminal/wording.ts";
+import { describeLive, noWorkers } from "../terminal/wording.ts";
 import { type Drawing, hanging, paragraph, quoted } from "./lines.ts";
 import { MarkdownText } from "./markdown-text.ts";
 import type { Session } from "./session.ts";
@@ -91,8 +91,7 @@ export const commands = slashCommands<Handler>({
   },
   async workers({ session, ...screen }) {
     const workers = await workerItems(session);
-    if (workers.length === 0)
-      return screen.note("No workers yet. Add one with `farhand pair NAME`.");
+    if (workers.length === 0) return screen.note(noWorkers);
     screen.note((width) =>
       workers.flatMap(({ label, description, online }) =>
         hanging(online ? good("● ") : dim("○ "), `${label} ${dim(description)}`, width),
@@ -198,9 +197,10 @@ async function diff({ session, ...screen }: Controls, turn: string): Promise<voi
 }
 
 async function workerItems({ client }: Session) {
-  return (await client.workers()).map(({ name, online, joined, latencyMs, running, pool }) => {
+  return (await client.workers()).map((worker) => {
+    const { name, online, latencyMs, running, pool } = worker;
     const facts = [
-      online ? "online" : joined ? "offline" : "not joined yet",
+      viewOfWorker(worker).state,
       online && latencyMs !== undefined && `${Math.round(latencyMs)} ms`,
       running && `${counted(running, "turn")} running`,
       pool && `pool ${pool}`,

@@ -17,7 +17,7 @@ const subagentSteps = 4;
 const promptLines = 20;
 
 interface Note {
-  /** The number of entries that there were. */
+  /** How many entries of the transcript come before the note. */
   after: number;
   draw: Drawing;
   lines?: string[];
@@ -127,7 +127,7 @@ export class TranscriptView {
     return state === "partial" ? [...lines, dim("(cut off)")] : lines;
   }
 
-  /** The one that has drawn the start of this message, if it has been streaming. */
+  /** The `MarkdownText` that has drawn the start of a streaming message, or else a new one. */
   #markdownFor({ key, text, state }: MessageNode, width: number): MarkdownText {
     const known = this.#streaming.get(key);
     const markdown = known?.leadsTo(text) ? known : new MarkdownText(width);

@@ -1,6 +1,6 @@
 import type { FarhandClient } from "@farhand/client";
-import { FarhandError, hasCode } from "@farhand/core";
-import { didYouMean } from "@farhand/core/support";
+import { FarhandError } from "@farhand/core";
+import { didYouMean, ignoring } from "@farhand/core/support";
 import {
   applySettings,
   type ChatOptions,
@@ -13,7 +13,7 @@ import { Screen } from "../chat/screen.ts";
 import { Session } from "../chat/session.ts";
 import { costOfLeaving, isConnected } from "../chat/status.ts";
 import { advice } from "../command-line.ts";
-import { connect } from "../connect.ts";
+import { allWorkers, cannotLink, connect, type PickWorkers } from "../connect.ts";
 import { stopRequested } from "../signals.ts";
 import { say } from "../terminal/output.ts";
 
@@ -56,13 +56,11 @@ export async function chat(prompt: string | undefined, options: Options): Promis
 }
 
 /** With no `serve`, /move and /chats may lead to any worker. The chat itself needs only `needed`. */
-function connectToAll(options: Options, needed: (client: FarhandClient) => Promise<string[]>) {
+async function connectToAll(options: Options, needed: PickWorkers) {
   const staying = { ...options, staying: true };
-  const all = async (client: FarhandClient) => (await client.workers()).map(({ name }) => name);
-  return connect(staying, all).catch((error: unknown) => {
-    if (!hasCode(error, "conflict", "worker_offline", "unauthorized")) throw error;
-    return connect(staying, needed);
-  });
+  return (
+    (await connect(staying, allWorkers).catch(ignoring(...cannotLink))) ?? connect(staying, needed)
+  );
 }
 
 async function latestChat(client: FarhandClient): Promise<string> {
@@ -73,7 +71,7 @@ async function latestChat(client: FarhandClient): Promise<string> {
 /** A new chat is made with its first prompt, and a misspelt name should not wait for that. */
 async function checkWorker(client: FarhandClient, { worker }: ChatSettings): Promise<void> {
   if (!worker) return;
-  const names = (await client.workers()).map(({ name }) => name);
+  const names = await allWorkers(client);
   if (names.includes(worker)) return;
   throw new FarhandError(
     "not_found",

@@ -1,8 +1,17 @@
 import { open } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import { type ChatSummary, FarhandError, messageOf, Transcript } from "@farhand/core";
-import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
-import { excerpt, jsonLine, minuteOf, print, printLines, say, table } from "../terminal/output.ts";
+import { type ChatSummary, Transcript } from "@farhand/core";
+import { connect, connectWithWorkers, type StoreOption, workerOf } from "../connect.ts";
+import { failWith } from "../failure.ts";
+import {
+  excerpt,
+  jsonLine,
+  minuteOf,
+  print,
+  printLines,
+  printList,
+  say,
+} from "../terminal/output.ts";
 import { treeLines } from "../terminal/wording.ts";
 
 type Options = StoreOption & { json?: boolean };
@@ -10,9 +19,9 @@ type Options = StoreOption & { json?: boolean };
 export async function list(options: Options): Promise<void> {
   await using source = await connect(options);
   const chats = await Array.fromAsync(source.client.chats());
-  if (options.json) await print(jsonLine(chats));
-  else if (chats.length === 0) say("No chats yet. Start one with `farhand run PROMPT`.");
-  else await print(table([["ID", "STATUS", "WORKER", "UPDATED", "TITLE"], ...chats.map(row)]));
+  const head = ["ID", "STATUS", "WORKER", "UPDATED", "TITLE"];
+  const none = "No chats yet. Start one with `farhand run PROMPT`.";
+  await printList(chats, { json: options.json, head, row, none });
 }
 
 function row(chat: ChatSummary): string[] {
@@ -39,13 +48,9 @@ export async function show(id: string, options: Options): Promise<void> {
 export async function exportChat(id: string, options: Options): Promise<void> {
   await using source = await connect(options);
   const lines = await source.client.exportChat(id);
-  await pipeline(lines, process.stdout, { end: false }).catch((cause: unknown) => {
-    throw new FarhandError(
-      "internal",
-      `The export broke off, and is not whole: ${messageOf(cause)}`,
-      { cause },
-    );
-  });
+  await pipeline(lines, process.stdout, { end: false }).catch(
+    failWith("internal", "The export broke off, and is not whole"),
+  );
 }
 
 export async function importChat(
@@ -55,11 +60,7 @@ export async function importChat(
   await using file =
     path === "-"
       ? undefined
-      : await open(path).catch((cause: unknown) => {
-          throw new FarhandError("invalid_input", `${path} cannot be read: ${messageOf(cause)}`, {
-            cause,
-          });
-        });
+      : await open(path).catch(failWith("invalid_input", `${path} cannot be read`));
   await using source = await connect({ ...options, creating: true });
   const bytes = file?.createReadStream({ autoClose: false }) ?? process.stdin;
   try {
@@ -72,7 +73,7 @@ export async function importChat(
 }
 
 export async function remove(id: string, options: Options): Promise<void> {
-  await using source = await connectToReachable(options, async (client) =>
+  await using source = await connectWithWorkers(options, async (client) =>
     (await client.getChat(id)).status === "running" ? workerOf(id)(client) : [],
   );
   const { warning } = await source.client.removeChat(id);

@@ -32,6 +32,6 @@ async function examine(path: string, given: FileKind | undefined) {
   const kind = given ?? kindOf(path, file.value);
   if (kind === "acp" && file.value === undefined) return { kind, value: {}, warnings: [] };
   const { noun, understand } = fileKinds[kind];
-  const { value, doubts = [] } = await file.read(`The ${noun} ${path}`, understand);
-  return { kind, value, warnings: await file.locate(doubts) };
+  const { value, warnings = [] } = await file.read(`The ${noun} ${path}`, understand);
+  return { kind, value, warnings: await file.locate(warnings) };
 }

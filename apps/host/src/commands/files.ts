@@ -1,14 +1,15 @@
 import { pipeline } from "node:stream/promises";
 import { styleText } from "node:util";
 import type { FarhandClient } from "@farhand/client";
-import { FarhandError, type FileDiff, messageOf } from "@farhand/core";
+import type { FileDiff } from "@farhand/core";
 import {
   describeGaps,
   describeNoChange,
   describeUncovered,
   fromCheckpointWarning,
 } from "@farhand/core/workdirs";
-import { connectToReachable, type StoreOption, workerOf } from "../connect.ts";
+import { connectWithWorkers, type StoreOption, workerOf } from "../connect.ts";
+import { failWith } from "../failure.ts";
 import { inert, jsonLine, print, say, table } from "../terminal/output.ts";
 import { describeLive } from "../terminal/wording.ts";
 
@@ -25,7 +26,7 @@ export async function diff(
     );
     return isStored ? [] : workerOf(id)(client);
   };
-  await using source = await connectToReachable(options, workerIfNeeded);
+  await using source = await connectWithWorkers(options, workerIfNeeded);
   const toApply = !options.json && !options.stat && !process.stdout.isTTY;
   const changes = await source.client.changes(id, { turn, detail: toApply ? "binary" : undefined });
   const { files, truncated, behind, hidden = [] } = changes;
@@ -51,7 +52,7 @@ async function printPatches(files: FileDiff[]): Promise<void> {
 }
 
 export async function get(id: string, path: string, options: StoreOption): Promise<void> {
-  await using source = await connectToReachable(options, workerOf(id));
+  await using source = await connectWithWorkers(options, workerOf(id));
   const { from, bytes } = await source.client.readFile(id, path);
   if (from === "checkpoint") {
     say(fromCheckpointWarning(path), "yellow");
@@ -60,13 +61,9 @@ export async function get(id: string, path: string, options: StoreOption): Promi
     if (changes?.uncovered) say(describeUncovered(changes.uncovered), "yellow");
   }
   const shown = process.stdout.isTTY ? asInertText(bytes) : bytes;
-  await pipeline(shown, process.stdout, { end: false }).catch((cause: unknown) => {
-    throw new FarhandError(
-      "link_down",
-      `${path} broke off, and is not whole: ${messageOf(cause)}`,
-      { cause },
-    );
-  });
+  await pipeline(shown, process.stdout, { end: false }).catch(
+    failWith("link_down", `${path} broke off, and is not whole`),
+  );
 }
 
 async function* asInertText(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {

@@ -11,7 +11,7 @@ export async function login(options: {
 }): Promise<void> {
   useProxyForFetch();
   if (!options.status) await signIn(options.host);
-  // A variable outranks the login that was just stored, and the user should hear of that.
+  // The status is printed after a sign-in too, since a variable outranks the login that was just stored.
   const status = await github.status({ verify: true });
   if (options.json) await print(jsonLine(status ?? null));
   else

@@ -5,7 +5,7 @@ import { describePlace } from "@farhand/core/chat";
 import { describeSave, listFiles, recoverCommand, shellWord } from "@farhand/core/workdirs";
 import { fromHere } from "../chat-settings.ts";
 import { advice } from "../command-line.ts";
-import { connect, connectToReachable, type StoreOption, workerOf } from "../connect.ts";
+import { connect, connectWithWorkers, type StoreOption, workerOf } from "../connect.ts";
 import { inert, jsonLine, minuteOf, print, say } from "../terminal/output.ts";
 
 export async function move(
@@ -21,7 +21,7 @@ export async function move(
     ...(await workerOf(id)(client)),
     ...(request.to ? [request.to] : []),
   ];
-  await using source = await connectToReachable(options, both);
+  await using source = await connectWithWorkers(options, both);
   const { client } = source;
   const { lastSeq } = await client.getChat(id);
   const chat = await client.move(id, request);

@@ -10,7 +10,7 @@ import {
 import { advice } from "../command-line.ts";
 import { connect } from "../connect.ts";
 import { readDataFile } from "../data-file.ts";
-import { askPastThePipe, canAsk } from "../terminal/asking.ts";
+import { askOnTerminal, canAsk } from "../terminal/asking.ts";
 import { say } from "../terminal/output.ts";
 import { readPrompt } from "../terminal/piped-prompt.ts";
 import { watchTurn } from "../watch-turn.ts";
@@ -29,7 +29,7 @@ export async function run(prompt: string | undefined, options: RunOptions): Prom
     readPrompt(prompt, options.stdin),
     readSettings(options, options.chat !== undefined),
   ]);
-  if (piped) askPastThePipe();
+  if (piped) askOnTerminal();
   const attachments = options.attach && (await readAttachments(options.attach));
   const outputSchema = options.schema === undefined ? undefined : await readSchema(options.schema);
   await using source = await connect(
@@ -48,7 +48,8 @@ export async function run(prompt: string | undefined, options: RunOptions): Prom
     secrets: source.secretsOf(chat, settings.agent),
     chat: before ?? chat,
     json: options.json,
-    // Only an earlier turn's approvals reach us under `all` or `none`. With a `serve`, they have their own asker.
+    // Under `all` or `none`, only an earlier turn can ask for approval. With a `serve`, the command
+    // that started that turn may still be there to answer, so this one's mode does not decide.
     approve: source.standalone ? approve : "ask",
     ifDenied: approve === options.approve ? undefined : nobodyToAsk,
     start: async () =>

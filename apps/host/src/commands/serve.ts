@@ -90,9 +90,10 @@ export async function startServe(options: ServeOptions) {
       failoverMs: options.failover && options.failover * 1000,
       others,
     },
-    { ...listener.reach, defaultAgent: options.defaultAgent, commandLine: commandLineOf(options) },
+    { ...listener.sites, defaultAgent: options.defaultAgent, commandLine: commandLineOf(options) },
   );
-  // Again, so that it closes before the chats do: a command then waits for their next owner.
+  // Added a second time, so that it closes before the chats do.
+  // A command from another source then waits for their next owner.
   resources.use(others);
 
   const page = installed("dist/page");
@@ -102,7 +103,7 @@ export async function startServe(options: ServeOptions) {
     localUrl,
   } = await listener.listen(
     resources,
-    observedApi(existsSync(page) ? withPage(fetch, page, listener.reach) : fetch, health, logger),
+    observedApi(existsSync(page) ? withPage(fetch, page, listener.sites) : fetch, health, logger),
     last?.apiPort,
   );
   const link = `${url}/#token=${await tokens.derive("page", await readSecret())}`;

@@ -4,7 +4,7 @@ import { isProcessGone } from "@farhand/core/support";
 import { connect, type StoreOption } from "../connect.ts";
 import { loopbackFetch } from "../fetches.ts";
 import { readServeNote } from "../home.ts";
-import { inert, jsonLine, minuteOf, print, say, table } from "../terminal/output.ts";
+import { minuteOf, print, printList, say } from "../terminal/output.ts";
 
 export async function create(
   name: string,
@@ -21,12 +21,12 @@ export async function create(
 
 export async function list(options: StoreOption & { json?: boolean }): Promise<void> {
   await using source = await connect(options);
-  const tokens = await source.client.tokens();
-  if (options.json) return print(jsonLine(tokens));
-  if (tokens.length === 0)
-    return say("There are no tokens. Make one with `farhand token create NAME`.");
-  const rows = tokens.map(({ name, scope, createdAt }) => [name, scope, minuteOf(createdAt)]);
-  await print(inert(table([["NAME", "SCOPE", "CREATED"], ...rows])));
+  await printList(await source.client.tokens(), {
+    json: options.json,
+    head: ["NAME", "SCOPE", "CREATED"],
+    row: ({ name, scope, createdAt }) => [name, scope, minuteOf(createdAt)],
+    none: "There are no tokens. Make one with `farhand token create NAME`.",
+  });
 }
 
 export async function revoke(name: string, options: StoreOption): Promise<void> {

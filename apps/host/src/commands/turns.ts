@@ -1,6 +1,6 @@
 import { type ApprovalMode, FarhandError, fromErrorInfo } from "@farhand/core";
 import { connect, type StoreOption, workerOf } from "../connect.ts";
-import { excerpt, jsonLine, print, say, table } from "../terminal/output.ts";
+import { excerpt, printList, say } from "../terminal/output.ts";
 import { watchTurn } from "../watch-turn.ts";
 
 type Options = StoreOption & { json?: boolean };
@@ -107,14 +107,10 @@ export async function queue(
       ? client.removeQueued(id, found.id)
       : client.editQueued(id, found.id, { text, first }));
   }
-  const prompts = await client.queue(id);
-  if (options.json) await print(jsonLine(prompts));
-  else if (prompts.length === 0) say("The queue is empty.");
-  else
-    await print(
-      table([
-        ["TURN", "PROMPT"],
-        ...prompts.map((queued) => [queued.id.slice(0, 8), excerpt(queued.text)]),
-      ]),
-    );
+  await printList(await client.queue(id), {
+    json: options.json,
+    head: ["TURN", "PROMPT"],
+    row: (queued) => [queued.id.slice(0, 8), excerpt(queued.text)],
+    none: "The queue is empty.",
+  });
 }

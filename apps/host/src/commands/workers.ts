@@ -1,7 +1,8 @@
-import type { FarhandClient } from "@farhand/client";
+import { viewOfWorker } from "@farhand/client";
 import type { WorkerStatus } from "@farhand/core";
-import { connect, connectToReachable, type StoreOption } from "../connect.ts";
-import { excerpt, jsonLine, print, say, table } from "../terminal/output.ts";
+import { allWorkers, connect, connectWithWorkers, type StoreOption } from "../connect.ts";
+import { excerpt, print, printList, say } from "../terminal/output.ts";
+import { noWorkers } from "../terminal/wording.ts";
 
 export async function pair(
   name: string,
@@ -29,7 +30,7 @@ export async function unpair(
     await source.client.revokePool(name);
     return say(`The code of pool ${name} is revoked. Its members stay paired.`);
   }
-  await using source = await connectToReachable(options, async () => [name]);
+  await using source = await connectWithWorkers(options, async () => [name]);
   await source.client.unpair(name);
   say(`Worker ${name} is unpaired.`);
 }
@@ -50,32 +51,22 @@ export async function shareLogin(
 }
 
 export async function list(options: StoreOption & { json?: boolean }): Promise<void> {
-  const everyone = async (client: FarhandClient) =>
-    (await client.workers()).map(({ name }) => name);
-  await using source = await connectToReachable(options, everyone);
+  await using source = await connectWithWorkers(options, allWorkers);
   const workers = await source.client.workers();
-  if (options.json) await print(jsonLine(workers));
-  else if (workers.length === 0) say("No workers yet. Add one with `farhand pair NAME`.");
-  else
-    await print(
-      table([["NAME", "STATE", "TURNS", "POOL AND LABELS", "LINK"], ...workers.map(row)]),
-    );
+  const head = ["NAME", "STATE", "TURNS", "POOL AND LABELS", "LINK"];
+  await printList(workers, { json: options.json, head, row, none: noWorkers });
   if (!options.json) for (const { mismatch } of workers) if (mismatch) say(mismatch, "yellow");
 }
 
 function row(worker: WorkerStatus): string[] {
-  const { name, online, joined, url, dial, hubs, latencyMs, pool, labels = {}, capacity } = worker;
-  const latency = latencyMs === undefined ? "" : ` (${Math.round(latencyMs)} ms)`;
-  const linked = worker.draining ? "draining" : `online${latency}`;
-  const labelled = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+  const { name, latencyMs, pool, running, capacity, sharesLogin } = worker;
+  const { state, labels, route } = viewOfWorker(worker);
+  const about = [pool ?? [], labels, sharesLogin ? "(has your login)" : []].flat().join(" ");
   return [
     name,
-    online ? linked : worker.mismatch ? "other version" : joined ? "offline" : "not joined yet",
-    capacity ? `${worker.running}/${capacity}` : "",
-    excerpt(
-      [pool ?? [], labelled, worker.sharesLogin ? "(has your login)" : []].flat().join(" "),
-      80,
-    ),
-    dial ? `dialled at ${dial}` : `dials ${url ?? `the hub ${hubs?.join(" or ")}`}`,
+    state === "online" && latencyMs !== undefined ? `online (${Math.round(latencyMs)} ms)` : state,
+    capacity ? `${running}/${capacity}` : "",
+    excerpt(about, 80),
+    route,
   ];
 }

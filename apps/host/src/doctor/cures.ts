@@ -10,7 +10,7 @@ import { farhand, installed } from "../installation.ts";
 import { storePath } from "../stores.ts";
 
 /** What a cure may have to repeat or name. All of it is from this machine. */
-export interface Asked {
+export interface CureContext {
   store?: string;
   server?: string;
   /** The agent that was read here, and its file if it has one. */
@@ -30,7 +30,7 @@ const network: Hop[] = ["source", "link", "hub"];
  * One line for a shell. It is chosen here, and of what a remote party said it takes only plain names,
  * since it will be pasted. Undefined where the finding's own words are all that is known.
  */
-export function cureFor(finding: Finding, asked: Asked): string | undefined {
+export function cureFor(finding: Finding, asked: CureContext): string | undefined {
   const { hop, state, code, reason } = finding;
   if (state === "ok" || state === "unreached") return undefined;
   const rules = state === "note" ? forNotes(asked) : forFaults(finding, asked);
@@ -39,7 +39,7 @@ export function cureFor(finding: Finding, asked: Asked): string | undefined {
   return rules.find(fits)?.[2];
 }
 
-function forNotes({ store }: Asked): Rule[] {
+function forNotes({ store }: CureContext): Rule[] {
   return [
     ["git", undefined, "sudo apt install git  # or your system's way"],
     ["data", "limit_exceeded", `du -sh ${shellWord(home)}/*`],
@@ -50,7 +50,7 @@ function forNotes({ store }: Asked): Rule[] {
 }
 
 /** The first that fits is the cure. */
-function forFaults({ subject = "", url = "" }: Finding, asked: Asked): Rule[] {
+function forFaults({ subject = "", url = "" }: Finding, asked: CureContext): Rule[] {
   const { store, server, servePid } = asked;
   const name = /^\w[\w.-]{0,63}$/.test(subject) ? subject : undefined;
   const [address = "URL", host = "HOST"] = /^wss?:\/\/(\w[\w.-]*)[\w.:/-]*$/.exec(url) ?? [];
@@ -210,14 +210,14 @@ function forFaults({ subject = "", url = "" }: Finding, asked: Asked): Rule[] {
 }
 
 /** An agent is a file here, or the variables here, or else the default of the running source. */
-function mendAgent({ agent, origin }: Asked, field = "", variable = "FARHAND_ENDPOINT=URL") {
+function mendAgent({ agent, origin }: CureContext, field = "", variable = "FARHAND_ENDPOINT=URL") {
   const remark = field && `  # ${field}`;
   if (origin) return edit(origin) + remark;
   if (agent ?? process.env.FARHAND_ENDPOINT) return `export ${variable}${remark}`;
   return `${farhand} doctor --agent FILE  # or mend ${field || "the model"} in the source's default agent`;
 }
 
-function setVariable({ agent }: Asked): string {
+function setVariable({ agent }: CureContext): string {
   const unset = agent && variablesOf(agent).find((name) => process.env[name] === undefined);
   return unset ? `export ${unset}=VALUE` : "export NAME=VALUE  # for serve, and start it again";
 }

@@ -5,7 +5,7 @@ import type { FarhandClient } from "@farhand/client";
 import { FarhandError, hasCode, type WorkerStatus } from "@farhand/core";
 import { brokenBy, examine, type Finding } from "@farhand/core/api";
 import { abortable, isProcessGone } from "@farhand/core/support";
-import { linkWorkers, serveClient, standIn, type StoreOption } from "../connect.ts";
+import { linkWorkers, serveClient, replaceServe, type StoreOption } from "../connect.ts";
 import { readServeNote, type ServeNote } from "../home.ts";
 import { hubAccess } from "../hub-token.ts";
 import { existingSecret, newSecret } from "../secret.ts";
@@ -25,7 +25,7 @@ export interface FoundSource {
 }
 
 /** Longer than a source waits for MongoDB, which it asks for the caller's token. */
-const patienceMs = 8000;
+const timeoutMs = 8000;
 
 /** The source that any other command would use. All that it opens is closed with `resources`. */
 export async function findSource(
@@ -35,18 +35,18 @@ export async function findSource(
   if (server) {
     const { remoteClient } = await import("../remote-server.ts");
     // Only once it is known to hold no token may the address be shown.
-    return greet(() => [remoteClient(server), server]);
+    return askWhoItIs(() => [remoteClient(server), server]);
   }
   const note = await readServeNote();
   const { api } = note ?? {};
   const isOurs = await Promise.try(() => api?.store === storeFingerprint(store)).catch(() => false);
   const client = isOurs || store === undefined ? serveClient(api, store) : undefined;
   if (api && client) {
-    const [greeted, inspected] = await Promise.all([
-      greet(() => [client, `\`farhand serve\` (process ${api.pid}) at ${api.url}`]),
+    const [answered, inspected] = await Promise.all([
+      askWhoItIs(() => [client, `\`farhand serve\` (process ${api.pid}) at ${api.url}`]),
       isOurs ? inspect(store) : undefined,
     ]);
-    return { ...greeted, store: inspected?.store };
+    return { ...answered, store: inspected?.store };
   }
 
   const found = await inspect(store);
@@ -56,7 +56,7 @@ export async function findSource(
     const source: Finding = { hop: "source", state: "broken", code: "link_down", seen };
     return { store: isOurs ? found.store : undefined, source };
   }
-  // Its name may be mistyped.
+  // A store that was named but does not exist may be a typing mistake.
   if (found.isFresh && store !== undefined) found.store.state = "note";
   else if (found.isFresh && note) {
     const seen = "The last `farhand serve` here used another store. Name it, to have it checked.";
@@ -65,11 +65,11 @@ export async function findSource(
   return { ...found, ...(await becomeSource(resources, found.isFresh ? "memory" : store, note)) };
 }
 
-async function greet(find: () => [FarhandClient, name: string]): Promise<FoundSource> {
+async function askWhoItIs(find: () => [FarhandClient, name: string]): Promise<FoundSource> {
   const found: FoundSource = {};
   const source = await examine("source", async () => {
     const [client, name] = find();
-    const signal = AbortSignal.timeout(patienceMs);
+    const signal = AbortSignal.timeout(timeoutMs);
     try {
       found.workerUrl = (await abortable(client.me(signal), signal)).workerUrl;
       found.client = client;
@@ -89,7 +89,7 @@ async function greet(find: () => [FarhandClient, name: string]): Promise<FoundSo
 async function inspect(option: string | undefined) {
   let isFresh = false;
   const store = await examine("store", async () => {
-    const seen = await abortable(inspectStore(option), AbortSignal.timeout(2 * patienceMs));
+    const seen = await abortable(inspectStore(option), AbortSignal.timeout(2 * timeoutMs));
     isFresh = seen === undefined;
     return seen ?? "There is none yet. The first chat or pairing makes it.";
   });
@@ -103,11 +103,11 @@ async function becomeSource(
 ): Promise<FoundSource> {
   const directory = await mkdtemp(join(tmpdir(), "farhand-doctor-"));
   resources.defer(() => rm(directory, { recursive: true, force: true, maxRetries: 3 }));
-  const { source, client } = await standIn(resources, note, {
+  const { source, client } = await replaceServe(resources, note, {
     store: resources.use(await openStore(store)),
     // Only a store that has no key yet, and so no worker to link, will take a made-up one.
     secret: (await existingSecret()) ?? newSecret(),
-    // The next `serve` would use this token.
+    // The hub is checked with the token that the next `serve` would use.
     hub: process.env.FARHAND_HUB_TOKEN ? await hubAccess(note?.hub?.urls) : note?.hub,
     directory,
   });
@@ -116,7 +116,7 @@ async function becomeSource(
     client,
     source: { hop: "source", state: note ? "note" : "ok", seen },
     async link(workers) {
-      // The store may be a copy of that one's, whose workers would leave it for this process.
+      // This store may be a copy of the running `serve`'s, whose workers would then leave it for this process.
       if (note?.api && !isProcessGone(note.api.pid)) {
         const message = "A `farhand serve` with another store is running, so no worker is linked.";
         throw new FarhandError("conflict", message, { reason: "locked" });

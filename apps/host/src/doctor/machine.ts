@@ -9,7 +9,7 @@ import { abortable } from "@farhand/core/support";
 import manifest from "../../package.json" with { type: "json" };
 import { home } from "../home.ts";
 
-const patienceMs = 5000;
+const timeoutMs = 5000;
 const freeBytes = { least: 64 * 2 ** 20, ample: 2 ** 30 };
 
 /** The launcher has refused a Node that is too old. */
@@ -20,8 +20,8 @@ export function checkNode(): Finding {
 }
 
 export async function checkGit(): Promise<Finding> {
-  // As for checkpoints, never a "git" among the user's files.
-  const options = { timeout: patienceMs, cwd: dirname(process.execPath), windowsHide: true };
+  // It runs in Node's directory, so that a program named "git" among the user's files is never started.
+  const options = { timeout: timeoutMs, cwd: dirname(process.execPath), windowsHide: true };
   const answer = await promisify(execFile)("git", ["--version"], options).catch(() => undefined);
   const [version, major, minor] = /(\d+)\.(\d+)(?:\.\d+)?/.exec(answer?.stdout ?? "") ?? [];
   if (Number(major) * 1000 + Number(minor) >= 2030)
@@ -32,7 +32,7 @@ export async function checkGit(): Promise<Finding> {
 }
 
 export function checkData(): Promise<Finding> {
-  return abortable(lookAtHome(), AbortSignal.timeout(patienceMs)).catch((error: unknown) => ({
+  return abortable(lookAtHome(), AbortSignal.timeout(timeoutMs)).catch((error: unknown) => ({
     hop: "data",
     state: "broken",
     code: toErrorInfo(error, "forbidden").code,

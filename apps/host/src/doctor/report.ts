@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { type Finding, isFault } from "@farhand/core/api";
 import { excerpt, inert } from "../terminal/output.ts";
-import { type Asked, cureFor } from "./cures.ts";
+import { type CureContext, cureFor } from "./cures.ts";
 
 export interface Line extends Finding {
   cure?: string;
@@ -18,7 +18,7 @@ const seenLength = 500;
 const listedWorkers = 10;
 
 /** Adds the cures, and makes each text one inert line that can be shown to a stranger. */
-export function toReport(findings: Finding[], asked: Asked): Line[] {
+export function toReport(findings: Finding[], asked: CureContext): Line[] {
   return findings.map((finding) => {
     const cure = cureFor(finding, asked);
     const subject = finding.subject && safe(finding.subject);

@@ -22,7 +22,7 @@ type Places = (string | null)[];
 const chatHops = ["runtime", "sign-in", "model"] as const;
 const triedWorkers = 4;
 /** Above the sum of the source's own limits. */
-const patienceMs = { source: 20_000, chat: 80_000 };
+const timeoutMs = { source: 20_000, chat: 80_000 };
 
 /** Follows a prompt's way from the store to the model, as far as it leads. */
 export async function walk(resources: AsyncDisposableStack, given: Walk): Promise<Finding[]> {
@@ -40,7 +40,7 @@ export async function walk(resources: AsyncDisposableStack, given: Walk): Promis
   const isWorker = pairings.length > 0 && places.includes(null);
   if (!client || !chat || places.length === 0 || (isWorker && !pairings.some((one) => one.works)))
     return [...findings, ...chatHops.map((hop) => unreached(hop))];
-  // Trust profiles and the places that they name are the source's, which this is not.
+  // This machine is a worker. A trust profile and the places that it names belong to a source, so it is left out.
   const trial = isWorker
     ? { ...chat, agent: chat.agent && { ...chat.agent, metadata: undefined } }
     : chat;
@@ -57,12 +57,12 @@ export async function walk(resources: AsyncDisposableStack, given: Walk): Promis
     ends.push({ hop: "worker", state: "note", seen });
   }
   // With no agent named, a missing sign-in is no fault on a worker, and is the next step on a new machine.
-  const soften = (finding: Finding): Finding => {
+  const explainNoSignIn = (finding: Finding): Finding => {
     if (chat.agent || finding.reason !== "no_credential") return finding;
     if (isWorker) return { ...finding, state: "note", seen: unsignedWorker };
     return isFresh ? { ...finding, state: "todo", seen: unsignedMachine } : finding;
   };
-  return [...findings, ...ends.map(soften)];
+  return [...findings, ...ends.map(explainNoSignIn)];
 }
 
 const unsignedWorker =
@@ -87,7 +87,7 @@ async function checkSource(
     if (!store || (read && isFault(read))) store = read;
     if (!store || !source || isFault(store)) return stop();
 
-    const all = await abortable(listWorkers(client), AbortSignal.timeout(patienceMs.source));
+    const all = await abortable(listWorkers(client), AbortSignal.timeout(timeoutMs.source));
     const paired = all.filter((worker) => (name ?? worker.name) === worker.name);
     const ways = paired.flatMap((worker) => [worker.name, ...(worker.hubs ?? [])]);
     const before = probed.filter(({ subject = "" }) => !name || ways.includes(subject));
@@ -130,7 +130,7 @@ async function checkChat(client: FarhandClient, chat: ChatCheck) {
 }
 
 async function ask(client: FarhandClient, chat?: ChatCheck): Promise<Finding[]> {
-  const signal = AbortSignal.timeout(chat ? patienceMs.chat : patienceMs.source);
+  const signal = AbortSignal.timeout(chat ? timeoutMs.chat : timeoutMs.source);
   const answer = await abortable(client.check(chat, signal), signal).catch((error: unknown) => {
     throw signal.aborted ? new FarhandError("link_down", "The source stopped answering.") : error;
   });

@@ -45,8 +45,9 @@ export async function checkWorkers(
 ): Promise<CheckedWorkers> {
   const isCut = (subject: string) => before.some((one) => one.subject === subject && isFault(one));
   const isBehindFault = ({ name, hubs }: WorkerStatus) => hubs?.every(isCut) ?? isCut(name);
-  const excuseOf = (worker: WorkerStatus) => (named ? undefined : excuse(worker, Boolean(link)));
-  const expected = paired.filter((worker) => excuseOf(worker) === undefined || worker.pool);
+  const whyAway = (worker: WorkerStatus) =>
+    named ? undefined : reasonToBeAway(worker, Boolean(link));
+  const expected = paired.filter((worker) => whyAway(worker) === undefined || worker.pool);
   const wanted = expected.filter((worker) => worker.joined && !isBehindFault(worker));
 
   let workers = paired;
@@ -76,14 +77,17 @@ export async function checkWorkers(
   }
   for (const worker of workers) {
     const isHidden = !worker.online && worker.joined && isBehindFault(worker);
-    findings.push(isHidden ? unreached("worker", worker.name) : describe(worker, excuseOf(worker)));
+    findings.push(isHidden ? unreached("worker", worker.name) : describe(worker, whyAway(worker)));
   }
   const online = workers.flatMap(({ name, online: isOnline }) => (isOnline ? name : []));
   return { findings, online, expected: expected.length > 0 };
 }
 
 /** Why it is no fault if this worker is away. */
-function excuse({ name, joined, pool }: WorkerStatus, standalone: boolean): string | undefined {
+function reasonToBeAway(
+  { name, joined, pool }: WorkerStatus,
+  standalone: boolean,
+): string | undefined {
   if (!joined) return "Its join code has not been used.";
   if (pool) return `It is offline, as members of the pool ${pool} may be.`;
   if (standalone && existsSync(join(home, "start", name)))
@@ -91,7 +95,7 @@ function excuse({ name, joined, pool }: WorkerStatus, standalone: boolean): stri
   return undefined;
 }
 
-function describe(worker: WorkerStatus, excused: string | undefined): Finding {
+function describe(worker: WorkerStatus, reason: string | undefined): Finding {
   const { name: subject, url, dial, hubs, latencyMs, running, capacity } = worker;
   const way = dial
     ? `The source dials ${dial}`
@@ -105,7 +109,7 @@ function describe(worker: WorkerStatus, excused: string | undefined): Finding {
   }
   if (worker.mismatch)
     return { ...base, state: "broken", code: "version_mismatch", seen: worker.mismatch };
-  if (excused) return { ...base, state: "note", seen: excused };
+  if (reason) return { ...base, state: "note", seen: reason };
   return worker.joined
     ? { ...base, state: "broken", code: "worker_offline", seen: `Offline. ${way}.` }
     : { ...base, state: "broken", code: "not_found", seen: "Its join code has not been used." };

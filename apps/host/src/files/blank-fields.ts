@@ -1,4 +1,4 @@
-/** Left out, these allow everything, so a list whose entries are all commented out must not be. */
+/** Leaving one of these fields out allows everything. So one whose entries are all commented out is kept. */
 const limiting = new Set(["available-tools", "allowedTools"]);
 
 /** Makes `tools:` with nothing after it, or `null`, mean that the field is left out. */

@@ -23,7 +23,7 @@ import { withoutBlanks } from "./blank-fields.ts";
 /** What Farhand makes of a file, without its secrets, and what is allowed but may be a mistake. */
 interface Understood {
   value: unknown;
-  doubts?: Fault[];
+  warnings?: Fault[];
 }
 
 export type FileKind = "agent" | "trust" | "mcp" | "acp";
@@ -37,12 +37,12 @@ export const fileKinds: Record<FileKind, { noun: string; understand: Parser<Unde
       const base = ["metadata", "trust-profile"];
       if (reference !== undefined) await checkBases(reference, base, what);
       const inline = typeof reference === "object" ? reference : {};
-      const doubts = [
+      const warnings = [
         ...unknownTools(listedTools(agent)),
         ...unknownTools(toolNamesIn(inline, base), agent),
         ...ruleDoubtsOf(inline, base),
       ];
-      return { value: withoutSecrets(agent), doubts };
+      return { value: withoutSecrets(agent), warnings };
     },
   },
   trust: {
@@ -52,7 +52,7 @@ export const fileKinds: Record<FileKind, { noun: string; understand: Parser<Unde
       await checkBases(profile, [], what);
       return {
         value: profile,
-        doubts: [...unknownTools(toolNamesIn(profile)), ...ruleDoubtsOf(profile)],
+        warnings: [...unknownTools(toolNamesIn(profile)), ...ruleDoubtsOf(profile)],
       };
     },
   },

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { address } from "./values.ts";
 
 /** The options of a command that keeps running. */
-export const operated = (command: Command) =>
+export const withServiceOptions = (command: Command) =>
   command
     .addOption(
       new Option("--log-level <level>", "the least that is logged")

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { operated } from "./operating.ts";
+import { withServiceOptions } from "./operating.ts";
 import { json, lazy, onSource, onStore, program } from "./program.ts";
 import { address, port, repeated, seconds } from "./values.ts";
 
@@ -25,7 +25,9 @@ export function addSourceCommands(): void {
     .description("an offline tour: the real runtime, a scripted model")
     .action(lazy(() => import("../demo/tour.ts"), "demo"));
 
-  operated(onStore("serve", "run the source: it owns the chats, and workers connect to it"))
+  withServiceOptions(
+    onStore("serve", "run the source: it owns the chats, and workers connect to it"),
+  )
     .option("--port <n>", "the port of the page and the API (default: 7421, or any free one)", port)
     .option("--host <address>", "their address (default: 127.0.0.1); any other needs TLS")
     .option("--cert <file>", "a certificate chain in PEM, to speak https://")

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { operated } from "./operating.ts";
+import { withServiceOptions } from "./operating.ts";
 import { json, lazy, onSource, onStore, program } from "./program.ts";
 import { address, count, label, repeated, secondsFrom } from "./values.ts";
 
@@ -32,7 +32,7 @@ export function addWorkerCommands(): void {
     .option("--yes", "really do it")
     .action(lazy(() => import("../commands/forget-workers.ts"), "forgetWorkers"));
 
-  operated(program.command("worker"))
+  withServiceOptions(program.command("worker"))
     .description("run chats for a source")
     .addOption(
       new Option("--join <code>", "the code from `farhand pair`; needed once").env("FARHAND_JOIN"),
@@ -77,7 +77,7 @@ export function addWorkerCommands(): void {
 
   onSource("workers", "list the paired workers").addOption(json()).action(lazy(workers, "list"));
 
-  operated(program.command("hub"))
+  withServiceOptions(program.command("hub"))
     .description("relay between sources and workers that cannot reach each other")
     .option("--listen <host:port>", "where both dial in (default: 127.0.0.1:7422)", address)
     .option("--cert <file>", "a certificate chain in PEM, to speak wss://")

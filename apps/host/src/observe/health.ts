@@ -1,14 +1,15 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { FarhandError, type Logger, messageOf, type RecordStore } from "@farhand/core";
+import { type Logger, messageOf, type RecordStore } from "@farhand/core";
 import { abortable } from "@farhand/core/support";
 import type { ListenAddress } from "@farhand/transport";
+import { failWith } from "../failure.ts";
 
 export interface HealthOption {
   health?: ListenAddress;
 }
 
-const storePatienceMs = 800;
+const storeTimeoutMs = 800;
 const storeCheckEveryMs = 500;
 
 /** Answers liveness and readiness probes. They need no token, so an answer is one fixed word. */
@@ -38,10 +39,9 @@ export class Health {
         response.writeHead(status, { connection: "close" }).end(text),
       );
     });
-    await once(server.listen(port, host), "listening").catch((cause: unknown) => {
-      const message = `--health cannot use ${host}:${port}: ${messageOf(cause)}`;
-      throw new FarhandError("conflict", message, { cause });
-    });
+    await once(server.listen(port, host), "listening").catch(
+      failWith("conflict", `--health cannot use ${host}:${port}`),
+    );
     return { [Symbol.dispose]: () => server.close().closeAllConnections() };
   }
 }
@@ -55,7 +55,7 @@ export function storeProbe(store: RecordStore, logger: Logger): () => Promise<bo
     const read = store.getRecord("health", "probe");
     const forget = () => setTimeout(() => (verdict = undefined), storeCheckEveryMs).unref();
     read.then(forget, forget);
-    return (verdict = abortable(read, AbortSignal.timeout(storePatienceMs)).then(
+    return (verdict = abortable(read, AbortSignal.timeout(storeTimeoutMs)).then(
       () => {
         if (!wasReady) logger.info("Ready again: the store answers.");
         return (wasReady = true);

@@ -42,7 +42,7 @@ async function findModel(): Promise<string | undefined> {
   if (!usesSignIn(model)) return `${id}, by the ACP agent ${model.agent}${from}`;
   const isDirect = backendOf(model) === "copilot-api";
   const [signIn, credential] = await Promise.all([github.status(), github.credential()]);
-  // GitHub's own programs take no ready bearer.
+  // The Copilot runtime and CLI need an OAuth token. Only `copilot-api` can use a bearer token as it is.
   if (signIn && (isDirect || credential?.kind === "oauth"))
     return `${id}, by the GitHub sign-in of ${signIn.account ?? signIn.from}${from ?? ""}`;
   // That back end cannot use the runtime's own sign-in.

@@ -12,7 +12,7 @@ export function canAsk(): boolean {
 }
 
 /** For when standard input held the prompt: answers then come from the terminal itself. */
-export function askPastThePipe(): void {
+export function askOnTerminal(): void {
   if (isatty(0) || !isatty(2)) return;
   try {
     keyboard = new ReadStream(openSync(process.platform === "win32" ? "CONIN$" : "/dev/tty", "r+"));

@@ -1,4 +1,5 @@
-import { errorFields, type Logger, RecentMap, shorten } from "@farhand/core";
+import type { Logger } from "@farhand/core";
+import { errorFields, RecentMap, shorten } from "@farhand/core/support";
 import { jsonLine, print, say } from "./output.ts";
 
 export interface LogOptions {
@@ -28,7 +29,7 @@ export function createLogger(
     (level: keyof Logger) =>
     (message: string, given: Fields = {}) => {
       if (levels.indexOf(level) < levels.indexOf(logLevel)) return;
-      // Strangers and outages repeat a warning without end. A chat's lines come at its users' pace.
+      // An outage or a stranger can repeat a warning without end. A turn's own lines are never dropped.
       const isThrottled = (level === "warn" || level === "error") && !("turnId" in given);
       const suppressed = isThrottled ? throttle(message) : 0;
       if (suppressed === undefined) return;

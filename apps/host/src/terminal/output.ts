@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { styleText } from "node:util";
+import { messageOf } from "@farhand/core";
 import { shorten } from "@farhand/core/support";
 import { advice } from "../command-line.ts";
 
@@ -70,7 +71,7 @@ export function say(text: string, style: Parameters<typeof styleText>[0] = "dim"
 }
 
 export function printError(error: unknown): void {
-  say(`farhand: ${advice(error instanceof Error ? error.message : String(error))}`, "red");
+  say(`farhand: ${advice(messageOf(error))}`, "red");
 }
 
 export function table(rows: string[][]): string {
@@ -80,6 +81,20 @@ export function table(rows: string[][]): string {
   const line = (row: string[]) =>
     row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
   return rows.map((row) => `${line(row).trimEnd()}\n`).join("");
+}
+
+interface ListOptions<T> {
+  json: boolean | undefined;
+  head: string[];
+  row: (item: T) => string[];
+  /** Said in place of an empty table. */
+  none: string;
+}
+
+export async function printList<T>(items: T[], { json, head, row, none }: ListOptions<T>) {
+  if (json) await print(jsonLine(items));
+  else if (items.length === 0) say(none);
+  else await print(inert(table([head, ...items.map(row)])));
 }
 
 let minutes: Intl.DateTimeFormat | undefined;

@@ -30,14 +30,14 @@ async function hasInput(needed: boolean): Promise<boolean> {
   if (kind.isCharacterDevice() || kind.isDirectory()) return false;
   // Shells make pipes. A socket is from a program such as Node, which writes at once or never.
   if (kind.isSocket() && !needed) {
-    if (await speaksWithin(0)) return true;
+    if (await hasDataWithin(0)) return true;
   } else {
     const seconds = process.stderr.isTTY ? 60 : needed ? 10 : 3;
-    if (await speaksWithin(1000)) return true;
+    if (await hasDataWithin(1000)) return true;
     say(
       `Waiting up to ${seconds} s for standard input (--stdin: for ever; --no-stdin: not at all).`,
     );
-    if (await speaksWithin((seconds - 1) * 1000)) return true;
+    if (await hasDataWithin((seconds - 1) * 1000)) return true;
     if (!needed) say("Nothing came, so the prompt goes without it.", "yellow");
   }
   process.stdin.unref().once("data", () => {
@@ -47,7 +47,7 @@ async function hasInput(needed: boolean): Promise<boolean> {
 }
 
 /** Whether standard input has data, or has ended. It takes nothing from it. */
-function speaksWithin(ms: number): Promise<boolean> {
+function hasDataWithin(ms: number): Promise<boolean> {
   return new Promise((resolve) => {
     const settle = (spoke: boolean) => {
       clearTimeout(timer);

@@ -118,7 +118,7 @@ export class TurnPrinter {
   ): Promise<void> {
     if (event.parentCallId !== undefined) return;
     if (event.kind === "reasoning") {
-      // It is complete only after the answer, which a terminal has already shown by then.
+      // Reasoning is complete only after the answer. A terminal has shown that by then, so only a pipe gets it.
       if (event.type === "message.delta")
         return offset === 0 ? this.#aside("Thinking…") : undefined;
       return process.stdout.isTTY

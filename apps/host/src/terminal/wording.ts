@@ -11,6 +11,7 @@ import { describePlace } from "@farhand/core/chat";
 import { advice } from "../command-line.ts";
 import { excerpt, inert } from "./output.ts";
 
+export const noWorkers = "No workers yet. Add one with `farhand pair NAME`.";
 export const sourceAwayNotice =
   "Waiting for `farhand serve` to come back. A turn on a worker goes on.";
 

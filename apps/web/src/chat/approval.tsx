@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "react";
 import { useSource } from "../state/source.ts";
 import { Diff } from "../text/diff.tsx";
 import { LongText } from "../text/long-text.tsx";
-import { hasInvisible, Scrutiny } from "../text/revealed.tsx";
+import { hasInvisible, RevealsAll } from "../text/revealed.tsx";
 import { fieldOf, Form } from "../ui/form.tsx";
 import { legendOf, useKey } from "../ui/keys.ts";
 import { Place } from "../ui/place.tsx";
@@ -58,8 +58,8 @@ export function Approval({ request, worker, more, hasKeys }: ApprovalProps) {
         {ask} on <Place worker={worker} />
         {more > 0 && <small>{more} more after this</small>}
       </h2>
-      <div ref={body} className="request-body mono" tabIndex={0}>
-        <Scrutiny value>
+      <div ref={body} className="request-body mono box" tabIndex={0}>
+        <RevealsAll value>
           <div className="request-subject">
             <LongText text={subject} language={kind === "shell" ? "bash" : undefined} />
           </div>
@@ -69,7 +69,7 @@ export function Approval({ request, worker, more, hasKeys }: ApprovalProps) {
               <LongText text={detail} language="json" />
             </div>
           )}
-        </Scrutiny>
+        </RevealsAll>
       </div>
       {overflows && <p className="warn">There is more than fits. Scroll to read all of it.</p>}
       {hasInvisible(subject + detail) && (

@@ -1,10 +1,6 @@
 import type { ChatSnapshot } from "@farhand/client";
-import {
-  describeGaps,
-  describeNoChange,
-  type FileDiff,
-  fromCheckpointWarning,
-} from "@farhand/core";
+import type { FileDiff } from "@farhand/core";
+import { describeGaps, describeNoChange, fromCheckpointWarning } from "@farhand/core/workdirs";
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { panel } from "../state/panel.ts";
@@ -91,8 +87,7 @@ function NoCheckpoint({ chatId, chat }: ChangesProps) {
 /** It asks again when `version` changes, or the user says so. It never polls, as each answer may cost a snapshot. */
 function Files({ chatId, turnId, version }: { chatId: string; turnId: string; version: string }) {
   const { client } = useSource();
-  const [refreshes, setRefreshes] = useState(0);
-  const loaded = useLoaded(`${version}/${refreshes}`, (signal) =>
+  const loaded = useLoaded(version, (signal) =>
     navigator.locks.request(`farhand-changes-${chatId}`, { signal }, () =>
       client.changes(chatId, { turn: turnId || undefined }, AbortSignal.timeout(300_000)),
     ),
@@ -103,7 +98,7 @@ function Files({ chatId, turnId, version }: { chatId: string; turnId: string; ve
   if (!isLoading && (loaded.value !== value || loaded.error !== error)) setShown(loaded);
   const [count, setCount] = useState(filesAtOnce);
   const refresh = (
-    <button className="link" disabled={isLoading} onClick={() => setRefreshes(refreshes + 1)}>
+    <button className="link" disabled={isLoading} onClick={loaded.reload}>
       Refresh
     </button>
   );
@@ -161,7 +156,7 @@ function File({ chatId, file, open }: { chatId: string; file: FileDiff; open: bo
     </>
   );
   return (
-    <section className="file" aria-label={path}>
+    <section className="file box" aria-label={path}>
       <Fold summary={summary} open={open}>
         {patch ? (
           <Near eager={false} lines={Math.min(additions + deletions + 6, 120)}>

@@ -54,7 +54,7 @@ export function ChatScreen({ chatId }: { chatId: string }) {
       <div className="screen">
         <TopBar title={title} about={exists && <Whereabouts chat={chat} />}>
           {exists && (
-            <div className="top-bar-buttons">
+            <div className="top-bar-buttons row">
               <button
                 className="quiet"
                 title="Plan and usage"
@@ -125,7 +125,7 @@ function Whereabouts({ chat: { chat, worker, cwd } }: { chat: ChatSnapshot }) {
   const { workers, loaded } = useWorkers();
   const status = workers.find(({ name }) => name === worker);
   return (
-    <div className="whereabouts">
+    <div className="whereabouts row">
       <span className="wide-only">{chat?.definition.name} on</span>
       {(worker !== null || !chat?.pool) && <Place worker={worker} />}
       {loaded && worker !== null && !status?.online && (

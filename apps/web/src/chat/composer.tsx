@@ -105,7 +105,7 @@ export function Composer(props: ComposerProps) {
           event.preventDefault();
         }}
       />
-      <div className="composer-bar">
+      <div className="composer-bar row">
         <input
           ref={picker}
           type="file"

@@ -24,7 +24,8 @@ export function InFlight({ chatId, chat, onEdit }: InFlightProps) {
     chat.nodes.some(({ turnId }) => turnId === id);
   const prompts = useLive(outbox.prompts).filter((prompt) => prompt.chatId === chatId);
   const outgoing = prompts.filter((prompt) => !hasArrived(prompt));
-  // Left in the outbox, it would be offered again once its turn is off the chat's last page.
+  // A held-back prompt may have arrived all the same. It is dropped from the outbox, or it would be
+  // offered again once its turn is off the chat's last page.
   const needless = prompts.find((prompt) => prompt.refusal && hasArrived(prompt))?.id;
   useEffect(() => {
     if (needless) attempt(outbox.discard(needless));

@@ -122,7 +122,7 @@ function NewChatForm() {
           <label>
             Model
             <button
-              className="field"
+              className="field clip"
               aria-haspopup="dialog"
               disabled={pool && !lister}
               onClick={() => setChoosing(true)}

@@ -16,7 +16,7 @@ export function SidePanel(props: { shown: Panel; chatId: string; chat: ChatSnaps
   const { shown, chatId, chat } = props;
   return (
     <aside className={`side-panel ${shown.tab}`} aria-label="Side panel">
-      <div className="side-panel-bar">
+      <div className="side-panel-bar row">
         {tabs.map(([tab, label]) => (
           <button
             key={tab}

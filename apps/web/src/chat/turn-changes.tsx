@@ -1,5 +1,8 @@
 import type { ChatSnapshot } from "@farhand/client";
-import { argumentOf, counted, describeGaps, type TranscriptNode } from "@farhand/core";
+import type { TranscriptNode } from "@farhand/core";
+import { argumentOf } from "@farhand/core/chat";
+import { counted } from "@farhand/core/support";
+import { describeGaps } from "@farhand/core/workdirs";
 import { FileDiff } from "lucide-react";
 import { createContext, type ReactNode, use, useMemo } from "react";
 import { panel } from "../state/panel.ts";
@@ -19,7 +22,7 @@ export function detachedTurns(nodes: readonly TranscriptNode[]): string[] {
   return nodes.flatMap((node) => {
     if (node.type !== "tool") return [];
     const cause = node.result?.cause;
-    // The source parses the command. This only saves asking it about every turn.
+    // A rough test for `&`. The source parses the command itself; this only saves asking it about every turn.
     const mayStartJob = /(?<![&>])&(?![&>])/.test(argumentOf(node.input, "command") ?? "");
     const isLeft = cause === "detached" || cause === "unreported" || mayStartJob;
     return isLeft ? [node.turnId ?? ""] : detachedTurns(node.children);

@@ -17,7 +17,7 @@ export function useAnswer() {
   const give = (send: () => Promise<boolean>) =>
     run(async () => {
       const counted = await send().catch((cause: unknown) => {
-        // It stays on show after the connection is back, so it speaks of the past.
+        // The message stays on show after the connection is back, so it is in the past tense.
         if (!hasCode(cause, "link_down")) throw cause;
         throw new Error("The source was out of reach when you answered. Answer again.", { cause });
       });

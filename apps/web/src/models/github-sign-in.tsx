@@ -13,8 +13,7 @@ const endings = { expired: "The code has expired.", denied: "The sign-in was den
 /** The source's GitHub sign-in: whose it is, and the device flow. */
 export function GitHubSignIn({ onChange }: { onChange: () => void }) {
   const { client } = useSource();
-  const [changes, setChanges] = useState(0);
-  const status = useLoaded(String(changes), async () => (await client.loginStatus()) ?? null);
+  const status = useLoaded("", async () => (await client.loginStatus()) ?? null);
   const [pending, setPending] = useState<Extract<LoginStep, { state: "pending" }>>();
   const { run, busy, failure } = useAction();
   const shown = useRef<AbortController>(null);
@@ -26,7 +25,7 @@ export function GitHubSignIn({ onChange }: { onChange: () => void }) {
   const change = (action: () => Promise<void>) =>
     run(async () => {
       await action().finally(() => setPending(undefined));
-      setChanges((count) => count + 1);
+      status.reload();
       onChange();
     });
   const signIn = async () => {

@@ -1,4 +1,6 @@
-import type { BackendName, ModelList, WorkerStatus } from "@farhand/core";
+import type { WorkerStatus } from "@farhand/core";
+import type { ModelList } from "@farhand/core/api";
+import type { BackendName } from "@farhand/core/backend";
 import { useState } from "react";
 import { useSource } from "../state/source.ts";
 import { Dialog } from "../ui/dialog.tsx";
@@ -24,9 +26,7 @@ const titles: Record<BackendName, string> = {
 /** Listing starts each back end, so it happens only when somebody opens this. */
 export function ModelDialog({ worker, chosen, onChoose, onClose }: ModelDialogProps) {
   const { client } = useSource();
-  const [changes, setChanges] = useState(0);
-  const changed = () => setChanges((count) => count + 1);
-  const lists = useLoaded(String(changes), () => client.models({ worker: worker?.name }));
+  const lists = useLoaded("", () => client.models({ worker: worker?.name }));
   const [lent, setLent] = useState(worker?.sharesLogin === true);
   const { run, failure } = useAction();
   const option = (choice: string, label: string) => (
@@ -68,7 +68,7 @@ export function ModelDialog({ worker, chosen, onChoose, onClose }: ModelDialogPr
             <span className="spinner" /> Asking each back end
           </p>
         )}
-        <GitHubSignIn onChange={changed} />
+        <GitHubSignIn onChange={lists.reload} />
         {worker && (
           <label className="check">
             <input
@@ -78,7 +78,7 @@ export function ModelDialog({ worker, chosen, onChoose, onClose }: ModelDialogPr
                 run(async () => {
                   await client.shareLogin(worker.name, checked);
                   setLent(checked);
-                  changed();
+                  lists.reload();
                 })
               }
             />

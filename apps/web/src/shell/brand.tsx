@@ -2,7 +2,7 @@ import icon from "../icon.svg";
 
 export function Brand() {
   return (
-    <span className="brand">
+    <span className="brand row">
       <img src={icon} alt="" /> Farhand
     </span>
   );

@@ -64,7 +64,7 @@ export function ChatList() {
 
   return (
     <>
-      <div className="search">
+      <div className="search row">
         <Search />
         <input
           ref={box}
@@ -139,12 +139,12 @@ const Row = memo(function Row(props: { chat: ChatSummary; isCurrent: boolean; ag
     <div role="listitem">
       {/* A `Link` would be drawn again at each navigation. */}
       <a href={`#${chatLink(id)}`} aria-current={props.isCurrent && "page"}>
-        <span className="chat-title">
+        <span className="chat-title row">
           {parentId && <CornerDownRight role="img" aria-hidden={false} aria-label="Child chat" />}
           <span className="clip">{title || "New chat"}</span>
           <small>{props.age}</small>
         </span>
-        <span className="chat-about">
+        <span className="chat-about row">
           <Place worker={worker ?? pool?.name ?? null} />
           {state ? (
             <span className={`activity ${dot}`}>

@@ -26,7 +26,7 @@ export function Shell() {
     <div className={`shell ${isDrawerOpen ? "drawer-open" : ""}`}>
       <Sidebar />
       <div className="scrim" onClick={() => drawerOpen.set(false)} />
-      <main>
+      <main className="screen">
         {["reconnecting", "failed"].includes(connection.state) && (
           <div className="banner" role="alert">
             <strong>No connection to the source.</strong>{" "}

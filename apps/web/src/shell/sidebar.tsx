@@ -51,7 +51,7 @@ export function Sidebar() {
       }
       onKeyDown={({ key }) => key === "Escape" && drawerOpen.set(false)}
     >
-      <div className="sidebar-head">
+      <div className="sidebar-head row">
         <Brand />
         {canWrite ? (
           <Link href="/" className="button" title={legendOf("newChat")}>
@@ -70,7 +70,7 @@ export function Sidebar() {
         <Destination href="/workspace">
           <PanelsTopLeft /> Workspace
         </Destination>
-        <div className="sidebar-state">
+        <div className="sidebar-state row">
           <span className="activity spacer" role="status" aria-label="Connection">
             <span className={`dot ${dot}`} /> {state}
           </span>
@@ -110,7 +110,7 @@ export function Sidebar() {
 function Destination({ href, children }: { href: string; children: ReactNode }) {
   const [path] = useLocation();
   return (
-    <Link href={href} className="destination" aria-current={path === href && "page"}>
+    <Link href={href} className="destination row" aria-current={path === href && "page"}>
       {children}
     </Link>
   );

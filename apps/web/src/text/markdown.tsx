@@ -21,7 +21,7 @@ const linesOf = (text: string) => countLines(text) + text.length / 200;
 
 export const Markdown = memo(function Markdown(props: { text: string; streaming?: boolean }) {
   const segments = useMemo(() => segmentsOf(props.text), [props.text]);
-  // A long text that comes whole has cost its task enough, so its end is parsed in a later one.
+  // Cutting a long text that arrives whole already takes a while, so none of it is parsed in the same task.
   const [firstLength] = useState(props.text.length);
   const cameWhole = firstLength > keptLength && firstLength === props.text.length;
   const isEager = (index: number) =>

@@ -6,13 +6,13 @@ const deceptive = /((?:[^\P{Cc}\t\n]|\p{Bidi_Control}|[\u{e0000}-\u{e007f}])+)/u
 const invisible = /((?:(?![ \t\n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])+)/u;
 
 /** True inside something that the user is asked to approve: no character may pass unseen. */
-export const Scrutiny = createContext(false);
+export const RevealsAll = createContext(false);
 
 export const hasInvisible = (text: string): boolean => invisible.test(text);
 
 /** Text, with the code point of each hidden character in its place. */
 export function Revealed({ text }: { text: string }): ReactNode {
-  const parts = use(Scrutiny)
+  const parts = use(RevealsAll)
     ? text.split(invisible)
     : text.replaceAll(/\r(?=\n|$)/g, "").split(deceptive);
   return parts.map((part, index) =>

@@ -26,7 +26,7 @@ export function ToolCard({ node, children }: { node: ToolNode; children: ReactNo
   const open = chosen ?? (wasBusy || isNotable);
 
   return (
-    <div className="tool" role="group" aria-label={`Tool ${node.name}`}>
+    <div className="tool box" role="group" aria-label={`Tool ${node.name}`}>
       <button className="tool-head" aria-expanded={open} onClick={() => choose(!open)}>
         <Icon className="tool-icon" />
         <ChevronRight className="chevron" />
@@ -35,7 +35,7 @@ export function ToolCard({ node, children }: { node: ToolNode; children: ReactNo
           <Revealed text={firstWords(subject)} />
         </span>
         {subagent && <span className="faint clip wide-only">{subagent.name}</span>}
-        <span className="tool-state">
+        <span className="tool-state row">
           <Place worker={node.worker} />
           <ToolState {...call} />
         </span>

@@ -21,7 +21,7 @@ export function TurnEnd({
   return (
     <div className="turn-end">
       {error && <p className="failure">{error.message}</p>}
-      <div className="turn-line">
+      <div className="turn-line row">
         <span className={`ending ${status}`}>{endings[status]}</span>
         <span className="clip">{facts.filter(Boolean).join(" · ")}</span>
         <TurnChanges turnId={turnId} />

@@ -19,7 +19,7 @@ export function Toast() {
   const message = useLive(failure);
   return (
     message && (
-      <div className="toast" role="alert">
+      <div className="toast row" role="alert">
         <span>{message}</span>
         <IconButton icon={X} label="Dismiss" onClick={() => failure.set("")} />
       </div>

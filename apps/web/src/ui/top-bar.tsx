@@ -6,7 +6,7 @@ import { IconButton } from "./icon-button.tsx";
 
 export function TopBar(props: { title: string; about?: ReactNode; children?: ReactNode }) {
   return (
-    <header className="top-bar">
+    <header className="top-bar row">
       <IconButton
         icon={Menu}
         label="Show the chats"

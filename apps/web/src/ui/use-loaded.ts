@@ -1,11 +1,10 @@
 import { messageOf } from "@farhand/core";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useReducer, useState } from "react";
 
-/** Asks the source for something, and again whenever `key` changes. Both fields are absent meanwhile. */
-export function useLoaded<T>(
-  key: string,
-  load: (unwanted: AbortSignal) => Promise<T>,
-): { value?: T; error?: string } {
+/** Loads something, and again on `reload` or a new `version`. While it loads, there is no `value` or `error`. */
+export function useLoaded<T>(version: string, load: (unwanted: AbortSignal) => Promise<T>) {
+  const [reloads, reload] = useReducer((count: number) => count + 1, 0);
+  const key = `${version}/${reloads}`;
   const [outcome, setOutcome] = useState<{ key: string; value?: T; error?: string }>();
   const start = useEffectEvent(load);
   useEffect(() => {
@@ -17,5 +16,6 @@ export function useLoaded<T>(
     );
     return () => current.abort();
   }, [key]);
-  return outcome?.key === key ? outcome : {};
+  const { value, error } = outcome?.key === key ? outcome : {};
+  return { value, error, reload };
 }

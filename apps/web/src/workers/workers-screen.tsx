@@ -1,3 +1,4 @@
+import { viewOfWorker } from "@farhand/client";
 import type { WorkerStatus } from "@farhand/core";
 import { Plus, Unlink } from "lucide-react";
 import { useState } from "react";
@@ -30,7 +31,7 @@ export function WorkersScreen() {
         </Empty>
       ) : (
         <div className="sheet" tabIndex={0}>
-          <ul className="workers" aria-label="Workers">
+          <ul className="workers box" aria-label="Workers">
             {workers.map((worker) => (
               <li key={worker.name}>
                 <Worker worker={worker} isKnown={connection.state !== "reconnecting"} />
@@ -62,30 +63,31 @@ export function WorkersScreen() {
   );
 }
 
-function stateOf({ online, joined, draining, mismatch }: WorkerStatus) {
-  if (mismatch) return ["Other version", "failed"];
-  if (!online) return joined ? ["Offline", "failed"] : ["Not joined yet", ""];
-  return draining ? ["Draining", "waiting"] : ["Online", "online"];
-}
+const dots = {
+  online: "online",
+  draining: "waiting",
+  offline: "failed",
+  "other version": "failed",
+  "not joined yet": "",
+};
 
 function Worker({ worker, isKnown }: { worker: WorkerStatus; isKnown: boolean }) {
-  const { name, pool, labels = {}, running = 0, capacity, latencyMs, url, dial, hubs } = worker;
-  const [state, dot] = isKnown ? stateOf(worker) : ["Unknown", ""];
-  const tags = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
-  const route = dial ? `dialled at ${dial}` : `dials ${url ?? hubs?.join(" or ") ?? "the source"}`;
+  const { name, pool, running = 0, capacity, latencyMs } = worker;
+  const { state, labels, route } = viewOfWorker(worker);
   const isLinked = isKnown && worker.online;
   return (
     <>
       <div className="worker-name">
         <Place worker={name} />
         <span className="faint small">
-          {[pool && `pool ${pool}`, ...tags, route].filter(Boolean).join(" · ")}
+          {[pool && `pool ${pool}`, ...labels, route].filter(Boolean).join(" · ")}
         </span>
         {isKnown && worker.mismatch && <span className="small">{worker.mismatch}</span>}
       </div>
       <div className="worker-facts">
         <span>
-          <span className={`dot ${dot}`} /> {state}
+          <span className={`dot ${isKnown ? dots[state] : ""}`} />{" "}
+          {isKnown ? state.replace(/^./, (first) => first.toUpperCase()) : "Unknown"}
         </span>
         <span>
           {isLinked && capacity && (

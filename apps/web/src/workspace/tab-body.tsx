@@ -47,7 +47,7 @@ function ChatTab({ chatId }: { chatId: string }) {
   const watched = useChat(chatId);
   return (
     <div className="screen">
-      <div className="whereabouts">
+      <div className="whereabouts row">
         {watched.chat.loaded && <Place worker={watched.chat.worker} />}
         <Link href={chatLink(chatId)}>Open in full</Link>
       </div>

@@ -1,4 +1,4 @@
-import type { Entity, Tab } from "@farhand/core";
+import type { Entity, Tab } from "@farhand/core/api";
 import { Box, Braces, Globe, MessageSquare, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { hasUnseenTab } from "../state/panel.ts";
@@ -10,8 +10,8 @@ import { attempt } from "../ui/toasts.tsx";
 import { EntityList, EntityView } from "./entities.tsx";
 import { TabBody } from "./tab-body.tsx";
 
-/** What a reader has turned to without telling the source. It holds until the layout changes. */
-interface Glance {
+/** What this tab shows in place of the source's selection. It holds until the layout changes. */
+interface LocalChoice {
   paneId?: string;
   tabId?: string;
   /** The list of entities, or with an id one of them. */
@@ -28,9 +28,9 @@ export function Workspace({ besideChat }: { besideChat?: string }) {
   const { client, canWrite } = useSource();
   const { layout, entities, loaded } = useWorkspace();
   const stamp = JSON.stringify([layout.selectedPaneId, layout.panes.map((p) => p.activeTabId)]);
-  const [held, hold] = useState<Glance & { stamp?: string }>({});
-  const glance: Glance = held.stamp === stamp ? held : {};
-  const look = (next: Glance) => hold({ ...next, stamp });
+  const [held, hold] = useState<LocalChoice & { stamp?: string }>({});
+  const local: LocalChoice = held.stamp === stamp ? held : {};
+  const look = (next: LocalChoice) => hold({ ...next, stamp });
   const isUnseen = useLive(hasUnseenTab);
   useEffect(() => hasUnseenTab.set(false), [isUnseen]);
 
@@ -45,11 +45,11 @@ export function Workspace({ besideChat }: { besideChat?: string }) {
       </Empty>
     );
   }
-  const pane = layout.panes.find((p) => p.entityId === (glance.paneId ?? layout.selectedPaneId));
-  const tab = glance.entities
+  const pane = layout.panes.find((p) => p.entityId === (local.paneId ?? layout.selectedPaneId));
+  const tab = local.entities
     ? undefined
-    : pane?.tabs.find(({ id }) => id === (glance.tabId ?? pane.activeTabId));
-  const entity = entities.find(({ entityId }) => entityId === glance.entities);
+    : pane?.tabs.find(({ id }) => id === (local.tabId ?? pane.activeTabId));
+  const entity = entities.find(({ entityId }) => entityId === local.entities);
 
   const selectPane = (paneId: string) => {
     look({ paneId });
@@ -65,7 +65,7 @@ export function Workspace({ besideChat }: { besideChat?: string }) {
   };
 
   return (
-    <div className="workspace">
+    <div className="workspace screen">
       <div className="panes">
         {pane && (
           <select
