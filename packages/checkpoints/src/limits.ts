@@ -13,7 +13,7 @@ export const checkpointLimits = {
   repositories: 100,
   /** The commits carried for one repository. */
   commits: 20_000,
-  /** The unreadable paths of one checkpoint, and those of which it says why they are absent. */
+  /** A manifest's `absences`, which include every unreadable path. */
   absences: 1000,
   /** A tree, a commit or a manifest may have this size even if `maxBytes` is less. */
   recordBytes: 16 * MiB,

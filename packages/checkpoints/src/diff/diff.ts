@@ -104,7 +104,7 @@ async function compare(
   return { files, truncated: true, omitted: omitted.concat(unlisted) };
 }
 
-/** Takes one file's patch. Nothing, and no memory spent, if it is longer than `limit`. */
+/** Takes one file's patch. Undefined, with no memory spent, if it is longer than `limit`. */
 async function readPatch(reader: ByteReader, sections: number, limit: number) {
   const parts: Buffer[] = [];
   const start = reader.position;

@@ -54,7 +54,7 @@ export function isUnwritten(entry: IndexStat, stats: BigIntStats | undefined): b
   return !!stats && timeText(stats.mtimeNs) === entry.mtime && Number(stats.size) === entry.size;
 }
 
-/** The same, and git would not look again: nothing else has changed, and the index is younger. */
+/** Whether git would take the file for unmodified without reading it. */
 export function isUntouched(entry: IndexStat, stats: BigIntStats | undefined, index: BigIntStats) {
   return (
     !!stats &&
@@ -83,7 +83,7 @@ export function setIndexStats(
       const { ctimeNs, mtimeNs, dev, ino, uid, gid, size } = file.stats;
       const mode = BigInt(index.readUInt32BE(at + 24));
       const times = [ctimeNs, mtimeNs].flatMap((time) => [time / billion, time % billion]);
-      // A file of another size is modified, and git looks no further.
+      // Git takes a file of another size for modified, without running its filter.
       const fields = [...times, dev, ino, mode, uid, gid, file.modified ? 0xffff_ffffn : size];
       for (const [place, value] of fields.entries())
         index.writeUInt32BE(Number(BigInt.asUintN(32, value)), at + 4 * place);

@@ -58,7 +58,7 @@ export async function restoreIndex(
   renameSync(draft, index);
 }
 
-/** Git cannot have compared the filtered files with the draft, so it is told what is known of them. */
+/** Marks each filtered file in `draft` as modified or not, which git could tell only by running the filter. */
 async function markFiltered(
   repository: UserRepository,
   draft: string,

@@ -74,7 +74,7 @@ export class RepositoryRestore {
     return names.length > 0 || !this.#from ? names : undefined;
   }
 
-  /** The branches that must change, each with its new commit; none, if it is to go. */
+  /** The branches that must change, each with its new commit, or undefined if it is to be deleted. */
   #moves(present: Map<string, { id: string }>): Map<string, string | undefined> {
     const { branch, head, branches = [] } = this.#to.history;
     const wanted = new Map<string, string | undefined>(this.#job.undo ? branches : []);
@@ -134,7 +134,7 @@ export class RepositoryRestore {
 
   /** `draft` is the directory to build a new repository in. */
   async apply(draft: { name: string; mode: number }, resumed: boolean): Promise<void> {
-    // A new repository is built aside, so one that a killed restore has left is complete.
+    // A killed restore made this repository. It was renamed into place last, so it is complete.
     if (this.#existing && !this.#from) return;
     const repository =
       this.#existing?.repository ?? this.#create(join(this.#job.root, draft.name), draft.mode);
@@ -206,7 +206,7 @@ export class RepositoryRestore {
     await restoreIndex(this.#job, repository, this.#to, this.#standInForms);
   }
 
-  /** Not to be aborted: it is quick, and git would be stopped with its locks held. */
+  /** It takes no signal: moving refs is quick, and a git that is stopped leaves its locks behind. */
   async #moveRefs(repository: UserRepository, resumed: boolean): Promise<void> {
     const { branch, head, refs } = this.#to.history;
     const present = this.#existing?.refs ?? new Map<string, { id: string }>();

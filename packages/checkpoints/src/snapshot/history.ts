@@ -88,8 +88,8 @@ async function carriedCommits(repository: UserRepository, tips: string[], signal
     const listed = await gitRecords(repository, command, { input: tips, signal });
     return new Set([...tips, ...listed.map((id) => id.replace("-", ""))]);
   };
-  // A restored repository is shallow. Keeping what it has pushed since lets it go back to the
-  // clone that it came from with no gap in between.
+  // A restored repository is shallow. Its pushed commits are carried too, or the clone that it came
+  // from would get a history with a gap.
   if (statOf(join(repository.commonDir, "shallow"))) {
     const all = await list(shortHistory);
     if (all.size <= shortHistory) return all;

@@ -35,7 +35,7 @@ export interface Unlisted {
   repositories: Map<string, string[]>;
 }
 
-/** The paths that a restore brought and git does not list. Unless `sifted`, as the first release wrote it, it has the others too. */
+/** The restored paths that git does not list here. The first release may have noted all, with `sifted` false. */
 const broughtSchema = z.object({ sifted: z.boolean(), paths: z.array(z.string()) });
 
 /** Takes the snapshots of one working directory, one at a time. */

@@ -84,7 +84,7 @@ export const manifestSchema = z.strictObject({
   within: z.strictObject({ prefix: z.string(), commits: commitsSchema }).optional(),
   /** If the directory's own git state is not carried: the filters that are set up there. */
   filters: filterNamesSchema.optional(),
-  /** A blob of JSON, unless they are the standard ones. */
+  /** A blob of `Permissions` as JSON. Absent if all files have the standard ones. */
   permissions: idSchema.optional(),
   absences: absencesSchema.optional(),
   leftBehind: leftBehindSchema.optional(),

@@ -36,7 +36,7 @@ export function kindOf({ mode }: Entry): Kind {
   return mode === modes.executable ? "executable" : "file";
 }
 
-/** Undefined if they are the standard ones. `scratch` is a directory in which to find out the umask. */
+/** Undefined if all have the standard permissions. `scratch` is a directory in which to find out the umask. */
 export function permissionsOf(
   files: WorkingFile[],
   directories: Map<string, number>,

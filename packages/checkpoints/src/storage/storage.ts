@@ -72,7 +72,7 @@ export class CheckpointStorage {
       replaceFile(join(directory, "HEAD"), "ref: refs/heads/none\n");
       replaceFile(join(directory, "config"), config);
       replaceFile(join(directory, "info", "attributes"), "* -filter\n");
-      // In case it is within the working directory.
+      // The private directory may lie within the working directory.
       replaceFile(join(directory, ".gitignore"), "*\n");
       replaceFile(join(directory, "birth"), randomUUID());
     }
