@@ -678,9 +678,6 @@ importers:
 
   packages/agent-chat:
     dependencies:
-      '@farhand/checkpoints':
-        specifier: workspace:^
-        version: link:../checkpoints
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
@@ -693,12 +690,12 @@ importers:
       '@farhand/topology':
         specifier: workspace:^
         version: link:../topology
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../workdirs
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
-      unbash:
-        specifier: ^6.0.6
-        version: 6.0.6
       zod:
         specifier: ^4.6.7
         version: 4.6.7

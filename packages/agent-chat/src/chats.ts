@@ -21,7 +21,7 @@ import type {
   QueuedPrompt,
 } from "@farhand/core/api";
 import { attachmentSchema } from "@farhand/core/chat";
-import type { ChatRecord, EventQuery } from "@farhand/core/store";
+import { type ChatRecord, type EventQuery, readEvent } from "@farhand/core/store";
 import { parseOrThrow, withTimeout } from "@farhand/core/support";
 import type { AgentChat } from "./agent-chat.ts";
 import { attachmentPath } from "./log/attachments.ts";
@@ -47,13 +47,7 @@ import {
   forgetStaleSessions,
   stopRemovedChat,
 } from "./ownership/removal.ts";
-import {
-  activeBelow,
-  activeChats,
-  readChat,
-  readEvent,
-  type StoredChat,
-} from "./log/stored-chat.ts";
+import { activeBelow, activeChats, readChat, type StoredChat } from "./log/stored-chat.ts";
 import { Saves } from "./files/saves.ts";
 import { Takeover } from "./ownership/takeover.ts";
 import { Upkeep } from "./ownership/upkeep.ts";
@@ -283,7 +277,7 @@ export class Chats implements AsyncDisposable {
   async remove(id: string): Promise<{ warning?: string }> {
     const state = await this.#open.whileClosed(id, () => deleteChat(this.#host, this.#leases, id));
     this.#owned.forgetSecrets(id);
-    await this.#host.files.forget(state.key);
+    await this.#host.files.changes.forget(state.key);
     return stopRemovedChat(this.#host, state);
   }
 
@@ -341,7 +335,11 @@ export class Chats implements AsyncDisposable {
   /** Closes every chat. The store belongs to the caller, and stays open. */
   async close(): Promise<void> {
     this.#closed.abort(new FarhandError("closed", "The source was closed."));
-    await Promise.all([this.#open.closeAll(), this.#host.files.close(), this.#upkeep.ended()]);
+    await Promise.all([
+      this.#open.closeAll(),
+      this.#host.files.changes.close(),
+      this.#upkeep.ended(),
+    ]);
     this.#readers.close(this.#closed.signal.reason);
   }
 

@@ -1,11 +1,12 @@
 import { FarhandError } from "@farhand/core";
+import { readEvent } from "@farhand/core/store";
 import { trustOf } from "./config.ts";
 import type { ChatHost } from "../host.ts";
 import type { ChatSettings } from "./options.ts";
 import type { ChatSecrets } from "./setup.ts";
 import { refuseReadOnly } from "../log/state.ts";
 import type { NewChat, Parentage } from "./new-chat.ts";
-import { readChat, readEvent } from "../log/stored-chat.ts";
+import { readChat } from "../log/stored-chat.ts";
 
 export type ChildSettings = Pick<ChatSettings, "agent" | "origin" | "worker">;
 

@@ -15,16 +15,16 @@ import {
   type Restored,
   type RestoreRequest,
 } from "@farhand/core/workdirs";
-import { bootOf, workdirsOf } from "../connect.ts";
-import type { ChatHost } from "../host.ts";
-import type { Steps } from "../lifecycle/steps.ts";
 import {
   checkpointLogPath,
-  type LossCause,
   mayEdit,
   pieceBytes,
   readCheckpointLog,
-} from "../log/checkpoint-log.ts";
+} from "@farhand/workdirs/changes";
+import { bootOf, workdirsOf } from "../connect.ts";
+import type { ChatHost } from "../host.ts";
+import type { Steps } from "../lifecycle/steps.ts";
+import type { LossCause } from "../log/checkpoint-log.ts";
 import type { ChatLog, Entry } from "../log/log.ts";
 import { type Loss, lostNotice, replacedNotice } from "./lost-checkpoints.ts";
 
@@ -158,7 +158,10 @@ export class ChatCheckpoints {
 
   /** A line for each call whose edits the last checkpoint may lack. */
   async callsAfterLast(): Promise<string[]> {
-    const history = await this.#options.host.files.history(this.#log.id, this.#log.state.key);
+    const history = await this.#options.host.files.changes.history(
+      this.#log.id,
+      this.#log.state.key,
+    );
     return listUncovered(await history.name(history.wholeChat().after));
   }
 
@@ -194,7 +197,7 @@ export class ChatCheckpoints {
     // Before its turn goes on, a pool chat has its files saved afresh, or is told what is gone.
     if (state.pool && !last.lost && (state.turn ? state.suspended : state.queue.length > 0))
       return this.#writeOff(last.seq);
-    const history = await host.files.history(id, state.key);
+    const history = await host.files.changes.history(id, state.key);
     if (loss.cause === "restarted" && !last.lost && last.at === "end" && !state.pool) {
       try {
         const boot = await bootOf(host, state.worker, signal);

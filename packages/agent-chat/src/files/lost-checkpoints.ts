@@ -1,8 +1,8 @@
 import { describePlace } from "@farhand/core/chat";
 import { listUncovered } from "@farhand/core/workdirs";
+import type { EditHistory } from "@farhand/workdirs/changes";
 import type { Entry } from "../log/log.ts";
 import type { LossCause, Owed } from "../log/checkpoint-log.ts";
-import type { EditHistory } from "./edit-history.ts";
 
 export interface Loss {
   /** Oldest first, and at least one. */

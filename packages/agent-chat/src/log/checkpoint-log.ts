@@ -1,12 +1,6 @@
-import { callFacts, type ChatEvent, type EventOf, FarhandError } from "@farhand/core";
-import { onlyReads } from "@farhand/core/chat";
-import { sourceDirectory } from "@farhand/core/store";
+import type { ChatEvent } from "@farhand/core";
 import { checkpointIdSchema, type Moment, momentSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
-
-/** A chat's checkpoints are one file that only grows, beside its attachments. */
-export const checkpointLogPath = `${sourceDirectory}/checkpoints`;
-export const pieceBytes = 1024 * 1024;
 
 const lossCauseSchema = z.enum(["restarted", "unpaired", "left", "overtaken"]);
 export type LossCause = z.infer<typeof lossCauseSchema>;
@@ -33,13 +27,6 @@ export const checkpointStateSchema = z.object({
 type CheckpointState = z.infer<typeof checkpointStateSchema>;
 
 const kept = { owed: 12, visited: 12 };
-
-/** Whether it starts a call that may change the working directory. */
-export function mayEdit(event: ChatEvent): event is EventOf<"tool.started"> {
-  return (
-    event.type === "tool.started" && event.kind !== "source" && !onlyReads(callFacts(event).action)
-  );
-}
 
 /** The last checkpoint, unless it is of files that the chat has left behind. */
 export function currentCheckpoint({ saved, parted }: CheckpointState): string | undefined {
@@ -108,18 +95,4 @@ export function markLost(owed: Owed[], cause: LossCause, seq = Infinity): Owed[]
 function withinKept(owed: Owed[]): Owed[] {
   const older = markLost(owed.slice(0, -kept.owed), "overtaken");
   return [...older.slice(0, 2), ...older.slice(2).slice(-1), ...owed.slice(-kept.owed)];
-}
-
-export async function* readCheckpointLog(
-  read: (path: string, offset: number, length: number) => Promise<Uint8Array>,
-  from: number,
-  to: number,
-): AsyncGenerator<Uint8Array> {
-  for (let offset = from; offset < to; offset += pieceBytes) {
-    const length = Math.min(pieceBytes, to - offset);
-    const piece = await read(checkpointLogPath, offset, length);
-    if (piece.length < length)
-      throw new FarhandError("internal", "The chat is damaged: its checkpoints are cut short.");
-    yield piece;
-  }
 }

@@ -13,6 +13,7 @@ import {
   type ChatRecord,
   type FileChange,
   isSourcePath,
+  readEvent,
   readStoredFiles,
   rideOutOutage,
 } from "@farhand/core/store";
@@ -21,7 +22,6 @@ import { attachmentPath } from "./attachments.ts";
 import { ChatFeed } from "./feed.ts";
 import { advance, type ChatState, isActive } from "./state.ts";
 import { markLost } from "./checkpoint-log.ts";
-import { readEvent } from "./stored-chat.ts";
 
 export type Entry = (EventBody | LiveBody) & { turnId?: string };
 

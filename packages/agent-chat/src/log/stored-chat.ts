@@ -1,5 +1,5 @@
-import { type ChatEvent, FarhandError, type Store } from "@farhand/core";
-import type { ChatRecord } from "@farhand/core/store";
+import type { Store } from "@farhand/core";
+import { type ChatRecord, eventsAfter } from "@farhand/core/store";
 import { advance, type ChatState, noSuchChat, stateOf } from "./state.ts";
 
 /** A chat as the store has it now. Reading one takes no lease. */
@@ -21,19 +21,6 @@ export async function readChat(
   let folded: ChatState = { ...state, title: "", lastStatus: "new" };
   for await (const event of eventsAfter(store, id, 0)) folded = advance(folded, event);
   return { record, state: folded };
-}
-
-export async function* eventsAfter(
-  store: Pick<Store, "readEvents">,
-  id: string,
-  after: number,
-): AsyncGenerator<ChatEvent> {
-  while (true) {
-    const page = await store.readEvents(id, { after, limit: 1000 });
-    if (page.length === 0) return;
-    after += page.length;
-    yield* page;
-  }
 }
 
 /** The chats that have a turn running, waiting or queued, or a checkpoint to collect. */
@@ -63,16 +50,4 @@ export async function activeBelow(store: Store, id: string): Promise<Set<string>
     if (parentId === id) for (const one of line) found.add(one);
   }
   return found;
-}
-
-/** The event that a chat's state points at. */
-export async function readEvent<T extends ChatEvent["type"]>(
-  store: Pick<Store, "readEvents">,
-  id: string,
-  seq: number,
-  type: T,
-): Promise<Extract<ChatEvent, { type: T }>> {
-  const [event] = await store.readEvents(id, { after: seq - 1, limit: 1 });
-  if (event?.type === type) return event as Extract<ChatEvent, { type: T }>;
-  throw new FarhandError("internal", `Chat ${id} is damaged: its log lacks a ${type} event.`);
 }

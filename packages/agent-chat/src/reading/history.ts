@@ -1,7 +1,7 @@
 import type { ChatEvent, Store } from "@farhand/core";
 import type { ChatOverview, HistoryPage } from "@farhand/core/api";
+import { readEvent } from "@farhand/core/store";
 import { type ChatState, noSuchChat } from "../log/state.ts";
-import { readEvent } from "../log/stored-chat.ts";
 
 type Log = Pick<Store, "readEvents">;
 

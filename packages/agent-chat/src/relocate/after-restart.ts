@@ -1,8 +1,9 @@
 import { FarhandError, hasCode } from "@farhand/core";
-import type { Survey } from "@farhand/core/workdirs";
+import { readCheckpointLog } from "@farhand/workdirs/changes";
 import { bootOf, workdirsOf } from "../connect.ts";
+import { showsLoss } from "../files/working-files.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
-import { currentCheckpoint, readCheckpointLog } from "../log/checkpoint-log.ts";
+import { currentCheckpoint } from "../log/checkpoint-log.ts";
 import type { Step } from "../log/log.ts";
 import {
   foundAfterRestart,
@@ -13,11 +14,6 @@ import {
   warning,
 } from "./notices.ts";
 import { recordPlace, relocate } from "./relocate.ts";
-
-/** Whether a pool chat is to get its files back. What was undone in the very same directory stays so. */
-export function showsLoss({ holds, lacking, origin }: Survey): boolean {
-  return holds === "nothing" || (lacking.paths.length > 0 && origin !== "same");
-}
 
 /** Takes a checkpoint of the present, but not of what a restart has left of it. */
 export async function saveAfterAnyRestart(chat: ChatParts, signal: AbortSignal): Promise<void> {

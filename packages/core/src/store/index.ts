@@ -6,4 +6,5 @@ export * from "./store.ts";
 export * from "./store-outage.ts";
 export * from "./store-pages.ts";
 export * from "./store-rules.ts";
+export { eventsAfter, readEvent } from "./stored-events.ts";
 export * from "./stored-files.ts";

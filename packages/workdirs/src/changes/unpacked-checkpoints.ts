@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { CheckpointRepository } from "@farhand/checkpoints";
 import type { Store } from "@farhand/core";
 import { Serial } from "@farhand/core/support";
-import { readCheckpointLog } from "../log/checkpoint-log.ts";
+import { readCheckpointLog } from "./checkpoint-log.ts";
 import type { Checkpoint } from "./edit-history.ts";
 
 const unpackedChats = 8;
@@ -24,8 +24,8 @@ export class UnpackedCheckpoints {
   readonly #directory = join(tmpdir(), `farhand-changes-${crypto.randomUUID()}`);
   /** By key, least recently used first. */
   readonly #chats = new Map<string, Unpacked>();
-  readonly #removals = new Set<Promise<void>>();
-  #wasUsed = false;
+  /** Settles once all removals so far are done. Undefined before the first. */
+  #removed?: Promise<void>;
 
   constructor(store: Store, closed: AbortSignal) {
     this.#store = store;
@@ -63,21 +63,16 @@ export class UnpackedCheckpoints {
     this.#chats.delete(key);
     const remove = () => rm(unpacked.directory, { recursive: true, force: true });
     const removal = unpacked.serial.run(remove).catch(() => {});
-    this.#removals.add(removal);
+    this.#removed = this.#removed?.then(() => removal) ?? removal;
     await removal;
-    this.#removals.delete(removal);
   }
 
   async close(): Promise<void> {
-    await Promise.all([
-      ...this.#removals,
-      ...[...this.#chats.keys()].map((key) => this.forget(key)),
-    ]);
-    if (this.#wasUsed) await rm(this.#directory, { recursive: true, force: true });
+    for (const key of this.#chats.keys()) void this.forget(key);
+    await this.#removed?.then(() => rm(this.#directory, { recursive: true, force: true }));
   }
 
   #create(): Unpacked {
-    this.#wasUsed = true;
     const directory = join(this.#directory, crypto.randomUUID());
     // The worker has applied its own limit, which may be above the default.
     const repository = new CheckpointRepository(directory, { maxBytes: 2 ** 30 });

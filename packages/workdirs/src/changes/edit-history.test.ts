@@ -71,6 +71,6 @@ test("a turn whose end was lost ends at the next checkpoint, unless the files we
   expect((await historyOf(...first, putBack, ...second)).turn("1")).toMatchObject({
     to: { id: "start-1" },
     after: [{ turn: 1 }],
-    reachesPresent: false,
+    mayEndAtPresent: false,
   });
 });

@@ -1,9 +1,9 @@
 import { callFacts, type ChatEvent, type EventOf, type Store } from "@farhand/core";
+import { onlyReads } from "@farhand/core/chat";
+import { eventsAfter, readEvent } from "@farhand/core/store";
 import { Serial, shorten } from "@farhand/core/support";
 import type { Moment, Uncovered } from "@farhand/core/workdirs";
-import { mayEdit } from "../log/checkpoint-log.ts";
 import { leavesJob } from "./shell-jobs.ts";
-import { eventsAfter, readEvent } from "../log/stored-chat.ts";
 
 /** A call that may have changed files, from event `started` to event `ended`. */
 interface EditingCall {
@@ -11,11 +11,11 @@ interface EditingCall {
   started: number;
   /** Infinity while it may be running. */
   ended: number;
-  /** What it can run on after. A detached command outlives both, and one whose end was not reported its turn. */
+  /** A command whose end was not reported may outlive its turn. A detached one may outlive its session too. */
   outlives?: "turn" | "session";
   /** False for a file tool. Any other call may start a daemon that nothing reports on. */
   runsPrograms: boolean;
-  /** Which of the chat's directories it ran in. One that the files came along to is the same one. */
+  /** Which of the chat's directories it ran in. A move that brings the files along keeps the number. */
   directory: number;
   /** Whether the chat kept checkpoints at the time. */
   kept: boolean;
@@ -23,7 +23,7 @@ interface EditingCall {
 
 export interface Checkpoint {
   id: string;
-  /** That of the checkpoint log, with it. */
+  /** The size of the checkpoint log, up to and including this checkpoint. */
   size: number;
   /** The last event whose effects it is sure to show. */
   asOf: number;
@@ -50,15 +50,22 @@ export interface Span {
   /** The turns that may have made calls after `to` which the log lacks. */
   unreported: number[];
   /** Whether the directory as it is now may take the place of `to`: no other turn's work is in it. */
-  reachesPresent: boolean;
-  /** The latest checkpoint of which the same holds. */
+  mayEndAtPresent: boolean;
+  /** The latest checkpoint that has no other turn's work in it. */
   latest?: Checkpoint;
-  /** Whether a program that its calls started may have written files after `to`. */
-  mayRunOn?: boolean;
+  /** Whether one of its calls may have started a program that wrote files after `to`. */
+  runsPrograms?: boolean;
 }
 
 const namedCalls = 50;
 const subjectLength = 200;
+
+/** Whether it starts a call that may change the working directory. */
+export function mayEdit(event: ChatEvent): event is EventOf<"tool.started"> {
+  return (
+    event.type === "tool.started" && event.kind !== "source" && !onlyReads(callFacts(event).action)
+  );
+}
 
 /** Follows a chat's log, to tell which calls' edits each of its checkpoints holds. */
 export class EditHistory {
@@ -114,8 +121,8 @@ export class EditHistory {
       before: calls.filter(({ kept, started }) => kept && from && started < from.asOf),
       after: calls.filter(({ ended }) => ended > (to?.asOf ?? 0)),
       unreported: unreportedAfter(to, this.#turns.values()),
-      reachesPresent: to?.directory === this.#directory,
-      mayRunOn: calls.some(({ runsPrograms }) => runsPrograms),
+      mayEndAtPresent: to?.directory === this.#directory,
+      runsPrograms: calls.some(({ runsPrograms }) => runsPrograms),
     };
   }
 
@@ -128,7 +135,7 @@ export class EditHistory {
     const calls = all.filter((call) => call.turn === number);
     if (!from) {
       const unreported = unreportedAfter(from, [turn]);
-      return { before: calls, after: [], unreported, reachesPresent: false };
+      return { before: calls, after: [], unreported, mayEndAtPresent: false };
     }
     const ended = seqs.end ?? Infinity;
     // From here on, the directory shows more than this turn's work, or less.
@@ -146,9 +153,9 @@ export class EditHistory {
       before: calls.filter(({ directory }) => directory < from.directory),
       after: calls.filter((call) => call.ended > to.asOf),
       unreported: unreportedAfter(to, [turn]),
-      reachesPresent: mixedFrom === Infinity && from.directory === this.#directory,
+      mayEndAtPresent: mixedFrom === Infinity && from.directory === this.#directory,
       latest: usable.at(-1),
-      mayRunOn: calls.some(({ runsPrograms }) => runsPrograms),
+      runsPrograms: calls.some(({ runsPrograms }) => runsPrograms),
     };
   }
 
