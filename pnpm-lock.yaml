@@ -372,6 +372,9 @@ importers:
       '@farhand/agent-chat':
         specifier: workspace:^
         version: link:../../packages/agent-chat
+      '@farhand/backend':
+        specifier: workspace:^
+        version: link:../../packages/backend
       '@farhand/chat-listener':
         specifier: workspace:^
         version: link:../../packages/chat-listener
@@ -555,6 +558,9 @@ importers:
       '@farhand/agent-chat':
         specifier: workspace:^
         version: link:../packages/agent-chat
+      '@farhand/backend':
+        specifier: workspace:^
+        version: link:../packages/backend
       '@farhand/chat-listener':
         specifier: workspace:^
         version: link:../packages/chat-listener
@@ -654,18 +660,12 @@ importers:
       '@agentclientprotocol/sdk':
         specifier: ^2.14.0
         version: 2.14.0(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)
+      '@farhand/backend':
+        specifier: workspace:^
+        version: link:../backend
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
-      '@farhand/mcp':
-        specifier: workspace:^
-        version: link:../mcp
-      '@farhand/session-fs':
-        specifier: workspace:^
-        version: link:../session-fs
-      '@farhand/topology':
-        specifier: workspace:^
-        version: link:../topology
       '@farhand/workdirs':
         specifier: workspace:^
         version: link:../workdirs
@@ -703,6 +703,37 @@ importers:
       '@farhand/store-memory':
         specifier: workspace:^
         version: link:../store-memory
+
+  packages/backend:
+    dependencies:
+      '@farhand/core':
+        specifier: workspace:^
+        version: link:../core
+      '@farhand/mcp':
+        specifier: workspace:^
+        version: link:../mcp
+      '@farhand/session-fs':
+        specifier: workspace:^
+        version: link:../session-fs
+      '@farhand/topology':
+        specifier: workspace:^
+        version: link:../topology
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../workdirs
+      ignore:
+        specifier: ^7.0.19
+        version: 7.0.19
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
 
   packages/chat-listener:
     dependencies:
@@ -760,58 +791,42 @@ importers:
       '@ai-sdk/provider':
         specifier: ^4.0.43
         version: 4.0.43
+      '@farhand/backend':
+        specifier: workspace:^
+        version: link:../backend
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
       '@farhand/github-auth':
         specifier: workspace:^
         version: link:../github-auth
-      '@farhand/mcp':
-        specifier: workspace:^
-        version: link:../mcp
       '@farhand/session-fs':
         specifier: workspace:^
         version: link:../session-fs
-      '@farhand/topology':
-        specifier: workspace:^
-        version: link:../topology
       '@farhand/workdirs':
         specifier: workspace:^
         version: link:../workdirs
       eventsource-parser:
         specifier: ^4.1.5
         version: 4.1.5
-      ignore:
-        specifier: ^7.0.19
-        version: 7.0.19
-      picomatch:
-        specifier: ^4.0.7
-        version: 4.0.7
       zod:
         specifier: ^4.6.7
         version: 4.6.7
-    devDependencies:
-      '@types/picomatch':
-        specifier: ^4.0.3
-        version: 4.0.3
 
   packages/copilot-sdk:
     dependencies:
+      '@farhand/backend':
+        specifier: workspace:^
+        version: link:../backend
       '@farhand/core':
         specifier: workspace:^
         version: link:../core
-      '@farhand/mcp':
-        specifier: workspace:^
-        version: link:../mcp
       '@farhand/session-fs':
         specifier: workspace:^
         version: link:../session-fs
       '@farhand/stream-adapter':
         specifier: workspace:^
         version: link:../stream-adapter
-      '@farhand/topology':
-        specifier: workspace:^
-        version: link:../topology
       '@farhand/workdirs':
         specifier: workspace:^
         version: link:../workdirs

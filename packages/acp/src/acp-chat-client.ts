@@ -1,32 +1,17 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import {
-  type ChatClient,
-  type ChatSession,
-  type Clock,
-  FarhandError,
-  type Logger,
-  parseAgentDefinition,
-  type SignIn,
-  silentLogger,
-  systemClock,
-} from "@farhand/core";
-import type {
-  Capability,
-  ClientInfo,
-  HeldChat,
-  ModelInfo,
-  ModelQuery,
-  OpenRequest,
-  OwnerLimits,
-} from "@farhand/core/backend";
-import type { Environment } from "@farhand/core/support";
-import { sweepMarks } from "@farhand/core/processes";
-import type { McpPolicy } from "@farhand/mcp";
-import { OpenSessions } from "@farhand/session-fs";
-import { AcpChatSession } from "./acp-chat-session.ts";
+  Backend,
+  type BackendOptions,
+  type Chat,
+  sweepMarks,
+  type TurnRunner,
+} from "@farhand/backend";
+import { FarhandError, parseAgentDefinition } from "@farhand/core";
+import type { Capability, ModelInfo, ModelQuery } from "@farhand/core/backend";
+import { AcpTurn } from "./acp-turn.ts";
 import { AgentSession } from "./agent-session.ts";
 import { type AcpAgents, copilotAgent, findAgent, parseAcpAgents } from "./agents.ts";
-import type { Surroundings } from "./attached-chat.ts";
+import { AttachedChat, type Surroundings } from "./attached-chat.ts";
 import {
   chatFor,
   type Completion,
@@ -41,79 +26,51 @@ import { Loopback } from "./loopback.ts";
 import { modelsOf } from "./model-choice.ts";
 import { ProcessPool } from "./process-pool.ts";
 
-export interface AcpOptions extends OwnerLimits {
-  /** For scratch files and Copilot's sessions. If it is deleted, chats are retold to their agents. */
-  directory: string;
+/** If `directory` is deleted, chats are retold to their agents. */
+export interface AcpOptions extends Omit<BackendOptions, "idleMs" | "maxLoadedChats"> {
   /** The agents that a definition may name. Default: the `copilot` on the PATH. */
   agents?: AcpAgents;
-  /** The MCP servers that a definition may name or start. By default it may start none. */
-  mcp?: McpPolicy;
-  /** Variables for every agent, beyond the few that are inherited. */
-  env?: Environment;
-  /** Copilot's sign-in, for a chat that has no connection and brings none. */
-  auth?: SignIn;
   limits?: Partial<AcpLimits>;
-  clock?: Clock;
-  logger?: Logger;
 }
 
 const capabilities: Capability[] = ["resume", "images", "files"];
 
 /** Runs chats, or single completions, on a pool of Agent Client Protocol agents. */
-export class AcpChatClient implements ChatClient, AsyncDisposable {
-  readonly #boot = crypto.randomUUID();
+export class AcpChatClient extends Backend {
   readonly #around: Surroundings;
   readonly #completionMs: number;
-  readonly #sessions: OpenSessions<AcpChatSession>;
   readonly #swept: Promise<void>;
+  /** The chats that `stream` has open, by key, each with why its agent stopped. */
+  readonly #completions = new Map<string, { stopReason?: string }>();
   readonly #forgetting = new Set<Promise<void>>();
 
   constructor(options: AcpOptions) {
-    const { clock = systemClock, logger = silentLogger } = options;
-    const limits = { ...defaultLimits, ...options.limits };
-    const within = (name: string) => join(resolve(options.directory), "acp", name);
+    const within = (name: string) => resolve(options.directory, "acp", name);
     const copilotHome = within("copilot");
     const kept = new KeptSessions(within("chats"), copilotHome);
+    // It is the pool that frees memory, by ending idle processes.
+    super(
+      { name: "acp", capabilities, caches: kept, scratch: within("scratch") },
+      { ...options, idleMs: Infinity },
+    );
+    const { clock, logger } = this;
+    const limits = { ...defaultLimits, ...options.limits };
     this.#around = {
       ...options,
-      roots: options.roots?.map((root) => resolve(root)),
       agents: parseAcpAgents(options.agents ?? { copilot: copilotAgent }),
-      scratch: within("scratch"),
       pool: new ProcessPool({ directory: within("processes"), limits, clock, logger }),
       loopback: new Loopback(),
       copilotHome,
       kept,
       limits,
-      clock,
     };
     this.#completionMs = options.limits?.promptMs ?? completionMs;
-    this.#sessions = new OpenSessions({ caches: kept, clock, logger });
     this.#swept = sweepMarks(within("processes"), logger);
-  }
-
-  get roots(): string[] | undefined {
-    return this.#around.roots;
   }
 
   /** The live processes, with their memory as it was last measured. */
   get processes(): ProcessPool["processes"] {
     return this.#around.pool.processes;
-  }
-
-  async info(): Promise<ClientInfo> {
-    return { boot: this.#boot, reattach: false, backends: { acp: capabilities } };
-  }
-
-  open(request: OpenRequest): ChatSession {
-    return this.#open(request, this.#around);
-  }
-
-  held(): Promise<HeldChat[]> {
-    return this.#sessions.held();
-  }
-
-  forget(key: string, placement: number): Promise<void> {
-    return this.#sessions.forget(key, placement);
   }
 
   async models(
@@ -140,14 +97,15 @@ export class AcpChatClient implements ChatClient, AsyncDisposable {
   async *stream(request: CompletionRequest): AsyncGenerator<CompletionPart> {
     const { signal } = request;
     signal?.throwIfAborted();
-    const limits = { ...this.#around.limits, promptMs: this.#completionMs };
-    const { open, prompt } = chatFor(request, limits.historyLength);
-    const session = this.#open(open, { ...this.#around, limits });
+    const { open, prompt } = chatFor(request, this.#around.limits.historyLength);
+    const ending = {};
+    this.#completions.set(open.key, ending);
+    const session = this.open(open);
     const close = () => void session.close();
     signal?.addEventListener("abort", close);
     try {
       session.send(prompt);
-      for await (const part of partsOf(session)) {
+      for await (const part of partsOf(session, ending)) {
         yield part;
         if (part.type === "finish") return;
       }
@@ -155,6 +113,7 @@ export class AcpChatClient implements ChatClient, AsyncDisposable {
       throw new FarhandError("closed", "The chat client was closed.");
     } finally {
       signal?.removeEventListener("abort", close);
+      this.#completions.delete(open.key);
       // The caller need not wait for it.
       const forgetting = this.forget(open.key, 1).catch(() => {});
       this.#forgetting.add(forgetting);
@@ -169,10 +128,10 @@ export class AcpChatClient implements ChatClient, AsyncDisposable {
   }
 
   /** Stops every chat, every agent, and every command that they started. */
-  async close(): Promise<void> {
+  override async close(): Promise<void> {
     const { pool, loopback } = this.#around;
     await Promise.all([
-      this.#sessions.close(),
+      super.close(),
       pool[Symbol.asyncDispose](),
       this.#swept,
       ...this.#forgetting,
@@ -180,14 +139,14 @@ export class AcpChatClient implements ChatClient, AsyncDisposable {
     await loopback[Symbol.asyncDispose]();
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
-  }
-
-  #open(request: OpenRequest, around: Surroundings): AcpChatSession {
-    return this.#sessions.open(
-      request.key,
-      (place) => new AcpChatSession({ request, around, ...place }),
-    );
+  protected async load(chat: Chat, signal: AbortSignal): Promise<TurnRunner> {
+    const completion = this.#completions.get(chat.request.key);
+    const limits = { ...this.#around.limits, ...(completion && { promptMs: this.#completionMs }) };
+    const attached = await AttachedChat.open(chat, { ...this.#around, limits }, signal);
+    return async (turn) => {
+      const { status, error, stopReason } = await new AcpTurn(attached, turn).run();
+      if (completion) completion.stopReason = stopReason;
+      turn.end(status, error && { ...error, message: attached.launch.redact(error.message) });
+    };
   }
 }

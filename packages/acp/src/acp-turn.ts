@@ -1,31 +1,16 @@
 import type { ContentBlock } from "@agentclientprotocol/sdk";
-import {
-  type ApprovalMode,
-  type ErrorInfo,
-  FarhandError,
-  toErrorInfo,
-  type TurnStatus,
-} from "@farhand/core";
-import { cutReplies, type OpenRequest, type PromptCommand, withNotes } from "@farhand/core/backend";
-import { type ClientEvent, interruptedOutput, isFreer } from "@farhand/core/chat";
+import { type PromptCommand, type Turn, withNotes } from "@farhand/backend";
+import { type ErrorInfo, FarhandError, toErrorInfo, type TurnStatus } from "@farhand/core";
+import { cutReplies } from "@farhand/core/backend";
+import { interruptedOutput } from "@farhand/core/chat";
 import { abortable } from "@farhand/core/support";
 import { instructionVersions, refuseSecretInstructions } from "@farhand/workdirs";
 import type { AgentProcess } from "./agent-process.ts";
-import type { AttachedChat, Surroundings } from "./attached-chat.ts";
+import type { AttachedChat } from "./attached-chat.ts";
 import { Exchange, LastResult } from "./exchange.ts";
-import type { Entry } from "./journal.ts";
 import { attachmentsOf, textBlock } from "./prompt-blocks.ts";
 
-export interface TurnOptions {
-  request: OpenRequest;
-  prompt: PromptCommand;
-  around: Surroundings;
-  attach: (signal: AbortSignal) => Promise<AttachedChat>;
-  write: (entry: Entry) => void;
-  emit: (event: ClientEvent) => void;
-}
-
-export interface TurnOutcome {
+interface TurnOutcome {
   status: TurnStatus;
   error?: ErrorInfo;
   stopReason?: string;
@@ -40,37 +25,23 @@ const mostFollowUps = 20;
 
 /** One turn. It may take several prompts: after a denial, an empty reply or a cleared context. */
 export class AcpTurn {
-  readonly id: string;
-  /** While the agent has the turn. */
-  exchange?: Exchange;
-  readonly #options: TurnOptions;
-  readonly #aborted = new AbortController();
-  #approve: ApprovalMode;
+  readonly #attached: AttachedChat;
+  readonly #turn: Turn;
   #prompted?: AgentProcess;
 
-  constructor(options: TurnOptions) {
-    this.id = options.prompt.turnId;
-    this.#options = options;
-    this.#approve = options.prompt.approve;
-  }
-
-  abort(): void {
-    this.#aborted.abort();
-  }
-
-  tighten(approve: ApprovalMode): void {
-    if (isFreer(this.#approve, approve)) this.#approve = approve;
-    this.exchange?.gate.asks.tighten(approve);
+  constructor(attached: AttachedChat, turn: Turn) {
+    this.#attached = attached;
+    this.#turn = turn;
   }
 
   /** Never throws. */
   async run(): Promise<TurnOutcome> {
-    const { prompt, around, attach, emit, write } = this.#options;
-    const { signal } = this.#aborted;
+    const attached = this.#attached;
+    const { chat, around, launch, emit } = attached;
+    const { prompt, signal } = this.#turn;
     try {
-      const chat = await attach(signal);
       const detail = "Waiting for room among the ACP agent's processes.";
-      const { launch, cwd } = chat;
+      const { cwd } = chat.paths;
       const { stateDirectory } = launch;
       const instructions = stateDirectory
         ? await instructionVersions(cwd, stateDirectory)
@@ -82,14 +53,14 @@ export class AcpTurn {
           roots: [cwd],
           env: around.env,
         });
-      using seat = await around.pool.seat({ launch, tenant: chat, instructions }, signal, () =>
+      using seat = await around.pool.seat({ launch, tenant: attached, instructions }, signal, () =>
         emit({ type: "turn.waiting", reason: "retry", detail }),
       );
-      let stop = await this.#converse(chat, seat.process, prompt);
+      let stop = await this.#converse(seat.process, prompt);
       while (stop instanceof LastResult && stop.result.clearContext !== undefined) {
-        write({ type: "cleared" });
+        attached.write({ type: "cleared" });
         const text = stop.result.clearContext;
-        stop = await this.#converse(chat, seat.process, {
+        stop = await this.#converse(seat.process, {
           ...prompt,
           text,
           notes: [],
@@ -114,11 +85,12 @@ export class AcpTurn {
     }
   }
 
-  async #converse(chat: AttachedChat, process: AgentProcess, prompt: PromptCommand) {
-    const { request, around, write, emit } = this.#options;
-    const { signal } = this.#aborted;
-    const session = await chat.sessionIn(process);
-    const attached = await attachmentsOf(prompt, chat.reachOf(session).spill, process);
+  async #converse(process: AgentProcess, prompt: PromptCommand) {
+    const attached = this.#attached;
+    const { request, paths } = attached.chat;
+    const { signal } = this.#turn;
+    const session = await attached.sessionIn(process);
+    const files = await attachmentsOf(prompt, paths.spill, process);
     // Nothing holds this agent's tools back, so the checkpoint must be taken before it starts.
     if (!process.launch.agent.isCopilot && request.beforeTool)
       await abortable(request.beforeTool(), signal);
@@ -126,32 +98,21 @@ export class AcpTurn {
 
     // A reply that the model began between turns is kept as far as it has come.
     process.listeners.get(session.id)?.answered?.(undefined, false);
-    const { preface, notes } = chat.introduce(session);
+    const { preface, notes } = attached.introduce(session);
     const format =
       prompt.outputSchema &&
       `Your last message must be only JSON that fits this JSON Schema: ${JSON.stringify(prompt.outputSchema)}`;
-    const fresh = [...prompt.notes, ...attached.notes, ...(format ? [format] : [])];
-    write({ type: "message", role: "user", text: withNotes(prompt.text, fresh) });
+    const fresh = [...prompt.notes, ...files.notes, ...(format ? [format] : [])];
+    attached.write({ type: "message", role: "user", text: withNotes(prompt.text, fresh) });
     const text = [...preface, withNotes(prompt.text, [...notes, ...fresh])].join("\n\n");
 
-    const model = request.setup.definition.model.id;
-    using exchange = new Exchange({
-      ...request,
-      ...around,
-      model,
-      prompt: { ...prompt, approve: this.#approve },
-      chat,
-      session,
-      emit,
-      aborted: signal,
-    });
-    this.exchange = exchange;
+    using exchange = new Exchange(attached, this.#turn, session);
     this.#prompted = process;
     const untold: string[] = [];
     try {
       const stop = await this.#promptUntilDone(exchange, process, [
         textBlock(text),
-        ...attached.images,
+        ...files.images,
       ]);
       if (stop instanceof LastResult) {
         const output = JSON.stringify(stop.result.output.slice(0, 20_000)).replaceAll("</", "<\\/");
@@ -161,7 +122,6 @@ export class AcpTurn {
       }
       return stop;
     } finally {
-      this.exchange = undefined;
       exchange.reader.flush({ partial: true });
       const cutOff = exchange.calls.interrupt();
       if (cutOff.length > 0)
@@ -172,15 +132,15 @@ export class AcpTurn {
       const introduced =
         preface.length === 0 || exchange.reader.replied || exchange.calls.count > 0;
       if (exchange.settled && introduced)
-        write({
+        attached.write({
           type: "settled",
-          untold: [...untold, ...exchange.gate.untold.map((one) => one.text)],
+          untold: [...untold, ...exchange.requests.untold.map((one) => one.text)],
         });
     }
   }
 
   async #promptUntilDone(exchange: Exchange, process: AgentProcess, first: ContentBlock[]) {
-    const { gate, reader, calls } = exchange;
+    const { requests, reader, calls } = exchange;
     const { isCopilot, name } = process.launch.agent;
     const followUp = (...notes: string[]) =>
       exchange.prompt([textBlock(withNotes("", notes).trimEnd())]);
@@ -194,9 +154,13 @@ export class AcpTurn {
         `The ACP agent ${name} gave an empty reply, twice. Try again.`,
       );
     // Copilot ends its turn at any refusal. Others go on, and lack only what the user had to say.
-    for (let count = 0; count < mostFollowUps && stop === "end_turn" && !gate.refused; count++) {
-      if (!gate.untold.some(({ fromUser }) => isCopilot || fromUser)) break;
-      stop = await followUp(...gate.untold.splice(0).map(({ text }) => text));
+    for (
+      let count = 0;
+      count < mostFollowUps && stop === "end_turn" && !requests.refused;
+      count++
+    ) {
+      if (!requests.untold.some(({ fromUser }) => isCopilot || fromUser)) break;
+      stop = await followUp(...requests.untold.splice(0).map(({ text }) => text));
     }
     return stop;
   }

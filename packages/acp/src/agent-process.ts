@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { Readable, Writable } from "node:stream";
 import type { AnyMessage, ClientConnection } from "@agentclientprotocol/sdk";
+import { createMark } from "@farhand/backend";
 import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
 import { cutOf, type ReplyCut } from "@farhand/core/backend";
 import { abortable, type Environment, parseOrThrow } from "@farhand/core/support";
-import { createMark, ProcessTree, settlesWithin } from "@farhand/core/processes";
+import { ProcessTree, settlesWithin } from "@farhand/core/processes";
 import type { z } from "zod";
 import type { NamedAgent } from "./agents.ts";
 import type { AcpLimits } from "./limits.ts";
@@ -25,6 +26,8 @@ export interface Launch {
   agent: NamedAgent;
   /** Where Copilot keeps its settings and sessions. */
   stateDirectory?: string;
+  /** Whether the agent must not run unless its hook holds back each call. */
+  guarded?: boolean;
   /** Takes the secrets that the process was given out of a text. */
   redact: (text: string) => string;
   /** `home` is an empty directory. It and `resources` last as long as the process. */

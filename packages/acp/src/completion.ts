@@ -1,6 +1,8 @@
+import type { PromptCommand } from "@farhand/backend";
 import {
   type AgentDefinitionInput,
   type ApprovalMode,
+  type ChatSession,
   type CallResult,
   FarhandError,
   fromErrorInfo,
@@ -9,9 +11,8 @@ import {
   parseAgentDefinition,
   type Usage,
 } from "@farhand/core";
-import { isImage, type OpenRequest, type PromptCommand } from "@farhand/core/backend";
+import { isImage, type OpenRequest } from "@farhand/core/backend";
 import { addUsage } from "@farhand/core/chat";
-import type { AcpChatSession } from "./acp-chat-session.ts";
 import { Journal } from "./journal.ts";
 
 export interface CompletionMessage {
@@ -116,7 +117,10 @@ export function chatFor(request: CompletionRequest, historyLength: number) {
 }
 
 /** Reads one turn. Text before and after a tool call is one reply, with a blank line between. */
-export async function* partsOf(session: AcpChatSession): AsyncGenerator<CompletionPart> {
+export async function* partsOf(
+  session: ChatSession,
+  ending: { stopReason?: string },
+): AsyncGenerator<CompletionPart> {
   const result: Completion = { text: "", toolCalls: [], usage: {}, finishReason: "", notices: [] };
   const started = new Map<string, Pick<ObservedCall, "name" | "input">>();
   let last = { messageId: "", from: 0 };
@@ -150,14 +154,14 @@ export async function* partsOf(session: AcpChatSession): AsyncGenerator<Completi
         result.notices.push(event.text);
         yield { type: "notice", text: event.text };
       } else if (event.type === "turn.ended") {
-        if (event.error && session.stopReason !== "refusal") throw fromErrorInfo(event.error);
+        if (event.error && ending.stopReason !== "refusal") throw fromErrorInfo(event.error);
         if (event.error) {
           result.notices.push(event.error.message);
           yield { type: "notice", text: event.error.message };
         }
         yield {
           type: "finish",
-          completion: { ...result, finishReason: session.stopReason ?? "cancelled" },
+          completion: { ...result, finishReason: ending.stopReason ?? "cancelled" },
         };
         return;
       }

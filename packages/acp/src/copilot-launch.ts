@@ -1,21 +1,28 @@
 import { createHash } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import {
-  type AgentDefinition,
-  builtinToolsOf,
-  type Environment,
-  oauthFor,
-  redactorFor,
-  runtimeEnvironment,
-} from "@farhand/core";
+import type { AgentDefinition, SignIn } from "@farhand/core";
+import { oauthFor, type OpenRequest } from "@farhand/core/backend";
+import { builtinToolsOf, redactorFor } from "@farhand/core/definition";
+import { type Environment, runtimeEnvironment } from "@farhand/core/support";
 import { copilotHomeOf } from "@farhand/workdirs";
 import type { Launch } from "./agent-process.ts";
 import type { NamedAgent } from "./agents.ts";
 import { bridgeName } from "./bridge-names.ts";
 import { installHooks } from "./copilot-hooks.ts";
-import type { LaunchOptions, LaunchRequest } from "./launch.ts";
+import type { Loopback } from "./loopback.ts";
 import { relayFor } from "./model-route.ts";
+
+/** What the owner of this machine gives every agent. */
+export interface LaunchOptions {
+  env?: Environment;
+  auth?: SignIn;
+  /** Copilot's settings and sessions, whenever it does not need the user's own for a sign-in. */
+  copilotHome: string;
+  loopback: Loopback;
+}
+
+export type LaunchRequest = Pick<OpenRequest, "setup" | "callModel">;
 
 const fixedArgs = [
   "--no-auto-update",
@@ -82,6 +89,7 @@ export async function copilotLaunch(
     key: createHash("sha256").update(identity).digest("hex"),
     agent,
     stateDirectory,
+    guarded,
     redact: redactorFor({ endpoint: "", headers: { ...connection?.headers, ...token } }),
     async prepare(process, home, resources) {
       const hooks = resources.use(

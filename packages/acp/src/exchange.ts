@@ -1,33 +1,19 @@
 import { setImmediate } from "node:timers/promises";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
-import { type Clock, FarhandError, hasCode, type Json, type ToolResult } from "@farhand/core";
-import { type PromptCommand, type ReplyCut, sharedIdDenial } from "@farhand/core/backend";
-import type { ClientEvent } from "@farhand/core/chat";
+import { sharedIdDenial, ToolGate, type Turn } from "@farhand/backend";
+import { FarhandError, hasCode, type Json, type ToolResult } from "@farhand/core";
+import type { ReplyCut } from "@farhand/core/backend";
 import { abortable, whenAborted } from "@farhand/core/support";
 import { settlesWithin } from "@farhand/core/processes";
 import type { SessionListener } from "./agent-process.ts";
+import { AgentRequests } from "./agent-requests.ts";
 import type { AgentSession } from "./agent-session.ts";
 import type { AttachedChat } from "./attached-chat.ts";
 import { classify } from "./failures.ts";
-import type { AcpLimits } from "./limits.ts";
 import { ReplyReader } from "./reply-reader.ts";
 import { ToolCalls } from "./tool-calls.ts";
-import { ToolGate } from "./tool-gate.ts";
 import { TurnTimer } from "./turn-timer.ts";
 import { type HookCall, toolCallSchema, type Update } from "./wire.ts";
-
-export interface ExchangeOptions {
-  chatId: string;
-  model: string;
-  prompt: PromptCommand;
-  chat: AttachedChat;
-  session: AgentSession;
-  beforeTool?: () => Promise<void>;
-  aborted: AbortSignal;
-  emit: (event: ClientEvent) => void;
-  limits: AcpLimits;
-  clock: Clock;
-}
 
 const mostReplyLength = 8 * 1024 * 1024;
 
@@ -46,10 +32,11 @@ export class LastResult {
 export class Exchange implements SessionListener, Disposable {
   readonly reader: ReplyReader;
   readonly calls: ToolCalls;
-  readonly gate: ToolGate;
+  readonly requests: AgentRequests;
   /** Whether the agent has answered every prompt so far. */
   settled = true;
-  readonly #options: ExchangeOptions;
+  readonly #attached: AttachedChat;
+  readonly #session: AgentSession;
   readonly #timer: TurnTimer;
   readonly #cut = new AbortController();
   /** Aborts when the agent may do no more. Its reason is an error, or a `LastResult`. */
@@ -59,12 +46,14 @@ export class Exchange implements SessionListener, Disposable {
   /** A command may run on in the background, with nothing to say. */
   #ranCommand = false;
 
-  constructor(options: ExchangeOptions) {
-    const { chat, session, emit, limits, clock } = options;
+  constructor(attached: AttachedChat, turn: Turn, session: AgentSession) {
+    const { chat, emit } = attached;
+    const { limits } = attached.around;
     const { process } = session;
     const { isCopilot, autopilot = false } = process.launch.agent;
-    this.#options = options;
-    this.#closed = AbortSignal.any([options.aborted, this.#cut.signal]);
+    this.#attached = attached;
+    this.#session = session;
+    this.#closed = AbortSignal.any([turn.signal, this.#cut.signal]);
     this.calls = new ToolCalls(emit, chat.tools, isCopilot);
     this.reader = new ReplyReader({
       inBandNotices: isCopilot,
@@ -74,26 +63,29 @@ export class Exchange implements SessionListener, Disposable {
     });
     this.#timer = new TurnTimer({
       ...limits,
-      clock,
-      isExcused: async () =>
+      clock: chat.clock,
+      isStillWorking: async () =>
         (this.calls.anyOpen || this.#ranCommand) && process.isAlive(limits.cancelMs),
       onTimeout: (what) => this.#cut.abort(process.failure(`${what}, so its turn was stopped`)),
     });
-    this.gate = new ToolGate({
-      ...options,
+    const gate = new ToolGate(chat, turn, this.#closed);
+    const paths = attached.pathsOf(session);
+    this.requests = new AgentRequests({
+      chat,
+      turn,
+      gate,
+      paths,
       calls: this.calls,
-      tools: chat.tools,
-      denialOf: chat.denialOf,
-      reach: chat.reachOf(session),
       closed: this.#closed,
-      patiently: (work) => this.#timer.patiently(work),
     });
     process.listeners.set(session.id, this);
+    attached.onToolCall = (...call) => this.#callTool(...call);
   }
 
   /** Resolves to the agent's stop reason. Throws if the turn was aborted, or has failed. */
   async prompt(blocks: ContentBlock[]): Promise<string | LastResult> {
-    const { session, model, emit, limits, clock } = this.#options;
+    const { chat, around, emit } = this.#attached;
+    const session = this.#session;
     this.#closed.throwIfAborted();
     this.settled = false;
     const answered = session.prompt(blocks).then(({ stopReason: given, usage }) => {
@@ -101,14 +93,15 @@ export class Exchange implements SessionListener, Disposable {
       const stopReason = (given === "end_turn" && this.reader.takeStopReason()) || given;
       const isCut = ["cancelled", "max_tokens", "refusal"].includes(stopReason);
       this.reader.flush(this.#closed.aborted || isCut ? { partial: true } : {});
-      if (usage) emit({ type: "usage.reported", model, usage });
+      if (usage) emit({ type: "usage.reported", model: chat.definition.model.id, usage });
       return stopReason;
     });
     const over = answered.catch(() => {});
     await Promise.race([over, whenAborted(this.#closed)]);
     if (this.#closed.aborted) {
       if (!this.settled) session.process.cancel(session.id);
-      if (!(await settlesWithin(over, limits.cancelMs, clock))) session.process.stuck = true;
+      if (!(await settlesWithin(over, around.limits.cancelMs, chat.clock)))
+        session.process.stuck = true;
       if (this.#closed.reason instanceof LastResult) return this.#closed.reason;
       throw this.#closed.reason;
     }
@@ -161,7 +154,7 @@ export class Exchange implements SessionListener, Disposable {
 
   permission: SessionListener["permission"] = (call) => {
     this.reader.flush();
-    return this.gate.permission(call);
+    return this.#timer.pausedFor(this.requests.permission(call));
   };
 
   async hook({ toolName, toolArgs = {}, agentId }: HookCall): Promise<string | undefined> {
@@ -170,8 +163,8 @@ export class Exchange implements SessionListener, Disposable {
     await this.#caughtUp();
     this.calls.identify(toolName, toolArgs);
     if (this.calls.refuseTwins(toolName, toolArgs, agentId)) return sharedIdDenial;
-    const denial = await this.gate.hook(toolName, toolArgs);
-    if (denial !== undefined && this.gate.refused) {
+    const denial = await this.#timer.pausedFor(this.requests.hook(toolName, toolArgs));
+    if (denial !== undefined && this.requests.refused) {
       // A hook's denial does not end Copilot's turn, as the user's bare no should.
       this.#cut.abort(new LastResult(toolName, { status: "denied", output: denial }));
       // It must have the cancel before the denial, but confirms it only after.
@@ -181,18 +174,18 @@ export class Exchange implements SessionListener, Disposable {
     return denial;
   }
 
-  async callTool(name: string, input: Json, signal: AbortSignal): Promise<ToolResult> {
-    const { chat, session } = this.#options;
+  async #callTool(name: string, input: Json, signal: AbortSignal): Promise<ToolResult> {
     await this.#caughtUp();
     this.reader.flush();
-    const result = await abortable(this.gate.call(name, input), signal).catch((error: unknown) => {
+    const running = this.#timer.pausedFor(this.requests.call(name, input));
+    const result = await abortable(running, signal).catch((error: unknown) => {
       // The model would be told that the call failed, and might make it again.
       this.#cut.abort(
-        session.process.failure(`stopped waiting for ${name}, so its turn was stopped`),
+        this.#session.process.failure(`stopped waiting for ${name}, so its turn was stopped`),
       );
       throw error;
     });
-    const terminal = result.status === "succeeded" && chat.tools.get(name)?.terminal;
+    const terminal = result.status === "succeeded" && this.#attached.chat.tools.get(name)?.terminal;
     if (terminal || result.endsTurn) {
       // Given the result, the agent would ask the model again before a cancel could reach it.
       this.#cut.abort(new LastResult(name, result));
@@ -202,7 +195,8 @@ export class Exchange implements SessionListener, Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#options.chat.listenBetweenTurns(this.#options.session);
+    this.#attached.onToolCall = undefined;
+    this.#attached.listenBetweenTurns(this.#session);
     this.#cut.abort();
     this.#timer[Symbol.dispose]();
     this.#disposed.resolve();
@@ -210,15 +204,15 @@ export class Exchange implements SessionListener, Disposable {
 
   /** A call over HTTP can overtake its announcement on stdout, but the answer to a ping cannot. */
   async #caughtUp(): Promise<void> {
-    const { session, limits } = this.#options;
-    if (session.process.launch.agent.isCopilot) await session.process.isAlive(limits.cancelMs);
+    const { launch, around } = this.#attached;
+    if (launch.agent.isCopilot) await this.#session.process.isAlive(around.limits.cancelMs);
   }
 
   /** Copilot calls the hook for a prompt before it asks the model. One that does not is stopped. */
   #checkHooks(): void {
-    const { chat, session } = this.#options;
-    if (!chat.guarded || this.#hooksWork) return;
-    const message = `The ACP agent ${session.process.launch.agent.name} does not call Farhand's hooks, so neither a trust profile nor a pool's lease would hold. Upgrade it, or allow hooks in its settings.`;
+    const { guarded, agent } = this.#attached.launch;
+    if (!guarded || this.#hooksWork) return;
+    const message = `The ACP agent ${agent.name} does not call Farhand's hooks, so neither a trust profile nor a pool's lease would hold. Upgrade it, or allow hooks in its settings.`;
     this.#cut.abort(new FarhandError("unsupported", message));
   }
 }

@@ -1,6 +1,6 @@
 import { appendFile, mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { ChatCaches } from "@farhand/session-fs";
+import { ChatCaches } from "@farhand/backend";
 
 /**
  * Which of the agents' sessions on this machine are each chat's. Only those are ever loaded for it,

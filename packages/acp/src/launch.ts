@@ -1,25 +1,12 @@
-import { FarhandError, type SignIn, type TrustPolicy } from "@farhand/core";
-import type { OpenRequest } from "@farhand/core/backend";
+import { FarhandError, type TrustPolicy } from "@farhand/core";
 import { builtinToolsOf, redactorFor } from "@farhand/core/definition";
-import { allowedEnvironment, type Environment } from "@farhand/core/support";
+import { allowedEnvironment } from "@farhand/core/support";
 import type { Launch } from "./agent-process.ts";
 import type { NamedAgent } from "./agents.ts";
-import { copilotLaunch } from "./copilot-launch.ts";
-import type { Loopback } from "./loopback.ts";
-
-/** What the owner of this machine gives every agent. */
-export interface LaunchOptions {
-  env?: Environment;
-  auth?: SignIn;
-  /** Copilot's settings and sessions, whenever it does not need the user's own for a sign-in. */
-  copilotHome: string;
-  loopback: Loopback;
-}
-
-export type LaunchRequest = Pick<OpenRequest, "setup" | "callModel">;
+import { copilotLaunch, type LaunchOptions, type LaunchRequest } from "./copilot-launch.ts";
 
 /** Why the chat needs each of the agent's own calls held back, if it does. */
-export function needOfGuard({ setup }: LaunchRequest, trust?: TrustPolicy): string | undefined {
+function needOfGuard({ setup }: LaunchRequest, trust?: TrustPolicy): string | undefined {
   if (trust?.allow || trust?.deny?.length) return "a trust profile that limits calls";
   if (setup.leased) return "a pool, whose lease must be checked before each tool";
   return undefined;

@@ -1,5 +1,6 @@
-import { FarhandError, messageOf } from "@farhand/core";
-import { callModel, type ModelCall, type OpenRequest } from "@farhand/core/backend";
+import { modelFetch } from "@farhand/backend";
+import { messageOf } from "@farhand/core";
+import type { OpenRequest } from "@farhand/core/backend";
 import type { ModelConnection } from "@farhand/core/definition";
 import type { Route } from "./loopback.ts";
 
@@ -9,27 +10,13 @@ import type { Route } from "./loopback.ts";
  */
 export function relayFor(
   connection: ModelConnection,
-  request: Pick<OpenRequest, "callModel">,
+  request: Pick<OpenRequest, "setup" | "callModel">,
 ): Route | undefined {
   const { credentials, apiKey, headers, providerType } = connection;
   // Given no key for Azure, Copilot would fetch this machine's managed identity and send that.
   if (credentials !== "source" && !apiKey && !headers && providerType !== "azure") return undefined;
-  const send =
-    credentials === "source"
-      ? request.callModel
-      : (call: ModelCall, signal: AbortSignal) => callModel(connection, call, signal, "Farhand");
-  if (!send) throw new FarhandError("unsupported", "This source does not make model requests.");
-  return {
-    async fetch(incoming) {
-      const { pathname, search } = new URL(incoming.url);
-      const call = {
-        path: pathname + search,
-        headers: Object.fromEntries(incoming.headers),
-        body: await incoming.text(),
-      };
-      return send(call, incoming.signal).catch((error: unknown) =>
-        Response.json({ error: { message: messageOf(error) } }, { status: 502 }),
-      );
-    },
-  };
+  const send = modelFetch(request);
+  const badGateway = (error: unknown) =>
+    Response.json({ error: { message: messageOf(error) } }, { status: 502 });
+  return { fetch: (incoming) => send(incoming).catch(badGateway) };
 }

@@ -35,10 +35,10 @@ function pathsOf({ locations = [], content = [], rawInput }: ToolCallFields): st
  * What the roots say of a call that an agent asks about. They do not confine a command, and none is
  * free here, since nothing is known of the shell that would run it.
  */
-export async function judgeQuestion(call: ToolCallFields, reach: PathPolicy) {
+export async function judgeQuestion(call: ToolCallFields, policy: PathPolicy) {
   const access = accessOfKind[call.kind ?? ""];
   const verdicts = access
-    ? await Promise.all(pathsOf(call).map((path) => judgePath(access, withHome(path), reach)))
+    ? await Promise.all(pathsOf(call).map((path) => judgePath(access, withHome(path), policy)))
     : [];
   return {
     free: verdicts.length > 0 && verdicts.every(({ free }) => free),

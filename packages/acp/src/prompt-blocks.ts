@@ -1,8 +1,7 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
+import { type PromptCommand, saveAttachment } from "@farhand/backend";
 import { FarhandError } from "@farhand/core";
-import { fileNameOf, isImage, type PromptCommand } from "@farhand/core/backend";
+import { isImage } from "@farhand/core/backend";
 import type { AgentProcess } from "./agent-process.ts";
 
 /** Saves the attachments in `directory`. Returns the images, and notes that say where the rest is. */
@@ -18,9 +17,7 @@ export async function attachmentsOf(
   }
   const notes = [];
   for (const attachment of attachments) {
-    const path = join(directory, fileNameOf(attachment));
-    await mkdir(directory, { recursive: true, mode: 0o700 });
-    await writeFile(path, Buffer.from(attachment.data, "base64"));
+    const { path } = await saveAttachment(attachment, directory);
     notes.push(`The user attached a file, which is at ${path}`);
   }
   return { images: images.map(({ data, mimeType }) => ({ type: "image", data, mimeType })), notes };

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { sharedIdDenial } from "@farhand/backend";
 import type { CallFacts, CallResult, Json, ToolResult } from "@farhand/core";
-import { type CallEvent, CopilotShells, sharedIdDenial } from "@farhand/core/backend";
+import { type CallEvent, CopilotShells } from "@farhand/core/backend";
 import { type ClientEvent, interruptedOutput, limitResult } from "@farhand/core/chat";
 import { bridgedName } from "./bridge-names.ts";
 import {

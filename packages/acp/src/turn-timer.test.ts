@@ -10,7 +10,7 @@ function start(excused) {
   const options = { clock: systemClock, silenceMs: 90_000, promptMs: 300_000 };
   const timer = new TurnTimer({
     ...options,
-    isExcused: async () => excused,
+    isStillWorking: async () => excused,
     onTimeout: (what) => timeouts.push(what),
   });
   const after = async (seconds) => (await vi.advanceTimersByTimeAsync(seconds * 1000), timeouts);
@@ -29,7 +29,7 @@ test("a tool may be silent, but the prompt has a limit, less the time spent wait
   const { timer, after } = start(true);
   await after(200);
   const person = Promise.withResolvers();
-  void timer.patiently(person.promise);
+  void timer.pausedFor(person.promise);
   expect(await after(86_400)).toEqual([]);
   person.resolve();
   expect(await after(99)).toEqual([]);

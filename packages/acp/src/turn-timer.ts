@@ -5,7 +5,7 @@ export interface TimerOptions {
   silenceMs: number;
   promptMs: number;
   /** Asked after a silence. True if there is a reason for it, and the turn may go on. */
-  isExcused: () => Promise<boolean>;
+  isStillWorking: () => Promise<boolean>;
   /** Completes "The agent …". */
   onTimeout: (what: string) => void;
 }
@@ -31,7 +31,7 @@ export class TurnTimer implements Disposable {
     this.#heardAt = this.#options.clock.now();
   }
 
-  async patiently<T>(work: Promise<T>): Promise<T> {
+  async pausedFor<T>(work: Promise<T>): Promise<T> {
     if (this.#holds++ === 0) this.#pausedAt = this.#options.clock.now();
     this.#cancel();
     try {
@@ -59,12 +59,12 @@ export class TurnTimer implements Disposable {
   }
 
   async #check(): Promise<void> {
-    const { clock, silenceMs, promptMs, isExcused, onTimeout } = this.#options;
+    const { clock, silenceMs, promptMs, isStillWorking, onTimeout } = this.#options;
     if (clock.now() >= this.#deadline)
       return onTimeout(`took over ${promptMs / 1000} s for one prompt`);
     const silent = () =>
       !this.#stopped && this.#holds === 0 && clock.now() - this.#heardAt >= silenceMs;
-    if (silent() && (await isExcused())) this.heard();
+    if (silent() && (await isStillWorking())) this.heard();
     if (silent()) onTimeout(`was silent for ${silenceMs / 1000} s`);
     else this.#arm();
   }

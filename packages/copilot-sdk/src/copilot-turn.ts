@@ -1,27 +1,15 @@
-import { type Clock, type ErrorInfo, toErrorInfo, type TurnStatus } from "@farhand/core";
-import type { Command, PromptCommand } from "@farhand/core/backend";
+import { type Chat, type Steer, ToolGate, type Turn } from "@farhand/backend";
+import { type ErrorInfo, toErrorInfo, type TurnStatus } from "@farhand/core";
 import { type ClientEvent, interruptedOutput } from "@farhand/core/chat";
-import { Serial } from "@farhand/core/support";
+import { onAbort, Serial } from "@farhand/core/support";
 import { StreamAdapter } from "@farhand/stream-adapter";
 import type { SessionEvent } from "@github/copilot-sdk";
 import { BackgroundWatch, stopWork } from "./background-work.ts";
 import type { LoadedSession } from "./loaded-session.ts";
+import { PreToolHook } from "./pre-tool-hook.ts";
 import { messageFor } from "./prompt-message.ts";
 import { SharedIds } from "./shared-ids.ts";
 import { TurnRequests } from "./turn-requests.ts";
-
-type Steer = Extract<Command, { type: "steer" }>;
-
-export interface TurnOptions {
-  chatId: string;
-  prompt: PromptCommand;
-  clock: Clock;
-  emit: (events: ClientEvent[]) => void;
-  /** A call to the runtime failed, although the runtime is alive. */
-  onFailure: (error: unknown) => void;
-  /** The history in the runtime's memory may now differ from its log, which is right. */
-  onStale: () => void;
-}
 
 /** The pause after the model's last word beyond which the turn is waiting for something else. */
 const backgroundAfterMs = 500;
@@ -30,10 +18,12 @@ const lateSteerMs = 2000;
 
 /** One turn, from its prompt to its end. It can outlive a runtime. */
 export class CopilotTurn {
-  readonly id: string;
+  readonly hook: PreToolHook;
   readonly requests: TurnRequests;
-  readonly sharedIds: SharedIds;
-  readonly #options: TurnOptions;
+  readonly #chat: Chat;
+  readonly #turn: Turn;
+  readonly #onFailure: (error: unknown) => void;
+  readonly #sharedIds: SharedIds;
   readonly #adapter: StreamAdapter;
   readonly #background: BackgroundWatch;
   readonly #ended = new AbortController();
@@ -51,13 +41,15 @@ export class CopilotTurn {
   #aborting = false;
   #cancelTimer = () => {};
 
-  constructor(options: TurnOptions) {
-    this.id = options.prompt.turnId;
-    this.#options = options;
-    this.sharedIds = new SharedIds(options.clock);
-    this.#adapter = new StreamAdapter(this.id);
+  /** `onFailure`: a call to the runtime has failed, although the runtime is alive. */
+  constructor(chat: Chat, turn: Turn, onFailure: (error: unknown) => void) {
+    this.#chat = chat;
+    this.#turn = turn;
+    this.#onFailure = onFailure;
+    this.#sharedIds = new SharedIds(chat.clock);
+    this.#adapter = new StreamAdapter(turn.id);
     this.#background = new BackgroundWatch({
-      clock: options.clock,
+      clock: chat.clock,
       adapter: this.#adapter,
       emit: (events) => this.#emit(events),
       call: (work) => this.#call(({ session }) => work(session)),
@@ -67,14 +59,26 @@ export class CopilotTurn {
           this.#onIdle(() => this.#adapter.idle());
         }),
     });
+    const gate = new ToolGate(chat, turn, this.ended);
+    this.hook = new PreToolHook({
+      chat,
+      turn,
+      gate,
+      callsWith: (id, agentId) => this.#sharedIds.callsWith(id, agentId, this.ended),
+    });
     this.requests = new TurnRequests({
-      ...options,
+      chat,
+      turn,
+      gate,
+      hook: this.hook,
       adapter: this.#adapter,
-      ended: this.ended,
       emit: (events) => this.#emit(events),
       loaded: () => this.#loaded,
       call: (work) => this.#call(work),
     });
+    turn.onSteer = () => this.#takeSteers();
+    this.#takeSteers();
+    onAbort(turn.signal, () => void (this.ended.aborted || this.#abort()));
   }
 
   get ended(): AbortSignal {
@@ -84,22 +88,16 @@ export class CopilotTurn {
   async start(loaded: LoadedSession): Promise<void> {
     if (this.ended.aborted) return;
     this.#loaded = loaded;
-    const { prompt } = this.#options;
+    const { prompt } = this.#turn;
     if (prompt.compact) return void this.#call(() => this.#compact(loaded));
     const sent = this.#send(async ({ session }) => {
       await loaded.refreshInstructions();
       if (prompt.plan !== undefined) await session.rpc.plan.update({ content: prompt.plan });
-      await session.send(await messageFor(prompt, loaded));
+      await session.send(await messageFor(prompt, loaded.files, this.#chat.paths.spill));
       await loaded.wakeGuard.release();
     });
     for (const steer of this.#steers) this.#sendSteer(steer);
     await sent;
-  }
-
-  steer(steer: Steer): void {
-    if (this.#ending || this.#options.prompt.compact) return;
-    this.#steers.push(steer);
-    if (this.#loaded) this.#sendSteer(steer);
   }
 
   /** Stops listening to a runtime that has failed. Answers that come now are kept for `continueOn`. */
@@ -116,7 +114,7 @@ export class CopilotTurn {
       ...this.#adapter.interruptCalls(waiting, interruptedOutput),
     ]);
     this.#loaded = loaded;
-    this.sharedIds.expectAgain((id) => waiting.has(this.#adapter.callId(id)));
+    this.#sharedIds.expectAgain((id) => waiting.has(this.#adapter.callId(id)));
     // The old runtime had these only in memory.
     for (const steer of this.#steers) this.#sendSteer(steer);
     this.requests.resume();
@@ -124,7 +122,7 @@ export class CopilotTurn {
   }
 
   handle(event: SessionEvent): void {
-    this.sharedIds.handle(event);
+    this.#sharedIds.handle(event);
     if (!this.#loaded) return;
     this.#loaded.wakeGuard.observe(event);
     this.#background.handle(event);
@@ -155,15 +153,15 @@ export class CopilotTurn {
   }
 
   /** Stops the model, the shell and background work. The turn ends once that is in the log. */
-  async abort(): Promise<void> {
+  async #abort(): Promise<void> {
     this.#ending = this.#aborting = true;
     const saved = await this.#sends.run(async () => {
       if (!this.#loaded) return true;
       const loaded = this.#loaded;
       const { session, runtime } = loaded;
-      const { compact } = this.#options.prompt;
-      // Stopped before it has taken the prompt, the runtime forgets the reply before that.
-      if (!compact && !this.#taken) this.#options.onStale();
+      const { compact } = this.#turn.prompt;
+      // Stopped before it has taken the prompt, the runtime forgets the reply before that. Its log has it.
+      if (!compact && !this.#taken) this.#chat.unload();
       const stopped = compact ? session.rpc.history.abortManualCompaction() : stopWork(session);
       const saving = stopped
         .then(() => this.#leave(loaded))
@@ -180,12 +178,21 @@ export class CopilotTurn {
 
   #emit(events: ClientEvent[]): void {
     if (this.ended.aborted) return;
-    this.#options.emit(events);
-    if (events.at(-1)?.type !== "turn.ended") return;
-    this.#cancelTimer();
-    this.#background.stop();
-    this.#loaded = undefined;
-    this.#ended.abort();
+    if (events.at(-1)?.type === "turn.ended") {
+      this.#cancelTimer();
+      this.#background.stop();
+      this.#loaded = undefined;
+      this.#ended.abort();
+    }
+    for (const event of events) this.#turn.emit(event);
+  }
+
+  #takeSteers(): void {
+    if (this.#ending || this.#turn.prompt.compact) return;
+    for (const steer of this.#turn.steers.splice(0)) {
+      this.#steers.push(steer);
+      if (this.#loaded) this.#sendSteer(steer);
+    }
   }
 
   #onUserMessage(text: string): void {
@@ -211,7 +218,7 @@ export class CopilotTurn {
     // The source queues what was not taken, so the runtime must not keep it as well.
     const giveUp = () => {
       this.#ending = this.#aborting = true;
-      this.#options.onStale();
+      this.#chat.unload();
       void this.#send(({ session }) => session.abort()).then(finish);
     };
     if (this.#steers.length > 0) this.#after(lateSteerMs, giveUp);
@@ -225,7 +232,7 @@ export class CopilotTurn {
   }
 
   async #compact({ session, runtime }: LoadedSession): Promise<void> {
-    const customInstructions = this.#options.prompt.text || undefined;
+    const customInstructions = this.#turn.prompt.text || undefined;
     const failure = await session.rpc.history.compact({ customInstructions }).then(
       ({ success }) => (success ? undefined : new Error("The chat could not be summarised.")),
       (error: unknown) => error,
@@ -265,7 +272,7 @@ export class CopilotTurn {
 
   #after(ms: number, callback: () => void): void {
     this.#cancelTimer();
-    this.#cancelTimer = this.#options.clock.after(ms, callback);
+    this.#cancelTimer = this.#chat.clock.after(ms, callback);
   }
 
   /** A failure because the runtime died is left to the restart, which knows what to do. */
@@ -275,8 +282,7 @@ export class CopilotTurn {
     try {
       await work(loaded);
     } catch (error) {
-      if ((await loaded.runtime.isAlive()) && this.#loaded === loaded)
-        this.#options.onFailure(error);
+      if ((await loaded.runtime.isAlive()) && this.#loaded === loaded) this.#onFailure(error);
     }
   }
 }

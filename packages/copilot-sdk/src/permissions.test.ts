@@ -1,53 +1,52 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { nobodyToAsk, rejection } from "@farhand/core/backend";
+import { expect, test } from "vitest";
 import { makeDirectories } from "../test/directories.ts";
-import { decidePermission, decisionFor, describePermission } from "./permissions.ts";
+import { decisionFor, describePermission, judgePermission } from "./permissions.ts";
 
 const { root, cwd, spill, outside } = await makeDirectories();
 const read = (path) => ({ kind: "read", path });
 const write = (fileName) => ({ kind: "write", fileName, diff: "+x" });
 const shell = { kind: "shell", fullCommandText: "make all" };
 
-async function decide(request, mode) {
-  const decision = await decidePermission(request, mode, { cwd, spill, roots: [root, spill] });
-  return decision?.kind ?? "a question";
+async function judge(request) {
+  const paths = { cwd, spill, roots: [root, spill] };
+  const { denial, question } = await judgePermission(request, "ask", paths);
+  return denial ? "denied" : question ? "asks" : "free";
 }
 
-describe.for([
-  ["ask", "a question"],
-  ["all", "approve-once"],
-  ["none", "user-not-available"],
-])("in mode %s", ([mode, ordinary]) => {
-  test("commands, writes, and reads elsewhere in the roots follow the mode", async () => {
-    for (const request of [shell, write("new/file"), read(join(root, "file")), { kind: "new" }]) {
-      expect(await decide(request, mode)).toBe(ordinary);
-    }
-  });
-
-  test("reading the working directory or spilled output needs no approval", async () => {
-    for (const path of [".", "notes.md", join(spill, "output.txt")]) {
-      expect(await decide(read(path), mode)).toBe("approve-once");
-    }
-  });
-
-  test("nothing outside the roots is read or written", async () => {
-    for (const path of [join(outside, "secret"), "../../secret", "link/secret"]) {
-      expect(await decide(read(path), mode)).toBe("reject");
-      expect(await decide(write(path), mode)).toBe("reject");
-    }
-  });
+test("commands, writes, and reads elsewhere in the roots need approval", async () => {
+  for (const request of [shell, write("new/file"), read(join(root, "file")), { kind: "new" }])
+    expect(await judge(request)).toBe("asks");
 });
 
-test("the parent of a link's target is outside too", async () => {
-  expect(await decide(read(`${cwd}/link/../secret`), "none")).toBe("reject");
+test("reading the working directory or spilled output needs no approval", async () => {
+  for (const path of [".", "notes.md", join(spill, "output.txt")])
+    expect(await judge(read(path))).toBe("free");
 });
 
-test("an answer approves once, or rejects with its feedback", () => {
-  expect(decisionFor({ approved: true })).toEqual({ kind: "approve-once" });
-  expect(decisionFor({ approved: false, feedback: "No." })).toEqual({
-    kind: "reject",
-    feedback: "No.",
-  });
+test("nothing outside the roots is read or written, not even the parent of a link's target", async () => {
+  const paths = [join(outside, "secret"), "../../secret", "link/secret", `${cwd}/link/../secret`];
+  for (const path of paths) {
+    expect(await judge(read(path))).toBe("denied");
+    expect(await judge(write(path))).toBe("denied");
+  }
+});
+
+test("the runtime is given the user's own feedback, or else the reason for a denial", () => {
+  const answer = { approved: false, feedback: "No." };
+  const refusals = [
+    undefined,
+    { result: rejection(answer), answer },
+    { result: { output: "Outside." } },
+    { result: { output: nobodyToAsk } },
+  ];
+  expect(refusals.map(decisionFor)).toEqual([
+    { kind: "approve-once" },
+    { kind: "reject", feedback: "No." },
+    { kind: "reject", feedback: "Outside." },
+    { kind: "user-not-available" },
+  ]);
 });
 
 test.for([

@@ -1,38 +1,40 @@
-import { type ApprovalAnswer, type ApprovalMode, type ApprovalRequest } from "@farhand/core";
+import type { Refusal, Verdict } from "@farhand/backend";
+import type { ApprovalMode } from "@farhand/core";
+import { type ApprovalQuestion, nobodyToAsk } from "@farhand/core/backend";
 import { describeCall, isHarmlessCommand, judgePath, type PathPolicy } from "@farhand/workdirs";
 import type { PermissionRequest } from "@github/copilot-sdk";
 import type { SdkSession } from "./sdk.ts";
 
-export type PermissionDecision = Parameters<
+type PermissionDecision = Parameters<
   SdkSession["rpc"]["permissions"]["handlePendingPermissionRequest"]
 >[0]["result"];
 
-/** Decides a request on the spot, or returns undefined if a person must. */
-export async function decidePermission(
+/** What one of the runtime's requests needs. `mode` only saves work: a command is not parsed if all are approved. */
+export async function judgePermission(
   request: PermissionRequest,
   mode: ApprovalMode,
-  reach: PathPolicy,
-): Promise<PermissionDecision | undefined> {
+  paths: PathPolicy,
+): Promise<Verdict> {
   if (request.kind === "read" || request.kind === "write") {
     const given = request.kind === "read" ? request.path : request.fileName;
-    const { free, denial } = await judgePath(request.kind, given, reach);
-    if (free) return { kind: "approve-once" };
-    if (denial) return { kind: "reject", feedback: denial };
+    const { free, denial } = await judgePath(request.kind, given, paths);
+    if (free || denial) return { denial };
   }
-  if (mode === "all") return { kind: "approve-once" };
-  if (request.kind === "shell" && (await isHarmlessCommand(request.fullCommandText, reach)))
-    return { kind: "approve-once" };
-  return mode === "ask" ? undefined : { kind: "user-not-available" };
+  const mayBeHarmless = request.kind === "shell" && mode !== "all";
+  if (mayBeHarmless && (await isHarmlessCommand(request.fullCommandText, paths))) return {};
+  return { question: describePermission(request) };
 }
 
-export function decisionFor({ approved, feedback }: ApprovalAnswer): PermissionDecision {
-  return approved ? { kind: "approve-once" } : { kind: "reject", feedback };
+/** The gate's decision in the runtime's words. A rejection with no feedback ends its turn. */
+export function decisionFor(refusal: Refusal | undefined): PermissionDecision {
+  if (!refusal) return { kind: "approve-once" };
+  const { result, answer } = refusal;
+  if (result.output === nobodyToAsk) return { kind: "user-not-available" };
+  return { kind: "reject", feedback: answer ? answer.feedback : result.output };
 }
 
 /** What the person who is asked gets to see. */
-export function describePermission(
-  request: PermissionRequest,
-): Pick<ApprovalRequest, "kind" | "subject" | "detail"> {
+export function describePermission(request: PermissionRequest): ApprovalQuestion {
   switch (request.kind) {
     case "shell":
       return { kind: "shell", subject: request.fullCommandText };

@@ -1,25 +1,21 @@
-import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileNameOf, isImage, type PromptCommand, withNotes } from "@farhand/core/backend";
+import { type PromptCommand, saveAttachment, withNotes } from "@farhand/backend";
+import { isImage } from "@farhand/core/backend";
 import { sessionStatePath } from "@farhand/session-fs";
-import type { MessageOptions } from "@github/copilot-sdk";
-import type { LoadedSession } from "./loaded-session.ts";
+import type { MessageOptions, SessionFsProvider } from "@github/copilot-sdk";
 
 /** The SDK's message for a prompt. Attached files are saved first, for the model to open. */
 export async function messageFor(
   prompt: PromptCommand,
-  { files, reach }: LoadedSession,
+  files: SessionFsProvider,
+  spill: string,
 ): Promise<MessageOptions> {
   const { text, outputSchema } = prompt;
   const notes = [...prompt.notes];
   const attachments: MessageOptions["attachments"] = [];
   for (const attachment of prompt.attachments ?? []) {
     const { name, mimeType, data } = attachment;
-    const fileName = fileNameOf(attachment);
-    const bytes = Buffer.from(data, "base64");
-    const onDisk = join(reach.spill, fileName);
-    await mkdir(reach.spill, { recursive: true });
-    await writeFile(onDisk, bytes);
+    const { fileName, bytes, path: onDisk } = await saveAttachment(attachment, spill);
     notes.push(`For the shell, there is a copy of an attachment at ${onDisk}`);
     if (isImage(attachment)) {
       attachments.push({ type: "blob", data, mimeType, displayName: name });

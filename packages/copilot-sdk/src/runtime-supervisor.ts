@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
 import { abortable, type Environment } from "@farhand/core/support";
-import { createMark } from "@farhand/core/processes";
+import { createMark } from "@farhand/backend";
 import { sessionFsConfig } from "@farhand/session-fs";
 import type { CopilotRequestHandler } from "@github/copilot-sdk";
 import type { SdkFactory, SdkRuntime } from "./sdk.ts";
@@ -23,8 +23,7 @@ export interface SupervisorOptions {
 /** A runtime, and the way to hear of its end. */
 export interface Supervised {
   sdk: SdkRuntime;
-  /** For other processes of its chats. It has the mark, so they are ended with the runtime. */
-  shellEnvironment: Environment;
+  env: Environment;
   /** Aborts once the runtime has exited and its shell commands have been ended. */
   gone: AbortSignal;
   isAlive(): Promise<boolean>;
@@ -94,7 +93,6 @@ export class RuntimeSupervisor {
         () => true,
         () => (sdk.kill(), cleaned.then(() => false)),
       );
-    const shellEnvironment = { ...env, COPILOT_GITHUB_TOKEN: undefined };
-    return { sdk, shellEnvironment, gone: gone.signal, isAlive, orKill, cleaned };
+    return { sdk, env, gone: gone.signal, isAlive, orKill, cleaned };
   }
 }

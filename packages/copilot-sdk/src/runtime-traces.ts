@@ -4,9 +4,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 const current = new AsyncLocalStorage<string | undefined>();
 
 /** If the runtime exports spans of its own, those of the requests that `work` makes join this trace. */
-export function inTrace(traceparent: string | undefined, work: () => void): void {
-  if (traceparent === current.getStore()) work();
-  else current.run(traceparent, work);
+export function inTrace<T>(traceparent: string | undefined, work: () => T): T {
+  return traceparent === current.getStore() ? work() : current.run(traceparent, work);
 }
 
 export const onGetTraceContext = () => ({ traceparent: current.getStore() });

@@ -1,13 +1,11 @@
 import { defineTool, parseAgentDefinition } from "@farhand/core";
-import { functionToolsFor } from "@farhand/core/backend";
 import { agentDefinitionSchema } from "@farhand/core/definition";
 import { expect, test } from "vitest";
 import { sessionConfigFor } from "./session-config.ts";
 
 const minimal = { kind: "prompt", name: "coder", model: { id: "m" } };
 const agent = (rest) => parseAgentDefinition({ ...minimal, ...rest });
-const configOf = (rest, sourceTools = [], functionTools = []) =>
-  sessionConfigFor({ definition: agent(rest), sourceTools, cwd: null }, functionTools);
+const configOf = (rest, tools = []) => sessionConfigFor(agent(rest), tools);
 const tool = (name, needsApproval = false) =>
   defineTool({ name, description: `Does ${name}.`, needsApproval, handler() {} });
 const builtins = (lists) => ({ kind: "github-cli-builtin-tools", ...lists });
@@ -44,18 +42,16 @@ test("a connection becomes the session's provider", () => {
   expect(provider).toEqual({ type: "openai", baseUrl: endpoint });
 });
 
-test("tools are declared with no handler, and the runtime asks only about the worker's own", () => {
-  const source = tool("lookup", true);
-  const { tools } = configOf({}, [source], [tool("deploy", true), tool("status")]);
+test("tools are declared with no handler, and the runtime asks about none", () => {
+  const lookup = tool("lookup", true);
+  const { tools } = configOf({}, [lookup]);
   expect(tools).toMatchObject([
     {
       name: "lookup",
       description: "Does lookup.",
-      parameters: source.inputSchema,
+      parameters: lookup.inputSchema,
       skipPermission: true,
     },
-    { name: "deploy", skipPermission: false },
-    { name: "status", skipPermission: true },
   ]);
   expect(tools.filter(({ handler }) => handler)).toEqual([]);
 });
@@ -74,15 +70,6 @@ test("an exclusion in a second entry is never silently ignored", () => {
   expect(refused || configOf({ tools }).excludedTools.includes("builtin:bash")).toBe(true);
 });
 
-test("a chat gets only the function tools that its agent names", () => {
-  const definition = agent({ tools: [{ kind: "function", name: "deploy" }] });
-  const registered = [tool("status"), tool("deploy")];
-  expect([...functionToolsFor(definition, registered)]).toEqual([["deploy", registered[1]]]);
-  expect(() => functionToolsFor(definition, [tool("status")])).toThrow(
-    /deploy.*Registered: status/,
-  );
-});
-
 test("an Azure endpoint with no key never gets the machine's own identity instead", () => {
   const connection = { endpoint: "https://models.test", providerType: "azure" };
   const definition = parseAgentDefinition({
@@ -90,7 +77,5 @@ test("an Azure endpoint with no key never gets the machine's own identity instea
     name: "a",
     model: { id: "m", connection },
   });
-  expect(sessionConfigFor({ definition, sourceTools: [], cwd: null }, []).provider.apiKey).toBe(
-    "none",
-  );
+  expect(sessionConfigFor(definition, []).provider.apiKey).toBe("none");
 });

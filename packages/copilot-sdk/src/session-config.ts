@@ -1,5 +1,5 @@
-import type { AgentDefinition, FunctionTool } from "@farhand/core";
-import { instructionsOf, type SessionRequest } from "@farhand/core/backend";
+import { instructionsOf } from "@farhand/backend";
+import type { AgentDefinition } from "@farhand/core";
 import type { ToolSpec } from "@farhand/core/chat";
 import { builtinToolsOf } from "@farhand/core/definition";
 import type { ProviderConfig, SessionConfig } from "@github/copilot-sdk";
@@ -13,8 +13,8 @@ const neverOffered = [
 
 /** All of a session's configuration that follows from what the source sent. */
 export function sessionConfigFor(
-  { definition, sourceTools }: SessionRequest["setup"],
-  functionTools: Iterable<FunctionTool>,
+  definition: AgentDefinition,
+  tools: Iterable<ToolSpec>,
 ): SessionConfig {
   const { model } = definition;
   const content = instructionsOf(definition);
@@ -30,11 +30,7 @@ export function sessionConfigFor(
     systemMessage: content ? { mode: "append", content } : undefined,
     availableTools: available && [...available.map(builtin), "custom:*"],
     excludedTools: [...(builtins?.["excluded-tools"] ?? []), ...neverOffered].map(builtin),
-    tools: [
-      // The source asks for its own tools' approvals, since it does not trust a worker to.
-      ...sourceTools.map((tool) => declare(tool, false)),
-      ...[...functionTools].map((tool) => declare(tool, tool.needsApproval)),
-    ],
+    tools: Array.from(tools, declare),
     // A repository's hooks would run commands that nobody approved.
     enableFileHooks: false,
     // One chat's content must not become searchable from another.
@@ -45,12 +41,13 @@ export function sessionConfigFor(
 }
 
 /** With no handler, a call stays pending in the runtime's log and so outlives a crash. */
-function declare({ name, description, inputSchema, terminal }: ToolSpec, needsApproval: boolean) {
+function declare({ name, description, inputSchema, terminal }: ToolSpec) {
   return {
     name,
     description,
     parameters: inputSchema,
-    skipPermission: !needsApproval,
+    // The gate asks, when the runtime wants the call run.
+    skipPermission: true,
     isTerminal: terminal,
     overridesBuiltInTool: true,
   };

@@ -1,17 +1,15 @@
 import { systemClock } from "@farhand/core";
 import { expect, test } from "vitest";
-import { preToolHook } from "./pre-tool-hook.ts";
+import { PreToolHook } from "./pre-tool-hook.ts";
 import { SharedIds } from "./shared-ids.ts";
 
 test("a call is denied if the runtime never reports the answer that it is from", async () => {
   const ids = new SharedIds({ ...systemClock, after: (_, then) => systemClock.after(0, then) });
-  const hook = preToolHook({
-    guard: undefined,
+  const hook = new PreToolHook({
     callsWith: (id, agentId) => ids.callsWith(id, agentId, new AbortController().signal),
-    runsOnSource: () => false,
   });
 
-  expect(await hook({ toolName: "bash", toolCallId: "one" }, {})).toMatchObject({
+  expect(await hook.check({ toolName: "bash", toolCallId: "one" }, {})).toMatchObject({
     permissionDecision: "deny",
     permissionDecisionReason: expect.stringContaining("did not run"),
   });

@@ -8,7 +8,7 @@ const lifetimeSeconds = 100 * 60;
 
 /** Undefined if the runtime is to use a sign-in of its own. Throws if there is none at all. */
 export async function credentialFor(
-  { sdk, shellEnvironment: env }: Supervised,
+  { sdk, env }: Supervised,
   shared: GitHubCredential | undefined,
   own: SignIn | undefined,
 ): Promise<GitHubCredential | undefined> {

@@ -1,12 +1,9 @@
-export { ChatCaches } from "./chat-caches.ts";
-export { type ChatReplicaOptions, openChatReplica } from "./chat-replica.ts";
 export { sessionFsConfig, sessionStatePath, toSessionPath } from "./config.ts";
 export {
   openSessionFs,
   type OpenSessionFsOptions,
   type StoredSessionFs,
 } from "./open-session-fs.ts";
-export { OpenSessions } from "./open-sessions.ts";
 export type { SessionFs } from "./provider.ts";
 export { Replica, type ReplicaOptions } from "./replica.ts";
 export { type SessionFiles, writeChanges } from "./session-files.ts";

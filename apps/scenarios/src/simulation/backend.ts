@@ -1,3 +1,4 @@
+import { ToolGate, Turn } from "@farhand/backend";
 import {
   BatchQueue,
   type ChatClient,
@@ -5,14 +6,7 @@ import {
   toErrorInfo,
   type ToolResult,
 } from "@farhand/core";
-import {
-  type Batch,
-  type Command,
-  type Cursor,
-  type OpenRequest,
-  type PromptCommand,
-  TurnAsks,
-} from "@farhand/core/backend";
+import { type Batch, type Command, type Cursor, type OpenRequest } from "@farhand/core/backend";
 import type { ClientEvent } from "@farhand/core/chat";
 import { abortable, Serial, sleep } from "@farhand/core/support";
 import type { Audit } from "./audit.ts";
@@ -36,8 +30,6 @@ export interface Machine {
   dice: Dice;
   audit: Audit;
 }
-
-const stopped = new Error("The turn was stopped.");
 
 /** A back end whose model follows its prompts to the letter, and tells the audit all that it sees and does. */
 export class ScriptedBackend implements ChatClient {
@@ -71,13 +63,6 @@ export class ScriptedBackend implements ChatClient {
   }
 }
 
-interface Turn {
-  prompt: PromptCommand;
-  asks: TurnAsks;
-  stop: AbortController;
-  steers: string[];
-}
-
 class ScriptedSession implements ChatSession {
   readonly #request: OpenRequest;
   readonly #machine: Machine;
@@ -102,17 +87,11 @@ class ScriptedSession implements ChatSession {
   send(command: Command): void {
     if (this.#isClosed) return;
     if (command.type === "prompt") {
-      const stop = new AbortController();
-      const asks = new TurnAsks(command, (event) => this.#out.push(event), stop.signal);
-      const turn = (this.#turn = { prompt: command, asks, stop, steers: [] });
-      return void this.#turns.run(() => this.#run(turn));
+      const turn = (this.#turn = new Turn(command, (event) => this.#out.push(event)));
+      void this.#turns.run(() => this.#run(turn));
+    } else if (command.turnId === this.#turn?.id) {
+      this.#turn.receive(command);
     }
-    const turn = this.#turn;
-    if (turn?.prompt.turnId !== command.turnId) return;
-    if (command.type === "abort") turn.stop.abort(stopped);
-    else if (command.type === "steer") turn.steers.push(command.steerId);
-    else if (command.type === "tighten") turn.asks.tighten(command.approve);
-    else turn.asks.answer(command);
   }
 
   ack(cursor: Cursor): void {
@@ -121,7 +100,7 @@ class ScriptedSession implements ChatSession {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#turn?.stop.abort(stopped);
+    this.#turn?.stop();
     this.#out.end();
   }
 
@@ -138,7 +117,7 @@ class ScriptedSession implements ChatSession {
     const ended = await this.#follow(turn).then(
       () => ({ status: "completed" }) as const,
       (error: unknown) =>
-        turn.stop.signal.aborted
+        turn.signal.aborted
           ? ({ status: "aborted" } as const)
           : ({ status: "failed", error: toErrorInfo(error) } as const),
     );
@@ -147,7 +126,7 @@ class ScriptedSession implements ChatSession {
 
   async #follow(turn: Turn): Promise<void> {
     const { turnId, text, automatic, notes } = turn.prompt;
-    const { signal } = turn.stop;
+    const { signal } = turn;
     const { audit, disk, dice, process } = this.#machine;
     const history = (this.#history ??= await this.#load(signal));
     signal.throwIfAborted();
@@ -159,7 +138,8 @@ class ScriptedSession implements ChatSession {
     const [name, script] = automatic ? [`${turnId}+${this.placement}`, "edit"] : [turnId, text];
     for (const [index, step] of script.split(" ").entries()) {
       await sleep(process, step === "think" ? dice.between(500, 9000) : dice.duration(100), signal);
-      for (const steerId of turn.steers.splice(0)) this.#out.push({ type: "steer.taken", steerId });
+      for (const { steerId } of turn.steers.splice(0))
+        this.#out.push({ type: "steer.taken", steerId });
       const callId = `${name}-${index}`;
       if (step === "edit") await this.#edit(turn, callId);
       else if (step === "note" || step === "deploy") await this.#callSource(turn, callId, step, {});
@@ -187,10 +167,13 @@ class ScriptedSession implements ChatSession {
 
   async #edit(turn: Turn, callId: string): Promise<void> {
     const { audit, disk, dice, process } = this.#machine;
-    const { signal } = turn.stop;
+    const { signal } = turn;
     this.#start(callId, "create", { path: callId });
-    const denial = await turn.asks.denial(callId, { kind: "write", subject: callId });
-    if (denial) return this.#end(callId, denial);
+    const chat = { request: this.#request, tools: new Map(), denialOf: () => undefined };
+    const question = { kind: "write", subject: callId };
+    const refusal = await new ToolGate(chat, turn).approve({ callId }, { question });
+    signal.throwIfAborted();
+    if (refusal) return this.#end(callId, refusal.result);
     await abortable(Promise.resolve(this.#request.beforeTool?.()), signal);
     signal.throwIfAborted();
     audit.edited(this.#placeOf(turn), callId);
@@ -201,7 +184,7 @@ class ScriptedSession implements ChatSession {
 
   async #callSource(turn: Turn, callId: string, name: string, input: Input): Promise<void> {
     this.#start(callId, name, input);
-    await turn.asks.call(callId);
+    await turn.callSource(callId, turn.signal);
   }
 
   #start(callId: string, name: string, input: Input): void {

@@ -1,36 +1,18 @@
 import type { LanguageModelV4CallOptions as CallOptions } from "@ai-sdk/provider";
+import { type Turn, withNotes } from "@farhand/backend";
+import { parseInput, type ToolCall } from "@farhand/backend/tools";
 import { FarhandError } from "@farhand/core";
-import {
-  type Command,
-  cutReplies,
-  isImage,
-  type OpenRequest,
-  type PromptCommand,
-  type TurnAsks,
-  withNotes,
-} from "@farhand/core/backend";
-import { jsonSchema } from "@farhand/core/support";
-import { parseJson } from "@farhand/github-auth";
+import { cutReplies, isImage } from "@farhand/core/backend";
 import type { CopilotModel } from "../api/catalogue.ts";
 import { failureOf } from "../api/failure.ts";
 import type { Gathered } from "../api/gather.ts";
 import type { Quota } from "../api/quota.ts";
 import type { AssistantEntry, Call, UserEntry } from "./history.ts";
-import type { LoadedChat } from "./loaded-chat.ts";
+import { entryFor, type LoadedChat } from "./loaded-chat.ts";
 import { messagesFor, retell, tokensIn } from "./model-prompt.ts";
 import { ModelRequests, type RequestsOptions } from "./model-requests.ts";
 import { summarise } from "./summary.ts";
 import { systemPrompt } from "./system-prompt.ts";
-import { ToolRound } from "./tool-round.ts";
-
-export interface TurnOptions extends Omit<RequestsOptions, "modelId" | "byPerson"> {
-  request: OpenRequest;
-  prompt: PromptCommand;
-  chat: LoadedChat;
-  asks: TurnAsks;
-  /** The turn takes them out as it gives them to the model. */
-  steers: Extract<Command, { type: "steer" }>[];
-}
 
 /** Of the model's prompt. Past it, the chat is summarised. */
 const fullShare = 0.85;
@@ -39,7 +21,8 @@ const lowQuotaPercent = 10;
 
 /** The tool loop of one turn. */
 export class ApiTurn {
-  readonly #options: TurnOptions;
+  readonly #chat: LoadedChat;
+  readonly #turn: Turn;
   readonly #requests: ModelRequests;
   /** How many of the history's user messages are this turn's. A summary leaves those as they are. */
   #said = 0;
@@ -48,17 +31,16 @@ export class ApiTurn {
   #summarised = false;
   #cutAnswers = 0;
 
-  constructor(options: TurnOptions) {
-    const { request, prompt } = options;
-    const modelId = request.setup.definition.model.id;
-    this.#options = options;
-    this.#requests = new ModelRequests({ ...options, modelId, byPerson: !prompt.automatic });
+  constructor(chat: LoadedChat, turn: Turn, options: RequestsOptions) {
+    this.#chat = chat;
+    this.#turn = turn;
+    this.#requests = new ModelRequests(chat, turn, options);
   }
 
   async run(): Promise<void> {
-    const { prompt, chat, steers, signal, emit } = this.#options;
+    const { prompt, steers, signal, emit } = this.#turn;
     if (prompt.compact) return this.#compact(await this.#requests.model(), prompt.text);
-    await this.#say(await chat.entryFor(prompt));
+    await this.#say(await entryFor(prompt, this.#chat));
     const model = await this.#requests.model();
     if (!model.vision && prompt.attachments?.some(isImage))
       throw new FarhandError("unsupported", `${model.id} takes no images. Pick another model.`);
@@ -75,11 +57,11 @@ export class ApiTurn {
 
   #say(entry: UserEntry): Promise<void> {
     this.#said++;
-    return this.#options.chat.history.append(entry);
+    return this.#chat.history.append(entry);
   }
 
   async #answer(model: CopilotModel): Promise<Gathered> {
-    const { history } = this.#options.chat;
+    const { history } = this.#chat;
     const canShrink = () => history.entries.length > this.#said + (this.#summarised ? 1 : 0);
     const isFull = tokensIn(history) > this.#promptTokens(model) * fullShare;
     if (isFull && canShrink()) await this.#compact(model);
@@ -91,24 +73,25 @@ export class ApiTurn {
   }
 
   async #ask(model: CopilotModel): Promise<Gathered> {
-    const { request, prompt, chat } = this.#options;
-    const { reasoningEffort, maxOutputTokens } = request.setup.definition.model.options ?? {};
-    const tools = [...chat.tools.values()].map(({ name, description, inputSchema }) => ({
+    const { definition, history, paths, toolbox } = this.#chat;
+    const { outputSchema } = this.#turn.prompt;
+    const { reasoningEffort, maxOutputTokens } = definition.model.options ?? {};
+    const tools = toolbox.specs.map(({ name, description, inputSchema }) => ({
       type: "function" as const,
       name,
       description,
       inputSchema,
     }));
-    this.#instructions ??= await systemPrompt(request.setup.definition, chat.place);
+    this.#instructions ??= await systemPrompt(this.#chat);
     const options: CallOptions = {
       prompt: [
         { role: "system", content: this.#instructions },
-        ...messagesFor(chat.history, model, chat.place.spill),
+        ...messagesFor(history, model, paths.spill),
       ],
       tools,
       reasoning: reasoningEffort,
       maxOutputTokens,
-      responseFormat: prompt.outputSchema && { type: "json", schema: prompt.outputSchema },
+      responseFormat: outputSchema && { type: "json", schema: outputSchema },
     };
     try {
       return await this.#requests.ask(options, true);
@@ -116,8 +99,7 @@ export class ApiTurn {
       const content = [...this.#requests.shown.keys()]
         .filter(({ type }) => type === "text")
         .map(({ text }) => ({ type: "text" as const, text }));
-      if (content.length > 0)
-        await chat.history.append({ type: "assistant", model: model.id, content });
+      if (content.length > 0) await history.append({ type: "assistant", model: model.id, content });
       this.#requests.complete(true);
       throw error;
     }
@@ -125,11 +107,11 @@ export class ApiTurn {
 
   /** Records an answer and runs its calls. False if the turn is over. */
   async #act(answer: Gathered, model: CopilotModel): Promise<boolean> {
-    const { prompt, chat, steers } = this.#options;
-    const { entry, calls, broken } = this.#entryOf(answer, model);
+    const { history, toolbox } = this.#chat;
+    const { entry, calls } = this.#entryOf(answer, model);
     const reason = answer.finishReason.unified;
     const isWhole = reason === "stop" || reason === "tool-calls";
-    await chat.history.append(entry);
+    await history.append(entry);
     this.#requests.complete(isWhole ? undefined : true);
     this.#watchQuota(answer);
 
@@ -140,27 +122,21 @@ export class ApiTurn {
       throw new FarhandError("model_failed", message);
     }
     this.#cutAnswers = 0;
-    if (calls.length === 0) return steers.length > 0;
+    if (calls.length === 0) return this.#turn.steers.length > 0;
 
-    const round = new ToolRound({ ...this.#options, turnId: prompt.turnId });
-    const results = await round.run(calls, broken);
-    const restart = results.find((result) => result.clearContext !== undefined)?.clearContext;
-    if (restart !== undefined) {
-      await chat.history.append({ type: "restart", text: restart, keep: 0 });
-      this.#said = 1;
-      this.#summarised = false;
-      return true;
-    }
-    const isTerminal = (index: number) => chat.tools.get(calls[index]?.toolName ?? "")?.terminal;
-    return !results.some(
-      ({ status, endsTurn }, index) => endsTurn || (status === "succeeded" && isTerminal(index)),
+    const { endsTurn, clearContext } = await toolbox.run(this.#turn, calls, (callId, result) =>
+      history.append({ type: "result", callId, result }),
     );
+    if (clearContext === undefined) return !endsTurn;
+    await history.append({ type: "restart", text: clearContext, keep: 0 });
+    this.#said = 1;
+    this.#summarised = false;
+    return true;
   }
 
   #entryOf({ content: parts, usage }: Gathered, model: CopilotModel) {
-    const { callIds } = this.#options.chat.history;
-    const calls: Call[] = [];
-    const broken = new Set<Call>();
+    const { callIds } = this.#chat.history;
+    const calls: ToolCall[] = [];
     const content = parts.flatMap((part): AssistantEntry["content"] => {
       const providerOptions = part.providerMetadata as Call["providerOptions"];
       if (part.type === "text" || part.type === "reasoning")
@@ -170,41 +146,38 @@ export class ApiTurn {
       const isFit = /^.{1,200}$/.test(given) && !callIds.has(given);
       const toolCallId = isFit ? given : `call_${crypto.randomUUID().replaceAll("-", "")}`;
       callIds.add(toolCallId);
-      const json = jsonSchema.safeParse(parseJson(part.input.trim() || "{}")).data;
-      const input = json && typeof json === "object" && !Array.isArray(json) ? json : undefined;
-      const call = { type: part.type, toolCallId, toolName, input: input ?? {}, providerOptions };
-      calls.push(call);
-      if (!input) broken.add(call);
-      return [call];
+      const input = parseInput(part.input);
+      calls.push({ callId: toolCallId, name: toolName, input });
+      return [{ type: part.type, toolCallId, toolName, input: input ?? {}, providerOptions }];
     });
     const read = usage.inputTokens.total;
     const tokens = read ? read + (usage.outputTokens.total ?? 0) : undefined;
     const entry: AssistantEntry = { type: "assistant", model: model.id, content, tokens };
-    return { entry, calls, broken };
+    return { entry, calls };
   }
 
   async #goOnAfterCut({ droppedCalls }: Gathered): Promise<boolean> {
     const text = `${cutReplies.tooLong}${droppedCalls ? " Its tool calls did not run." : ""}`;
     if (droppedCalls && ++this.#cutAnswers >= maxCutAnswers)
       throw new FarhandError("model_failed", `${text} Ask for less at a time.`);
-    this.#options.emit({ type: "notice", level: "warning", text });
-    if (!droppedCalls) return this.#options.steers.length > 0;
+    this.#turn.emit({ type: "notice", level: "warning", text });
+    if (!droppedCalls) return this.#turn.steers.length > 0;
     await this.#say({ type: "user", text: withNotes("", [`${text} Work in smaller steps.`]) });
     return true;
   }
 
   #promptTokens({ maxPromptTokens }: CopilotModel): number {
-    const { options } = this.#options.request.setup.definition.model;
+    const { options } = this.#chat.definition.model;
     return Math.min(maxPromptTokens, options?.maxPromptTokens ?? Infinity);
   }
 
   /** A `hint` is given when the user has asked for it. */
   async #compact(model: CopilotModel, hint?: string): Promise<void> {
-    const { prompt, chat, emit } = this.#options;
-    const { history, place } = chat;
+    const { prompt, emit } = this.#turn;
+    const { history, paths } = this.#chat;
     if (history.entries.length === 0)
       throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
-    const transcript = history.entries.map((entry) => retell(entry, history, place.spill));
+    const transcript = history.entries.map((entry) => retell(entry, history, paths.spill));
     const summary = await summarise(
       transcript.join("\n\n"),
       { hint: hint ?? "", promptTokens: this.#promptTokens(model) },
@@ -220,13 +193,12 @@ export class ApiTurn {
   }
 
   #watchQuota({ providerMetadata }: Gathered): void {
-    const { chat, emit } = this.#options;
     const quotas = (providerMetadata?.copilot?.quotas ?? []) as Quota[];
     const low = quotas.find((one) => one.entitlement && one.percentRemaining <= lowQuotaPercent);
-    if (!low || chat.quotaWarned) return;
-    chat.quotaWarned = true;
+    if (!low || this.#chat.quotaWarned) return;
+    this.#chat.quotaWarned = true;
     const until = low.resetsAt ? ` until ${low.resetsAt.slice(0, 10)}` : "";
     const text = `${low.percentRemaining}% of the Copilot quota (${low.name}) is left${until}.`;
-    emit({ type: "notice", level: "warning", text });
+    this.#turn.emit({ type: "notice", level: "warning", text });
   }
 }

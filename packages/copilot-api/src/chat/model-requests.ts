@@ -1,6 +1,6 @@
 import type { LanguageModelV4CallOptions as CallOptions } from "@ai-sdk/provider";
-import { type Clock, messageOf } from "@farhand/core";
-import type { ClientEvent } from "@farhand/core/chat";
+import type { Chat, Turn } from "@farhand/backend";
+import { messageOf } from "@farhand/core";
 import { backoffMs, sleep } from "@farhand/core/support";
 import type { Account } from "../api/account.ts";
 import { askModel } from "../api/ask-model.ts";
@@ -10,13 +10,7 @@ import { gather, type Gathered, type Passage } from "../api/gather.ts";
 
 export interface RequestsOptions {
   account: (signal: AbortSignal) => Promise<Account>;
-  modelId: string;
-  /** Whether a person started the turn. */
-  byPerson: boolean;
   retries: number;
-  clock: Clock;
-  signal: AbortSignal;
-  emit: (event: ClientEvent) => void;
 }
 
 const longestWaitMs = 5 * 60_000;
@@ -25,13 +19,17 @@ const longestWaitMs = 5 * 60_000;
 export class ModelRequests {
   /** The latest answer's passages so far, by the id of their messages. */
   readonly shown = new Map<Passage, string>();
+  readonly #chat: Chat;
+  readonly #turn: Turn;
   readonly #options: RequestsOptions;
   readonly #interactionId = crypto.randomUUID();
   #initiator: "user" | "agent";
 
-  constructor(options: RequestsOptions) {
+  constructor(chat: Chat, turn: Turn, options: RequestsOptions) {
+    this.#chat = chat;
+    this.#turn = turn;
     this.#options = options;
-    this.#initiator = options.byPerson ? "user" : "agent";
+    this.#initiator = turn.prompt.automatic ? "agent" : "user";
   }
 
   model(): Promise<CopilotModel> {
@@ -40,7 +38,7 @@ export class ModelRequests {
 
   /** With `show`, the answer's text is streamed to the reader. */
   async ask(options: CallOptions, show: boolean): Promise<Gathered> {
-    const { signal, emit } = this.#options;
+    const { signal, emit } = this.#turn;
     const onSend = () => (this.#initiator = "agent");
     const onText = (passage: Passage, text: string) => {
       const messageId = this.shown.get(passage) ?? crypto.randomUUID();
@@ -71,16 +69,18 @@ export class ModelRequests {
   /** Reports the text that was shown as whole messages. */
   complete(partial?: true): void {
     for (const [{ type: kind, text }, messageId] of this.shown)
-      this.#options.emit({ type: "message.completed", messageId, kind, text, partial });
+      this.#turn.emit({ type: "message.completed", messageId, kind, text, partial });
     this.shown.clear();
   }
 
   async #retrying<T>(work: (account: Account, model: CopilotModel) => Promise<T>): Promise<T> {
-    const { modelId, retries, clock, signal, emit } = this.#options;
+    const { definition, clock } = this.#chat;
+    const { signal, emit } = this.#turn;
+    const { retries } = this.#options;
     for (let attempt = 0; ; attempt++) {
       try {
         const account = await this.#options.account(signal);
-        return await work(account, await account.catalogue.find(modelId, signal));
+        return await work(account, await account.catalogue.find(definition.model.id, signal));
       } catch (error) {
         const failure = failureOf(error);
         const waitMs = Math.max(failure?.retryAfterMs ?? 0, backoffMs(attempt, 1000, 30_000));

@@ -1,19 +1,18 @@
 import { join } from "node:path";
-import { type AgentDefinition, instructionsOf } from "@farhand/core";
+import { type Chat, instructionsOf } from "@farhand/backend";
 import { WorkspaceVolume } from "@farhand/session-fs";
 import { mayHoldSecret } from "@farhand/workdirs";
-import type { Place } from "../tools/builtin.ts";
 
 const guideFiles = ["AGENTS.md", ".github/copilot-instructions.md"];
 const guideBytes = 64 * 1024;
 
-export async function systemPrompt(definition: AgentDefinition, place: Place): Promise<string> {
-  const { cwd, clock } = place;
+export async function systemPrompt({ definition, paths, clock }: Chat): Promise<string> {
+  const { cwd } = paths;
   // Nobody approves these reads, so a link does not lead to the rest of the roots, nor to a secret.
   const disk = new WorkspaceVolume([cwd]);
   const guides = guideFiles.map(async (name) => {
     const file = await disk.read(join(cwd, name), 0, guideBytes).catch(() => undefined);
-    if (!file || (await mayHoldSecret(join(cwd, name), place))) return "";
+    if (!file || (await mayHoldSecret(join(cwd, name), paths))) return "";
     const rest = file.byteLength > guideBytes ? "\n[The file goes on.]" : "";
     return `From the project's ${name}:\n\n${new TextDecoder().decode(file.content)}${rest}`;
   });

@@ -1,4 +1,4 @@
-export * from "./backend-rules.ts";
+export * from "./approvals.ts";
 export * from "./backends.ts";
 export * from "./batch-queue.ts";
 export * from "./chat-client.ts";
@@ -7,6 +7,6 @@ export * from "./cursor.ts";
 export * from "./github-credential.ts";
 export * from "./left-turns.ts";
 export * from "./model-relay.ts";
+export * from "./reply-cuts.ts";
 export * from "./sign-in.ts";
-export * from "./turn-asks.ts";
 export { wrapClient, wrapSession } from "./wrap.ts";

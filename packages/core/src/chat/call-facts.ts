@@ -87,6 +87,13 @@ export function argumentOf(input: Json | undefined, name: string): string | unde
   return typeof value === "string" ? value : undefined;
 }
 
+export function shellCommandOf(toolName: string, input: unknown): string | undefined {
+  const { command } = (input ?? {}) as { command?: unknown };
+  return ["bash", "powershell"].includes(toolName) && typeof command === "string"
+    ? command
+    : undefined;
+}
+
 function lookUp(table: Table, { name, input }: Named): CallFacts {
   const known = Object.hasOwn(table, name) ? table[name] : undefined;
   if (known) return factsOf(known[0], argumentOf(input, known[1]));

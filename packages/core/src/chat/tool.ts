@@ -51,6 +51,9 @@ export interface Tool<Context extends ToolContext = SourceToolContext> extends T
   call: (input: Json, context: Context) => Promise<ToolResult>;
 }
 
+/** A tool that runs beside the back end. */
+export type FunctionTool = Tool<ToolContext>;
+
 export interface ToolOptions<Input, Context> {
   name: string;
   description: string;

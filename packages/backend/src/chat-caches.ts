@@ -1,6 +1,6 @@
 import { readdir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { sessionKeySchema } from "@farhand/core";
+import { sessionKeySchema } from "@farhand/core/workdirs";
 
 /** One directory for each chat, holding the cache of its session and its spilled output. */
 export class ChatCaches {

@@ -1,19 +1,11 @@
 import { resolve } from "node:path";
-import {
-  type ApprovalQuestion,
-  type CallResult,
-  type Clock,
-  type Environment,
-  type Json,
-  messageOf,
-  parseOrThrow,
-  type ToolContext,
-  type ToolResult,
-  type ToolSpec,
-} from "@farhand/core";
-import { type WorkspaceVolume } from "@farhand/session-fs";
+import { type Clock, type Json, messageOf, type ToolResult } from "@farhand/core";
+import type { ToolSpec } from "@farhand/core/chat";
+import { type Environment, parseOrThrow } from "@farhand/core/support";
+import type { WorkspaceVolume } from "@farhand/session-fs";
 import { judgePath, type PathPolicy } from "@farhand/workdirs";
 import { z } from "zod";
+import type { Step } from "../tool-gate.ts";
 
 /** Where a chat's built-in tools work. */
 export interface Place extends PathPolicy {
@@ -21,17 +13,6 @@ export interface Place extends PathPolicy {
   disk: WorkspaceVolume;
   env: Environment;
   clock: Clock;
-}
-
-/** What the model is given. `recorded` is for the log, where that has fields for what the model is told in words. */
-export type StepResult = ToolResult & { recorded?: CallResult };
-
-/** A call that has been checked, and has changed nothing yet. */
-export interface Step {
-  /** Absent if it needs no approval. */
-  question?: ApprovalQuestion;
-  /** It settles soon after `signal` aborts. `show` is for live output. */
-  run: (context: ToolContext & { show: (text: string) => void }) => Promise<StepResult>;
 }
 
 export interface Builtin extends ToolSpec {

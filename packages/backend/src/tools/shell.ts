@@ -2,18 +2,13 @@ import { createWriteStream, type WriteStream } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
-import { exitResult, interruptedOutput, limits } from "@farhand/core";
+import { limits } from "@farhand/core";
+import { exitResult, interruptedOutput } from "@farhand/core/chat";
 import { ProcessTree } from "@farhand/core/processes";
 import { isHarmlessCommand } from "@farhand/workdirs";
 import { z } from "zod";
-import {
-  builtin,
-  excerpt,
-  outputLength,
-  type Place,
-  type Step,
-  type StepResult,
-} from "./builtin.ts";
+import type { Step, StepResult } from "../tool-gate.ts";
+import { builtin, excerpt, outputLength, type Place } from "./builtin.ts";
 
 const windows = process.platform === "win32";
 const name = windows ? "powershell" : "bash";

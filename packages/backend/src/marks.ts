@@ -2,9 +2,8 @@ import { execFile } from "node:child_process";
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { messageOf } from "../support/error.ts";
-import type { Logger } from "../support/logger.ts";
-import { isProcessGone } from "../support/process.ts";
+import { type Logger, messageOf } from "@farhand/core";
+import { isProcessGone } from "@farhand/core/support";
 
 /**
  * Each shell command gets a process group of its own, so when the runtime is killed nothing ties
@@ -13,7 +12,7 @@ import { isProcessGone } from "../support/process.ts";
 const markVariable = "FARHAND_RUNTIME";
 
 /** What ties a runtime's commands to it. */
-export interface Mark {
+interface Mark {
   /** Add it to the runtime's environment. */
   env: Record<string, string>;
   /** An empty directory for the runtime. While it exists, `sweepMarks` knows of the mark. */

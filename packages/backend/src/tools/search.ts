@@ -8,7 +8,8 @@ import { withinTimeout } from "@farhand/topology";
 import ignore, { type Ignore } from "ignore";
 import picomatch from "picomatch";
 import { z } from "zod";
-import { builtin, onPaths, outputLength, type Place, type Step, succeeded } from "./builtin.ts";
+import type { Step } from "../tool-gate.ts";
+import { builtin, onPaths, outputLength, type Place, succeeded } from "./builtin.ts";
 import { bytesOf, clip, isBinary } from "./files.ts";
 
 const paths = z

@@ -1,0 +1,11 @@
+export { Backend, type BackendKind, type BackendOptions } from "./backend.ts";
+export type { Chat, TurnRunner } from "./chat.ts";
+export { ChatCaches } from "./chat-caches.ts";
+export { openChatReplica } from "./chat-replica.ts";
+export { type History, openHistory } from "./history.ts";
+export { createMark, sweepMarks } from "./marks.ts";
+export { modelFetch } from "./model-fetch.ts";
+export { instructionsOf, saveAttachment, withNotes } from "./prompts.ts";
+export { redactEvent } from "./redact-event.ts";
+export { type Refusal, sharedIdDenial, ToolGate, type Verdict } from "./tool-gate.ts";
+export { type PromptCommand, type Steer, Turn } from "./turn.ts";

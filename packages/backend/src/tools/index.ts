@@ -1,0 +1,1 @@
+export { parseInput, Toolbox, type ToolCall } from "./toolbox.ts";
