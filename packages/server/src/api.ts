@@ -53,18 +53,18 @@ export function createApi(source: ApiSource, options: ApiOptions): Handler {
 
   let document: object | undefined;
   const onChats = chatRoutes(chats, agents);
-  const routes: Route[] = Object.values({
-    ...onChats,
-    ...sourceRoutes(source, agents, options),
-    ...useChatRoutes(chats, agents, (name, caller, params, body) => {
+  const routes: Route[] = [
+    onChats,
+    sourceRoutes(source, agents, options),
+    useChatRoutes(chats, agents, (name, caller, params, body) => {
       const route = onChats[name];
       // With a request of its own, the command goes on if the caller leaves.
       const request = new Request("http://localhost");
       const input = { query: {}, body: parseBody(route, body) };
       return serve(route, { operation: route, params, ...input, caller, request });
     }),
-    ...routesOf({ describe }, { describe: async () => (document ??= describeApi(routes, base)) }),
-  });
+    routesOf({ describe }, { describe: async () => (document ??= describeApi(routes, base)) }),
+  ].flatMap(Object.values);
 
   others?.answerWith(
     mount(new Hono().use("/v1/chats/:id/*", onlyAsOwner(chats)), "/v1", routes, async (route, c) =>
