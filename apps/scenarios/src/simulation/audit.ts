@@ -1,9 +1,8 @@
 import {
   type ApprovalMode,
   type ChatEvent,
+  type Commit,
   type EventOf,
-  hasCode,
-  messageOf,
   type TurnStatus,
 } from "@farhand/core";
 import { isFreer } from "@farhand/core/chat";
@@ -38,8 +37,13 @@ export class Audit {
     this.#trace = trace;
   }
 
+  /** Those that have not been deleted. */
+  get chats(): ChatHistory[] {
+    return [...this.#chats.values()].filter(({ isDeleted }) => !isDeleted);
+  }
+
   chat(id: string): ChatHistory {
-    const chat = this.#chats.get(id) ?? new ChatHistory();
+    const chat = this.#chats.get(id) ?? new ChatHistory(id);
     this.#chats.set(id, chat);
     return chat;
   }
@@ -59,12 +63,13 @@ export class Audit {
     this.#trace.add(`${chatId} is leased to ${source.name}`);
   }
 
-  committed(chatId: string, source: Process, events: readonly ChatEvent[]): void {
+  committed(chatId: string, source: Process, { id, events = [] }: Commit): void {
     const chat = this.chat(chatId);
+    if (id === chat.lastCommit)
+      return this.#trace.reach("a commit whose answer was lost is made again");
+    chat.lastCommit = id;
     const isOwner = (chat.owner ?? source) === source;
     this.check(isOwner, `5: ${source.name} wrote to ${chatId} after it had lost the lease.`);
-    if (events[0] && events[0].seq <= chat.log.length)
-      return this.#trace.reach("a commit whose answer was lost is made again");
     for (const event of events) {
       this.#trace.event(event, chat);
       if (event.turnId !== undefined) this.#checkTurn(chat, event.turnId, event);
@@ -73,8 +78,7 @@ export class Audit {
     }
   }
 
-  refused(chatId: string, source: Process, error: unknown): void {
-    this.check(hasCode(error, "fenced"), `The store refused a commit: ${messageOf(error)}`);
+  fenced(chatId: string, source: Process): void {
     this.#trace.add(`${source.name} may no longer write to ${chatId}`);
     this.#trace.reach("a source that has lost its lease tries to write");
   }
@@ -148,12 +152,14 @@ export class Audit {
     this.check(turn.started, `1: ${turnId} reached the model before its start was stored.`);
     // A prompt can arrive after the source has given up on its session.
     if (turn.ended || placement < (turn.placement ?? 0)) return;
+    const isFirstSession = turn.placement === undefined;
     turn.placement = placement;
+    turn.isOnItsWay = false;
     for (const [id, { ended }] of chat.turns) {
       const isForgotten = ended?.status === "completed" && !history.includes(id);
       this.check(!isForgotten, `4: In ${turnId}, the model has forgotten ${id}.`);
     }
-    if (chat.previous?.ended?.status === "interrupted") {
+    if (isFirstSession && chat.previous?.ended?.status === "interrupted") {
       const isTold = notes.some((note) => note.includes(`"${chat.previous?.started?.text}"`));
       this.check(isTold, `4: In ${turnId}, the model is not told of the turn that was cut off.`);
     }
@@ -193,13 +199,13 @@ export class Audit {
   // What must be settled once no fault is left
 
   get unended(): string[] {
-    const turns = [...this.#chats.values()].flatMap((chat) => [...chat.turns]);
+    const turns = this.chats.flatMap((chat) => [...chat.turns]);
     return turns.flatMap(([id, { ended }]) => (ended ? [] : id));
   }
 
   /** The edits that no event tells of, though the worker process that ran them is still alive. */
   get unreported(): string[] {
-    return [...this.#chats.values()].flatMap((chat) => {
+    return this.chats.flatMap((chat) => {
       const named = chat.all("notice").flatMap(({ text }) => callsIn(text));
       return [...chat.edits]
         .filter(([, { worker, process }]) => worker !== null && process.state !== "dead")

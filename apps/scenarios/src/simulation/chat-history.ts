@@ -19,10 +19,13 @@ interface TurnHistory {
   approveSent?: ApprovalMode;
   /** The latest session that was given its prompt. */
   placement?: number;
+  /** Whether its prompt has been sent, and has not arrived. */
+  isOnItsWay?: boolean;
 }
 
 /** What has been stored of one chat, and what has really happened to it. */
 export class ChatHistory {
+  readonly id: string;
   readonly log: ChatEvent[] = [];
   readonly turns = new Map<string, TurnHistory>();
   /** The turn that has started and not ended. */
@@ -31,6 +34,8 @@ export class ChatHistory {
   previous?: TurnHistory;
   worker: string | null = null;
   isPooled = false;
+  isDeleted = false;
+  lastCommit?: string;
 
   /** The source that took its lease last. */
   owner?: Process;
@@ -40,6 +45,10 @@ export class ChatHistory {
   readonly forgone = new Set<string>();
   /** How many requests are under way that ask it to leave its files behind. */
   leavingFiles = 0;
+
+  constructor(id: string) {
+    this.id = id;
+  }
 
   turn(id: string): TurnHistory {
     const turn = this.turns.get(id) ?? {};
@@ -71,10 +80,18 @@ export class ChatHistory {
     if (event.turnId === undefined) return;
     const turn = this.turn(event.turnId);
     if ("approve" in event) turn.approve = event.approve;
-    if (event.type === "turn.started") [this.open, turn.started] = [event.turnId, event];
-    if (event.type === "turn.started" || event.type === "turn.continued")
+    if (event.type === "turn.started") {
+      turn.started = event;
+      this.open = event.turnId;
+    }
+    if (event.type === "turn.started" || event.type === "turn.continued") {
       turn.approveSent = turn.approve;
-    if (event.type === "turn.ended") turn.ended = event;
-    if (turn.ended && turn.started) [this.open, this.previous] = [undefined, turn];
+      turn.isOnItsWay = true;
+    }
+    if (event.type !== "turn.ended") return;
+    turn.ended = event;
+    if (!turn.started) return;
+    this.open = undefined;
+    this.previous = turn;
   }
 }

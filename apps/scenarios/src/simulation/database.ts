@@ -1,4 +1,4 @@
-import { type ChatEvent, type Clock, FarhandError, type Store } from "@farhand/core";
+import { type ChatEvent, type Clock, FarhandError, hasCode, type Store } from "@farhand/core";
 import { type Commit, readStoredFiles } from "@farhand/core/store";
 import { MemoryStore } from "@farhand/store-memory";
 import { Audit } from "./audit.ts";
@@ -41,15 +41,19 @@ export class Database {
       commit: async (id, commit) => {
         for (const trap of this.#traps) trap(commit);
         await store.commit(id, commit).catch((error: unknown) => {
-          this.#audit.refused(id, client, error);
+          if (hasCode(error, "fenced")) this.#audit.fenced(id, client);
           throw error;
         });
-        this.#audit.committed(id, client, commit.events ?? []);
+        this.#audit.committed(id, client, commit);
       },
       acquireLease: async (id, ...terms) => {
         const record = await store.acquireLease(id, ...terms);
         this.#audit.leased(id, client);
         return record;
+      },
+      deleteChat: async (id, epoch) => {
+        await store.deleteChat(id, epoch);
+        this.#audit.chat(id).isDeleted = true;
       },
       watchChats: (listener) =>
         store.watchChats((change) => client.after(this.#dice.latency(), () => listener(change))),

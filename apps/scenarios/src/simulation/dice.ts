@@ -16,6 +16,10 @@ export class Dice extends Random {
     return items[this.between(0, items.length - 1)];
   }
 
+  weighted<T extends { weight: number }>(items: readonly T[]): T | undefined {
+    return this.oneOf(items.flatMap((item) => Array.from({ length: item.weight }, () => item)));
+  }
+
   /** How long a message or a request to the store travels: mostly a moment, but now and then long. */
   latency(): number {
     return this.between(0, this.chance(0.97) ? 8 : 400);

@@ -23,6 +23,8 @@ export class Disk {
   readonly checkpoints = new Map<string, string[]>();
   /** The chat that last worked in each directory, or was last put there. */
   readonly users = new Map<string, string>();
+  /** Each chat with each directory that it has had here. */
+  readonly visits = new Set<string>();
   /** Whether it takes seconds to pack a checkpoint. */
   isSlow = false;
 
@@ -30,6 +32,11 @@ export class Disk {
     const files = this.directories.get(cwd ?? root) ?? new Set();
     this.directories.set(cwd ?? root, files);
     return files;
+  }
+
+  visit(key: string, cwd: string): void {
+    this.users.set(cwd, key);
+    this.visits.add(`${key} ${cwd}`);
   }
 }
 
@@ -83,7 +90,7 @@ export class Directories implements Workdirs {
       throw new FarhandError("conflict", "The directory holds other work.");
     const cwd = free ?? `${root}/chats/${directories.size}`;
     directories.set(cwd, new Set(files));
-    users.set(cwd, key);
+    this.#disk.visit(key, cwd);
     this.#taken.delete(key);
     return { cwd, saves: [] };
   }
@@ -97,13 +104,13 @@ export class Directories implements Workdirs {
     return {
       cwd,
       holds: isLast ? "last" : now.size === 0 ? "nothing" : "other",
-      origin: this.#disk.users.has(cwd) && lacking.length === 0 ? "same" : "new",
+      origin: this.#disk.visits.has(`${request.key} ${cwd}`) ? "same" : "new",
       lacking: { paths: now.size === 0 ? [] : lacking, more: 0 },
     };
   }
 
   beginTurn(key: string, cwd: string | null): Disposable {
-    this.#disk.users.set(cwd ?? root, key);
+    this.#disk.visit(key, cwd ?? root);
     return new DisposableStack();
   }
 

@@ -1,5 +1,5 @@
 import { FarhandError } from "@farhand/core";
-import { abortable } from "@farhand/core/support";
+import { Wakeup } from "@farhand/core/support";
 import type { Channel, Link, Peer, Services } from "@farhand/transport";
 import type { Dice } from "./dice.ts";
 import type { Process } from "./timeline.ts";
@@ -152,12 +152,14 @@ export class SimulatedLink implements Link {
 /** A worker as one source sees it, across all of its links. */
 export class SimulatedPeer implements Peer {
   readonly name: string;
-  #next = Promise.withResolvers<Link>();
+  readonly #isPaired: () => boolean;
+  readonly #changed = new Wakeup();
   /** The latest link, which may have been cut without the source knowing. */
   latest?: SimulatedLink;
 
-  constructor(name: string) {
+  constructor(name: string, isPaired: () => boolean) {
     this.name = name;
+    this.#isPaired = isPaired;
   }
 
   get link(): Link | undefined {
@@ -166,14 +168,23 @@ export class SimulatedPeer implements Peer {
 
   async connected(signal?: AbortSignal): Promise<Link> {
     signal?.throwIfAborted();
-    return this.link ?? abortable(this.#next.promise, signal);
+    while (!this.link) {
+      if (!this.#isPaired()) throw new FarhandError("not_found", `${this.name} is not paired.`);
+      await this.#changed.wait(signal);
+    }
+    return this.link;
   }
 
   attach(link: SimulatedLink): void {
     const older = this.latest;
     this.latest = link;
     older?.close();
-    this.#next.resolve(link);
-    this.#next = Promise.withResolvers();
+    this.#changed.wake();
+  }
+
+  /** Call it when the worker has been unpaired. */
+  dismiss(): void {
+    this.latest?.close();
+    this.#changed.wake();
   }
 }

@@ -1,4 +1,4 @@
-import { Chats, PoolScheduler } from "@farhand/agent-chat";
+import { Chats, type ChatSettings, PoolScheduler } from "@farhand/agent-chat";
 import { ChatClientListener, ChatClientOverTransport, loadsOf } from "@farhand/chat-listener";
 import { defineTool, type Logger, messageOf } from "@farhand/core";
 import { Listeners, sleep } from "@farhand/core/support";
@@ -90,10 +90,15 @@ export class Source {
       failoverMs: settings.failoverMs,
       clock: process,
     });
+    const handlers: Pick<ChatSettings, "onApproval" | "onQuestion"> = {
+      onApproval: (_, { signal }) =>
+        takeTime(signal).then(() => dice.chance(0.8) || { approved: false, feedback: "No." }),
+      onQuestion: (_, { signal }) => takeTime(signal).then(() => "Yes."),
+    };
     this.chats = new Chats({
       store: database.connect(process),
-      // A prompt that is queued in a backup runs again, as the manual says.
-      holdQueues: this.isOnCopy,
+      // A backup would run its queued prompts and its approved calls again, as the manual says.
+      ...(this.isOnCopy ? { holdQueues: true } : handlers),
       clientFor: (worker) =>
         worker === null
           ? local
@@ -111,9 +116,6 @@ export class Source {
           );
         },
       })),
-      onApproval: (_, { signal }) =>
-        takeTime(signal).then(() => dice.chance(0.8) || { approved: false, feedback: "No." }),
-      onQuestion: (_, { signal }) => takeTime(signal).then(() => "Yes."),
       env: {},
       clock: process,
       logger: loggerOf(world, process, this.logged),
@@ -121,7 +123,8 @@ export class Source {
   }
 
   peer(worker: string): SimulatedPeer {
-    const peer = this.#peers.get(worker) ?? new SimulatedPeer(worker);
+    const peer =
+      this.#peers.get(worker) ?? new SimulatedPeer(worker, () => !this.#world.unpaired.has(worker));
     this.#peers.set(worker, peer);
     return peer;
   }

@@ -24,7 +24,7 @@ interface Operation {
   /** It is drawn only while this holds. */
   when?: (aim: Aim) => boolean;
   /** Unless some operation has given cause for another ending, every turn must complete. */
-  mayEndTurnAs?: TurnStatus;
+  mayEndTurnsAs?: TurnStatus[];
   /** A fault resolves once it is over. A run does not wait for one operation before it starts the next. */
   run: (aim: Aim) => Promise<unknown>;
 }
@@ -38,11 +38,13 @@ const hasOneSource = ({ world }: Aim) => world.sources.length === 1;
 const scriptOf = (dice: Dice) =>
   Array.from({ length: dice.between(1, 3) }, () => dice.pick(steps)).join(" ");
 
-/** A worker, or now and then the source with a new directory there. */
-function placeFor({ world, dice }: Aim) {
-  return dice.chance(0.85)
+/** To a worker, or now and then to a new directory on the source. */
+function move({ world, dice, ask }: Aim, files = true): Promise<unknown> {
+  const place = dice.chance(0.85)
     ? { to: dice.pick(world.workerNames) }
     : { to: null, cwd: `/home/${world.timeline.now()}` };
+  const what = `move ${files ? "with" : "without"} files to ${place.to ?? "the source"}`;
+  return ask(what, (chat) => chat.move({ ...place, files }));
 }
 
 /** All that a user or a fault can do in a run. */
@@ -63,13 +65,13 @@ export const operations: Record<string, Operation> = {
   stop: {
     weight: 3,
     when: isBusy,
-    mayEndTurnAs: "aborted",
+    mayEndTurnsAs: ["aborted"],
     run: ({ ask }) => ask("stop", (chat) => chat.abort()),
   },
   "withdraw a prompt": {
     weight: 1,
     when: isBusy,
-    mayEndTurnAs: "aborted",
+    mayEndTurnsAs: ["aborted"],
     run: ({ ask }) =>
       ask("withdraw the last prompt", async (chat) => {
         const last = (await chat.queue()).at(-1);
@@ -90,26 +92,24 @@ export const operations: Record<string, Operation> = {
   },
   move: {
     weight: 5,
-    mayEndTurnAs: "interrupted",
-    run(aim) {
-      const place = placeFor(aim);
-      return aim.ask(`move to ${place.to}`, (chat) => chat.move(place));
-    },
+    mayEndTurnsAs: ["interrupted"],
+    run: move,
   },
   "move without files": {
     weight: 1,
-    mayEndTurnAs: "interrupted",
+    mayEndTurnsAs: ["interrupted"],
     async run(aim) {
-      const place = placeFor(aim);
-      const record = aim.world.audit.chat(aim.chatId);
-      record.leavingFiles++;
-      await aim.ask(`move bare to ${place.to}`, (chat) => chat.move({ ...place, files: false }));
-      record.leavingFiles--;
+      const chat = aim.world.audit.chat(aim.chatId);
+      chat.leavingFiles++;
+      await move(aim, false);
+      // If the source has died, its last commit may still be on its way.
+      await aim.world.sleep(500);
+      chat.leavingFiles--;
     },
   },
   "update the worker": {
     weight: 3,
-    mayEndTurnAs: "interrupted",
+    mayEndTurnsAs: ["interrupted"],
     run({ ask, world, dice }) {
       const worker = dice.pick(world.workerNames);
       return ask(`move by an update to ${worker}`, (chat) => chat.update({ worker }));
@@ -128,6 +128,23 @@ export const operations: Record<string, Operation> = {
     weight: 2,
     run: ({ ask, world }) => ask("close", (chat) => world.user.close(chat)),
   },
+  "delete the chat": {
+    weight: 1,
+    when: ({ world }) => world.audit.chats.length > 1,
+    run: ({ world, chatId }) => world.user.ask(`delete ${chatId}`, (chats) => chats.remove(chatId)),
+  },
+  "unpair a worker, and pair it again": {
+    weight: 1,
+    when: workerRuns,
+    mayEndTurnsAs: ["interrupted", "failed"],
+    async run({ world, dice, worker }) {
+      const { name, disk } = worker;
+      using _ = world.unpair(worker);
+      await world.user.ask(`give ${name} up`, (chats) => chats.abandon(name));
+      await world.sleep(dice.duration(10_000));
+      world.startWorker(name, disk);
+    },
+  },
   "cut a worker off": {
     weight: 6,
     async run({ world, dice, worker }) {
@@ -135,15 +152,17 @@ export const operations: Record<string, Operation> = {
       await world.sleep(dice.chance(0.5) ? dice.duration(2000) : dice.between(2000, 15_000));
     },
   },
-  "cut a worker off, and stop its turn": {
-    weight: 4,
-    when: isOnWorker,
-    mayEndTurnAs: "aborted",
-    async run({ world, dice, worker, ask }) {
+  "leave a long turn on a worker that is cut off": {
+    weight: 3,
+    when: (aim) => !isBusy(aim) && aim.world.audit.chat(aim.chatId).worker === aim.worker.name,
+    mayEndTurnsAs: ["aborted", "interrupted"],
+    async run(aim) {
+      const { world, dice, chatId, worker, ask } = aim;
+      void world.user.prompt(chatId, "edit think edit think edit");
+      await world.database.nextCommit(having("tool.started"), 2000);
       using _ = world.cutOff(worker.name);
-      await world.sleep(dice.duration(2000));
-      await ask("stop", (chat) => chat.abort());
-      await world.sleep(dice.between(0, 10_000));
+      await (dice.chance(0.5) ? move(aim) : ask("stop", (chat) => chat.abort()));
+      await world.sleep(dice.between(3000, 12_000));
     },
   },
   "cut a worker off, and see why its turn waits": {
@@ -152,9 +171,10 @@ export const operations: Record<string, Operation> = {
     async run({ world, worker, chatId }) {
       using _ = world.cutOff(worker.name);
       await world.until("a turn to say what it waits for", async () => {
-        const shown = await world.source?.chats.get(chatId).catch(() => undefined);
-        const isSilent = !shown || (shown.turn && shown.worker === worker.name && !shown.waiting);
-        return isSilent ? [chatId] : [];
+        const isClear = await world.user.request("look", chatId, async (chat) =>
+          Boolean(chat.waiting ?? (!chat.turn || chat.worker !== worker.name)),
+        );
+        return isClear || world.audit.chat(chatId).isDeleted ? [] : [chatId];
       });
     },
   },
@@ -172,7 +192,7 @@ export const operations: Record<string, Operation> = {
   "restart a worker": {
     weight: 3,
     when: workerRuns,
-    mayEndTurnAs: "interrupted",
+    mayEndTurnsAs: ["interrupted"],
     async run({ world, dice, worker }) {
       world.killWorker(worker);
       await world.sleep(dice.duration(10_000));
@@ -182,7 +202,7 @@ export const operations: Record<string, Operation> = {
   "replace a worker and its disk": {
     weight: 2,
     when: workerRuns,
-    mayEndTurnAs: "interrupted",
+    mayEndTurnsAs: ["interrupted"],
     async run({ world, dice, worker }) {
       world.killWorker(worker);
       world.loseDisk(worker);
@@ -193,7 +213,7 @@ export const operations: Record<string, Operation> = {
   "drain a worker": {
     weight: 2,
     when: workerRuns,
-    mayEndTurnAs: "interrupted",
+    mayEndTurnsAs: ["interrupted"],
     async run({ world, dice, worker }) {
       const deadline = new AbortController();
       worker.process.after(dice.duration(3000), () => deadline.abort());
@@ -254,6 +274,9 @@ export const operations: Record<string, Operation> = {
   },
   "start a source on an old copy of the store": {
     weight: 2,
+    // A prompt that has yet to reach its worker belongs to whichever store gets it there first.
+    when: ({ world }) =>
+      world.audit.chats.every((chat) => !chat.open || !chat.turn(chat.open).isOnItsWay),
     async run({ world, dice }) {
       const copy = await world.database.copy();
       await world.sleep(dice.duration(5000));

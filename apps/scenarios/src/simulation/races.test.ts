@@ -94,6 +94,21 @@ const races: Record<string, (world: World) => Promise<void>> = {
     expect(await Promise.race([stopped, world.sleep(10_000)])).toBe("stopped");
   },
 
+  async "a prompt waits out an outage that begins while its pool chat is being restored"(world) {
+    const id = await world.user.addChat({ pool });
+    await world.user.prompt(id, "edit");
+    await world.user.request("collect its checkpoints", id, (chat) => chat.checkpointed());
+    const worker = world.worker(world.audit.chat(id).worker ?? "");
+    world.killWorker(worker);
+    await world.sleep(3000);
+    void world.user.prompt(id, "edit");
+    await world.database.nextCommit(having("turn.queued"), 10_000);
+    await world.sleep(world.dice.between(10, 50));
+    using _ = world.outage();
+    world.startWorker(worker.name);
+    await world.sleep(3000);
+  },
+
   async "edits that are lost before a pool chat's first checkpoint are named"(world) {
     const id = await world.user.addChat({ pool });
     void world.user.prompt(id, "edit think");

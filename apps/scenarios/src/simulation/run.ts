@@ -23,29 +23,39 @@ const places: [ChatSettings, ...ChatSettings[]] = [
 /** Plays `script` in a new world, and then checks that all comes to rest. Run one at a time. */
 export async function simulate(seed: number, script = randomOperations): Promise<Outcome> {
   const world = new World(seed);
-  const { audit, dice, timeline, trace } = world;
-  using restore = new DisposableStack();
-  const replace = <T, K extends keyof T>(owner: T, key: K, value: T[K]) => {
-    const original = owner[key];
-    owner[key] = value;
-    restore.defer(() => (owner[key] = original));
-  };
-  replace(Math, "random", () => dice.fraction());
-  replace(crypto, "randomUUID", () => dice.uuid());
-  replace(AbortSignal, "timeout", (ms) => {
-    const timeout = new AbortController();
-    timeline.after(ms, () => timeout.abort(new DOMException("Timed out.", "TimeoutError")));
-    return timeout.signal;
-  });
+  const { audit, timeline, trace } = world;
   const play = async () => {
     world.start();
     await script(world);
     await comeToRest(world);
   };
-  await timeline.run(play()).catch((error: unknown) => audit.check(false, messageOf(error)));
+  {
+    using _ = seedGlobals(world);
+    await timeline.run(play()).catch((error: unknown) => audit.check(false, messageOf(error)));
+  }
   // Node reports unhandled rejections only now.
   await setImmediate();
   return { trace, failure: audit.failure };
+}
+
+/** Puts chance and ids under the seed, and forbids real timers, until the result is disposed of. */
+function seedGlobals({ dice, audit }: World): Disposable {
+  const undo = new DisposableStack();
+  const replace = <T, K extends keyof T>(owner: T, key: K, value: unknown) => {
+    const original = owner[key];
+    owner[key] = value as T[K];
+    undo.defer(() => (owner[key] = original));
+  };
+  const forbidden = () => {
+    const error = new Error("A timer bypasses the injected clock.");
+    audit.check(false, error.stack ?? "");
+    throw error;
+  };
+  replace(Math, "random", () => dice.fraction());
+  replace(crypto, "randomUUID", () => dice.uuid());
+  replace(globalThis, "setTimeout", forbidden);
+  replace(AbortSignal, "timeout", forbidden);
+  return undo;
 }
 
 /** Each run leaves out half the kinds of operation, so that the rest meet more often. */
@@ -53,11 +63,7 @@ async function randomOperations(world: World): Promise<void> {
   const { dice, trace, audit, user } = world;
   const deck = Object.entries(operations)
     .filter(([name]) => name === "prompt" || dice.chance(0.5))
-    .flatMap(([name, operation]) =>
-      Array(operation.weight)
-        .fill(0)
-        .map(() => ({ name, ...operation })),
-    );
+    .map(([name, operation]) => ({ name, ...operation }));
   for (let count = dice.pick([1, 1, 2]); count > 0; count--) {
     const chatId = await user.addChat(dice.pick(places));
     if (dice.chance(0.6)) void user.prompt(chatId, "edit think edit");
@@ -65,13 +71,13 @@ async function randomOperations(world: World): Promise<void> {
   const running = new Set<{ name: string }>();
   for (let count = dice.between(4, 12); count > 0; count--) {
     const aim = aimIn(world);
-    const operation = aim && dice.oneOf(deck.filter(({ when }) => when?.(aim) ?? true));
+    const operation = aim && dice.weighted(deck.filter(({ when }) => when?.(aim) ?? true));
     if (operation) {
-      const { name, mayEndTurnAs = "completed", run } = operation;
+      const { name, mayEndTurnsAs = [], run } = operation;
       const entry = { name };
       trace.reached.add(name);
       trace.add(`>> ${name}: chat ${aim.chatId}, ${aim.worker.name}, ${aim.source.process.name}`);
-      audit.endings.add(mayEndTurnAs);
+      for (const status of mayEndTurnsAs) audit.endings.add(status);
       running.add(entry);
       void run(aim)
         .catch((error: unknown) => audit.check(false, messageOf(error)))
@@ -83,16 +89,18 @@ async function randomOperations(world: World): Promise<void> {
 }
 
 /** The next operation comes at once, later, or just as something is being committed. */
-function pause(world: World): Promise<void> {
+async function pause(world: World): Promise<void> {
   const { dice, database } = world;
   if (dice.chance(0.15)) return world.sleep(dice.between(0, 10));
   if (dice.chance(0.6)) return world.sleep(dice.duration(4000));
-  return database.nextCommit(() => dice.chance(0.4), 2000);
+  await database.nextCommit(() => dice.chance(0.4), 2000);
+  // Until the audit has seen that commit.
+  await world.sleep(0);
 }
 
 function aimIn(world: World): Aim | undefined {
   const { dice, source, audit } = world;
-  const chatId = dice.oneOf(world.user.chatIds);
+  const chatId = dice.oneOf(audit.chats)?.id;
   if (!source || chatId === undefined) return undefined;
   const name = (dice.chance(0.7) && audit.chat(chatId).worker) || dice.pick(world.workerNames);
   const ask: Aim["ask"] = (what, work) => world.user.request(what, chatId, work);
@@ -104,7 +112,7 @@ async function comeToRest(world: World): Promise<void> {
   const { audit, trace, user } = world;
   trace.add("no fault is left");
   await world.until("turns to end", () => audit.unended);
-  const unproven = new Set(user.chatIds);
+  const unproven = new Set(audit.chats.map(({ id }) => id));
   for (const id of unproven) void proveUsable(world, id).then(() => unproven.delete(id));
   await world.until("a last turn to complete", () => [...unproven]);
   await world.until("requests to be answered", () => [...user.pending].map(({ what }) => what));

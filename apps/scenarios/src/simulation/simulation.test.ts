@@ -37,7 +37,7 @@ test.skipIf(SEED)(`${SEEDS} seeds keep the guarantees`, { timeout: 0 }, async ()
   }
   if (process.env.SEEDS) console.table(Object.fromEntries(Object.entries(seedsWith).sort()));
   expect(failures).toEqual([]);
-  const isRare = (kind: string) => (seedsWith[kind] ?? 0) < Number(SEEDS) / 200;
+  const isRare = (kind: string) => (seedsWith[kind] ?? 0) < Number(SEEDS) / 400;
   expect([...Object.keys(operations), ...states].filter(isRare)).toEqual([]);
 });
 

@@ -1,4 +1,4 @@
-import type { AgentChat, ChatSettings, SendOptions } from "@farhand/agent-chat";
+import type { AgentChat, Chats, ChatSettings, SendOptions } from "@farhand/agent-chat";
 import { FarhandError, messageOf } from "@farhand/core";
 import type { Audit } from "./audit.ts";
 import { brokenCommit } from "./database.ts";
@@ -15,9 +15,8 @@ export class User {
   /** The chat objects that it has told to close. */
   readonly #closed: AgentChat[] = [];
   #prompts = 0;
-  readonly chatIds: string[] = [];
   /** Its requests that have not been answered. */
-  readonly pending = new Set<{ what: string; chatId: string }>();
+  readonly pending = new Set<{ what: string }>();
 
   constructor(audit: Audit, trace: Trace, findSource: () => Source | undefined) {
     this.#audit = audit;
@@ -26,9 +25,8 @@ export class User {
   }
 
   async addChat(settings: ChatSettings): Promise<string> {
-    const id = "abcdef".charAt(this.chatIds.length);
+    const id = "abcdef".charAt(this.#audit.chats.length);
     await this.#findSource()?.chats.add({ id, agent, ...settings });
-    this.chatIds.push(id);
     return id;
   }
 
@@ -36,20 +34,15 @@ export class User {
    * Resolves with undefined if the request is refused, if no source is up, or if the source dies
    * first. Any error but a refusal fails the run.
    */
-  async request<T>(what: string, chatId: string, work: (chat: AgentChat) => Promise<T>) {
+  async ask<T>(what: string, work: (chats: Chats) => Promise<T>): Promise<T | undefined> {
     const source = this.#findSource();
     if (!source) return undefined;
     const { name, killed } = source.process;
-    const closed = [...this.#closed];
-    const request = { what, chatId };
-    this.#trace.add(`the user asks ${name} to ${what} in ${chatId}`);
+    const request = { what };
+    this.#trace.add(`the user asks ${name} to ${what}`);
     this.pending.add(request);
     try {
-      const answer = source.chats.use(chatId, (chat) => {
-        this.#audit.check(!closed.includes(chat), `The user was given ${chatId} as it closed.`);
-        return work(chat);
-      });
-      return await Promise.race([answer, killed]);
+      return await Promise.race([work(source.chats), killed]);
     } catch (error) {
       const isRefusal = error instanceof FarhandError && error.code !== "internal";
       const text = `${name} refuses to ${what}: ${messageOf(error)}`;
@@ -59,6 +52,17 @@ export class User {
     } finally {
       this.pending.delete(request);
     }
+  }
+
+  /** As `ask`, of one chat. */
+  request<T>(what: string, chatId: string, work: (chat: AgentChat) => Promise<T>) {
+    const closed = [...this.#closed];
+    return this.ask(`${what} in ${chatId}`, (chats) =>
+      chats.use(chatId, (chat) => {
+        this.#audit.check(!closed.includes(chat), `The user was given ${chatId} as it closed.`);
+        return work(chat);
+      }),
+    );
   }
 
   /** Resolves with the status of the prompt's turn, or with undefined if the user never sees that. */

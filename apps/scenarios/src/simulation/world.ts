@@ -23,6 +23,7 @@ export class World {
   readonly workerNames = ["w1", "w2", "w3"] as const;
   /** The sources all run on one machine. */
   readonly sourceDisk = new Disk();
+  readonly unpaired = new Set<string>();
   readonly #workers = new Map<string, Worker>();
   readonly #sources: Source[] = [];
   /** A worker's name for each fault that cuts it off. */
@@ -101,12 +102,9 @@ export class World {
   /** Call it for a worker that is dead. Only a pool chat that stays in its pool is promised its files back. */
   loseDisk({ disk }: Worker): void {
     const files = [...disk.directories.values()].flatMap((directory) => [...directory]);
-    const moves = [...this.user.pending].filter(({ what }) => what.startsWith("move"));
-    for (const id of this.user.chatIds) {
-      const chat = this.audit.chat(id);
-      if (chat.isPooled && !moves.some(({ chatId }) => chatId === id)) continue;
-      for (const file of files) chat.forgone.add(file);
-    }
+    const isMoving = this.user.pending.values().some(({ what }) => what.startsWith("move"));
+    for (const chat of this.audit.chats)
+      if (isMoving || !chat.isPooled) for (const file of files) chat.forgone.add(file);
   }
 
   /** Keeps a worker from every source, until the result is disposed of. */
@@ -119,6 +117,15 @@ export class World {
         this.reconnect();
       },
     };
+  }
+
+  /** Every source refuses the worker until the result is disposed of. A worker stops when it is told that. */
+  unpair(worker: Worker): Disposable {
+    const { name } = worker;
+    this.killWorker(worker);
+    this.unpaired.add(name);
+    for (const source of this.#sources) source.process.after(0, () => source.peer(name).dismiss());
+    return { [Symbol.dispose]: () => void this.unpaired.delete(name) };
   }
 
   /** Takes the store down, until the result is disposed of. */
