@@ -1,5 +1,6 @@
 import type { Chats } from "@farhand/agent-chat";
 import { type ChatEvent, messageOf, type StreamEvent } from "@farhand/core";
+import { openAsks } from "@farhand/core/chat";
 import { keepAliveMs } from "@farhand/core/support";
 import {
   createUIMessageStreamResponse,
@@ -61,7 +62,7 @@ async function* chunksOf(
   latest: ChatEvent[],
 ): AsyncGenerator<UIMessageChunk> {
   const chunks = new UiChunks();
-  const stillOpen = openApprovals(latest);
+  const stillOpen = latest.reduce(openAsks, []);
   const known = latest.at(-1)?.seq ?? 0;
   let asks = false;
   for await (const event of events) {
@@ -73,22 +74,10 @@ async function* chunksOf(
     if (event.type !== "approval.requested") continue;
     if (pausedAt !== undefined) {
       if (event.requestId === pausedAt) pausedAt = undefined;
-    } else if (asks && (event.seq > known || stillOpen.has(event.requestId))) {
+    } else if (asks && (event.seq > known || stillOpen.some(({ seq }) => seq === event.seq))) {
       return yield* chunks.pauseAt(event);
     }
   }
-}
-
-function openApprovals(events: ChatEvent[]): Map<string, string | undefined> {
-  const open = new Map<string, string | undefined>();
-  for (const event of events) {
-    if (event.type === "approval.requested") open.set(event.requestId, event.callId);
-    if (event.type === "approval.answered") open.delete(event.requestId);
-    if (event.type === "turn.ended" && !event.unstarted) open.clear();
-    if (event.type !== "tool.ended") continue;
-    for (const [requestId, callId] of open) if (callId === event.callId) open.delete(requestId);
-  }
-  return open;
 }
 
 /** Each turn's prompt and, once it has ended, its answer. A resumed stream brings an open turn's. */
