@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { FarhandClient } from "@farhand/client";
+import { FarhandClient, followChat } from "@farhand/client";
 import { foldTranscript, systemClock } from "@farhand/core";
 import { startFaultyLink } from "@farhand/harness";
 import { afterAll, expect, test, vi } from "vitest";
@@ -61,7 +61,19 @@ test("a late reader sees the approval, the queue and the output so far", async (
   expect((await client.chatPage({ status: "waiting" })).chats).toMatchObject([{ id }]);
   expect(listing.mock.calls.filter(([{ active }]) => !active)).toEqual([]);
 
-  await client.answer(id, asking.approvals[0].requestId, { approved: true });
+  const chat = await client.getChat(id);
+  const failing = await followChat(client, chat, { onAsk: () => Promise.reject(new Error("No.")) });
+  await expect(Array.fromAsync(failing)).rejects.toThrow("No.");
+  let withdrawal;
+  async function onAsk({ requestId }, withdrawn) {
+    withdrawal = withdrawn;
+    await client.answer(id, requestId, { approved: true });
+  }
+  for await (const { type } of await followChat(client, chat, { onAsk })) {
+    if (type !== "tool.output") continue;
+    expect(withdrawal.aborted).toBe(true);
+    break;
+  }
   const running = await early.until(({ nodes }) => nodes[1].liveOutput);
   expect(running.approvals).toEqual([]);
   expect(running.nodes[0]).toBe(asking.nodes[0]);

@@ -176,6 +176,6 @@ function spaced(lines: string[]): string[] {
 function ending(end: TurnEndNode, width: number): string[] {
   if (end.status === "completed") return [];
   return end.status === "aborted"
-    ? paragraph(warning("■ "), `Stopped. ${end.error?.message ?? ""}`, width, warning)
+    ? paragraph(warning("■ "), `Stopped. ${advice(end.error?.message ?? "")}`, width, warning)
     : paragraph(bad("✗ "), describeEnding(end), width, bad);
 }

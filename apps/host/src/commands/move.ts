@@ -26,7 +26,7 @@ export async function move(
   const { lastSeq } = await client.getChat(id);
   const chat = await client.move(id, request);
   for await (const event of client.history(id, lastSeq)) {
-    if (event.type === "turn.ended" && event.error) say(event.error.message, "yellow");
+    if (event.type === "turn.ended" && event.error) say(advice(event.error.message), "yellow");
     if (event.type === "notice" && event.level !== "info" && !event.turnId)
       say(advice(event.text), "yellow");
   }

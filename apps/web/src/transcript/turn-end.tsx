@@ -1,5 +1,6 @@
 import { abbreviate, type TurnEndNode } from "@farhand/core";
 import { TurnChanges } from "../chat/turn-changes.tsx";
+import { useAdvice } from "../state/source.ts";
 
 export const endings = {
   completed: "Done",
@@ -8,11 +9,9 @@ export const endings = {
   interrupted: "Interrupted",
 };
 
-export function TurnEnd({
-  node: { status, error, usage, model, turnId = "" },
-}: {
-  node: TurnEndNode;
-}) {
+export function TurnEnd({ node }: { node: TurnEndNode }) {
+  const { status, error, usage, model, turnId = "" } = node;
+  const failure = useAdvice(error?.message ?? "");
   const facts = [
     model,
     usage.inputTokens !== undefined && `${abbreviate(usage.inputTokens)} in`,
@@ -20,7 +19,7 @@ export function TurnEnd({
   ];
   return (
     <div className="turn-end">
-      {error && <p className="failure">{error.message}</p>}
+      {error && <p className="failure">{failure}</p>}
       <div className="turn-line row">
         <span className={`ending ${status}`}>{endings[status]}</span>
         <span className="clip">{facts.filter(Boolean).join(" · ")}</span>
