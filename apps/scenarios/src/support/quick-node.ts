@@ -7,7 +7,7 @@ import { join } from "node:path";
 export const testCache = join(import.meta.dirname, "../../../../node_modules/.cache/farhand-tests");
 
 /** For processes that live for seconds: collect garbage later, and optimise only what stays hot. */
-const engineFlags = [
+const wantedFlags = [
   "--initial-old-space-size=128",
   "--min-semi-space-size=16",
   "--invocation-count-for-maglev=10000",
@@ -21,6 +21,9 @@ const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
  * process that has them, `process.execPath` is a script that passes them on to its children.
  */
 export function quickNodeFlags(): string[] {
+  // V8 promises none of its flags, and Node does not start with one that it lacks.
+  const known = execFileSync(process.execPath, ["--v8-options"], { encoding: "utf8" });
+  const engineFlags = wantedFlags.filter((flag) => known.includes(flag.replace(/=.*/, " ")));
   const identity = JSON.stringify([process.execPath, process.versions, engineFlags]);
   const directory = join(testCache, createHash("sha256").update(identity).digest("hex").slice(-8));
   const script = join(directory, "node");
