@@ -1,12 +1,12 @@
 import { mkdir, mkdtempDisposable, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
+import { BatchQueue } from "@farhand/core";
 import { agentFor, offlineEnvironment } from "@farhand/harness";
 import { defineTool } from "@farhand/kit";
 import { sessionStatePath } from "@farhand/session-fs";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { eventOf, startRemote } from "./support/chats.ts";
 import { isRunning } from "./support/processes.ts";
@@ -390,14 +390,12 @@ describe.for([
 
 test("steering that arrives after the worker has finished runs as the next turn", async () => {
   const chat = await remote.newChat();
-  const answered = Promise.withResolvers();
-  model.enqueue(
-    () => (remote.link.down(), remote.link.cut(), answered.resolve(), "Done."),
-    echoPrompt,
-  );
+  using workerEvents = vi.spyOn(BatchQueue.prototype, "push");
+  model.enqueue(() => (remote.link.down(), remote.link.cut(), "Done."), echoPrompt);
   const turn = await chat.send("Go.");
-  await answered.promise;
-  await setTimeout(500);
+  await expect
+    .poll(() => workerEvents.mock.calls.flat())
+    .toContainEqual(expect.objectContaining({ type: "turn.ended", turnId: turn.id }));
 
   await chat.steer("One more thing.");
   remote.link.up();

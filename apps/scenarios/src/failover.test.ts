@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -6,10 +5,20 @@ import { expect, test } from "vitest";
 import { eventOf } from "./support/chats.ts";
 import { loseAWorker } from "./support/lose-a-worker.ts";
 import { startPool } from "./support/pool.ts";
+import { filesHolding } from "./support/processes.ts";
 import { bash, stalled, unpairedCalls } from "./support/replies.ts";
 
 const all = { approve: "all" } as const;
 const read = (...parts) => readFile(join(...parts), "utf8");
+
+/** Waits until a worker's runtime has noted, in its session's log, that it has begun a call. */
+const beganCall = ({ home }, command) =>
+  expect
+    .poll(async () => {
+      const logs = await Promise.all((await filesHolding(home, command)).map((path) => read(path)));
+      return logs.flatMap((log) => log.split("\n")).filter((line) => line.includes(command));
+    })
+    .toContainEqual(expect.stringContaining("tool.execution_start"));
 
 /** A chat on worker `a` that has made `kept.txt`, and then an empty worker `b`. */
 async function startChat(...argsOfA) {
@@ -65,7 +74,7 @@ test("a worker that is cut off starts no tool once its chat has gone on elsewher
 
   const requests = model.requests.length;
   late.resolve();
-  await setTimeout(1000);
+  await beganCall(a, "late.txt");
   a.link.up();
   await expect.poll(async () => (await pool.source.workers())[0].running).toBe(0);
   expect(await readdir(a.root)).toEqual(["kept.txt"]);
@@ -77,16 +86,17 @@ test("a source that is offline itself moves nothing, and the waiting tool then r
   const { a, b, chat, model } = pool;
   model.enqueue(async () => {
     for (const { link } of [a, b]) link.down();
+    // Longer than the pool's time to fail over, by the real clocks of two processes.
     await setTimeout(2500);
-    void setTimeout(500).then(() => {
-      ranOffline = existsSync(join(a.root, "count.txt"));
-      a.link.up();
-    });
     return bash("echo ran >> count.txt");
   }, "Done.");
-  let ranOffline;
-  expect(await chat.run("Go.", all)).toMatchObject({ status: "completed" });
-  expect([ranOffline, chat.worker, await read(a.root, "count.txt")]).toEqual([false, "a", "ran\n"]);
+  const turn = await chat.send("Go.", all);
+  await beganCall(a, "count.txt");
+  expect(await readdir(a.root)).toEqual(["kept.txt"]);
+
+  a.link.up();
+  expect(await turn.ended()).toMatchObject({ status: "completed" });
+  expect([chat.worker, await read(a.root, "count.txt")]).toEqual(["a", "ran\n"]);
   expect(await pool.logOf(chat)).not.toContainEqual(
     expect.objectContaining({ type: "turn.suspended" }),
   );

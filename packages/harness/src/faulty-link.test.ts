@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { buffer } from "node:stream/consumers";
-import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { startFaultyLink } from "./faulty-link.ts";
 
@@ -66,8 +65,10 @@ test("down cuts and refuses until up", async () => {
 test("a black hole passes neither bytes nor a hang-up, and pushes back, until healed", async () => {
   const { link, open, accepted } = await arrange();
   link.blackHole();
-  const [short, long] = [open().end("held"), open().end(Buffer.alloc(48 * 1024 * 1024))];
-  await delay(150);
+  const bulk = Buffer.alloc(48 * 1024 * 1024);
+  const [short, long] = [open().end("held"), open().end(bulk)];
+  // A sound link, which starts later, takes the same bytes there and back meanwhile.
+  await closed((await arrange()).open().end(bulk));
   expect(link.bytes).toEqual({ up: 0, down: 0 });
   expect(accepted.filter((socket) => socket.readableEnded)).toEqual([]);
   expect(long.writableFinished).toBe(false);

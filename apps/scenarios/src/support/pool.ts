@@ -50,6 +50,7 @@ export async function startPool(script?: ModelScript, options: Partial<SourceOpt
       };
       const worker = {
         name,
+        home,
         root,
         link,
         process: await start(),
