@@ -8,7 +8,6 @@ import {
   systemClock,
 } from "@farhand/core";
 import type {
-  BackendName,
   ClientInfo,
   HeldChat,
   ModelInfo,
@@ -94,7 +93,7 @@ export class ChatClientOverTransport implements ChatClient {
     return (await this.#onLiveLink(signal, list)).models;
   }
 
-  async runtime(backend: BackendName, signal?: AbortSignal): Promise<string | undefined> {
+  async runtime(backend: string, signal?: AbortSignal): Promise<string | undefined> {
     const question = { type: "runtime", backend } as const;
     const start = (link: Link) => ask(link, question, answerSchemas.runtime, signal);
     return (await this.#onLiveLink(signal, start)).name;

@@ -6,7 +6,6 @@ import {
   systemClock,
 } from "@farhand/core";
 import type { ChatCheck, Finding, ModelList } from "@farhand/core/api";
-import type { BackendName } from "@farhand/core/backend";
 import { type ChatView, watchChat } from "./chat-view.ts";
 import { type Body, Http, type HttpOptions } from "./http.ts";
 import { LiveStream } from "./live-stream.ts";
@@ -80,7 +79,7 @@ export class FarhandClient extends OperationMethods {
   models({
     verify,
     ...which
-  }: { worker?: string; backend?: BackendName; verify?: boolean } = {}): Promise<ModelList[]> {
+  }: { worker?: string; backend?: string; verify?: boolean } = {}): Promise<ModelList[]> {
     return verify ? this.verifyModels(which) : this.listModels(which);
   }
 

@@ -1,8 +1,8 @@
-import { agentDefinitionSchema, trustProfileSchema } from "@farhand/core/definition";
+import { builtinAgentSchema, trustProfileSchema } from "@farhand/core/definition";
 import { z } from "zod";
 
 const files = {
-  agent: { title: "Farhand agent", schema: agentDefinitionSchema },
+  agent: { title: "Farhand agent", schema: builtinAgentSchema },
   trust: { title: "Farhand trust profile", schema: trustProfileSchema },
 };
 export type SchemaName = keyof typeof files;

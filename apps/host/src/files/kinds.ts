@@ -4,6 +4,7 @@ import { type AgentDefinition, type Fault, messageOf } from "@farhand/core";
 import {
   bringsTool,
   builtinCalled,
+  builtinProviders,
   knownToolNames,
   listedTools,
   maxFaults,
@@ -41,6 +42,7 @@ export const fileKinds: Record<FileKind, { noun: string; understand: Parser<Unde
         ...unknownTools(listedTools(agent)),
         ...unknownTools(toolNamesIn(inline, base), agent),
         ...ruleDoubtsOf(inline, base),
+        ...unknownProvider(agent),
       ];
       return { value: withoutSecrets(agent), warnings };
     },
@@ -133,4 +135,10 @@ function concealed(entries: Record<string, Connection>) {
       ];
     }),
   );
+}
+
+function unknownProvider({ model: { provider } }: AgentDefinition): Fault[] {
+  if (builtinProviders.includes(provider)) return [];
+  const message = `this is none of ${builtinProviders.join(", ")}. It works only on a worker that has a back end of its own named ${provider}.`;
+  return [{ path: ["model", "provider"], message }];
 }

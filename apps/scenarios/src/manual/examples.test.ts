@@ -14,7 +14,7 @@ import { read, repository } from "./pages.ts";
 
 const examples = join(repository, "examples");
 const programs = globSync("*.ts", { cwd: examples }).sort();
-const together = ["remote-chat.ts", "worker.ts"];
+const together = ["remote-chat.ts", "worker.ts", "own-backend.ts"];
 
 function node({ onTestFinished }, cwd, [program, ...args], variables = {}) {
   const env = { PATH: process.env.PATH, ...offlineEnvironment(cwd), ...variables };

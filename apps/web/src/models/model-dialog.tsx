@@ -1,6 +1,5 @@
 import type { WorkerStatus } from "@farhand/core";
 import type { ModelList } from "@farhand/core/api";
-import type { BackendName } from "@farhand/core/backend";
 import { useState } from "react";
 import { useSource } from "../state/source.ts";
 import { Dialog } from "../ui/dialog.tsx";
@@ -17,7 +16,7 @@ interface ModelDialogProps {
   onClose: () => void;
 }
 
-const titles: Record<BackendName, string> = {
+const titles: Record<string, string> = {
   "github-copilot": "Copilot SDK",
   acp: "Copilot CLI, over ACP",
   "copilot-api": "Copilot, with no runtime",

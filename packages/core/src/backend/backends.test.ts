@@ -42,6 +42,23 @@ test("refuses what the agent's back end has not declared", async () => {
   expect(check("copilot-api", [])).toThrow(/no copilot-api back end/);
 });
 
+test("a user's own back end is routed by its name, and a typo in that is named", async () => {
+  const own = routeBackends({ "my-llm": backend("llm", ["images"]) });
+  const definition = agent({ provider: "My-LLM", options: { seed: 1 } });
+  expect(definition.model).toEqual({ id: "m", provider: "my-llm", options: { seed: 1 } });
+  expect(own.open({ setup: { definition } })).toBe("llm");
+
+  const info = await own.info();
+  expect(info.backends).toEqual({ "my-llm": ["images"] });
+  const check = (provider) => () => checkBackend(info, agent({ provider }), []);
+  expect(check("my-lm")).toThrow('no my-lm back end. It has: my-llm. Did you mean "my-llm"?');
+  expect(check("constructor")).toThrow("no constructor back end");
+});
+
+test.for(["openai", "Mine", "olama"])("no agent could name a back end %s", (name) => {
+  expect(() => routeBackends({ [name]: backend(name, []) })).toThrow("No agent could name");
+});
+
 test("an ACP agent is a name, and only for that provider", () => {
   expect(agent({ provider: "acp", agent: "gemini" }).model.agent).toBe("gemini");
   expect(() => agent({ provider: "acp", agent: "/bin/sh -c id" })).toThrow(/not a command/);

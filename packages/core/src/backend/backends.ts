@@ -1,19 +1,19 @@
 import { z } from "zod";
 import type { AgentDefinition } from "../definition/agent-definition.ts";
 import type { ChatClient, ClientInfo } from "./chat-client.ts";
+import {
+  backendNames,
+  backendOf,
+  builtinProviders,
+  meansBuiltin,
+  providerNameSchema,
+} from "../definition/providers.ts";
+import { didYouMean } from "../support/near-miss.ts";
 import { FarhandError } from "../support/error.ts";
 import type { Prompt } from "../chat/prompt.ts";
 
-export const backendNames = ["github-copilot", "acp", "copilot-api"] as const;
-export type BackendName = (typeof backendNames)[number];
-
-/** The back ends that one machine has. */
-export type Backends = Partial<Record<BackendName, ChatClient>>;
-
-/** A preset is the Copilot runtime with a connection filled in. */
-export function backendOf({ provider }: Pick<AgentDefinition["model"], "provider">): BackendName {
-  return backendNames.find((name) => name === provider) ?? "github-copilot";
-}
+/** The back ends that one machine has, each under its `model.provider`. */
+export type Backends = Record<string, ChatClient>;
 
 /** Each with the words that complete "This back end cannot …". */
 const abilities = {
@@ -51,7 +51,7 @@ export function checkBackend(
 ): void {
   if (!backends) return;
   const name = backendOf(model);
-  const offered = backends[name];
+  const offered = Object.hasOwn(backends, name) && backends[name];
   if (!offered) throw missingBackend(name, backends);
   const lacking = needs.find((need) => !offered.includes(need));
   if (!lacking) return;
@@ -60,8 +60,12 @@ export function checkBackend(
   throw new FarhandError("unsupported", message);
 }
 
-function missingBackend(name: BackendName, present: object): FarhandError {
-  const message = `The machine that runs this chat has no ${name} back end. It has: ${Object.keys(present).join(", ") || "none"}.`;
+function missingBackend(name: string, present: object): FarhandError {
+  const names = Object.keys(present);
+  const hint = builtinProviders.includes(name)
+    ? ""
+    : didYouMean(name, [...new Set([...names, ...builtinProviders])]);
+  const message = `The machine that runs this chat has no ${name} back end. It has: ${names.join(", ") || "none"}.${hint}`;
   return new FarhandError("unsupported", message);
 }
 
@@ -72,8 +76,16 @@ function missingBackend(name: BackendName, present: object): FarhandError {
 export function routeBackends(backends: Backends): ChatClient {
   const boot = crypto.randomUUID();
   const all = [...new Set(Object.values(backends))];
-  const find = (name: BackendName) => {
-    const backend = backends[name];
+  for (const name of Object.keys(backends)) {
+    const isFit =
+      providerNameSchema.safeParse(name).data === name &&
+      (backendNames.some((own) => own === name) || !meansBuiltin(name));
+    if (isFit) continue;
+    const message = `No agent could name the back end ${name}. Use lower-case letters, digits and '-', and nothing like ${builtinProviders.join(", ")}.`;
+    throw new FarhandError("invalid_input", message);
+  }
+  const find = (name: string) => {
+    const backend = Object.hasOwn(backends, name) && backends[name];
     if (!backend) throw missingBackend(name, backends);
     return backend;
   };
@@ -81,8 +93,12 @@ export function routeBackends(backends: Backends): ChatClient {
     roots: all[0]?.roots,
     async info(signal) {
       const offers = Object.entries(backends).map(async ([name, backend]) => {
-        const declared = (await backend.info(signal)).backends?.[name];
-        return [name, declared ?? Object.keys(abilities)] as const;
+        // A back end may be given under another name than its own.
+        const { backends: declared = {} } = await backend.info(signal);
+        const [offered = Object.keys(abilities)] = Object.hasOwn(declared, name)
+          ? [declared[name]]
+          : Object.values(declared);
+        return [name, offered] as const;
       });
       return { boot, reattach: false, backends: Object.fromEntries(await Promise.all(offers)) };
     },

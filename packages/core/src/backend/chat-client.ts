@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { acpAgentNameSchema, agentDefinitionSchema } from "../definition/agent-definition.ts";
-import { type BackendName, backendNames } from "./backends.ts";
+import { providerNameSchema } from "../definition/providers.ts";
 import { approvalAnswerSchema, type ClientEvent, toolResultSchema } from "../chat/chat-event.ts";
 import { type Cursor, cursorSchema } from "./cursor.ts";
 import type { FileChange } from "../store/file-change.ts";
@@ -136,7 +136,7 @@ export interface ClientInfo {
 
 /** Whose models: those of the sign-in that a back end, or one ACP agent, has on its machine. */
 export const modelQuerySchema = z.object({
-  backend: z.enum(backendNames),
+  backend: providerNameSchema,
   agent: acpAgentNameSchema.optional(),
   /** The source's sign-in, in place of the machine's. */
   github: githubCredentialSchema.optional(),
@@ -188,5 +188,5 @@ export interface ChatClient {
   /** The models that an agent may ask for. Undefined means unknown, not none. */
   models?(query: ModelQuery, signal?: AbortSignal): Promise<ModelInfo[] | undefined>;
   /** Starts the program that all of a back end's chats need, and names it. Undefined if there is none. */
-  runtime?(backend: BackendName, signal?: AbortSignal): Promise<string | undefined>;
+  runtime?(backend: string, signal?: AbortSignal): Promise<string | undefined>;
 }

@@ -1,3 +1,4 @@
+export { backendNames, backendOf } from "../definition/providers.ts";
 export * from "./approvals.ts";
 export * from "./backends.ts";
 export * from "./batch-queue.ts";

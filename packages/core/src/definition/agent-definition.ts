@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { endpointSchema, schemaPointerSchema, toolNameSchema, word } from "./definition-fields.ts";
 import { mcpEntrySchema } from "./mcp-entry.ts";
-import { presetFor } from "./model-presets.ts";
-import { jsonSchema } from "../support/json.ts";
+import { builtinProviders, presetFor, providerNameSchema } from "./providers.ts";
+import { type Json, jsonSchema } from "../support/json.ts";
 import { trustReferenceSchema } from "./trust-profile.ts";
 
 const connectionSchema = z.strictObject({
@@ -42,76 +42,77 @@ export const acpAgentNameSchema = z
   .string()
   .regex(/^\w[\w.-]{0,63}$/, "expected an ACP agent's name, not a command");
 
-const modelSchema = z
-  .strictObject({
-    id: z.string().trim().min(1).describe("The model's name. `farhand models` lists them."),
-    provider: word(
-      "github-copilot",
-      "acp",
-      "copilot-api",
-      "openai",
-      "azure-openai",
-      "anthropic",
-      "ollama",
-      "github-models",
+const optionsSchema = z.strictObject({
+  reasoningEffort: word("low", "medium", "high", "xhigh")
+    .optional()
+    .describe("How long a reasoning model thinks."),
+  maxPromptTokens: z
+    .int()
+    .positive()
+    .optional()
+    .describe("With a connection or `copilot-api`: the most tokens that a request may hold."),
+  maxOutputTokens: z
+    .int()
+    .positive()
+    .optional()
+    .describe("With a connection or `copilot-api`: the most tokens that an answer may hold."),
+});
+
+type Options = z.output<typeof optionsSchema> & Record<string, Json | undefined>;
+type OptionsInput = z.input<typeof optionsSchema> & Record<string, Json | undefined>;
+
+const modelSchemaWith = (
+  provider: z.ZodType<string, string>,
+  options: z.ZodType<Options, OptionsInput>,
+) =>
+  z
+    .strictObject({
+      id: z.string().trim().min(1).describe("The model's name. `farhand models` lists them."),
+      provider: provider
+        .default("github-copilot")
+        .describe(
+          "The back end (`github-copilot`, `acp`, `copilot-api`), or a preset that fills in the connection.",
+        ),
+      agent: acpAgentNameSchema
+        .optional()
+        .describe(
+          "For `acp`: one of the agents that the owner of the chat's machine has named. Default `copilot`.",
+        ),
+      connection: connectionSchema
+        .partial()
+        .optional()
+        .describe("Your own endpoint. Left out, the worker's Copilot sign-in is used."),
+      options: options.optional().describe("Settings of the model."),
+    })
+    .refine(({ agent, provider }) => agent === undefined || provider === "acp", {
+      path: ["agent"],
+      message: "an agent is named only with `provider: acp`",
+    })
+    .refine(({ connection, provider }) => connection === undefined || provider !== "copilot-api", {
+      path: ["connection"],
+      message: "`provider: copilot-api` takes no connection: its sign-in decides the endpoint",
+    })
+    .transform(
+      (
+        { connection: given, ...model },
+        context,
+      ): typeof model & { connection?: ModelConnection } => {
+        const preset = presetFor(model.provider, given?.endpoint);
+        if (!preset && !given) return model;
+        const { endpoint, apiKey, ...rest } = { ...preset, ...given };
+        if (endpoint !== undefined) {
+          const keyed = apiKey !== undefined && rest.kind !== "anonymous";
+          return { ...model, connection: { endpoint, ...(keyed && { apiKey }), ...rest } };
+        }
+        context.addIssue({
+          code: "custom",
+          path: ["connection", "endpoint"],
+          message: "expected the endpoint's URL",
+        });
+        return z.NEVER;
+      },
     )
-      .default("github-copilot")
-      .describe(
-        "The back end (`github-copilot`, `acp`, `copilot-api`), or a preset that fills in the connection.",
-      ),
-    agent: acpAgentNameSchema
-      .optional()
-      .describe(
-        "For `acp`: one of the agents that the owner of the chat's machine has named. Default `copilot`.",
-      ),
-    connection: connectionSchema
-      .partial()
-      .optional()
-      .describe("Your own endpoint. Left out, the worker's Copilot sign-in is used."),
-    options: z
-      .strictObject({
-        reasoningEffort: word("low", "medium", "high", "xhigh")
-          .optional()
-          .describe("How long a reasoning model thinks."),
-        maxPromptTokens: z
-          .int()
-          .positive()
-          .optional()
-          .describe("With a connection or `copilot-api`: the most tokens that a request may hold."),
-        maxOutputTokens: z
-          .int()
-          .positive()
-          .optional()
-          .describe("With a connection or `copilot-api`: the most tokens that an answer may hold."),
-      })
-      .optional()
-      .describe("Settings of the model."),
-  })
-  .refine(({ agent, provider }) => agent === undefined || provider === "acp", {
-    path: ["agent"],
-    message: "an agent is named only with `provider: acp`",
-  })
-  .refine(({ connection, provider }) => connection === undefined || provider !== "copilot-api", {
-    path: ["connection"],
-    message: "`provider: copilot-api` takes no connection: its sign-in decides the endpoint",
-  })
-  .transform(
-    ({ connection: given, ...model }, context): typeof model & { connection?: ModelConnection } => {
-      const preset = presetFor(model.provider, given?.endpoint);
-      if (!preset && !given) return model;
-      const { endpoint, apiKey, ...rest } = { ...preset, ...given };
-      if (endpoint !== undefined) {
-        const keyed = apiKey !== undefined && rest.kind !== "anonymous";
-        return { ...model, connection: { endpoint, ...(keyed && { apiKey }), ...rest } };
-      }
-      context.addIssue({
-        code: "custom",
-        path: ["connection", "endpoint"],
-        message: "expected the endpoint's URL",
-      });
-      return z.NEVER;
-    },
-  );
+    .describe("The model, and how it is reached.");
 
 /** The kinds of tool entry that stand for a set of tools on the source. */
 export const toolsetKinds = [
@@ -144,6 +145,7 @@ const toolEntrySchema = z.discriminatedUnion("kind", [
   }),
 ]);
 
+/** Any agent, also one for a back end that is not Farhand's own, whose options it cannot know. */
 export const agentDefinitionSchema = z.strictObject({
   $schema: schemaPointerSchema,
   kind: word("prompt").describe("Always `prompt`."),
@@ -152,7 +154,7 @@ export const agentDefinitionSchema = z.strictObject({
   description: z.string().optional().describe("What the agent is for."),
   instructions: z.string().optional().describe("Added to the back end's own system prompt."),
   additionalInstructions: z.string().optional().describe("Added after `instructions`."),
-  model: modelSchema.describe("The model, and how it is reached."),
+  model: modelSchemaWith(providerNameSchema, optionsSchema.catchall(jsonSchema)),
   tools: z
     .array(toolEntrySchema)
     .superRefine((tools, context) => {
@@ -176,6 +178,11 @@ export const agentDefinitionSchema = z.strictObject({
     .catchall(jsonSchema)
     .optional()
     .describe("`trust-profile`, and any data for other programs."),
+});
+
+/** An agent for one of Farhand's own back ends. */
+export const builtinAgentSchema = agentDefinitionSchema.extend({
+  model: modelSchemaWith(word(...builtinProviders), optionsSchema),
 });
 
 export type AgentDefinition = z.output<typeof agentDefinitionSchema>;

@@ -5,6 +5,7 @@ export * from "./faults.ts";
 export * from "./ineffective-limits.ts";
 export * from "./mcp-entry.ts";
 export * from "./parse-definition.ts";
+export { builtinProviders } from "./providers.ts";
 export * from "./tool-names.ts";
 export * from "./trust-profile.ts";
 export * from "./written.ts";
