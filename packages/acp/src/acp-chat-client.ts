@@ -8,6 +8,7 @@ import {
 } from "@farhand/backend";
 import { FarhandError, parseAgentDefinition } from "@farhand/core";
 import type { Capability, ModelInfo, ModelQuery } from "@farhand/core/backend";
+import { onAbort } from "@farhand/core/support";
 import { AcpTurn } from "./acp-turn.ts";
 import { AgentSession } from "./agent-session.ts";
 import { type AcpAgents, copilotAgent, findAgent, parseAcpAgents } from "./agents.ts";
@@ -101,8 +102,7 @@ export class AcpChatClient extends Backend {
     const ending = {};
     this.#completions.set(open.key, ending);
     const session = this.open(open);
-    const close = () => void session.close();
-    signal?.addEventListener("abort", close);
+    const stopWatching = signal && onAbort(signal, () => void session.close());
     try {
       session.send(prompt);
       for await (const part of partsOf(session, ending)) {
@@ -112,7 +112,7 @@ export class AcpChatClient extends Backend {
       signal?.throwIfAborted();
       throw new FarhandError("closed", "The chat client was closed.");
     } finally {
-      signal?.removeEventListener("abort", close);
+      stopWatching?.();
       this.#completions.delete(open.key);
       // The caller need not wait for it.
       const forgetting = this.forget(open.key, 1).catch(() => {});

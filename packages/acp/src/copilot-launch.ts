@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { oauthFor, runtimeEnvironment } from "@farhand/backend";
 import type { AgentDefinition, SignIn } from "@farhand/core";
-import { oauthFor, type OpenRequest } from "@farhand/core/backend";
+import { type OpenRequest } from "@farhand/core/backend";
 import { builtinToolsOf, redactorFor } from "@farhand/core/definition";
-import { type Environment, runtimeEnvironment } from "@farhand/core/support";
+import { type Environment } from "@farhand/core/support";
 import { copilotHomeOf } from "@farhand/workdirs";
 import type { Launch } from "./agent-process.ts";
 import type { NamedAgent } from "./agents.ts";

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { ApprovalRequest, Json } from "@farhand/core";
+import { argumentOf } from "@farhand/core/chat";
 import { filesOfPatch, judgePath, marked, type PathPolicy, withHome } from "@farhand/workdirs";
-import { fieldOf, type ToolCallFields } from "./wire.ts";
+import type { ToolCallFields } from "./wire.ts";
 
 type Access = "read" | "search" | "write";
 
@@ -26,7 +27,7 @@ export function withMovedFiles(
 }
 
 function pathsOf({ locations = [], content = [], rawInput }: ToolCallFields): string[] {
-  const named = ["path", "fileName", "file_path"].map((field) => fieldOf(rawInput, field));
+  const named = ["path", "fileName", "file_path"].map((field) => argumentOf(rawInput, field));
   const paths = [...locations, ...content].map(({ path }) => path);
   return [...new Set([...paths, ...named])].filter((path) => path !== undefined);
 }
@@ -55,8 +56,8 @@ export function describeQuestion(
   const input = JSON.stringify(rawInput);
   const access = accessOfKind[kind];
   const paths = pathsOf(call).join(", ");
-  const command = kind === "execute" ? fieldOf(rawInput, "command") : undefined;
-  const url = kind === "fetch" ? fieldOf(rawInput, "url") : undefined;
+  const command = kind === "execute" ? argumentOf(rawInput, "command") : undefined;
+  const url = kind === "fetch" ? argumentOf(rawInput, "url") : undefined;
   if (command !== undefined) return { kind: "shell", subject: command };
   if (url !== undefined) return { kind: "url", subject: url };
   // A title may be the model's own words, and an "always" must not rest on those alone.
@@ -68,6 +69,6 @@ export function describeQuestion(
   return {
     kind: access,
     subject: paths,
-    detail: fieldOf(rawInput, "diff") ?? (diffs.join("") || input),
+    detail: argumentOf(rawInput, "diff") ?? (diffs.join("") || input),
   };
 }

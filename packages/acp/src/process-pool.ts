@@ -1,4 +1,5 @@
-import { abortable, FarhandError } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { abortable, onAbort } from "@farhand/core/support";
 import { instructionsDiffer, type InstructionVersions } from "@farhand/workdirs";
 import { AgentProcess, type Launch, type ProcessOptions } from "./agent-process.ts";
 import { estimates } from "./limits.ts";
@@ -78,12 +79,8 @@ export class ProcessPool implements AsyncDisposable {
     const cancel = clock.after(limits.queueMs, () =>
       giveUp(full(`none came free in ${limits.queueMs / 1000} s`)),
     );
-    const abort = () => giveUp(signal.reason);
-    signal.addEventListener("abort", abort);
-    const member = await promise.finally(() => {
-      cancel();
-      signal.removeEventListener("abort", abort);
-    });
+    const stopWatching = onAbort(signal, () => giveUp(signal.reason));
+    const member = await promise.finally(cancel).finally(stopWatching);
 
     using seat = new DisposableStack();
     seat.defer(() => {

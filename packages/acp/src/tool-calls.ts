@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { sharedIdDenial } from "@farhand/backend";
 import type { CallFacts, CallResult, Json, ToolResult } from "@farhand/core";
 import { type CallEvent, CopilotShells } from "@farhand/core/backend";
-import { type ClientEvent, interruptedOutput, limitResult } from "@farhand/core/chat";
+import { argumentOf, type ClientEvent, interruptedOutput, limitResult } from "@farhand/core/chat";
 import { bridgedName } from "./bridge-names.ts";
 import {
   agentFacts,
@@ -12,7 +12,7 @@ import {
   goesToBackground,
   hasInput,
 } from "./call-reports.ts";
-import { fieldOf, type ToolCallFields } from "./wire.ts";
+import type { ToolCallFields } from "./wire.ts";
 
 export interface Call {
   /** Farhand's own, since a model may use an id twice. */
@@ -83,7 +83,7 @@ export class ToolCalls {
     // The input may still be on its way.
     const described = !this.#hooked && hasInput(call.fields);
     // opencode's first title names the tool, and its later ones are the command.
-    if (!described && !this.#hooked && fieldOf(fields.rawInput, "cwd"))
+    if (!described && !this.#hooked && argumentOf(fields.rawInput, "cwd"))
       call.fields.name ??= fields.title;
     if (over || described || status === "in_progress") this.start(call);
     if (over) {
@@ -106,8 +106,8 @@ export class ToolCalls {
       (one) => one.fields.toolCallId === fields.toolCallId && !one.ended,
     );
     const alike = open.filter((one) => one.fields.kind === fields.kind);
-    const command = fieldOf(fields.rawInput, "command");
-    const call = alike.find((one) => fieldOf(one.fields.rawInput, "command") === command);
+    const command = argumentOf(fields.rawInput, "command");
+    const call = alike.find((one) => argumentOf(one.fields.rawInput, "command") === command);
     return call ?? alike.at(-1) ?? open.at(-1) ?? this.#add(fields, false);
   }
 
@@ -184,7 +184,7 @@ export class ToolCalls {
     };
     // Tasks that start together are siblings.
     call.isSubagent =
-      this.#hooked && named?.name === "task" && fieldOf(named.input, "mode") !== "background";
+      this.#hooked && named?.name === "task" && argumentOf(named.input, "mode") !== "background";
     const parentCallId = call.isSubagent ? undefined : this.subagent;
     this.#running.add(call);
     this.#emit({
@@ -198,7 +198,7 @@ export class ToolCalls {
       this.#emit({
         type: "subagent.started",
         callId,
-        name: fieldOf(named?.input, "agent_type") ?? "task",
+        name: argumentOf(named?.input, "agent_type") ?? "task",
       });
   }
 
@@ -289,6 +289,8 @@ function outputOf({ content = [], rawOutput }: ToolCallFields): string {
   if (text !== "" || rawOutput === undefined) return text;
   if (typeof rawOutput === "string") return rawOutput;
   return (
-    fieldOf(rawOutput, "content") ?? fieldOf(rawOutput, "message") ?? JSON.stringify(rawOutput)
+    argumentOf(rawOutput, "content") ??
+    argumentOf(rawOutput, "message") ??
+    JSON.stringify(rawOutput)
   );
 }

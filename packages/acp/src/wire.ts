@@ -138,9 +138,3 @@ export const hookSchema = z.object({
   toolArgs: jsonSchema.optional(),
 });
 export type HookCall = z.infer<typeof hookSchema>;
-
-/** A text field of a tool's input or output. */
-export function fieldOf(value: Json | undefined, name: string): string | undefined {
-  const field = (value as Record<string, unknown> | null | undefined)?.[name];
-  return typeof field === "string" ? field : undefined;
-}

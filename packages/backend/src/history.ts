@@ -19,7 +19,7 @@ export interface HistoryOptions<T> {
 /** A file of JSON lines that only grows. It is stored with the chat, and follows it to any machine. */
 export interface History<T> {
   /** The record is committed no later than any event that follows. The promise waits for room in the output. */
-  append(record: T): Promise<void>;
+  append: (record: T) => Promise<void>;
   /** All of the chat's stored files. */
   files: SessionFiles;
 }

@@ -2,6 +2,7 @@ export { Backend, type BackendKind, type BackendOptions } from "./backend.ts";
 export type { Chat, TurnRunner } from "./chat.ts";
 export { ChatCaches } from "./chat-caches.ts";
 export { openChatReplica } from "./chat-replica.ts";
+export { oauthFor, runtimeEnvironment } from "./copilot-sign-in.ts";
 export { type History, openHistory } from "./history.ts";
 export { createMark, sweepMarks } from "./marks.ts";
 export { modelFetch } from "./model-fetch.ts";

@@ -44,7 +44,7 @@ export type StepResult = ToolResult & { recorded?: CallResult };
 /** A call whose input has been checked, and that has changed nothing yet. */
 export interface Step extends Pick<Verdict, "question"> {
   /** It settles soon after `signal` aborts. `show` is for live output. */
-  run: (context: ToolContext & { show: (text: string) => void }) => Promise<StepResult>;
+  run: (context: ToolContext, show: (text: string) => void) => Promise<StepResult>;
 }
 
 export const sharedIdDenial =
@@ -103,7 +103,7 @@ export class ToolGate {
     const show = (text: string) => this.#turn.emit({ type: "tool.output", callId, text });
     const context = { chatId: this.#chat.request.chatId, turnId: this.#turn.id, callId, signal };
     return step
-      .run({ ...context, show })
+      .run(context, show)
       .catch((error: unknown) =>
         signal.aborted
           ? { status: "interrupted", output: interruptedOutput }
@@ -138,13 +138,12 @@ export class ToolGate {
     const mode = () => (isGranted([...turn.grants, ...earlier], question) ? "all" : turn.approve);
     try {
       if (stored && mode() === "ask") await abortable(stored(), this.#signal);
+      if (mode() === "all") return undefined;
       if (mode() === "none") return { result: denied(nobodyToAsk) };
-      if (mode() === "ask") {
-        const answer = await turn.askUser(callId, question, this.#signal);
-        if (!answer.approved) return { result: rejection(answer), answer };
-        if (answer.always) turn.grants.push(question);
-        if (callId !== undefined) this.#approved.set(callId, [...earlier, question]);
-      }
+      const answer = await turn.askUser(callId, question, this.#signal);
+      if (!answer.approved) return { result: rejection(answer), answer };
+      if (answer.always) turn.grants.push(question);
+      if (callId !== undefined) this.#approved.set(callId, [...earlier, question]);
     } catch (error) {
       return { result: this.#signal.aborted ? notRun : denied(messageOf(error)) };
     }
@@ -169,8 +168,7 @@ export class ToolGate {
     // The source asks for its own tools' approvals, since it does not trust a worker to.
     if (!("call" in tool)) return { run: ({ signal }) => this.#turn.callSource(callId, signal) };
     // A handler that ignores its signal must not hold up the turn's end.
-    const run: Step["run"] = ({ show: _, ...context }) =>
-      abortable(tool.call(input, context), context.signal);
+    const run: Step["run"] = (context) => abortable(tool.call(input, context), context.signal);
     if (!tool.needsApproval) return { run };
     const fault = tool.faultIn?.(input);
     if (fault !== undefined) throw new Error(fault);

@@ -4,11 +4,11 @@ import {
   type BackendOptions,
   type Chat,
   ChatCaches,
+  runtimeEnvironment,
   type TurnRunner,
 } from "@farhand/backend";
 import type { SignIn } from "@farhand/core";
 import type { Capability, ModelInfo, ModelQuery } from "@farhand/core/backend";
-import { runtimeEnvironment } from "@farhand/core/support";
 import { startBundledRuntime } from "./bundled-runtime.ts";
 import { CopilotChat } from "./copilot-chat.ts";
 import { ModelRoutes } from "./model-routes.ts";

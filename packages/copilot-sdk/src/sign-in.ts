@@ -1,5 +1,6 @@
+import { oauthFor } from "@farhand/backend";
 import { FarhandError, type SignIn } from "@farhand/core";
-import { type GitHubCredential, oauthFor } from "@farhand/core/backend";
+import { type GitHubCredential } from "@farhand/core/backend";
 import type { SessionConfig } from "@github/copilot-sdk";
 import type { Supervised } from "./runtime-supervisor.ts";
 

@@ -111,8 +111,8 @@ export class TurnRequests {
   /** Does what a request now needs of the runtime. Safe to call again on a restarted one. */
   #pursue(request: Request): void {
     void this.#options.call(async (loaded) => {
-      if (request.answer) return void (await request.answer(loaded.session));
-      if (request.stored || !request.onStored) return;
+      await request.answer?.(loaded.session);
+      if (request.answer || request.stored || !request.onStored) return;
       // The runtime writes its log late. Nothing may act on a call that a crash could erase.
       await loaded.runtime.sdk.save(loaded.session.sessionId);
       if (this.#options.loaded() !== loaded) return;

@@ -20,7 +20,7 @@ const host = `
   syncBuiltinESMExports();
   const { shellTool } = await import(${JSON.stringify(new URL("shell.ts", import.meta.url))});
   const place = { cwd: process.cwd(), spill: process.cwd(), env: process.env };
-  await (await shellTool.plan({ command: "touch ran" }, place)).run({});`;
+  await (await shellTool.plan({ command: "touch ran" }, place)).run({ signal: new AbortController().signal });`;
 
 it("a command does not start if its host dies before the watchdog is there", async () => {
   await using scratch = await mkdtempDisposable(join(tmpdir(), "farhand-"));

@@ -5,9 +5,10 @@ import { finished } from "node:stream/promises";
 import { limits } from "@farhand/core";
 import { exitResult, interruptedOutput } from "@farhand/core/chat";
 import { ProcessTree } from "@farhand/core/processes";
+import { onAbort } from "@farhand/core/support";
 import { isHarmlessCommand } from "@farhand/workdirs";
 import { z } from "zod";
-import type { Step, StepResult } from "../tool-gate.ts";
+import type { StepResult } from "../tool-gate.ts";
 import { builtin, excerpt, outputLength, type Place } from "./builtin.ts";
 
 const windows = process.platform === "win32";
@@ -37,14 +38,15 @@ export const shellTool = builtin(
     question: (await isHarmlessCommand(given.command, place))
       ? undefined
       : { kind: "shell", subject: given.command },
-    run: (context) => runCommand(given, place, context),
+    run: ({ signal }, show) => runCommand(given, place, signal, show),
   }),
 );
 
 async function runCommand(
   { command, timeout }: z.infer<typeof input>,
   place: Place,
-  { signal, show }: Parameters<Step["run"]>[0],
+  signal: AbortSignal,
+  show: (text: string) => void,
 ): Promise<StepResult> {
   const tree = new ProcessTree(name, [...flags, prelude + command], place);
   const { stdin, stdout, stderr } = tree.child;
@@ -63,10 +65,9 @@ async function runCommand(
     });
   }
   const cancel = place.clock.after(timeout * 1000, () => stop(`it was stopped after ${timeout} s`));
-  const abort = () => stop("the turn was stopped");
-  signal.addEventListener("abort", abort);
+  const stopWatching = onAbort(signal, () => stop("the turn was stopped"));
   const how = await tree.ended;
-  signal.removeEventListener("abort", abort);
+  stopWatching();
   cancel();
 
   const text = await output.end();

@@ -30,8 +30,8 @@ async function workspace(files = {}) {
   const place = { cwd, spill, roots, env, clock: systemClock, disk: new WorkspaceVolume(roots) };
   const tools = [shellTool, ...fileTools, ...searchTools];
   const plan = (name, input) => tools.find((tool) => tool.name === name).plan(input, place);
-  const context = { signal: new AbortController().signal, show() {} };
-  const run = async (name, input) => (await plan(name, input)).run(context);
+  const context = { signal: new AbortController().signal };
+  const run = async (name, input) => (await plan(name, input)).run(context, () => {});
   const output = async (name, input) => (await run(name, input)).output;
   const read = (name) => readFile(join(cwd, name), "utf8");
   return {

@@ -1,14 +1,8 @@
 import { join } from "node:path";
 import { type Clock, FarhandError, type Logger, silentLogger } from "@farhand/core";
 import { type GitHubCredential, githubCredentialSchema } from "@farhand/core/backend";
-import { parseOrThrow, RecentMap } from "@farhand/core/support";
-import {
-  GitHubAuth,
-  type GitHubSettings,
-  parseJson,
-  readText,
-  unreachable,
-} from "@farhand/github-auth";
+import { parseJson, parseOrThrow, RecentMap, withTimeout } from "@farhand/core/support";
+import { GitHubAuth, type GitHubSettings, readText, unreachable } from "@farhand/github-auth";
 import { Catalogue } from "./catalogue.ts";
 import { digest } from "./digest.ts";
 import { errorBodyBytes, failed, type Redact, refusal } from "./failure.ts";
@@ -109,17 +103,12 @@ export class Account {
     url: string,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    const late = new AbortController();
-    const cancel = this.clock.after(ms, () => late.abort(new Error(`no reply in ${ms / 1000} s`)));
-    try {
-      return await work(signal ? AbortSignal.any([signal, late.signal]) : late.signal);
-    } catch (error) {
+    const reason = () => new Error(`no reply in ${ms / 1000} s`);
+    return withTimeout(this.clock, ms, work, { signal, reason }).catch((error: unknown) => {
       signal?.throwIfAborted();
       if (error instanceof FarhandError) throw error;
       throw failed({ kind: "transient" }, this.#exchange.redactor()(unreachable(url, error)));
-    } finally {
-      cancel();
-    }
+    });
   }
 }
 

@@ -1,6 +1,5 @@
 import { type ErrorCode, FarhandError } from "@farhand/core";
-import { shorten } from "@farhand/core/support";
-import { parseJson } from "@farhand/github-auth";
+import { parseJson, shorten } from "@farhand/core/support";
 import { z } from "zod";
 
 export type FailureKind =

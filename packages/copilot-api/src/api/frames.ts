@@ -1,5 +1,5 @@
 import { type Clock, type FarhandError, limits, messageOf } from "@farhand/core";
-import { parseJson } from "@farhand/github-auth";
+import { parseJson } from "@farhand/core/support";
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
 import type { Wire } from "./catalogue.ts";

@@ -1,8 +1,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Clock, type Logger, messageOf } from "@farhand/core";
-import { Serial } from "@farhand/core/support";
-import { parseJson } from "@farhand/github-auth";
+import { parseJson, Serial } from "@farhand/core/support";
 import { z } from "zod";
 import { digest } from "./digest.ts";
 

@@ -29,21 +29,6 @@ export function usesSignIn({ connection, agent = "copilot" }: AgentDefinition["m
   return connection === undefined && agent === "copilot";
 }
 
-/**
- * The credential for GitHub's own programs, which take no bearer: the one that the source shared,
- * or else this machine's. A token imported from an editor is not used if the program is signed in.
- */
-export async function oauthFor(
-  shared: GitHubCredential | undefined,
-  own: SignIn | undefined,
-  hasItsOwn: () => boolean | Promise<boolean>,
-): Promise<GitHubCredential | undefined> {
-  if (shared?.kind === "oauth") return shared;
-  const credential = await own?.credential();
-  if (credential?.kind !== "oauth") return undefined;
-  return (await own?.status())?.origin === "import" && (await hasItsOwn()) ? undefined : credential;
-}
-
 /** What `POST /login` and its polls answer. */
 export const loginStepSchema = z.discriminatedUnion("state", [
   z.object({

@@ -188,7 +188,6 @@ export const builtinAgentSchema = agentDefinitionSchema.extend({
 export type AgentDefinition = z.output<typeof agentDefinitionSchema>;
 /** A definition as it is written, before defaults are filled in. */
 export type AgentDefinitionInput = z.input<typeof agentDefinitionSchema>;
-export type ToolEntry = AgentDefinition["tools"][number];
 export type ModelConnection = z.output<typeof connectionSchema>;
 
 /** The entry that limits the back end's own tools, if there is one. */

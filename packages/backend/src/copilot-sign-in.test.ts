@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runtimeEnvironment } from "./environment.ts";
+import { runtimeEnvironment } from "./copilot-sign-in.ts";
 
 test("only what a shell needs is inherited, in any letter case", () => {
   const needed = { PATH: "/bin", Path: "C:\\", LC_ALL: "C", https_proxy: "http://proxy.test" };
