@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
+import { fileURLToPath } from "node:url";
 import { defineTool } from "@farhand/core";
 import { toolsetKinds } from "@farhand/core/definition";
 import { agentFor } from "@farhand/harness";
@@ -9,7 +10,14 @@ import { z } from "zod";
 import { startRemote } from "./support/chats.ts";
 import { Cluster } from "./support/cluster.ts";
 
-const [cluster, remote] = await Promise.all([Cluster.start(() => "Done."), startRemote()]);
+const input = z.object({ euros: z.number() });
+const pay = defineTool({ name: "pay", description: "Pays.", input, handler() {} });
+const server = fileURLToPath(new URL("support/mcp-server.ts", import.meta.url));
+const mcp = { servers: { ledger: { command: process.execPath, args: [server] } } };
+const [cluster, remote] = await Promise.all([
+  Cluster.start(() => "Done."),
+  startRemote({ copilot: { tools: [pay], mcp } }),
+]);
 afterAll(() => Promise.all([cluster, remote].map((each) => each[Symbol.asyncDispose]())));
 
 const denying = (name: string, field: string) => ({
@@ -62,12 +70,46 @@ test.for(mistakes)(
 );
 
 test("a rule that misspells a field of a source's tool stops the turn", async () => {
-  const input = z.object({ euros: z.number() });
   const chat = await remote.newChat({
     agent: agentFor(remote.model.url, { metadata: { "trust-profile": denying("pay", "euors") } }),
-    tools: [defineTool({ name: "pay", description: "Pays.", input, handler() {} })],
+    tools: [pay],
   });
   await expect(chat.run("Go.")).rejects.toThrow('Did you mean "euros"?');
+});
+
+test.for([
+  [{ kind: "function", name: "pay" }, denying("pay", "euors"), "euros"],
+  [{ kind: "mcp", serverName: "ledger" }, denying("ledger-record", "ledgre"), "ledger"],
+])(
+  "a rule that misspells a field of the worker's %j fails the turn",
+  async ([tool, profile, meant]) => {
+    const metadata = { "trust-profile": profile };
+    const chat = await remote.newChat({
+      agent: agentFor(remote.model.url, { tools: [tool], metadata }),
+    });
+    const asked = remote.model.requests.length;
+    expect(await chat.run("Go.")).toMatchObject({
+      status: "failed",
+      error: {
+        code: "invalid_input",
+        message: expect.stringContaining(`Did you mean "${meant}"?`),
+      },
+    });
+    expect(remote.model.requests).toHaveLength(asked);
+  },
+);
+
+test("a token limit with no connection gives a warning, in check and in the chat", async () => {
+  const model = { id: "auto", options: { maxOutputTokens: 100 } };
+  const warning = expect.stringContaining("model.options.maxOutputTokens: this limits nothing");
+  await cluster.writeAgent({ model });
+  expect(await cluster.cli("check", "agent.json")).toMatchObject({ code: 0, stderr: warning });
+
+  const chat = await remote.newChat({ agent: agentFor(remote.model.url, { model }) });
+  // The worker is offline from GitHub, so the turn itself fails.
+  expect(await Array.fromAsync(await chat.send("Go."))).toContainEqual(
+    expect.objectContaining({ type: "notice", level: "warning", text: warning }),
+  );
 });
 
 test("excluding `shell` stops the turn, unless the chat has a tool of that name", async () => {

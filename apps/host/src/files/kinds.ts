@@ -5,6 +5,7 @@ import {
   bringsTool,
   builtinCalled,
   builtinProviders,
+  ignoredTokenLimits,
   knownToolNames,
   listedTools,
   maxFaults,
@@ -42,6 +43,7 @@ export const fileKinds: Record<FileKind, { noun: string; understand: Parser<Unde
         ...unknownTools(listedTools(agent)),
         ...unknownTools(toolNamesIn(inline, base), agent),
         ...ruleDoubtsOf(inline, base),
+        ...ignoredTokenLimits(agent),
         ...unknownProvider(agent),
       ];
       return { value: withoutSecrets(agent), warnings };
