@@ -1,17 +1,25 @@
+import type { ChatEvent } from "@farhand/core";
 import { expect, test } from "vitest";
 import { brokenCommit, having } from "./database.ts";
 import { pool } from "./machines.ts";
 import { simulate } from "./run.ts";
 import type { World } from "./world.ts";
 
-/** Orders of events that once went wrong. The audit and the end of each run do most of the checking. */
+const longTurn = "think ".repeat(12).trim();
+
+const commitOf = ({ database }: World, type: ChatEvent["type"], error?: Error) =>
+  database.nextCommit(having(type), 10_000, error);
+
+const workerOf = (world: World, id: string) => world.worker(world.audit.chat(id).worker ?? "");
+
+/** Orders of events that chance seldom finds. The audit and the end of each run do most of the checking. */
 const races: Record<string, (world: World) => Promise<void>> = {
   async "a turn that ends as its pool worker is lost leaves the next one its leases"(world) {
     const id = await world.user.addChat({ pool });
     const first = world.user.prompt(id, "edit");
-    await world.database.nextCommit(having("turn.ended"), 10_000);
+    await commitOf(world, "turn.ended");
     {
-      using _ = world.cutOff(world.audit.chat(id).worker ?? "");
+      using _ = world.cutOff(workerOf(world, id).name);
       using __ = world.outage();
       await world.sleep(3000 + 2 * world.settings.failoverMs);
     }
@@ -30,15 +38,13 @@ const races: Record<string, (world: World) => Promise<void>> = {
     await moved;
   },
 
-  async "a first turn that ends during a move without files does not lead into the new root"(
-    world,
-  ) {
+  async "a chat that begins during a move without files is kept out of the new root"(world) {
     const id = await world.user.addChat({ worker: "w1" });
     world.worker("w2").disk.files(null).add("somebody's project");
     world.audit.chat(id).leavingFiles++;
     const away = world.cutOff("w2");
     const first = world.user.prompt(id, "edit");
-    await world.database.nextCommit(having("turn.started"), 10_000);
+    await commitOf(world, "turn.started");
     const moved = world.user.request("move", id, (chat) => chat.move({ to: "w2", files: false }));
     await first;
     away[Symbol.dispose]();
@@ -57,7 +63,7 @@ const races: Record<string, (world: World) => Promise<void>> = {
   async "a failure that closes a chat with nobody waiting is logged"(world) {
     const id = await world.user.addChat({ worker: "w1" });
     await world.user.request("send", id, (chat) => chat.send("edit", { approve: "all" }));
-    await world.database.nextCommit(having("turn.ended"), 10_000, brokenCommit);
+    await commitOf(world, "turn.ended", brokenCommit);
     await world.sleep(1000);
     expect(world.source?.logged.join("\n")).toContain(brokenCommit.message);
   },
@@ -67,8 +73,8 @@ const races: Record<string, (world: World) => Promise<void>> = {
     await world.user.prompt(id, "edit");
     await world.user.request("collect its checkpoints", id, (chat) => chat.checkpointed());
     void world.user.prompt(id, "think think");
-    await world.database.nextCommit(having("checkpoint.saved"), 10_000);
-    const from = world.audit.chat(id).worker ?? "";
+    await commitOf(world, "checkpoint.saved");
+    const from = workerOf(world, id).name;
     const to = from === "w1" ? "w2" : "w1";
     world.killWorker(world.worker(from));
     const moved = world.user.request("move", id, (chat) => chat.move({ to }));
@@ -78,15 +84,15 @@ const races: Record<string, (world: World) => Promise<void>> = {
 
   async "stopping a suspended turn does not wait for the turn that is queued behind it"(world) {
     const id = await world.user.addChat({ pool });
-    void world.user.prompt(id, "think ".repeat(10).trim());
-    await world.database.nextCommit(having("session.opened"), 10_000);
+    void world.user.prompt(id, longTurn);
+    await commitOf(world, "session.opened");
     void world.user.prompt(id, "edit");
     using away = new DisposableStack();
-    const current = world.audit.chat(id).worker ?? "";
+    const current = workerOf(world, id).name;
     for (const name of world.workerNames) if (name !== current) away.use(world.cutOff(name));
     await world.sleep(3000);
     void world.worker(current).listener.drain(AbortSignal.abort());
-    await world.database.nextCommit(having("turn.suspended"), 10_000);
+    await commitOf(world, "turn.suspended");
     away.defer(() => world.startWorker(current, world.worker(current).disk));
     away.defer(() => world.killWorker(world.worker(current)));
     world.audit.endings.add("aborted");
@@ -98,11 +104,11 @@ const races: Record<string, (world: World) => Promise<void>> = {
     const id = await world.user.addChat({ pool });
     await world.user.prompt(id, "edit");
     await world.user.request("collect its checkpoints", id, (chat) => chat.checkpointed());
-    const worker = world.worker(world.audit.chat(id).worker ?? "");
+    const worker = workerOf(world, id);
     world.killWorker(worker);
     await world.sleep(3000);
     void world.user.prompt(id, "edit");
-    await world.database.nextCommit(having("turn.queued"), 10_000);
+    await commitOf(world, "turn.queued");
     await world.sleep(world.dice.between(10, 50));
     using _ = world.outage();
     world.startWorker(worker.name);
@@ -112,18 +118,48 @@ const races: Record<string, (world: World) => Promise<void>> = {
   async "edits that are lost before a pool chat's first checkpoint are named"(world) {
     const id = await world.user.addChat({ pool });
     void world.user.prompt(id, "edit think");
-    await world.database.nextCommit(having("turn.started"), 10_000);
-    const worker = world.worker(world.audit.chat(id).worker ?? "");
+    await commitOf(world, "turn.started");
+    const worker = workerOf(world, id);
     worker.disk.isSlow = true;
-    await world.database.nextCommit(having("tool.ended"), 10_000);
+    await commitOf(world, "tool.ended");
     world.killWorker(worker);
     world.startWorker(worker.name);
+  },
+
+  async "a source that was frozen as it dispatched a call does not run it after a takeover"(world) {
+    const id = await world.user.addChat({ worker: "w1" });
+    void world.user.prompt(id, "note");
+    await commitOf(world, "tool.dispatched");
+    const [frozen] = world.sources;
+    frozen?.process.freeze();
+    world.startSource();
+    await world.until("the new source to end the turn", () => world.audit.unended);
+    frozen?.process.thaw();
+    await world.sleep(1000);
+    await frozen?.close();
+  },
+
+  async "a source that wakes during an outage does not take its turn back from the next"(world) {
+    const id = await world.user.addChat({ worker: "w1" });
+    void world.user.prompt(id, longTurn);
+    await commitOf(world, "session.opened");
+    await world.sleep(1000);
+    const [frozen] = world.sources;
+    frozen?.process.freeze();
+    frozen?.cutLinks();
+    world.startSource();
+    await world.sleep(world.settings.leaseMs + 8000);
+    using _ = world.outage();
+    frozen?.process.thaw();
+    world.reconnect();
+    await world.sleep(3000);
+    await frozen?.close();
   },
 };
 
 test.for(Object.entries(races))("%s", async ([, script]) => {
   for (let seed = 1; seed <= 10; seed++) {
     const { failure, trace } = await simulate(seed, script);
-    expect(failure, trace.text).toBeUndefined();
+    expect(failure, `With seed ${seed}:\n${trace.text}`).toBeUndefined();
   }
 });

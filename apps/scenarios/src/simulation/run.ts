@@ -20,7 +20,10 @@ const places: [ChatSettings, ...ChatSettings[]] = [
   { worker: null, cwd: "/home/project" },
 ];
 
-/** Plays `script` in a new world, and then checks that all comes to rest. Run one at a time. */
+/**
+ * Plays `script` in a new world, and then checks that all comes to rest. The seed decides everything.
+ * It replaces some globals meanwhile, so run one at a time.
+ */
 export async function simulate(seed: number, script = randomOperations): Promise<Outcome> {
   const world = new World(seed);
   const { audit, timeline, trace } = world;
@@ -29,12 +32,16 @@ export async function simulate(seed: number, script = randomOperations): Promise
     await script(world);
     await comeToRest(world);
   };
+  const fail = (error: unknown) => audit.check(false, messageOf(error));
+  const failUnhandled = (error: unknown) => fail(`Unhandled rejection: ${messageOf(error)}`);
+  process.on("unhandledRejection", failUnhandled);
   {
     using _ = seedGlobals(world);
-    await timeline.run(play()).catch((error: unknown) => audit.check(false, messageOf(error)));
+    await timeline.run(play()).catch(fail);
   }
   // Node reports unhandled rejections only now.
   await setImmediate();
+  process.off("unhandledRejection", failUnhandled);
   return { trace, failure: audit.failure };
 }
 

@@ -21,7 +21,7 @@ const states = [
   "a commit whose answer was lost is made again",
 ];
 
-test.runIf(SEED)(`seed ${SEED} keeps the guarantees`, async () => {
+test.runIf(SEED)("the seed in SEED keeps the guarantees", async () => {
   const { failure, trace } = await simulate(Number(SEED));
   process.stdout.write(`${trace.text}\n`);
   expect(failure).toBeUndefined();

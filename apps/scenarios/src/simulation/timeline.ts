@@ -5,6 +5,8 @@ interface Timer {
   callback: () => void;
 }
 
+const longestRunMs = 10 * 60_000;
+
 /** The manual clock. Time passes only in `run`, which jumps from one timer to the next. */
 export class Timeline implements Clock {
   /** The next one to fire is last. Those of one instant fire in the order that they were set. */
@@ -43,7 +45,7 @@ export class Timeline implements Clock {
       await new Promise((resolve) => process.nextTick(resolve));
       if (isSettled) return work;
       const timer = this.#timers.pop();
-      if (!timer) throw new Error("Nothing is left that could happen.");
+      if (!timer || timer.at > longestRunMs) throw new Error("Stuck: the run does not end.");
       this.#now = timer.at;
       timer.callback();
     }
