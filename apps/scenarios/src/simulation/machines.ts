@@ -3,12 +3,28 @@ import { ChatClientListener, ChatClientOverTransport, loadsOf } from "@farhand/c
 import { defineTool, type Logger, messageOf } from "@farhand/core";
 import { Listeners, sleep } from "@farhand/core/support";
 import { withCheckpoints } from "@farhand/workdirs/local";
+import type { Audit } from "./audit.ts";
 import { type Machine, ScriptedBackend } from "./backend.ts";
 import type { Database } from "./database.ts";
+import type { Dice } from "./dice.ts";
 import { Directories, Disk } from "./directories.ts";
 import { SimulatedLink, SimulatedPeer } from "./link.ts";
-import { Process } from "./timeline.ts";
-import type { World } from "./world.ts";
+import { Process, type Timeline } from "./timeline.ts";
+import type { Trace } from "./trace.ts";
+
+/** What a source or a worker needs of the world. */
+interface Surroundings {
+  timeline: Timeline;
+  dice: Dice;
+  trace: Trace;
+  audit: Audit;
+  /** The real store, as opposed to a copy. */
+  database: Database;
+  sourceDisk: Disk;
+  workerNames: readonly string[];
+  unpaired: ReadonlySet<string>;
+  settings: { leaseMs: number; failoverMs: number; capacity: number; expectsRivals: boolean };
+}
 
 export const pool = "pool";
 
@@ -16,7 +32,7 @@ const sourceTools = ["note", "deploy"].map((name) =>
   defineTool({ name, description: name, needsApproval: name === "deploy", handler: () => {} }),
 );
 
-function loggerOf({ trace }: World, { name }: Process, lines: string[] = []): Logger {
+function loggerOf({ trace }: Surroundings, { name }: Process, lines: string[] = []): Logger {
   const log: Logger["warn"] = (message, fields = {}) => {
     lines.push(`${message} ${JSON.stringify(fields)}`);
     trace.add(`${name} logs: ${lines.at(-1)}`);
@@ -35,7 +51,7 @@ export class Worker {
   readonly disk: Disk;
   readonly listener: ChatClientListener;
 
-  constructor(world: World, name: string, disk = new Disk()) {
+  constructor(world: Surroundings, name: string, disk = new Disk()) {
     const { dice, audit } = world;
     const process = new Process(name, world.timeline);
     const machine = { worker: name, process, disk, dice, audit };
@@ -62,13 +78,13 @@ export class Source {
   readonly fleet: PoolScheduler<SimulatedLink>;
   /** What it has logged as a warning or an error. */
   readonly logged: string[] = [];
-  readonly #world: World;
+  readonly #world: Surroundings;
   readonly #peers = new Map<string, SimulatedPeer>();
   readonly #linked = new Listeners<{ name: string; link: SimulatedLink }>();
   readonly isOnCopy: boolean;
   isClosing = false;
 
-  constructor(world: World, name: string, database: Database) {
+  constructor(world: Surroundings, name: string, database: Database) {
     const { dice, audit, settings } = world;
     const process = (this.process = new Process(name, world.timeline));
     const machine = { worker: null, process, disk: world.sourceDisk, dice, audit };
