@@ -75,7 +75,7 @@ export class FileRestore {
   /** Throws unless all that `apply` would replace or remove is part of one of the two sets. */
   async check(): Promise<void> {
     this.#checkNames();
-    const [path] = await this.inTheWay();
+    const [path] = await this.#readably(this.#findInTheWay());
     const why = "is ignored or has just changed, and would be overwritten";
     if (path !== undefined) throw refused(this.#job.root, `${asLabel(toText(path))} ${why}`);
     this.#checkWritable();
@@ -109,17 +109,35 @@ export class FileRestore {
       if (path) this.#plan.permissions.consider(path, "directory", () => this.before.at(path));
   }
 
-  /** The files that `apply` would replace or remove, and that are part of neither set. */
-  async inTheWay(): Promise<string[]> {
-    try {
-      return await this.#findInTheWay();
-    } catch (error) {
+  /**
+   * The files outside `from` that `apply` may replace or remove: those that have the bytes of `to`
+   * already, though perhaps another mode, and in an undo all the others too.
+   */
+  async unlisted(): Promise<string[]> {
+    const others = this.#job.undo ? await this.#readably(this.#findInTheWay()) : [];
+    return [...others, ...(await this.#readably(this.#findAlreadyThere()))];
+  }
+
+  /** Turns a file that `search` may not read into a refusal. */
+  #readably(search: Promise<string[]>): Promise<string[]> {
+    return search.catch((error: unknown) => {
       if (!isDenied(error)) throw error;
       const { path = "a file" } = error as NodeJS.ErrnoException;
       throw refused(this.#job.root, `${asLabel(path)} cannot be read, and would be overwritten`);
-    }
+    });
   }
 
+  async #findAlreadyThere(): Promise<string[]> {
+    const found: string[] = [];
+    for (const { path } of this.writes) {
+      if (this.#job.pace.due) await this.#job.pace.rest();
+      const stats = !this.#plan.from.has(path) && this.before.at(path);
+      if (stats && (await this.#isKnown(path, stats))) found.push(path);
+    }
+    return found;
+  }
+
+  /** The files that `apply` would replace or remove, and that are part of neither set. */
   async #findInTheWay(): Promise<string[]> {
     const found: string[] = [];
     for (const path of this.#removals) {

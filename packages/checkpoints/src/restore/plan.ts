@@ -95,14 +95,14 @@ export async function planRestore(directory: Snapshotter, journal: Journal, pace
     repository: new RepositoryRestore(job, from && stateAt(from.manifest, state.path), state),
   }));
 
-  /** What this may replace and a snapshot does not hold. Only an undo may replace ignored files. */
+  /** What this may replace and a snapshot does not hold. */
   async function unlisted(): Promise<Unlisted> {
     const branches = new Map<string, string[]>();
     for (const { path, repository } of repositories) {
       const names = files.before.directory(path) && (await repository.unlisted());
       if (names) branches.set(path, names);
     }
-    return { paths: undo ? await files.inTheWay() : [], repositories: branches };
+    return { paths: await files.unlisted(), repositories: branches };
   }
 
   /** Returns what `apply` would replace. Throws `conflict` if the journal's checkpoints do not hold all of that. */

@@ -192,3 +192,14 @@ describe("a refusal names the directory's own work", () => {
     await expectRefusal(here, await fetch(), work, { over: [id, between], overClone: true }, why);
   });
 });
+
+test("an ignored file that arrives with the same bytes is saved, since its mode may change", async () => {
+  const { folder, trip } = scratch();
+  const work = folder().init().commit({ ".gitignore": "run\n" }).write({ run: "true" });
+  const { here, copy, back } = await trip(work.chmod({ run: 0o644 }));
+  copy.write({ run: "true" }).chmod({ run: 0o700 }).git("add", "-f", "run");
+  const { replaced } = await back();
+  expect([replaced.paths, work.mode("run")]).toEqual([["run"], "700"]);
+  await here.restore(replaced.id, work.path, { undo: true });
+  expect([work.git("status", "-s", "--ignored"), work.mode("run")]).toEqual(["!! run\n", "644"]);
+});

@@ -88,7 +88,7 @@ export const manifestSchema = z.strictObject({
   permissions: idSchema.optional(),
   absences: absencesSchema.optional(),
   leftBehind: leftBehindSchema.optional(),
-  /** Ignored files that are among the files only because an undo was about to replace them. */
+  /** Ignored files that are among the files only because a restore was about to replace them. */
   unlisted: z.array(bytePathSchema).optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
