@@ -325,7 +325,11 @@ test("a worker that comes back after a move stops its turn, writes nothing, and 
   world.one.link.up();
 
   await expectInterrupted(world, "a shell command");
-  expect((await world.client.getChat(world.id)).lastSeq).toBe(lastSeq);
+  const added = async () =>
+    (await Array.fromAsync(world.client.history(world.id))).filter(({ seq }) => seq > lastSeq);
+  await expect
+    .poll(added)
+    .toMatchObject([{ type: "notice", text: expect.stringMatching(/has stopped the turn/) }]);
   const { messages } = await world.goOn("--worker", "one");
   expect(messages.filter(({ text }) => text === "Going on.")).toHaveLength(1);
 });
