@@ -22,7 +22,7 @@ export type Phase =
  * A back end has the turn. `stopping`: it has been asked to stop, and has not confirmed that.
  * `lost`: its pool has given its worker up, which may now start no tool.
  */
-export interface TurnPhase {
+interface TurnPhase {
   name: "running" | "stopping" | "lost";
   turn: RunningTurn;
   /** The phase after the turn. A move or a close begins while the turn still runs. */
