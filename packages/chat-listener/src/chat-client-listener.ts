@@ -161,7 +161,8 @@ export class ChatClientListener implements AsyncDisposable {
       throw new FarhandError("session_lost", "The worker no longer has this chat's session.");
     }
 
-    if (held?.unfinished && known && !held.isKnownTo(known, store)) throw this.#keep(key);
+    if (held?.unfinished && known && !held.isKnownTo(known, store))
+      throw this.#refuseOtherStore(key);
 
     void this.#drop(key, fenced());
     this.#raiseFence(key, cursor.placement + 1);
@@ -199,8 +200,8 @@ export class ChatClientListener implements AsyncDisposable {
     if (trail) this.#trails.set(`${key}/${placement}/${trail.turnId}`, trail);
   }
 
-  /** Returns the refusal for the source. */
-  #keep(key: string): FarhandError {
+  /** Logs that a turn is kept for the store that began it, and returns the error for this source. */
+  #refuseOtherStore(key: string): FarhandError {
     this.#logger.warn("Kept a turn from a source that has another copy of the store.", {
       key,
     });
@@ -215,7 +216,8 @@ export class ChatClientListener implements AsyncDisposable {
   }: Extract<Question, { type: "forget" }>): Promise<TurnReport[]> {
     const held = this.#chats.get(key)?.chat;
     const stale = (held?.placement ?? 0) < placement;
-    if (stale && known && held?.isKnownTo(known, store) === false) throw this.#keep(key);
+    if (stale && known && held?.isKnownTo(known, store) === false)
+      throw this.#refuseOtherStore(key);
     // The chat may be deleted only from a copy of the store, so later placements stay open.
     this.#raiseFence(key, known && placement === everyPlacement ? known.placement + 1 : placement);
     await Promise.all([stale && this.#drop(key, fenced()), this.#backend.forget(key, placement)]);

@@ -7,15 +7,7 @@ import {
   hasCode,
   systemClock,
 } from "@farhand/core";
-import type {
-  ClientInfo,
-  HeldChat,
-  ModelInfo,
-  ModelQuery,
-  OpenRequest,
-  StoreKnowledge,
-  TurnReport,
-} from "@farhand/core/backend";
+import type { ClientInfo, ModelQuery, OpenRequest, StoreKnowledge } from "@farhand/core/backend";
 import { parseOrThrow, sleep } from "@farhand/core/support";
 import type { Workdirs } from "@farhand/core/workdirs";
 import type { Link, Peer } from "@farhand/transport";
@@ -30,7 +22,7 @@ import {
   services,
   type SourceIds,
 } from "./wire.ts";
-import { WorkdirsOverTransport } from "./services/files.ts";
+import { workdirsOver } from "./services/files.ts";
 
 /** A link leads to one worker process, so it is asked who it is only once. */
 const infos = new WeakMap<Link, ClientInfo>();
@@ -50,7 +42,7 @@ export class ChatClientOverTransport implements ChatClient {
     peer: Peer,
     { clock = systemClock, source = "", store }: { clock?: Clock } & SourceIds = {},
   ) {
-    this.workdirs = new WorkdirsOverTransport(peer);
+    this.workdirs = workdirsOver(peer);
     this.#ids = { source, store };
     this.#peer = peer;
     this.#clock = clock;
@@ -72,31 +64,25 @@ export class ChatClientOverTransport implements ChatClient {
     return new RemoteSession(this.#peer, request, this.#clock, this.#ids);
   }
 
-  async held(signal?: AbortSignal): Promise<HeldChat[]> {
-    const list = (link: Link) => ask(link, { type: "held" }, answerSchemas.held, signal);
-    return (await this.#onLiveLink(signal, list)).chats;
+  async held(signal?: AbortSignal) {
+    return (await this.#ask({ type: "held" }, answerSchemas.held, signal)).chats;
   }
 
-  async forget(
-    key: string,
-    placement: number,
-    signal?: AbortSignal,
-    known?: StoreKnowledge,
-  ): Promise<TurnReport[] | undefined> {
+  async forget(key: string, placement: number, signal?: AbortSignal, known?: StoreKnowledge) {
     const question = { type: "forget", key, placement, known, store: this.#ids.store } as const;
-    const stop = (link: Link) => ask(link, question, answerSchemas.forget, signal);
-    return (await this.#onLiveLink(signal, stop)).reports;
+    return (await this.#ask(question, answerSchemas.forget, signal)).reports;
   }
 
-  async models(query: ModelQuery, signal?: AbortSignal): Promise<ModelInfo[] | undefined> {
-    const list = (link: Link) => ask(link, { type: "models", query }, answerSchemas.models, signal);
-    return (await this.#onLiveLink(signal, list)).models;
+  async models(query: ModelQuery, signal?: AbortSignal) {
+    return (await this.#ask({ type: "models", query }, answerSchemas.models, signal)).models;
   }
 
-  async runtime(backend: string, signal?: AbortSignal): Promise<string | undefined> {
-    const question = { type: "runtime", backend } as const;
-    const start = (link: Link) => ask(link, question, answerSchemas.runtime, signal);
-    return (await this.#onLiveLink(signal, start)).name;
+  async runtime(backend: string, signal?: AbortSignal) {
+    return (await this.#ask({ type: "runtime", backend }, answerSchemas.runtime, signal)).name;
+  }
+
+  #ask<T>(question: Question, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T> {
+    return this.#onLiveLink(signal, (link) => ask(link, question, schema, signal));
   }
 
   async #onLiveLink<T>(

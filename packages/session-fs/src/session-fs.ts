@@ -64,7 +64,8 @@ export function createSessionFs(options: SessionFsOptions): SessionFs {
     rename: (path, to) =>
       at(path, (source, p) =>
         at(to, async (target, q) => {
-          if (source !== target) throw errno("EXDEV", path);
+          if (source !== target)
+            throw errno("EXDEV", path, "cannot move between the session's state and the workspace");
           await source.rename(p, q);
         }),
       ),

@@ -10,6 +10,7 @@ import type { Volume } from "./volume.ts";
 export const databasePath = ".session.sqlite";
 
 const root: FileEntry = { path: "", kind: "directory", size: 0, modifiedAt: 0 };
+const rootStays = "the session's state directory cannot be moved or removed";
 
 /**
  * A file system's rules over a session's files. A `FileChange` is lenient where POSIX is strict
@@ -64,7 +65,7 @@ export class StateVolume implements Volume {
 
   remove(path: string, recursive: boolean, force: boolean): Promise<void> {
     return this.#change(() => {
-      if (path === "") throw errno("EBUSY", path);
+      if (path === "") throw errno("EBUSY", path, rootStays);
       if (force && !this.#find(path)) return [];
       if (this.#get(path).kind === "directory" && !recursive) throw errno("EISDIR", path);
       return [{ op: "remove", path }];
@@ -73,7 +74,7 @@ export class StateVolume implements Volume {
 
   rename(path: string, to: string): Promise<void> {
     return this.#change(() => {
-      if (path === "" || to === "") throw errno("EBUSY", "");
+      if (path === "" || to === "") throw errno("EBUSY", "", rootStays);
       const source = this.#get(path);
       const target = this.#findTarget(to);
       if (path === to) return [];

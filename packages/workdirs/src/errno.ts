@@ -1,24 +1,9 @@
-const descriptions = {
-  EACCES: "permission denied",
-  EBUSY: "the session's state directory cannot be moved or removed",
-  EEXIST: "file already exists",
-  EFBIG: "file too large",
-  EILSEQ: "illegal byte sequence",
-  EINVAL: "invalid argument",
-  EISDIR: "is a directory",
-  ELOOP: "too many symbolic links",
-  ENOENT: "no such file or directory",
-  ENOTDIR: "not a directory",
-  ENOTEMPTY: "directory not empty",
-  EXDEV: "cannot move between the session's state and the workspace",
-};
+import { getSystemErrorMap } from "node:util";
 
-/** An error in the shape of `node:fs`'s, which is how the SDK tells that a file is missing. */
-export function errno(
-  code: keyof typeof descriptions,
-  path: string,
-  description: string = descriptions[code],
-): NodeJS.ErrnoException {
+const descriptions = new Map(getSystemErrorMap().values());
+
+/** An error in the shape of `node:fs`'s, which is how the Copilot SDK tells that a file is missing. */
+export function errno(code: `E${string}`, path: string, description = descriptions.get(code)) {
   return Object.assign(new Error(`${code}: ${description}, '${path}'`), { code, path });
 }
 

@@ -15,6 +15,11 @@ export function isInsideRoots(path: string, roots: readonly string[]): Promise<b
   );
 }
 
+/** Whether `path` is `directory` or lies below it, by their spelling alone. */
+export function isWithin(directory: string, path: string): boolean {
+  return path === directory || path.startsWith(join(directory, sep));
+}
+
 /** Where `path` leads, with no link left in it. Throws `EACCES` unless that is inside `roots`. */
 export async function confine(path: string, roots: readonly string[]): Promise<string> {
   if (!isAbsolute(path)) throw errno("EINVAL", path, "expected an absolute path");
@@ -24,7 +29,7 @@ export async function confine(path: string, roots: readonly string[]): Promise<s
 
   const admit = async (spelling: string) => {
     const real = await followLinks(spelling);
-    if (realRoots.some((root) => join(real, sep).startsWith(join(root, sep)))) return real;
+    if (realRoots.some((root) => isWithin(root, real))) return real;
     throw errno("EACCES", path, `outside the allowed roots (${roots.join(", ") || "none"})`);
   };
   // To the kernel, `link/..` is the parent of the link's target. A program that tidies its paths

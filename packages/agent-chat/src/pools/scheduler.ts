@@ -79,11 +79,11 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
       throw new FarhandError("invalid_input", "Failover must wait half a second or more.");
     this.leaseMs = Math.floor((failoverMs * 2) / 3);
     this.#endpoint = endpoint;
-    this.#silence = new Silence(failoverMs, clock, () => this.#serve());
+    this.#silence = new Silence(failoverMs, clock, () => this.#grantSeats());
     this.#stopListening = endpoint.onLink(
       (name, link) => void this.#follow(name, link, loadsOf(link)),
     );
-    this.#mismatchWatch = endpoint.mismatches?.watch(() => this.#serve());
+    this.#mismatchWatch = endpoint.mismatches?.watch(() => this.#grantSeats());
   }
 
   /** The paired workers, with the load of those that are online. */
@@ -115,7 +115,7 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
     const claim: Claim = { ...request, grant: resolve };
     const settled = new AbortController();
     this.#claims.add(claim);
-    this.#serve();
+    this.#grantSeats();
     if (this.#claims.has(claim)) void this.#noticeUnpairing(claim, settled.signal);
     try {
       return await abortable(promise, signal);
@@ -141,11 +141,11 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
   async #follow(name: string, link: Link, loads: AsyncIterable<LoadReport>): Promise<void> {
     const presence: Presence = { link };
     this.#linked.set(name, presence);
-    this.#silence.heard(name);
+    this.#silence.linked(name);
     try {
       for await (const report of loads) {
         presence.report = report;
-        this.#serve();
+        this.#grantSeats();
       }
     } catch {
       // A worker that cannot say its load is given no pool chat.
@@ -155,8 +155,8 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
     await whenAborted(link.closed);
     if (this.#linked.get(name) !== presence) return;
     this.#linked.delete(name);
-    this.#silence.fell(name, left);
-    this.#serve();
+    this.#silence.unlinked(name, left);
+    this.#grantSeats();
   }
 
   async #noticeUnpairing(claim: Claim, settled: AbortSignal): Promise<void> {
@@ -168,7 +168,7 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
       }
     } catch (error) {
       claim.unpaired = hasCode(error, "not_found");
-      if (claim.unpaired) this.#serve();
+      if (claim.unpaired) this.#grantSeats();
     }
   }
 
@@ -181,7 +181,7 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
     return { labels, capacity, draining, running: running + unreported };
   }
 
-  #serve(): void {
+  #grantSeats(): void {
     if (this.#claims.size === 0) return;
     const workers: PoolWorker[] = [];
     for (const [name, { pool, link }] of this.#linked) {
@@ -231,7 +231,7 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
     chosen.running++;
     held.defer(() => {
       count(-1);
-      this.#serve();
+      this.#grantSeats();
     });
     this.#claims.delete(claim);
     claim.onWait(`The chat is on its way to worker ${worker}.`);
@@ -249,6 +249,6 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
     if (!peers) return;
     const pools = new Map(peers.map(({ name, pool }) => [name, pool]));
     for (const [name, presence] of linked) presence.pool = pools.get(name) ?? null;
-    this.#serve();
+    this.#grantSeats();
   }
 }

@@ -25,14 +25,14 @@ export class Silence {
     this.#onTick = onTick;
   }
 
-  heard(worker: string): void {
+  linked(worker: string): void {
     this.#linked.add(worker);
     for (const watch of this.#watches) if (watch.worker === worker) watch.from = Infinity;
     if (!this.#cancel) this.#schedule();
   }
 
-  /** `left`: it had said that it would stop, so a chat with no turn on it need not wait. */
-  fell(worker: string, left: boolean): void {
+  /** `left`: the worker had said that it would stop, so a chat with no turn on it need not wait. */
+  unlinked(worker: string, left: boolean): void {
     this.#linked.delete(worker);
     this.#since.set(worker, left ? -Infinity : this.#now);
     for (const watch of this.#watches) if (watch.worker === worker) watch.from = this.#now;

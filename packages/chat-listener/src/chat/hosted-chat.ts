@@ -224,7 +224,7 @@ export class HostedChat {
         await this.#outbox.add(encode({ type: "batch", n: cursor.n, events, files }));
         if (events.some(({ type }) => type === "turn.ended")) {
           this.#busy = false;
-          this.#lease?.rest();
+          this.#lease?.stopRenewing();
           this.#onChange();
         }
         this.#changed.wake();

@@ -13,7 +13,7 @@ type Entry = Uint8Array | { position: number; length: number };
 
 /**
  * The messages that a chat has produced and its source has not committed, numbered from 1. Past a
- * bound they go to a file with no name, which cannot outlive the process, as they must not.
+ * bound they go to a file. That is unlinked at once, since they must not outlive the process.
  */
 export class Outbox {
   readonly #directory: string;

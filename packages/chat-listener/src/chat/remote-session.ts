@@ -73,15 +73,15 @@ export class RemoteSession implements ChatSession {
         let link = this.#peer.link;
         if (!link || link.closed.aborted) {
           const detail = `Worker ${this.#peer.name} is offline.`;
-          yield this.#aside({ type: "turn.waiting", reason: "worker", detail });
+          yield this.#linkNews({ type: "turn.waiting", reason: "worker", detail });
           const mismatch = Promise.withResolvers<string>();
           const linked = this.#peer.connected(signal, mismatch.resolve);
           const why = await Promise.race([linked, mismatch.promise]);
           if (typeof why === "string")
-            yield this.#aside({ type: "turn.waiting", reason: "worker", detail: why });
+            yield this.#linkNews({ type: "turn.waiting", reason: "worker", detail: why });
           link = await linked;
           refusals = 0;
-          yield this.#aside({ type: "turn.resumed" });
+          yield this.#linkNews({ type: "turn.resumed" });
         } else if (refusals++ > 0) {
           // The link is up and yet the channel was cut: do not spin.
           await sleep(this.#clock, backoffMs(refusals, 10, 1000), signal);
@@ -154,7 +154,7 @@ export class RemoteSession implements ChatSession {
   }
 
   /** News of the link itself, which takes no place in the worker's numbering. */
-  #aside(event: ClientEvent): Batch {
+  #linkNews(event: ClientEvent): Batch {
     return { events: [event], files: [], cursor: this.#received };
   }
 

@@ -23,7 +23,7 @@ export class ToolLease {
     this.#clock = clock;
   }
 
-  /** Asks now, and again and again until `rest`. */
+  /** Asks now, and again and again until `stopRenewing`. */
   renew(): void {
     this.#cancel?.();
     if (this.#ended) return;
@@ -31,7 +31,7 @@ export class ToolLease {
     this.#cancel = this.#clock.after(this.#held.ms / 4 || firstRetryMs, () => this.renew());
   }
 
-  rest(): void {
+  stopRenewing(): void {
     this.#cancel?.();
     this.#cancel = undefined;
   }
@@ -59,7 +59,7 @@ export class ToolLease {
   /** No tool starts from now on. Those that wait go on waiting. */
   end(): void {
     this.#ended = true;
-    this.rest();
+    this.stopRenewing();
   }
 
   refuse(): void {

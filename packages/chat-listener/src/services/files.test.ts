@@ -29,6 +29,6 @@ test("a move to a worker of the first release says to upgrade that worker", asyn
   await pair.peer.connected();
   const request = { key: "chat", id, into: [null], over: [], named: false, otherwise: "own" };
   await expect(client.workdirs.restore(request, ReadableStream.from([]))).rejects.toThrow(
-    /is of an earlier release, which cannot take in a chat's files.*Upgrade Farhand on it\.$/,
+    /is of an earlier release, which cannot take in.*Upgrade Farhand on it\.$/,
   );
 });

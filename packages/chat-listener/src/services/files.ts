@@ -1,17 +1,9 @@
-import { FarhandError, fromErrorInfo, hasCode, type Save } from "@farhand/core";
+import { FarhandError, fromErrorInfo, hasCode } from "@farhand/core";
 import { abortable, parseOrThrow, upgradeHint, whenAborted } from "@farhand/core/support";
 import {
-  type CheckpointRequest,
-  type ReadRequest,
-  type Recovered,
   recoveredSchema,
-  type RecoverRequest,
-  type Restored,
   restoredSchema,
-  type RestoreRequest,
   saveSchema,
-  type Survey,
-  type SurveyRequest,
   surveySchema,
   type Workdirs,
 } from "@farhand/core/workdirs";
@@ -26,73 +18,39 @@ import {
   workdirsSchema,
 } from "../wire.ts";
 
-/** Both ends of the `workdirs` service: one request for each channel, with bytes going either way. */
-
-type Bytes = AsyncIterable<Uint8Array>;
+// Both ends of the `workdirs` service: one request for each channel, with bytes going either way.
 
 const pieceBytes = 1024 * 1024;
 
-/** What a worker cannot do if it does not know the request. */
-const purposes = {
-  place: "take in a chat's files without risk to other work",
-  survey: "compare a directory with a checkpoint",
-  saves: "keep saves",
-  recover: "keep saves",
-  discard: "keep saves",
-};
-
-/** A link that is down or cut fails the request with `link_down`. Each is safe to make again. */
-export class WorkdirsOverTransport implements Workdirs {
-  readonly #peer: Peer;
-
-  constructor(peer: Peer) {
-    this.#peer = peer;
+/**
+ * A worker's directories, on the source. A link that is down or cut fails a request with
+ * `link_down`. Each request is safe to make again.
+ */
+export function workdirsOver(peer: Peer): Workdirs {
+  function ask(request: WorkdirsMessage, signal: AbortSignal) {
+    if (!peer.link) throw new FarhandError("link_down", `Worker ${peer.name} is offline.`);
+    const channel = peer.link.open(services.workdirs);
+    void channel.send(encode(request));
+    return exchangeOn(channel, "source", signal);
   }
 
-  async *checkpoint(
-    request: CheckpointRequest,
-    signal: AbortSignal,
-  ): AsyncGenerator<Uint8Array, string> {
-    await using exchange = this.#ask({ type: "checkpoint", request }, signal);
+  async function* bytesFor(request: WorkdirsMessage, signal: AbortSignal) {
+    using exchange = ask(request, signal);
     return yield* exchange.bytes();
   }
 
-  restore(request: RestoreRequest, log: Bytes, signal: AbortSignal): Promise<Restored> {
-    return this.#answerTo({ type: "place", request }, restoredSchema, signal, log);
-  }
-
-  survey(request: SurveyRequest, log: Bytes, signal: AbortSignal): Promise<Survey> {
-    return this.#answerTo({ type: "survey", request }, surveySchema, signal, log);
-  }
-
-  saves(signal: AbortSignal): Promise<Save[]> {
-    return this.#answerTo({ type: "saves" }, z.array(saveSchema), signal);
-  }
-
-  recover(request: RecoverRequest, signal: AbortSignal): Promise<Recovered> {
-    return this.#answerTo({ type: "recover", request }, recoveredSchema, signal);
-  }
-
-  async discard(id: string, signal: AbortSignal): Promise<void> {
-    await this.#answerTo({ type: "discard", id }, z.null(), signal);
-  }
-
-  async *read(request: ReadRequest, signal: AbortSignal): AsyncGenerator<Uint8Array> {
-    await using exchange = this.#ask({ type: "read", request }, signal);
-    yield* exchange.bytes();
-  }
-
-  async #answerTo<T>(
-    request: Extract<WorkdirsMessage, { type: keyof typeof purposes }>,
+  async function answerTo<T>(
+    request: WorkdirsMessage,
     schema: z.ZodType<T>,
     signal: AbortSignal,
-    log?: Bytes,
+    log?: AsyncIterable<Uint8Array>,
   ): Promise<T> {
-    await using exchange = this.#ask(request, signal);
+    using exchange = ask(request, signal);
     let reply = await exchange.next().catch((cause: unknown) => {
-      if (!hasCode(cause, "protocol") || !cause.message.endsWith(upgradeHint("source", "worker")))
-        throw cause;
-      const message = `Worker ${this.#peer.name} is of an earlier release, which cannot ${purposes[request.type]}. Upgrade Farhand on it.`;
+      // A worker gives this hint for a request that it does not know.
+      const hint = upgradeHint("source", "worker");
+      if (!hasCode(cause, "protocol") || !cause.message.endsWith(hint)) throw cause;
+      const message = `Worker ${peer.name} is of an earlier release, which cannot take in, compare or recover files as this one does. Upgrade Farhand on it.`;
       throw new FarhandError("protocol", message, { cause });
     });
     if (log && reply.type === "log.wanted") {
@@ -100,23 +58,27 @@ export class WorkdirsOverTransport implements Workdirs {
       reply = await exchange.next();
     }
     if (reply.type !== "answer") throw outOfPlace(reply);
-    return parseOrThrow(schema, reply.value, `Worker ${this.#peer.name}'s answer`, "protocol");
+    return parseOrThrow(schema, reply.value, `Worker ${peer.name}'s answer`, "protocol");
   }
 
-  #ask(request: WorkdirsMessage, signal: AbortSignal): Exchange {
-    const { link, name } = this.#peer;
-    if (!link) throw new FarhandError("link_down", `Worker ${name} is offline.`);
-    const channel = link.open(services.workdirs);
-    void channel.send(encode(request));
-    return new Exchange(channel, "source", signal);
-  }
+  return {
+    checkpoint: (request, signal) => bytesFor({ type: "checkpoint", request }, signal),
+    read: (request, signal) => bytesFor({ type: "read", request }, signal),
+    restore: (request, log, signal) =>
+      answerTo({ type: "place", request }, restoredSchema, signal, log),
+    survey: (request, log, signal) =>
+      answerTo({ type: "survey", request }, surveySchema, signal, log),
+    saves: (signal) => answerTo({ type: "saves" }, z.array(saveSchema), signal),
+    recover: (request, signal) => answerTo({ type: "recover", request }, recoveredSchema, signal),
+    discard: async (id, signal) => void (await answerTo({ type: "discard", id }, z.null(), signal)),
+  };
 }
 
 export async function serveWorkdirs(
   channel: Channel,
   workdirs: Workdirs | undefined,
 ): Promise<void> {
-  const exchange = new Exchange(channel, "worker");
+  const exchange = exchangeOn(channel, "worker");
   const asked = await exchange.next();
   if (asked.type === "restore") {
     const message =
@@ -156,28 +118,21 @@ export async function serveWorkdirs(
   }
 }
 
-class Exchange implements AsyncDisposable {
-  readonly #channel: Channel;
-  readonly #read: (signal?: AbortSignal) => Promise<WorkdirsMessage | undefined>;
-  readonly #signal: AbortSignal | undefined;
+/** One end of a request's channel. Disposing of it closes the channel. */
+function exchangeOn(channel: Channel, side: Side, signal?: AbortSignal) {
+  const read = readerOf(channel, workdirsSchema, side);
 
-  constructor(channel: Channel, side: Side, signal?: AbortSignal) {
-    this.#channel = channel;
-    this.#read = readerOf(channel, workdirsSchema, side);
-    this.#signal = signal;
-  }
-
-  async next(): Promise<WorkdirsMessage> {
-    const message = await this.#read(this.#signal);
+  async function next(): Promise<WorkdirsMessage> {
+    const message = await read(signal);
     if (!message)
       throw new FarhandError("link_down", "The other side gave up a transfer of files.");
     if (message.type === "error") throw fromErrorInfo(message.error);
     return message;
   }
 
-  async *bytes(): AsyncGenerator<Uint8Array, string> {
+  async function* bytes(): AsyncGenerator<Uint8Array, string> {
     while (true) {
-      const message = await this.next();
+      const message = await next();
       if (message.type === "done") return message.result;
       if (message.type !== "bytes") throw outOfPlace(message);
       yield message.data;
@@ -185,24 +140,22 @@ class Exchange implements AsyncDisposable {
   }
 
   /** Sends the bytes, and then what their generator returns. */
-  async send(bytes: AsyncIterable<Uint8Array, string | void>): Promise<void> {
+  async function send(source: AsyncIterable<Uint8Array, string | void>): Promise<void> {
     let result: string | void = "";
     const all = async function* () {
-      result = yield* bytes;
+      result = yield* source;
     };
     for await (const data of all()) {
-      if (this.#channel.closed.aborted) return;
+      if (channel.closed.aborted) return;
       for (let at = 0; at < data.length; at += pieceBytes) {
         const piece = encode({ type: "bytes", data: data.subarray(at, at + pieceBytes) });
-        await abortable(this.#channel.send(piece), this.#signal);
+        await abortable(channel.send(piece), signal);
       }
     }
-    await this.#channel.send(encode({ type: "done", result: result || "" }));
+    await channel.send(encode({ type: "done", result: result || "" }));
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    this.#channel.close();
-  }
+  return { next, bytes, send, [Symbol.dispose]: () => channel.close() };
 }
 
 function outOfPlace({ type }: WorkdirsMessage): FarhandError {

@@ -193,7 +193,7 @@ export class Destinations {
     let other: string | undefined;
     for (const turn of await this.#options.turns.list()) {
       if (turn.key === key || !(await isInsideRoots(turn.cwd, [path]))) continue;
-      // They are ignored, so no write to the root reaches them.
+      // Git ignores the directories that Farhand makes, so a write to the root leaves them alone.
       if (!(await isInsideRoots(turn.cwd, [join(path, ownDirectories)]))) other = turn.key;
     }
     if (other === undefined) return;

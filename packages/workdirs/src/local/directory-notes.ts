@@ -50,7 +50,7 @@ export class DirectoryNotes {
       writeFileSync(draft, text);
       renameSync(draft, join(this.#directory, key));
     } catch {
-      // See the class's comment.
+      // A note that is lost only makes Farhand more careful.
     }
   }
 
@@ -69,7 +69,7 @@ export class DirectoryNotes {
   originOf(key: string, cwd: string, id: string): Survey["origin"] {
     const { seen, arrival } = this.read(key);
     const identity = identityOf(cwd);
-    // What a restore that was cut off has yet to write was not undone by anybody.
+    // A restore may have been cut off. A missing file was then never written, not undone by the user.
     if (arrival?.filled) return "unknown";
     if (identity === undefined || !seen?.ids.includes(id)) return "unknown";
     return identity === seen.identity ? "same" : "new";

@@ -32,7 +32,7 @@ interface LocalWorkdirsOptions {
    * with `-saves` added.
    */
   savesDirectory?: string;
-  /** As the back ends have them. Without it, any directory will do. */
+  /** The same as the back ends are given. Without them, any directory will do. */
   roots?: string[];
   /** The most that the files of a checkpoint may come to. Default 256 MiB. */
   maxBytes?: number;
@@ -69,7 +69,7 @@ export class LocalWorkdirs implements HostedWorkdirs {
     const { directory, savesDirectory = `${resolve(directory)}-saves`, maxBytes } = options;
     const roots = options.roots?.map((root) => resolve(root));
     this.#options = { ...options, roots };
-    // No key begins with a dot.
+    // A chat's key never begins with a dot, so these names are free.
     const notes = (this.#notes = new DirectoryNotes(join(directory, ".notes")));
     const turns = (this.#turns = new RunningTurns(join(directory, ".turns")));
     const saves = (this.#saves = new Saves(resolve(savesDirectory), maxBytes));
@@ -133,7 +133,7 @@ export class LocalWorkdirs implements HostedWorkdirs {
     const over = [...request.over, ...((await tracked.restored) ?? [])];
     if (id !== undefined && !(await repository.has(id))) await repository.unpack(log, signal);
     const restored = await this.#destinations.restore({ ...request, over }, repository, signal);
-    // They show the directory as it was before the chat left.
+    // The kept snapshots show the directory as it was before the chat left.
     taken.clear();
     this.#collected.wake();
     if (id !== undefined)

@@ -35,13 +35,9 @@ export class RunningTurns {
 
   async list(): Promise<{ key: string; cwd: string }[]> {
     const directory = this.#directory();
-    const marks = [];
-    for (const name of await readdir(directory)) {
-      // Its turn may have ended meanwhile.
-      const mark = await readMark(directory, name).catch(() => undefined);
-      if (mark) marks.push(mark);
-    }
-    return marks;
+    // A mark is gone if its turn has ended meanwhile.
+    const read = (name: string) => readMark(directory, name).catch(() => undefined);
+    return (await Array.fromAsync(await readdir(directory), read)).filter((mark) => !!mark);
   }
 
   #directory(): string {
@@ -59,7 +55,7 @@ export class RunningTurns {
   }
 }
 
-/** Removes a mark that a killed process has left. */
+/** Undefined for a mark that a killed process has left, which is removed. */
 async function readMark(directory: string, name: string) {
   const file = join(directory, name);
   const [pid, since] = name.split("_");

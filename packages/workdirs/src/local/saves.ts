@@ -10,11 +10,12 @@ import {
   rm,
   stat,
 } from "node:fs/promises";
-import { join } from "node:path";
+import { join, parse } from "node:path";
 import { CheckpointRepository, type Replaced } from "@farhand/checkpoints";
 import { FarhandError, messageOf, type Save } from "@farhand/core";
 import { fileList, saveIdSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
+import { hasErrno } from "../errno.ts";
 
 const recordSchema = z.object({
   cwd: z.string(),
@@ -54,8 +55,8 @@ export class Saves {
   }
 
   /**
-   * Resolves with the save's id once it is on the disk. If all that is replaced came from the write
-   * of `earlier`, or is in that save already, that one is extended.
+   * Resolves with the save's id once it is on the disk. `earlier` is the save of the same move's
+   * last write. It is extended if this write replaces nothing that was changed in between.
    */
   async keep({ repository, cwd, replaced, after }: Write, earlier?: string): Promise<string> {
     let old = earlier === undefined ? undefined : await this.#read(earlier).catch(() => undefined);
@@ -103,12 +104,8 @@ export class Saves {
 
   async list(): Promise<Save[]> {
     const names = await readdir(this.#directory).catch(() => []);
-    const saves: Save[] = [];
-    for (const name of names.filter((one) => one.endsWith(".json")))
-      await this.get(name.slice(0, -".json".length)).then(
-        (save) => saves.push(save),
-        () => {},
-      );
+    const ids = names.filter((name) => name.endsWith(".json")).map((name) => parse(name).name);
+    const saves = (await Array.fromAsync(ids, (id) => this.get(id).catch(() => []))).flat();
     return saves.sort((a, b) => b.at - a.at).slice(0, listed);
   }
 
@@ -149,7 +146,7 @@ export class Saves {
   }
 
   #missing(id: string, cause: unknown): never {
-    if ((cause as NodeJS.ErrnoException).code !== "ENOENT") throw cause;
+    if (!hasErrno(cause, "ENOENT")) throw cause;
     const message = `There is no save ${id} in ${this.#directory}. A save is on the machine whose directory it shows: name that with --worker.`;
     throw new FarhandError("not_found", message, { cause });
   }

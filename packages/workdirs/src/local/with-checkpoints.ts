@@ -27,15 +27,15 @@ export function withCheckpoints(backend: ChatClient, workdirs: HostedWorkdirs): 
     const { key, setup } = request;
     let running: string | undefined;
     let snapshot: Promise<void> | undefined;
-    let inUse: Disposable | undefined;
+    let turnMark: Disposable | undefined;
     const take = (at: Moment["at"], turnId: string | undefined, after = snapshot) => {
       if (setup.checkpoints && turnId !== undefined)
         snapshot = workdirs.take(key, setup.cwd, { turnId, at }, after);
       running = at === "start" ? turnId : undefined;
     };
     const release = () => {
-      inUse?.[Symbol.dispose]();
-      inUse = undefined;
+      turnMark?.[Symbol.dispose]();
+      turnMark = undefined;
     };
     const beforeTool = async () => {
       await snapshot;
@@ -44,7 +44,7 @@ export function withCheckpoints(backend: ChatClient, workdirs: HostedWorkdirs): 
     return wrapSession(backend.open(setup.checkpoints ? { ...request, beforeTool } : request), {
       onCommand(command) {
         if (command.type !== "prompt") return command;
-        inUse ??= workdirs.beginTurn(key, setup.cwd);
+        turnMark ??= workdirs.beginTurn(key, setup.cwd);
         if (running !== undefined) return command;
         // The source has ended the cut turn by itself, and may ask for its end after this one's edits.
         if (cutTurns.get(key) !== command.turnId) take("end", cutTurns.get(key));

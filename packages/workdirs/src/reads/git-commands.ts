@@ -1,10 +1,11 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { isWithin } from "../roots.ts";
 import { need } from "./doubt.ts";
 import { withHome } from "./file-tools.ts";
 import { checkPatches, historyGrammar } from "./git-patches.ts";
 import { checkSubmodules, openRepository, type Repository } from "./git-repository.ts";
-import { type Inspection, isWithin } from "./inspection.ts";
+import type { Inspection } from "./inspection.ts";
 import { type Grammar, readOptions, takeText } from "./options.ts";
 import type { ProgramCheck } from "./program.ts";
 import { fieldsOf, runGit } from "./run-git.ts";

@@ -1,8 +1,9 @@
 import { lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isWithin } from "../roots.ts";
 import { need } from "./doubt.ts";
 import type { Repository } from "./git-repository.ts";
-import { type Inspection, isWithin } from "./inspection.ts";
+import type { Inspection } from "./inspection.ts";
 import { type Grammar, type Invocation, namesOf, readOptions } from "./options.ts";
 import { fieldsOf, runGit } from "./run-git.ts";
 import { kindByName } from "./secrets.ts";

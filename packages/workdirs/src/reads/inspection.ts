@@ -3,7 +3,7 @@ import { readlink, realpath, stat } from "node:fs/promises";
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { PathPolicy } from "../path-policy.ts";
-import { confine, isInsideRoots } from "../roots.ts";
+import { confine, isInsideRoots, isWithin } from "../roots.ts";
 import { need } from "./doubt.ts";
 import { type GitPlace, runGit } from "./run-git.ts";
 import { kindByContent, kindByName, needsLookInside, type SecretKind } from "./secrets.ts";
@@ -119,10 +119,6 @@ export class Inspection implements GitPlace {
       ? "committed"
       : undefined;
   }
-}
-
-export function isWithin(directory: string, path: string): boolean {
-  return path === directory || path.startsWith(join(directory, sep));
 }
 
 /** Every link that is followed on the way along an absolute path. */

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { type InstructionVersions, mostInstructionPaths } from "../instruction-files.ts";
 import type { PathPolicy } from "../path-policy.ts";
-import { isWithin } from "./inspection.ts";
+import { isWithin } from "../roots.ts";
 import { mayHoldSecret } from "./judge.ts";
 import { kindByContent, kindByName } from "./secrets.ts";
 

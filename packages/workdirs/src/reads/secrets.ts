@@ -61,7 +61,7 @@ function startOf(file: string): string | undefined {
     descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
     return head.toString("latin1", 0, readSync(descriptor, head));
   } catch (error) {
-    if (hasErrno(error, "ENOENT") || hasErrno(error, "EACCES")) return undefined;
+    if (hasErrno(error, "ENOENT", "EACCES")) return undefined;
     throw error;
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
