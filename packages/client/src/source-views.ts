@@ -1,14 +1,16 @@
 import {
   type ChatFilter,
   type ChatSummary,
+  maxListedChats,
+  type WorkerStatus,
+} from "@farhand/core";
+import {
   type Entity,
   type FeedEvent,
   latestFirst,
   type LayoutState,
   matchesChat,
-  maxListedChats,
-  type WorkerStatus,
-} from "@farhand/core";
+} from "@farhand/core/api";
 import type { LiveStream } from "./live-stream.ts";
 import { type Live, liveView } from "./live-view.ts";
 

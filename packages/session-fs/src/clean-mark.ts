@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { StoredEntry } from "@farhand/core";
+import type { StoredEntry } from "@farhand/core/store";
 import type { CacheDirectory } from "./cache-directory.ts";
 
 /** The mark is the only record of which blob is which file, so a cache without one is useless. */

@@ -1,13 +1,13 @@
 import {
   type FileChange,
+  fileChangeSchema,
   type FileEntry,
   type FilePlan,
-  fileChangeSchema,
-  parseOrThrow,
   planFiles,
   scopeOf,
   type StoredEntry,
-} from "@farhand/core";
+} from "@farhand/core/store";
+import { parseOrThrow } from "@farhand/core/support";
 
 export function isBelow(path: string, directory: string): boolean {
   return path.startsWith(`${directory}/`);

@@ -1,15 +1,13 @@
 import {
   type Clock,
   FarhandError,
-  type FileChange,
-  type FileEntry,
   hasCode,
   type Logger,
   messageOf,
-  rideOutOutage,
-  sleep,
   type Store,
 } from "@farhand/core";
+import { type FileChange, type FileEntry, rideOutOutage } from "@farhand/core/store";
+import { sleep } from "@farhand/core/support";
 import { FileTree } from "./file-tree.ts";
 import type { SessionFiles } from "./session-files.ts";
 

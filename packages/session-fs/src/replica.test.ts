@@ -1,6 +1,7 @@
 import { readdir, rm, stat, truncate, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type FileChange, limits } from "@farhand/core";
+import { limits } from "@farhand/core";
+import type { FileChange } from "@farhand/core/store";
 import { expect, test } from "vitest";
 import { openFixture, state } from "../test/fixture.ts";
 

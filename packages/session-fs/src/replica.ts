@@ -1,13 +1,6 @@
-import {
-  abortable,
-  type Clock,
-  FarhandError,
-  type FileChange,
-  type FileEntry,
-  fileNotFound,
-  messageOf,
-  systemClock,
-} from "@farhand/core";
+import { type Clock, FarhandError, messageOf, systemClock } from "@farhand/core";
+import { type FileChange, type FileEntry, fileNotFound } from "@farhand/core/store";
+import { abortable } from "@farhand/core/support";
 import { CacheDirectory } from "./cache-directory.ts";
 import { markClean, takeCleanMark } from "./clean-mark.ts";
 import { FileTree } from "./file-tree.ts";

@@ -1,4 +1,6 @@
-import { type Clock, FarhandError, type FileChange, Serial } from "@farhand/core";
+import { type Clock, FarhandError } from "@farhand/core";
+import type { FileChange } from "@farhand/core/store";
+import { Serial } from "@farhand/core/support";
 import type { SqlProvider, SqlResult, SqlStatement } from "./provider.ts";
 import { writeChanges } from "./session-files.ts";
 import type { SqlLimits } from "./sql-limits.ts";

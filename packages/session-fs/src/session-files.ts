@@ -1,4 +1,5 @@
-import { type FileChange, type FileEntry, limits } from "@farhand/core";
+import { limits } from "@farhand/core";
+import type { FileChange, FileEntry } from "@farhand/core/store";
 
 /** One session's files, wherever they are kept. A provider never overlaps `read` and `apply`. */
 export interface SessionFiles {

@@ -1,4 +1,6 @@
-import { type FileChange, type FileEntry, isSourcePath, limits, Serial } from "@farhand/core";
+import { limits } from "@farhand/core";
+import { type FileChange, type FileEntry, isSourcePath } from "@farhand/core/store";
+import { Serial } from "@farhand/core/support";
 import { errno } from "@farhand/workdirs";
 import type { ByteRange, DirectoryEntry, FileInfo } from "./provider.ts";
 import { isBelow } from "./file-tree.ts";

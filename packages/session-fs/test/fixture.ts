@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { FileChange } from "@farhand/core";
+import type { FileChange } from "@farhand/core/store";
 import { onTestFinished } from "vitest";
 import {
   createSessionFs,

@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { pathToFileURL } from "node:url";
-import { checkFormat, FarhandError, hasCode, messageOf } from "@farhand/core";
+import { FarhandError, hasCode, messageOf } from "@farhand/core";
+import { checkFormat } from "@farhand/core/support";
 
 /** "FRHD", in the header field that SQLite sets aside for telling file types apart. */
 const applicationId = 0x46524844;

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
+import { type ChatEvent, type Clock, type Json, type Store, systemClock } from "@farhand/core";
 import {
   type ChatChange,
-  type ChatEvent,
   chatExists,
   type ChatQuery,
   type ChatRecord,
@@ -10,7 +10,6 @@ import {
   checkNames,
   checkRead,
   checkVersion,
-  type Clock,
   type Commit,
   encodeValue,
   EventPage,
@@ -18,15 +17,11 @@ import {
   type FileEntry,
   freeLease,
   grantLease,
-  type Json,
   leaseExpiry,
-  Listeners,
   newChat,
   planCommit,
   prepareCommit,
-  type Store,
   type StoredRecord,
-  systemClock,
   toChatPage,
   toChatRecord,
   toChatScan,
@@ -34,7 +29,8 @@ import {
   toRecordList,
   toVersionedRecord,
   type VersionedRecord,
-} from "@farhand/core";
+} from "@farhand/core/store";
+import { Listeners } from "@farhand/core/support";
 import { ChatTable } from "./chat-table.ts";
 import { Connection, type ConnectionOptions } from "./connection.ts";
 import { FileTables } from "./file-tables.ts";

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import type { Environment } from "@farhand/core";
+import type { Environment } from "@farhand/core/support";
 
 /** What Copilot reads in the working directory, and in those above it. */
 const projectNames = [

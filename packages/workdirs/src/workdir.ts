@@ -1,7 +1,8 @@
 import { stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { type Environment, FarhandError } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import type { Environment } from "@farhand/core/support";
 import { confine, followLinks, isInsideRoots } from "./roots.ts";
 
 /** What a machine's owner has said about the directories of its chats. */

@@ -1,6 +1,7 @@
 import { Writable } from "node:stream";
 import { ndJsonStream } from "@agentclientprotocol/sdk/unstable";
-import { checkJsonSize, hasCode, limits, readLines } from "@farhand/core";
+import { hasCode, limits } from "@farhand/core";
+import { checkJsonSize, readLines } from "@farhand/core/support";
 import type { ChatOptions } from "../chat-settings.ts";
 import { stopRequested } from "../signals.ts";
 import { say } from "../terminal/output.ts";

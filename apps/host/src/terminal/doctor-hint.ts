@@ -1,4 +1,5 @@
-import { cutReplies, type ErrorCode } from "@farhand/core";
+import type { ErrorCode } from "@farhand/core";
+import { cutReplies } from "@farhand/core/backend";
 import { farhand } from "../installation.ts";
 
 const outages: ErrorCode[] = [

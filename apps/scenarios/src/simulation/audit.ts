@@ -1,11 +1,6 @@
-import {
-  type ApprovalMode,
-  type ChatEvent,
-  type Commit,
-  type EventOf,
-  type TurnStatus,
-} from "@farhand/core";
+import type { ApprovalMode, ChatEvent, EventOf, TurnStatus } from "@farhand/core";
 import { isFreer } from "@farhand/core/chat";
+import type { Commit } from "@farhand/core/store";
 import { ChatHistory, type Place } from "./chat-history.ts";
 import type { Process } from "./timeline.ts";
 import type { Trace } from "./trace.ts";

@@ -1,4 +1,5 @@
-import type { AgentSummary, ChatSettingsRequest, WorkerStatus } from "@farhand/core";
+import type { WorkerStatus } from "@farhand/core";
+import type { AgentSummary, ChatSettingsRequest } from "@farhand/core/api";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { ModelDialog } from "../models/model-dialog.tsx";

@@ -1,4 +1,4 @@
-import { abbreviate } from "@farhand/core";
+import { abbreviate } from "@farhand/core/support";
 
 const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 

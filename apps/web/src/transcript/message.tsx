@@ -1,4 +1,5 @@
-import { type Attachment, isImage, type MessageNode } from "@farhand/core";
+import type { Attachment, MessageNode } from "@farhand/core";
+import { isImage } from "@farhand/core/backend";
 import { Paperclip } from "lucide-react";
 import { use } from "react";
 import { useSource } from "../state/source.ts";

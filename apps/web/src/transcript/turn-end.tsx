@@ -1,4 +1,5 @@
-import { abbreviate, type TurnEndNode } from "@farhand/core";
+import type { TurnEndNode } from "@farhand/core";
+import { abbreviate } from "@farhand/core/support";
 import { TurnChanges } from "../chat/turn-changes.tsx";
 import { useAdvice } from "../state/source.ts";
 

@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
-import { type ApprovalQuestion, type Json, shellCommandOf } from "@farhand/core";
+import type { Json } from "@farhand/core";
+import type { ApprovalQuestion } from "@farhand/core/backend";
+import { shellCommandOf } from "@farhand/core/chat";
 
 /** What a call of one of Copilot's file tools does. `copilot-api` gives its own the same names. */
 export interface FileCall {

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { isAbsolute, normalize, sep } from "node:path";
-import { type ApprovalQuestion, shellCommandOf } from "@farhand/core";
+import type { ApprovalQuestion } from "@farhand/core/backend";
+import { shellCommandOf } from "@farhand/core/chat";
 import type { PathPolicy } from "../path-policy.ts";
 import { isInsideRoots } from "../roots.ts";
 import { describeCall, fieldsOfInput, type FileCall, fileCallOf, withHome } from "./file-tools.ts";

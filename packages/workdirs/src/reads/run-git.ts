@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { allowedEnvironment, type Environment } from "@farhand/core";
+import { allowedEnvironment, type Environment } from "@farhand/core/support";
 
 const fixed = ["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"];
 
