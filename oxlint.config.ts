@@ -7,7 +7,7 @@ export default defineConfig({
   rules: {
     eqeqeq: "error",
     "no-console": "error",
-    "import/no-cycle": "error",
+    "import/no-cycle": ["error", { ignoreTypes: false }],
     "typescript/no-explicit-any": "error",
     "typescript/no-misused-promises": "error",
     "typescript/no-non-null-assertion": "error",

@@ -1,6 +1,8 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { abortable, type Changes, FarhandError, type LeftBehind, Serial } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { abortable, Serial } from "@farhand/core/support";
+import type { Changes, LeftBehind } from "@farhand/core/workdirs";
 import { diff, type DiffOptions } from "./diff/diff.ts";
 import { statOf } from "./disk/files.ts";
 import { toText } from "./disk/paths.ts";

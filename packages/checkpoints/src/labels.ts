@@ -1,4 +1,4 @@
-import { leftBehindLimits } from "@farhand/core";
+import { leftBehindLimits } from "@farhand/core/workdirs";
 
 /** One short line that is safe to print. */
 export function asLabel(text: string): string {

@@ -1,6 +1,5 @@
 import type { Clock } from "@farhand/core";
-import { Wakeup } from "@farhand/core/support";
-import { settlesWithin } from "@farhand/core/processes";
+import { settlesWithin, Wakeup } from "@farhand/core/support";
 import type { SessionEvent } from "@github/copilot-sdk";
 
 export interface AskedCall {

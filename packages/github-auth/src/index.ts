@@ -8,4 +8,3 @@ export {
   secureUrlSchema,
   urlsOf,
 } from "./settings.ts";
-export { parseJson } from "@farhand/core/support";

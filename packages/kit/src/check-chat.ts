@@ -11,8 +11,8 @@ import {
   systemClock,
 } from "@farhand/core";
 import { brokenBy, type ChatCheck, examine, type Finding, type Hop } from "@farhand/core/api";
-import { backendOf, checkBackend, describeSignIn, usesSignIn } from "@farhand/core/backend";
-import { fillVariables } from "@farhand/core/definition";
+import { checkBackend, describeSignIn, usesSignIn } from "@farhand/core/backend";
+import { backendOf, fillVariables } from "@farhand/core/definition";
 import { abortable, withTimeout } from "@farhand/core/support";
 import { MemoryStore } from "@farhand/store-memory";
 

@@ -1,6 +1,7 @@
 import { type ChatClient, FarhandError, toErrorInfo } from "@farhand/core";
 import { choiceOf, type ModelList } from "@farhand/core/api";
-import { backendNames, type ClientInfo, type ModelQuery } from "@farhand/core/backend";
+import type { ClientInfo, ModelQuery } from "@farhand/core/backend";
+import { backendNames } from "@farhand/core/definition";
 
 /** Probing a large catalogue, four models at a time, takes a while. */
 const patienceMs = { list: 30_000, verify: 300_000 };

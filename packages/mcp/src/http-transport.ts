@@ -1,4 +1,5 @@
 import type { Clock, McpConnection } from "@farhand/core";
+import { settlesWithin } from "@farhand/core/support";
 import {
   isJSONRPCRequest,
   type JSONRPCMessage,
@@ -6,7 +7,6 @@ import {
   type TransportSendOptions,
 } from "@modelcontextprotocol/client";
 import { mcpLimits } from "./limits.ts";
-import { settlesWithin } from "@farhand/core/processes";
 
 /** The code of the error that stands in for an answer that will never come. */
 export const answerLost = -31_999;

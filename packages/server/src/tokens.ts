@@ -2,7 +2,7 @@ import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypt
 import { setMaxListeners } from "node:events";
 import { type Clock, FarhandError, hasCode, type RecordStore, systemClock } from "@farhand/core";
 import { type Scope, type TokenInfo, tokenInfoSchema, tokenNameSchema } from "@farhand/core/api";
-import { parseOrThrow, sleep } from "@farhand/core/support";
+import { ignoring, parseOrThrow, sleep } from "@farhand/core/support";
 import { z } from "zod";
 
 /** Whoever made a request. */
@@ -73,9 +73,7 @@ export class Tokens {
       const token = `fh.${name}.${mac.digest("base64url")}`;
       if (stored && hasHash(token, stored.hash)) return token;
       await this.#put({ name, scope: "full", hash: digest(token), salt }, version).catch(
-        (error: unknown) => {
-          if (!hasCode(error, "conflict")) throw error;
-        },
+        ignoring("conflict"),
       );
     }
   }

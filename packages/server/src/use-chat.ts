@@ -1,6 +1,7 @@
 import type { Chats } from "@farhand/agent-chat";
-import { type ErrorInfo, FarhandError, fromErrorInfo, hasCode } from "@farhand/core";
+import { type ErrorInfo, FarhandError, fromErrorInfo } from "@farhand/core";
 import { operation, schemas } from "@farhand/core/api";
+import { ignoring } from "@farhand/core/support";
 import { z } from "zod";
 import { resolveAgent } from "./agents.ts";
 import type { AgentCatalog } from "./api-options.ts";
@@ -72,11 +73,7 @@ const useChatOperations = {
 
 /** What the Vercel AI SDK's `useChat` calls. Farhand's own client has no methods for these. */
 export function useChatRoutes(chats: Chats, agents: AgentCatalog, command: ChatCommand) {
-  const find = (id: string) =>
-    chats.get(id).catch((error: unknown) => {
-      if (!hasCode(error, "not_found")) throw error;
-      return undefined;
-    });
+  const find = (id: string) => chats.get(id).catch(ignoring("not_found"));
 
   async function stream({ caller, request }: AnyCall, turn: TurnToStream): Promise<Response> {
     const { streamTurn } = await import("./ui-stream.ts");

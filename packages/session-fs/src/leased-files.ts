@@ -1,13 +1,6 @@
-import {
-  type Clock,
-  FarhandError,
-  hasCode,
-  type Logger,
-  messageOf,
-  type Store,
-} from "@farhand/core";
-import { type FileChange, type FileEntry, rideOutOutage } from "@farhand/core/store";
-import { sleep } from "@farhand/core/support";
+import { type Clock, FarhandError, type Logger, messageOf, type Store } from "@farhand/core";
+import { type FileChange, type FileEntry, retryWhileUnavailable } from "@farhand/core/store";
+import { ignoring, sleep } from "@farhand/core/support";
 import { FileTree } from "./file-tree.ts";
 import type { SessionFiles } from "./session-files.ts";
 
@@ -37,9 +30,7 @@ export class LeasedFiles implements SessionFiles {
 
   /** Creates the chat if there is none. Throws `conflict` while somebody else holds it. */
   static async open(store: Store, chatId: string, options: LeaseOptions): Promise<LeasedFiles> {
-    await store.createChat(chatId, null).catch((error: unknown) => {
-      if (!hasCode(error, "already_exists")) throw error;
-    });
+    await store.createChat(chatId, null).catch(ignoring("already_exists"));
     const owner = `session-fs:${crypto.randomUUID()}`;
     const { epoch } = (await store.acquireLease(chatId, owner, options.leaseMs)).lease;
     try {
@@ -92,15 +83,17 @@ export class LeasedFiles implements SessionFiles {
     const { signal } = this.#closed;
     const onOutage = (error?: FarhandError) => error && this.#warn("reach the store", error);
     signal.throwIfAborted();
-    return rideOutOutage(call, { clock: this.#options.clock, signals: [signal], onOutage }).catch(
-      (cause: unknown) => {
-        signal.throwIfAborted();
-        // A store's own ENOENT must not tell the runtime that the session has no such file.
-        throw cause instanceof FarhandError
-          ? cause
-          : new FarhandError("internal", `The store failed: ${messageOf(cause)}`, { cause });
-      },
-    );
+    return retryWhileUnavailable(call, {
+      clock: this.#options.clock,
+      signals: [signal],
+      onOutage,
+    }).catch((cause: unknown) => {
+      signal.throwIfAborted();
+      // A store's own ENOENT must not tell the runtime that the session has no such file.
+      throw cause instanceof FarhandError
+        ? cause
+        : new FarhandError("internal", `The store failed: ${messageOf(cause)}`, { cause });
+    });
   }
 
   /** Ends by throwing, on `close`. */

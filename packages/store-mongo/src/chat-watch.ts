@@ -1,6 +1,6 @@
 import { systemClock } from "@farhand/core";
 import type { ChatChange } from "@farhand/core/store";
-import { backoffMs, sleep } from "@farhand/core/support";
+import { backoffMs, onAbort, sleep } from "@farhand/core/support";
 import type { Document, Timestamp } from "mongodb";
 import type { Connection } from "./connection.ts";
 
@@ -53,11 +53,11 @@ export async function watchChats(
       readConcern: { level: "majority" },
     });
     const close = () => void stream.close().catch(() => {});
-    signal.addEventListener("abort", close);
+    const unwatch = onAbort(signal, close);
     try {
       for await (const change of stream) if (!signal.aborted) listener(toChatChange(change));
     } finally {
-      signal.removeEventListener("abort", close);
+      unwatch();
       close();
     }
   }

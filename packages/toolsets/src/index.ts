@@ -1,6 +1,5 @@
 export type { Entity, EntityData, LayoutState, Pane, Tab, TabTarget } from "@farhand/core/api";
 export { type AgentRegistry, registeredOrigin } from "./child-chats.ts";
-export { currentSession } from "./current-session.ts";
 export type { Entities, EntityChange, EntityUpdate } from "./entities.ts";
 export type { Layout } from "./layout.ts";
 export { type ChildLimits, toolsetLimits } from "./limits.ts";

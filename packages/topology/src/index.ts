@@ -1,4 +1,11 @@
-export * from "./placement.ts";
+export {
+  mcpServersOf,
+  placeTools,
+  sourceToolsetsOf,
+  type ToolPlace,
+  type Topology,
+  topologyOf,
+} from "./placement.ts";
 export { compileTrust, type TrustCheck, withinTimeout } from "./trust-compile.ts";
 export {
   checkPolicy,

@@ -14,7 +14,7 @@ export {
   SourceEndpoint,
   type SourceEndpointOptions,
 } from "./source/source-endpoint.ts";
-export { defaultTimings, type Timings } from "./timings.ts";
+export type { Timings } from "./timings.ts";
 export type { ListenAddress } from "./connection/listener.ts";
 export {
   WorkerEndpoint,

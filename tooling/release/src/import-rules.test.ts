@@ -18,6 +18,8 @@ const cases = [
   ["packages/core/src/h.ts", "node:fs/promises", "in a browser"],
   ["packages/core/src/i.ts", "./processes/index.ts", "in a browser"],
   ["packages/core/src/processes/j.ts", "node:fs/promises", undefined],
+  ["packages/topology/src/k.ts", "./l.ts", "cycle"],
+  ["packages/topology/src/l.ts", "./k.ts", "cycle"],
 ] as const;
 
 test("the linter refuses each kind of breach, even of a floor whose package is declared", async () => {

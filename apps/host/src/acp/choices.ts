@@ -5,8 +5,9 @@ import type {
 } from "@agentclientprotocol/sdk/unstable";
 import type { FarhandClient } from "@farhand/client";
 import { type ApprovalMode, type ChatDetail, FarhandError } from "@farhand/core";
-import { backendOf, usesSignIn } from "@farhand/core/backend";
+import { usesSignIn } from "@farhand/core/backend";
 import { approvalModeSchema } from "@farhand/core/chat";
+import { backendOf } from "@farhand/core/definition";
 import { parseOrThrow } from "@farhand/core/support";
 import type { Editor } from "./editor.ts";
 

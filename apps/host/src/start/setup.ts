@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
 import type { AgentDefinition } from "@farhand/core";
-import { backendOf, usesSignIn } from "@farhand/core/backend";
+import { usesSignIn } from "@farhand/core/backend";
+import { backendOf } from "@farhand/core/definition";
 import { configuredAgent } from "../default-agent.ts";
 import { defaultRoot } from "../default-root.ts";
 import { github } from "../github.ts";

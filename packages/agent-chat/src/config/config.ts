@@ -9,7 +9,6 @@ import {
 } from "@farhand/core";
 import { chooseModel } from "@farhand/core/api";
 import {
-  backendOf,
   callModel,
   type ModelCall,
   type OpenRequest,
@@ -18,6 +17,7 @@ import {
 } from "@farhand/core/backend";
 import type { Prompt } from "@farhand/core/chat";
 import {
+  backendOf,
   parseAcceptedDefinition,
   refuseIneffectiveLimits,
   withoutSecrets,

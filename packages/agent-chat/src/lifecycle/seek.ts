@@ -1,6 +1,6 @@
 import { type ErrorInfo, toErrorInfo } from "@farhand/core";
 import type { Seat } from "@farhand/core/chat";
-import { rideOutOutage } from "@farhand/core/store";
+import { retryWhileUnavailable } from "@farhand/core/store";
 import type { Connection } from "../connect.ts";
 import type { Step } from "../log/log.ts";
 import { claimSeat } from "../relocate/within-pool.ts";
@@ -50,7 +50,7 @@ async function findWorker(
     if (pool) {
       const onOutage = (error?: Error) => error && onWait(error.message);
       const claim = () => claimSeat(chat, pool, onWait, signal);
-      return await rideOutOutage(claim, { clock: host.clock, signals: [signal], onOutage });
+      return await retryWhileUnavailable(claim, { clock: host.clock, signals: [signal], onOutage });
     }
     const client = host.clientFor(worker);
     return { client, info: await client.info(signal, onWait) };
@@ -65,7 +65,7 @@ async function startNext(chat: ChatParts, step: Step, found: Connection | ErrorI
   if (!next) return;
   const prompt = log.state.suspended ? undefined : await promptAt(log, next.seq);
   const prepare = (connection: Connection) =>
-    rideOutOutage(() => prepareTurn(chat, step, connection, prompt), {
+    retryWhileUnavailable(() => prepareTurn(chat, step, connection, prompt), {
       clock: host.clock,
       signals: [closed],
     });

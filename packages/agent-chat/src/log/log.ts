@@ -15,7 +15,7 @@ import {
   isSourcePath,
   readEvent,
   readStoredFiles,
-  rideOutOutage,
+  retryWhileUnavailable,
 } from "@farhand/core/store";
 import { Serial } from "@farhand/core/support";
 import { attachmentPath } from "./attachments.ts";
@@ -193,7 +193,7 @@ export class ChatLog {
     onOutage?: (error?: FarhandError) => void,
   ): Promise<T> {
     const { clock, closed } = this.#options;
-    return rideOutOutage(work, { clock, signals: [closed, signal], onOutage }).catch(
+    return retryWhileUnavailable(work, { clock, signals: [closed, signal], onOutage }).catch(
       (cause: unknown) => {
         throw hasCode(cause, "not_found")
           ? new FarhandError("fenced", `Chat ${this.id} was deleted.`, { cause })

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { ChatSummary, Clock } from "@farhand/core";
 import type { ListEvent } from "@farhand/core/api";
-import { rideOutOutage } from "@farhand/core/store";
+import { retryWhileUnavailable } from "@farhand/core/store";
 import { sleep, Wakeup } from "@farhand/core/support";
 import type { AgentChat } from "../agent-chat.ts";
 import type { ChatChanges } from "./store-changes.ts";
@@ -70,7 +70,10 @@ export async function followList(
         }
         for (const id of Array.from(changed)) {
           changed.delete(id);
-          const chat = await rideOutOutage(() => summaryOf(id), { clock, signals: [signal] });
+          const chat = await retryWhileUnavailable(() => summaryOf(id), {
+            clock,
+            signals: [signal],
+          });
           if (chat) yield { type: "chat.changed", chat };
           else if (chat === null) yield { type: "chat.deleted", id };
         }

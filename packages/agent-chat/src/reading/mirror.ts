@@ -6,7 +6,7 @@ import {
   type Store,
   type StreamEvent,
 } from "@farhand/core";
-import { type ChatRecord, rideOutOutage } from "@farhand/core/store";
+import { type ChatRecord, retryWhileUnavailable } from "@farhand/core/store";
 import { sleep, Wakeup } from "@farhand/core/support";
 import type { AgentChat } from "../agent-chat.ts";
 import { ChatFeed } from "../log/feed.ts";
@@ -167,7 +167,10 @@ export class ChatMirror {
   }
 
   #patiently<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return rideOutOutage(work, { clock: this.#options.clock, signals: [this.closed, signal] });
+    return retryWhileUnavailable(work, {
+      clock: this.#options.clock,
+      signals: [this.closed, signal],
+    });
   }
 }
 

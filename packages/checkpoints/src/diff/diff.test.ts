@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { symlinkSync } from "node:fs";
-import { changesSchema } from "@farhand/core";
+import { changesSchema } from "@farhand/core/workdirs";
 import { expect, test } from "vitest";
 import { bytesOf, dropRoot, scratch } from "../../test/fixture.ts";
 

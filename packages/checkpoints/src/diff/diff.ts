@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import type { Changes, FileDiff } from "@farhand/core";
+import type { FileDiff } from "@farhand/core";
+import type { Changes } from "@farhand/core/workdirs";
 import { toText } from "../disk/paths.ts";
 import { ByteReader } from "../git/byte-reader.ts";
 import { gitStream } from "../git/run.ts";

@@ -1,4 +1,5 @@
-import { abortable, FarhandError } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
 
 /** Reads a stream of chunks by length or by delimiter. */
 export class ByteReader implements AsyncDisposable {

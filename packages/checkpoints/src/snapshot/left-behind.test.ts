@@ -1,4 +1,4 @@
-import { leftBehindSchema } from "@farhand/core";
+import { leftBehindSchema } from "@farhand/core/workdirs";
 import { expect, test, vi } from "vitest";
 import { bytesOf, dropRoot, type Folder, scratch } from "../../test/fixture.ts";
 

@@ -1,4 +1,4 @@
-import { type LeftBehind, leftBehindLimits } from "@farhand/core";
+import { type LeftBehind, leftBehindLimits } from "@farhand/core/workdirs";
 import { toText } from "../disk/paths.ts";
 import { type Ref, shortName } from "../git/refs.ts";
 import { asLines, gitRecords } from "../git/run.ts";

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { join } from "node:path";
-import { FarhandError, type LeftBehind } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
+import type { LeftBehind } from "@farhand/core/workdirs";
 import { z } from "zod";
 import { readJson, replaceFile, statOf } from "../disk/files.ts";
 import { below, onDisk, toBytes, toText } from "../disk/paths.ts";

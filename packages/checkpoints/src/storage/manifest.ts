@@ -1,4 +1,4 @@
-import { leftBehindSchema } from "@farhand/core";
+import { leftBehindSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
 import { isSafePath, toBytes } from "../disk/paths.ts";
 import { isFilterName, isPortable } from "../git/config.ts";

@@ -1,6 +1,6 @@
 import { promisify } from "node:util";
 import { inflate, inflateSync } from "node:zlib";
-import { checkFormat } from "@farhand/core";
+import { checkFormat } from "@farhand/core/support";
 import { damaged, overLimit } from "../errors.ts";
 import { ByteReader } from "../git/byte-reader.ts";
 import { applyDelta } from "../git/delta.ts";

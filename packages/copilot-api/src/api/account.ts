@@ -97,7 +97,7 @@ export class Account {
   }
 
   /** Silence and a failure of the network become transient failures. */
-  async #within<T>(
+  #within<T>(
     ms: number,
     signal: AbortSignal | undefined,
     url: string,

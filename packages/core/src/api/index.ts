@@ -1,12 +1,11 @@
+// The HTTP API's operations, requests and answers, shared by its server and its clients.
+
 export {
   type AgentSummary,
   type ChangesQuery,
-  type ChatDetail,
-  type ChatFilter,
   type ChatOverview,
   type ChatPage,
   type ChatSettingsRequest,
-  type ChatSummary,
   type Feed,
   type FeedEvent,
   type FeedMessage,
@@ -23,7 +22,6 @@ export {
   type TokenInfo,
   tokenInfoSchema,
   tokenNameSchema,
-  type WorkerStatus,
   workerStatusSchema,
 } from "./api.ts";
 export { latestFirst, matchesChat, searchTextOf, searchWordsOf } from "./chat-filter.ts";
@@ -38,15 +36,7 @@ export {
   isFault,
 } from "./checkup.ts";
 export { choiceOf, chooseModel, type ModelList } from "./model-choice.ts";
-export {
-  type InputOf,
-  type Operation,
-  operation,
-  type ParamsOf,
-  type Parsed,
-  routeOf,
-} from "./operation.ts";
-export * as schemas from "./schemas.ts";
+export * from "./operation.ts";
 export { sourceOperations } from "./source-operations.ts";
 export {
   type Entity,
@@ -58,3 +48,4 @@ export {
   type Tab,
   type TabTarget,
 } from "./workspace.ts";
+export * as schemas from "./schemas.ts";

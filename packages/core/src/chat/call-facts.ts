@@ -71,11 +71,6 @@ export function callFacts(
   return call.action ? { action: call.action, subject: call.subject ?? "" } : builtinFacts(call);
 }
 
-/** Whether a call of this sort leaves the working directory as it was. */
-export function onlyReads(action: CallAction): boolean {
-  return ["read", "search", "fetch", "check", "plan", "ask"].includes(action);
-}
-
 /** With the subject cut to what an event may hold. */
 export function factsOf(action: CallAction, subject = ""): CallFacts {
   return { action, subject: shorten(subject, subjectLength) };
@@ -85,13 +80,6 @@ export function factsOf(action: CallAction, subject = ""): CallFacts {
 export function argumentOf(input: Json | undefined, name: string): string | undefined {
   const value = input && typeof input === "object" && !Array.isArray(input) && input[name];
   return typeof value === "string" ? value : undefined;
-}
-
-export function shellCommandOf(toolName: string, input: unknown): string | undefined {
-  const { command } = (input ?? {}) as { command?: unknown };
-  return ["bash", "powershell"].includes(toolName) && typeof command === "string"
-    ? command
-    : undefined;
 }
 
 function lookUp(table: Table, { name, input }: Named): CallFacts {

@@ -1,11 +1,12 @@
+// Checking what people write: agents, trust profiles and MCP entries, and the secrets in them.
+
 export * from "./agent-definition.ts";
 export { toolNameSchema } from "./definition-fields.ts";
 export * from "./definition-secrets.ts";
-export * from "./faults.ts";
-export * from "./ineffective-limits.ts";
-export * from "./mcp-entry.ts";
-export * from "./parse-definition.ts";
-export { builtinProviders } from "./providers.ts";
+export { describeFault, maxFaults, notValid, refuseFaults } from "./faults.ts";
+export { ignoredTokenLimits, refuseIneffectiveLimits } from "./ineffective-limits.ts";
+export { parseAcceptedDefinition } from "./parse-definition.ts";
+export { backendNames, backendOf, builtinProviders } from "./providers.ts";
 export * from "./tool-names.ts";
 export * from "./trust-profile.ts";
-export * from "./written.ts";
+export { parseWritten } from "./written.ts";

@@ -5,7 +5,7 @@ const strings = z.record(z.string(), z.string());
 const names = z.array(z.string().min(1));
 
 /** A server to start, or one to call. */
-export const mcpConnectionSchema = z
+const mcpConnectionSchema = z
   .strictObject({
     command: z.string().min(1).optional().describe("The program to start. No shell reads it."),
     args: z.array(z.string()).optional().describe("The command's arguments."),

@@ -1,7 +1,7 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Clock } from "../support/clock.ts";
 import type { Environment } from "../support/environment.ts";
-import { settlesWithin } from "./settles-within.ts";
+import { settlesWithin } from "../support/waiting.ts";
 
 /** For each step of stopping. */
 const graceMs = 1000;

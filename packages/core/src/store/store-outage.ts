@@ -11,7 +11,7 @@ export interface OutageOptions {
 }
 
 /** Repeats `work` for as long as the store is unavailable. A commit in it must keep its id. */
-export async function rideOutOutage<T>(
+export async function retryWhileUnavailable<T>(
   work: () => Promise<T>,
   { clock, signals, onOutage }: OutageOptions,
 ): Promise<T> {

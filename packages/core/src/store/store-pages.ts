@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ChatEvent } from "../chat/chat-event.ts";
 import { FarhandError } from "../support/error.ts";
+import { parseJson } from "../support/json.ts";
 import type { FileEntry } from "./file-change.ts";
 import {
   checkCounts,
@@ -30,14 +31,9 @@ export interface ChatScan {
 const cursorSchema = z.tuple([z.number(), z.string()]);
 
 function parseCursor(cursor: string): ChatPosition {
-  try {
-    const [updatedAt, id] = cursorSchema.parse(JSON.parse(cursor));
-    return { updatedAt, id };
-  } catch (cause) {
-    throw new FarhandError("invalid_input", "The cursor is not the `next` of a page of chats.", {
-      cause,
-    });
-  }
+  const { data } = cursorSchema.safeParse(parseJson(cursor));
+  if (data) return { updatedAt: data[0], id: data[1] };
+  throw new FarhandError("invalid_input", "The cursor is not the `next` of a page of chats.");
 }
 
 /** What a store must fetch to answer `query`. Pass what it finds to `toChatPage`. */

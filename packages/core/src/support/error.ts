@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { shorten } from "./text.ts";
 
-export const errorCodes = [
+const errorCodes = [
   /** The caller's input is wrong; the message names the part. */
   "invalid_input",
   "limit_exceeded",
@@ -47,7 +47,7 @@ export const errorCodes = [
 export type ErrorCode = (typeof errorCodes)[number];
 
 /** Tells apart failures that share a code, and have different cures. */
-export const errorReasons = [
+const errorReasons = [
   "unknown_host",
   "no_answer",
   "untrusted_certificate",

@@ -1,15 +1,16 @@
-export * from "./clock.ts";
-export * from "./environment.ts";
-export * from "./error.ts";
+// Plumbing for Farhand's own packages: waiting, parsing and text. It knows nothing of chats.
+
+export { allowedEnvironment, type Environment } from "./environment.ts";
+export { describeIssues, errorInfoSchema, ignoring, networkReason, parseOrThrow } from "./error.ts";
 export * from "./json.ts";
-export * from "./limits.ts";
-export * from "./lines.ts";
-export * from "./listeners.ts";
-export * from "./logger.ts";
-export * from "./loopback.ts";
-export * from "./near-miss.ts";
-export * from "./process.ts";
-export * from "./recent-map.ts";
-export * from "./text.ts";
-export * from "./versions.ts";
+export { keepAliveMs } from "./limits.ts";
+export { readLines } from "./lines.ts";
+export { Listeners } from "./listeners.ts";
+export { errorFields } from "./logger.ts";
+export { isLoopback } from "./loopback.ts";
+export { didYouMean, misspellingOf, nearMiss, slipOf } from "./near-miss.ts";
+export { isProcessGone } from "./process.ts";
+export { RecentMap } from "./recent-map.ts";
+export { abbreviate, counted, shorten } from "./text.ts";
+export { checkFileFormat, checkFormat, parseFromPeer, upgradeHint } from "./versions.ts";
 export * from "./waiting.ts";

@@ -44,6 +44,22 @@ export async function withTimeout<T>(
   }
 }
 
+/** Whether `promise` settled, either way, before `ms` had passed. */
+export function settlesWithin(
+  promise: Promise<unknown>,
+  ms: number,
+  clock: Clock,
+): Promise<boolean> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(ms, () => resolve(false));
+    const settled = () => {
+      cancel();
+      resolve(true);
+    };
+    promise.then(settled, settled);
+  });
+}
+
 /** The pause before retry number `attempt` (from 0): doubling up to `maxMs`, less up to half. */
 export function backoffMs(attempt: number, firstMs: number, maxMs: number): number {
   return Math.min(maxMs, firstMs * 2 ** attempt) * (1 - Math.random() / 2);

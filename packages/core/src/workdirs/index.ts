@@ -1,6 +1,33 @@
-export * from "./changes.ts";
-export * from "./chat-diff.ts";
+// The `Workdirs` seam: checkpoints, diffs and saves of a chat's directory.
+
+export { type Changes, changesSchema } from "./changes.ts";
+export type { Uncovered } from "./chat-diff.ts";
 export * from "./diff-gaps.ts";
-export * from "./left-behind.ts";
-export * from "./save-words.ts";
-export * from "./workdirs.ts";
+export { type LeftBehind, leftBehindLimits, leftBehindSchema } from "./left-behind.ts";
+export { describeSave, listFiles, recoverCommand, shellWord } from "./save-words.ts";
+export {
+  checkpointIdSchema,
+  type CheckpointRequest,
+  checkpointRequestSchema,
+  fileList,
+  type Moment,
+  momentSchema,
+  type ReadRequest,
+  readRequestSchema,
+  type Recovered,
+  recoveredSchema,
+  type RecoverRequest,
+  recoverRequestSchema,
+  type Restored,
+  restoredSchema,
+  type RestoreRequest,
+  restoreRequestSchema,
+  saveIdSchema,
+  saveSchema,
+  sessionKeySchema,
+  type Survey,
+  type SurveyRequest,
+  surveyRequestSchema,
+  surveySchema,
+  type Workdirs,
+} from "./workdirs.ts";

@@ -4,14 +4,9 @@ import {
   type ChatSession,
   parseAgentDefinition,
 } from "@farhand/core";
-import {
-  backendOf,
-  type Batch,
-  type Capability,
-  type Command,
-  type OpenRequest,
-} from "@farhand/core/backend";
+import type { Batch, Capability, Command, OpenRequest } from "@farhand/core/backend";
 import type { ClientEvent, ToolSpec } from "@farhand/core/chat";
+import { backendOf } from "@farhand/core/definition";
 import { readStoredFiles } from "@farhand/core/store";
 import { Wakeup } from "@farhand/core/support";
 import { MemoryStore } from "@farhand/store-memory";

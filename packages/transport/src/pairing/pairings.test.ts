@@ -4,7 +4,8 @@ import { systemClock } from "@farhand/core";
 import { describe, expect, test } from "vitest";
 import { arrange, ask, directions, newKeyFile, readAll } from "../../test/fixtures.ts";
 import { recordingLogger, startSource, startWorker, timings } from "../../test/fixtures.ts";
-import { defaultTimings, parseJoinCode } from "../index.ts";
+import { parseJoinCode } from "../index.ts";
+import { defaultTimings } from "../timings.ts";
 
 const refused = (words: RegExp) => ({
   code: "pairing_refused",

@@ -3,7 +3,8 @@ import { systemClock } from "@farhand/core";
 import { expect, test } from "vitest";
 import { arrange, ask, newKeyFile } from "../../test/fixtures.ts";
 import { bounds } from "../bounds.ts";
-import { defaultTimings, parseJoinCode } from "../index.ts";
+import { parseJoinCode } from "../index.ts";
+import { defaultTimings } from "../timings.ts";
 
 async function pool() {
   const time = { skipped: 0 };

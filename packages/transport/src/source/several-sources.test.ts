@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { systemClock } from "@farhand/core";
 import { describe, expect, test } from "vitest";
 import { arrange, ask, directions, newKeyFile, startSource } from "../../test/fixtures.ts";
-import { defaultTimings, type SourceEndpoint } from "../index.ts";
+import type { SourceEndpoint } from "../index.ts";
+import { defaultTimings } from "../timings.ts";
 
 const reaches = async (source: SourceEndpoint, name = "box") =>
   expect(await ask((await source.peer(name).connected()).open("echo"), source.id)).toBe(source.id);

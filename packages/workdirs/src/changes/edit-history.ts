@@ -1,5 +1,10 @@
-import { callFacts, type ChatEvent, type EventOf, type Store } from "@farhand/core";
-import { onlyReads } from "@farhand/core/chat";
+import {
+  type CallAction,
+  callFacts,
+  type ChatEvent,
+  type EventOf,
+  type Store,
+} from "@farhand/core";
 import { eventsAfter, readEvent } from "@farhand/core/store";
 import { Serial, shorten } from "@farhand/core/support";
 import type { Moment, Uncovered } from "@farhand/core/workdirs";
@@ -270,4 +275,9 @@ function unreportedAfter(
   return [...turns]
     .filter(({ reported, seqs }) => !reported && (seqs.end ?? Infinity) > (checkpoint?.asOf ?? 0))
     .map(({ number }) => number);
+}
+
+/** Whether a call of this sort leaves the working directory as it was. */
+function onlyReads(action: CallAction): boolean {
+  return ["read", "search", "fetch", "check", "plan", "ask"].includes(action);
 }

@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import type { Json } from "@farhand/core";
 import type { ApprovalQuestion } from "@farhand/core/backend";
-import { shellCommandOf } from "@farhand/core/chat";
 
 /** What a call of one of Copilot's file tools does. `copilot-api` gives its own the same names. */
 export interface FileCall {
@@ -73,4 +72,11 @@ export function marked(sign: string, text: Json | undefined): string {
   return typeof text === "string" && text
     ? `${text.replace(/\n$/, "").replace(/^/gm, sign)}\n`
     : "";
+}
+
+export function shellCommandOf(toolName: string, input: unknown): string | undefined {
+  const { command } = (input ?? {}) as { command?: unknown };
+  return ["bash", "powershell"].includes(toolName) && typeof command === "string"
+    ? command
+    : undefined;
 }

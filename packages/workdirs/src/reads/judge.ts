@@ -2,10 +2,16 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { isAbsolute, normalize, sep } from "node:path";
 import type { ApprovalQuestion } from "@farhand/core/backend";
-import { shellCommandOf } from "@farhand/core/chat";
 import type { PathPolicy } from "../path-policy.ts";
 import { isInsideRoots } from "../roots.ts";
-import { describeCall, fieldsOfInput, type FileCall, fileCallOf, withHome } from "./file-tools.ts";
+import {
+  describeCall,
+  fieldsOfInput,
+  type FileCall,
+  fileCallOf,
+  shellCommandOf,
+  withHome,
+} from "./file-tools.ts";
 import { Inspection } from "./inspection.ts";
 import { checkSearch, ripgrepGlobs, type Search, SecretInTheWay } from "./tree-search.ts";
 
