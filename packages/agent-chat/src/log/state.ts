@@ -10,6 +10,7 @@ import {
 } from "@farhand/core/chat";
 import type { ChatRecord } from "@farhand/core/store";
 import { describeIssues } from "@farhand/core/support";
+import { packedCheckpointSchema, projectSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
 import { advanceCheckpoints, checkpointStateSchema } from "./checkpoint-log.ts";
 import { withNote } from "../turn/model-notes.ts";
@@ -43,6 +44,11 @@ const chatStateSchema = z.object({
   pool: poolSchema.nullable(),
   checkpoints: z.boolean(),
   ...checkpointStateSchema.shape,
+  project: projectSchema.optional(),
+  /** Each capture of the project that the chat has been sent, the oldest first. */
+  bases: z.array(packedCheckpointSchema).default([]),
+  /** Whether its directory is a copy of that project, which Farhand makes and owns. */
+  copy: z.literal(true).optional(),
   sessionId: z.string().nullable(),
   hasHistory: z.boolean(),
   turn: turnRef.nullable(),
@@ -108,6 +114,7 @@ export function initialState(chatId: string): ChatState {
     parted: false,
     owed: [],
     visited: [],
+    bases: [],
     sessionId: null,
     hasHistory: false,
     turn: null,
@@ -205,8 +212,13 @@ export function advance(before: ChatState, event: ChatEvent): ChatState {
         askedCwd: event.cwd,
         cwd: event.cwd,
         ...event.carried,
+        copy: event.copy,
         grants: grantsAfter(before, event),
       };
+    case "project.sent": {
+      const { project, id, packs } = event;
+      return { ...state, project, bases: [...state.bases, { id, packs }] };
+    }
     case "chat.configured":
       return { ...state, pool: event.pool, checkpoints: event.checkpoints };
     case "turn.suspended":
@@ -301,6 +313,7 @@ export function summarize(record: ChatRecord, state: ChatState): Omit<ChatSummar
     cwd,
     pool,
     checkpoints,
+    ...(state.project && { project: state.project, copy: state.copy }),
     status,
     turn,
     queue: queue.map((queued) => queued.id),

@@ -12,6 +12,7 @@ import { errorInfoSchema } from "../support/error.ts";
 import { maxListedChats } from "../support/limits.ts";
 import { poolSchema, workerLoadSchema } from "../chat/pool.ts";
 import { approvalModeSchema, promptSchema } from "../chat/prompt.ts";
+import { projectSchema } from "../workdirs/project.ts";
 import { checkpointIdSchema } from "../workdirs/workdirs.ts";
 import { entitySchema, layoutSchema } from "./workspace.ts";
 
@@ -121,6 +122,9 @@ export const chatSummarySchema = z.object({
   cwd: z.string().nullable(),
   pool: poolSchema.nullable(),
   checkpoints: z.boolean(),
+  /** The project that its files came from, and whether it works in a copy of that. */
+  project: projectSchema.optional(),
+  copy: z.literal(true).optional(),
   /** `running` while a turn is open; otherwise how the last one ended. */
   status: chatStatusSchema,
   /** What a running turn waits for, if this source knows. */

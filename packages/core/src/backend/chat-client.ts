@@ -9,6 +9,7 @@ import { type StoreKnowledge, storeKnowledgeSchema, type TurnReport } from "./le
 import { approvalModeSchema, attachmentSchema, grantSchema, promptSchema } from "../chat/prompt.ts";
 import { trustPolicySchema } from "../definition/trust-profile.ts";
 import { toolSpecSchema } from "../chat/tool.ts";
+import type { Copies } from "../workdirs/project.ts";
 import { sessionKeySchema, type Workdirs } from "../workdirs/workdirs.ts";
 
 export interface Batch {
@@ -168,6 +169,8 @@ export interface ChatClient {
   readonly roots?: string[];
   /** Absent if the client's machine does not share its files. */
   readonly workdirs?: Workdirs;
+  /** Absent if that machine neither sends projects nor keeps copies of them. */
+  readonly copies?: Copies;
   /** Resolves once the client can be reached. Until then, `onWait` is told what is known of why not. */
   info(signal?: AbortSignal, onWait?: (detail: string) => void): Promise<ClientInfo>;
   /** Returns at once, so that the first prompt can travel with the request. */

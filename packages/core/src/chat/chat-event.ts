@@ -6,6 +6,7 @@ import { jsonSchema } from "../support/json.ts";
 import { poolSchema } from "./pool.ts";
 import { grantSchema, promptSchema } from "./prompt.ts";
 import { trustPolicySchema } from "../definition/trust-profile.ts";
+import { captureSchema } from "../workdirs/project.ts";
 import { checkpointIdSchema, momentSchema } from "../workdirs/workdirs.ts";
 
 const id = z.string().min(1).max(512);
@@ -201,7 +202,11 @@ const eventBodySchema = z.discriminatedUnion("type", [
     cwd: z.string().nullable(),
     /** Set if the files came along. `cwd` is where they went, and this what the user has asked for. */
     carried: z.object({ askedCwd: z.string().nullable() }).optional(),
+    /** The chat works in a copy of its project. `cwd` is null until that has been made. */
+    copy: z.literal(true).optional(),
   }),
+  /** The chat's project, as it was captured. The chat's checkpoints build on its packs. */
+  event("project.sent", captureSchema.shape),
   /** While a chat has a `pool`, a null `worker` means that it has none yet. */
   event("chat.configured", { pool: poolSchema.nullable(), checkpoints: z.boolean() }),
   /** `size` is that of the chat's checkpoint log with it. One with no `moment` was taken for a move. */

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { checkpointIdSchema, type Restored, sessionKeySchema } from "./workdirs.ts";
+
+const path = z.string().max(4096);
+
+/** An immutable file of git objects, named by the SHA-256 of its bytes. All chats of a project share it. */
+export const packSchema = z.object({
+  id: z.string().regex(/^[0-9a-f]{64}$/),
+  size: z.int().positive(),
+});
+export type Pack = z.infer<typeof packSchema>;
+
+/** A directory of the user's, of which chats get copies. */
+export const projectSchema = z.object({
+  /** The same for every capture of one directory on one machine. */
+  id: z.string().regex(/^[0-9a-f]{32}$/),
+  /** The real path of its repository's root, or of the directory if it is in no repository. */
+  path,
+  /** The name of its machine. */
+  host: z.string().max(256),
+  /** Set by the source, if that machine is one of its workers. */
+  worker: z.string().max(256).optional(),
+  /** Where below `path` the chat starts, with forward slashes. Empty for `path` itself. */
+  subdirectory: path,
+  /** Absent without git, or with a detached HEAD. */
+  branch: z.string().max(1000).optional(),
+});
+export type Project = z.infer<typeof projectSchema>;
+
+/** A checkpoint that is whole, given its packs. */
+export const packedCheckpointSchema = z.object({
+  id: checkpointIdSchema,
+  packs: z.array(packSchema).max(512),
+});
+export type PackedCheckpoint = z.infer<typeof packedCheckpointSchema>;
+
+/** A project as it was at one moment. Any number of chats can start from it. */
+export const captureSchema = packedCheckpointSchema.extend({ project: projectSchema });
+export type Capture = z.infer<typeof captureSchema>;
+
+export const captureRequestSchema = z.object({
+  /** On a worker, it is found as a chat's `cwd` is: null for the first root. */
+  path: path.nullable(),
+});
+export type CaptureRequest = z.infer<typeof captureRequestSchema>;
+
+export const adoptRequestSchema = z.object({
+  key: sessionKeySchema,
+  /** What the chat's checkpoints build on, the oldest first. */
+  bases: z.array(packedCheckpointSchema).min(1).max(256),
+});
+export type AdoptRequest = z.infer<typeof adoptRequestSchema>;
+
+export const copyRequestSchema = adoptRequestSchema.extend({
+  project: projectSchema,
+  /** The checkpoint that the copy is to hold: one of `bases`, or one in the chat's log. */
+  id: checkpointIdSchema,
+});
+export type CopyRequest = z.infer<typeof copyRequestSchema>;
+
+/** The bytes of a pack, from offset `from` to its end. */
+export type PackReader = (
+  pack: Pack,
+  from: number,
+  signal: AbortSignal,
+) => AsyncIterable<Uint8Array>;
+
+/** What a machine may lack. It reads only that, so a transfer that was cut goes on where it stopped. */
+export interface Supply {
+  readPack: PackReader;
+  /** The chat's checkpoint log. */
+  log: AsyncIterable<Uint8Array>;
+}
+
+/** The projects on one machine, and the copies that its chats work in. Each call is safe to make again. */
+export interface Copies {
+  /** Changes nothing in the project. Throws `limit_exceeded` before it has packed anything. */
+  capture(request: CaptureRequest, signal: AbortSignal): Promise<Capture>;
+  /** For the packs of a recent `capture` on this machine, and no others. */
+  readPack: PackReader;
+  /** Whether the chat has a whole copy here. One that has is not evicted in the next minutes. */
+  has(key: string, signal: AbortSignal): Promise<boolean>;
+  /** Makes the chat's copy, or brings it to checkpoint `id`. The result's `cwd` is in the project's `subdirectory`. */
+  make(request: CopyRequest, supply: Supply, signal: AbortSignal): Promise<Restored>;
+  /** Takes in what a chat's checkpoints build on, so that they can be restored or merged here. */
+  adopt(request: AdoptRequest, readPack: PackReader, signal: AbortSignal): Promise<void>;
+}
