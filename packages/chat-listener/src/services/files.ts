@@ -70,7 +70,9 @@ export function workdirsOver(peer: Peer): Workdirs {
       answerTo({ type: "survey", request }, surveySchema, signal, log),
     saves: (signal) => answerTo({ type: "saves" }, z.array(saveSchema), signal),
     recover: (request, signal) => answerTo({ type: "recover", request }, recoveredSchema, signal),
-    discard: async (id, signal) => void (await answerTo({ type: "discard", id }, z.null(), signal)),
+    async discard(id, signal) {
+      await answerTo({ type: "discard", id }, z.null(), signal);
+    },
   };
 }
 
