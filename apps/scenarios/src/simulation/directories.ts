@@ -57,7 +57,7 @@ export class Directories implements Workdirs {
   }
 
   async take(key: string, cwd: string | null, moment: Moment): Promise<void> {
-    if (moment.at === "cut") this.#taken.get(key)?.delete(nameOf(moment));
+    if (moment.at !== "start") this.#taken.get(key)?.delete(nameOf(moment));
     this.#snapshotAt(key, cwd, moment);
     this.#uncollected.add(key);
     await this.#work();

@@ -185,3 +185,16 @@ test.for([
     expect({ holds, origin, paths: lacking.paths }).toEqual(expected);
   },
 );
+
+test("a turn's end shows all of its edits, though a copy of the store asked for it early", async () => {
+  const moment = { turnId: "turn", at: "end" } as const;
+  const collect = async () => {
+    const pieces = here.checkpoint({ key, cwd: "project", moment }, signal);
+    for (let piece = await pieces.next(); ; piece = await pieces.next())
+      if (piece.done) return piece.value;
+  };
+  const early = await collect();
+  sh("echo later > project/mine");
+  await here.take(key, "project", moment);
+  expect(await collect()).not.toBe(early);
+});

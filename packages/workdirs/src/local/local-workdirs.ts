@@ -84,8 +84,9 @@ export class LocalWorkdirs implements HostedWorkdirs {
   ): Promise<void> {
     const { taken } = this.#track(key);
     const name = nameOf(moment);
-    // The source may have asked first. A turn that goes on here after a cut has had its start.
-    if (!taken.has(name) || moment.at === "cut") {
+    // A turn's first start is the one that counts. Its end is taken anew, since a source with a copy
+    // of the store may have asked for that while the turn was still running.
+    if (!taken.has(name) || moment.at !== "start") {
       // A turn's last batch leaves first, so that the turn's end does not wait for the snapshot's start.
       const ready = Promise.allSettled([after, moment.at === "end" ? setImmediate() : undefined]);
       const id = ready.then(() => this.#snapshot(key, cwd));
