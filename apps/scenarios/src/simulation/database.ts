@@ -74,7 +74,10 @@ export class Database {
    */
   nextCommit(matches: (commit: Commit) => boolean, maxMs: number, error?: Error): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
-    const disarm = () => void (this.#traps.delete(trap) && resolve());
+    const disarm = () => {
+      this.#traps.delete(trap);
+      resolve();
+    };
     const trap = (commit: Commit) => {
       if (!matches(commit)) return;
       disarm();

@@ -35,7 +35,8 @@ test.skipIf(SEED)(`${SEEDS} seeds keep the guarantees`, { timeout: 0 }, async ()
     if (failure) failures.push(`SEED=${seed} ${failure}`);
     for (const kind of trace.reached) seedsWith[kind] = (seedsWith[kind] ?? 0) + 1;
   }
-  if (process.env.SEEDS) console.table(Object.fromEntries(Object.entries(seedsWith).sort()));
+  const tally = Object.entries(seedsWith).map(([kind, count]) => `${kind}: ${count}\n`);
+  if (process.env.SEEDS) process.stdout.write(tally.sort().join(""));
   expect(failures).toEqual([]);
   const isRare = (kind: string) => (seedsWith[kind] ?? 0) < Number(SEEDS) / 400;
   expect([...Object.keys(operations), ...states].filter(isRare)).toEqual([]);
