@@ -196,6 +196,47 @@ describe.each(backEndNames)("on %s", async (backEnd) => {
       },
     );
 
+    test.for(["stopped", "closed"])(
+      "an approved call that waits for a lease does not start once its chat is %s",
+      async (how) => {
+        model.enqueue(call(nameOf("careful_note"), { word: "late" }));
+        const over = Promise.withResolvers<unknown>();
+        const beforeTool = async () => {
+          if (chat.all("approval.requested").length === 0) return;
+          if (how === "closed") return over.resolve(chat[Symbol.asyncDispose]());
+          chat.send({ type: "abort", id: "abort", turnId: "one" });
+          over.resolve(chat.ended("one"));
+        };
+        await using chat = await new DrivenChat(subject).open({ agent: declared, beforeTool });
+        chat.send({ ...prompt, notes: [], approve: "ask" });
+        const { requestId } = await chat.first("approval.requested");
+        const answer = { approved: true };
+        chat.send({ type: "approval.answer", id: "yes", turnId: "one", requestId, answer });
+        await over.promise;
+        expect(noted).toEqual([]);
+      },
+    );
+
+    if (backEnd === "github-copilot")
+      test.for([undefined, "Not now."])(
+        "a denial (%s) also denies the parallel calls that wait",
+        async (feedback) => {
+          const notes = ["a", "b"].map((word) => ({ name: "careful_note", input: { word } }));
+          const shell = { name: "bash", input: { command: "touch c", description: "Writes" } };
+          model.enqueue({ toolCalls: [...notes, shell] }, "Sorry.");
+          await using chat = await new DrivenChat(subject).open({ agent: declared });
+          chat.send({ ...prompt, notes: [], approve: "ask" });
+          await expect.poll(() => chat.all("approval.requested")).toHaveLength(3);
+          const { requestId } = await chat.first("approval.requested");
+          const answer = { approved: false, feedback };
+          chat.send({ type: "approval.answer", id: "no", turnId: "one", requestId, answer });
+          await chat.ended("one");
+          expect(chat.all("tool.ended")).toMatchObject(Array(3).fill({ status: "denied" }));
+          expect(model.requests).toHaveLength(feedback ? 2 : 1);
+          if (feedback) expect(lastSeen()).toContain(feedback);
+        },
+      );
+
     if (hasSubagents)
       test("tightening holds for a sub-agent that is already at work", async () => {
         await using chat = await new DrivenChat(subject).open();

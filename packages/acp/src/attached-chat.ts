@@ -99,7 +99,7 @@ export class AttachedChat implements AsyncDisposable {
     if (agent.isCopilot && !agent.repositoryHooks) await refuseRepositoryCommands(cwd);
 
     await using resources = new AsyncDisposableStack();
-    const place = { cwd: cwd, mcpServers: await this.#bridge(process, resources) };
+    const place = { cwd, mcpServers: await this.#bridge(process, resources) };
     const last =
       journal.settled && journal.session?.agent === agent.name ? journal.session.id : undefined;
     const lastReply = journal.messages.findLast(({ role }) => role === "assistant")?.text;
@@ -120,7 +120,7 @@ export class AttachedChat implements AsyncDisposable {
     const resumed = journal.id !== undefined;
     const sessionId = journal.id ?? crypto.randomUUID();
     if (!resumed) this.write({ type: "chat", id: sessionId });
-    this.emit({ type: "session.opened", sessionId, resumed, cwd: cwd });
+    this.emit({ type: "session.opened", sessionId, resumed, cwd });
     return session;
   }
 

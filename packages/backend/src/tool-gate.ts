@@ -21,6 +21,8 @@ export interface GatedCall {
   input: Json;
   /** Resolves once no crash can erase the call from the model's history. Nobody acts on it before. */
   stored?: () => Promise<void>;
+  /** The user's no to a call also denies those of its group that wait for an answer. */
+  group?: string;
 }
 
 /** What looking at a call has shown. With neither field, it is harmless. */
@@ -87,7 +89,7 @@ export class ToolGate {
 
   /** Runs one of the chat's tools if it may. For a tool of the back end's own, pass its `plan`. */
   async run(call: GatedCall, plan = async () => this.#planOf(call)): Promise<StepResult> {
-    const { callId } = call;
+    const { callId, group } = call;
     const signal = this.#signal;
     const forbidden = this.#shut ? notRun : this.#forbidden(call);
     if (forbidden) return forbidden;
@@ -98,7 +100,7 @@ export class ToolGate {
     } catch (error) {
       return signal.aborted ? notRun : { status: "failed", output: messageOf(error) };
     }
-    const refused = (await this.wait()) ?? (await this.approve({ callId }, step))?.result;
+    const refused = (await this.wait()) ?? (await this.approve({ callId, group }, step))?.result;
     if (refused) return refused;
     const show = (text: string) => this.#turn.emit({ type: "tool.output", callId, text });
     const context = { chatId: this.#chat.request.chatId, turnId: this.#turn.id, callId, signal };
@@ -128,7 +130,7 @@ export class ToolGate {
 
   /** Applies the turn's mode and grants to a verdict, and asks the user if those leave it open. */
   async approve(
-    { callId, stored }: Partial<Pick<GatedCall, "callId" | "stored">>,
+    { callId, stored, group }: Partial<GatedCall>,
     { denial, question }: Verdict,
   ): Promise<Refusal | undefined> {
     if (denial !== undefined) return { result: denied(denial) };
@@ -140,7 +142,7 @@ export class ToolGate {
       if (stored && mode() === "ask") await abortable(stored(), this.#signal);
       if (mode() === "all") return undefined;
       if (mode() === "none") return { result: denied(nobodyToAsk) };
-      const answer = await turn.askUser(callId, question, this.#signal);
+      const answer = await turn.askUser({ callId, group }, question, this.#signal);
       if (!answer.approved) return { result: rejection(answer), answer };
       if (answer.always) turn.grants.push(question);
       if (callId !== undefined) this.#approved.set(callId, [...earlier, question]);

@@ -12,6 +12,11 @@ import { abortable } from "@farhand/core/support";
 export type PromptCommand = Extract<Command, { type: "prompt" }>;
 export type Steer = Extract<Command, { type: "steer" }>;
 
+interface OpenQuestion {
+  group?: string;
+  resolve: (answer: ApprovalAnswer) => void;
+}
+
 /** One turn as its source sees it: the prompt, what the source has said since, and the way to answer. */
 export class Turn {
   readonly id: string;
@@ -25,7 +30,7 @@ export class Turn {
   readonly #emit: (event: ClientEvent) => void;
   readonly #stopped = new AbortController();
   readonly #results = new Map<string, (result: ToolResult) => void>();
-  readonly #answers = new Map<string, (answer: ApprovalAnswer) => void>();
+  readonly #questions = new Map<string, OpenQuestion>();
   #approve: ApprovalMode;
   #ended = false;
 
@@ -77,7 +82,7 @@ export class Turn {
       case "tool.result":
         return this.#results.get(command.callId)?.(command.result);
       case "approval.answer":
-        return this.#answers.get(command.requestId)?.(command.answer);
+        return this.#answer(command.requestId, command.answer);
     }
   }
 
@@ -89,10 +94,25 @@ export class Turn {
   }
 
   /** For `ToolGate`: puts a question to the user, whatever the mode. */
-  askUser(callId: string | undefined, question: ApprovalQuestion, signal: AbortSignal) {
+  askUser(
+    { callId, group }: { callId?: string; group?: string },
+    question: ApprovalQuestion,
+    signal: AbortSignal,
+  ) {
     const requestId = crypto.randomUUID();
-    const answer = new Promise<ApprovalAnswer>((resolve) => this.#answers.set(requestId, resolve));
+    const answer = new Promise<ApprovalAnswer>((resolve) =>
+      this.#questions.set(requestId, { group, resolve }),
+    );
     this.emit({ type: "approval.requested", requestId, callId, ...question });
-    return abortable(answer, signal).finally(() => this.#answers.delete(requestId));
+    return abortable(answer, signal).finally(() => this.#questions.delete(requestId));
+  }
+
+  #answer(requestId: string, answer: ApprovalAnswer): void {
+    const asked = this.#questions.get(requestId);
+    asked?.resolve(answer);
+    if (answer.approved || asked?.group === undefined) return;
+    const feedback = answer.feedback && `Of a parallel call, they said: ${answer.feedback}`;
+    for (const { group, resolve } of this.#questions.values())
+      if (group === asked.group) resolve({ approved: false, feedback });
   }
 }

@@ -78,7 +78,11 @@ export class CopilotTurn {
     });
     turn.onSteer = () => this.#takeSteers();
     this.#takeSteers();
-    onAbort(turn.signal, () => void (this.ended.aborted || this.#abort()));
+    onAbort(turn.signal, () => {
+      // The turn ends only once the runtime has stopped, and no tool may start meanwhile.
+      gate.halt();
+      if (!this.ended.aborted) void this.#abort();
+    });
   }
 
   get ended(): AbortSignal {

@@ -14,6 +14,12 @@ import type { SdkSession } from "./sdk.ts";
 
 type Answer = (session: SdkSession) => Promise<unknown>;
 
+/** What the gate needs of a request, apart from what it asks for. */
+interface Asking {
+  stored: () => Promise<void>;
+  group: string;
+}
+
 /** Something that the runtime has asked, and waits for. It is kept until the turn ends. */
 interface Request {
   callId: string | undefined;
@@ -77,11 +83,11 @@ export class TurnRequests {
     const { adapter } = this.#options;
     if (event.type === "external_tool.requested") {
       const callId = adapter.claim(event);
-      this.#take(event, callId, (stored) => this.#runTool(event, callId, stored));
+      this.#take(event, callId, (asking) => this.#runTool(event, callId, asking));
     } else if (event.type === "permission.requested" && !event.data.resolvedByHook) {
       const { toolCallId } = event.data.permissionRequest;
       const callId = toolCallId && adapter.callId(toolCallId, event.agentId);
-      this.#take(event, callId, (stored) => this.#permit(event, callId, stored));
+      this.#take(event, callId, (asking) => this.#permit(event, callId, asking));
     } else if (event.type === "external_tool.completed" || event.type === "permission.completed") {
       const request = this.#requests.get(event.data.requestId);
       if (request) request.completed = true;
@@ -91,7 +97,7 @@ export class TurnRequests {
   #take(
     { data: { requestId }, agentId }: ExternalToolRequestedEvent | PermissionRequestedEvent,
     callId: string | undefined,
-    decide: (stored: () => Promise<void>) => Promise<Answer>,
+    decide: (asking: Asking) => Promise<Answer>,
   ): void {
     if (this.#requests.has(requestId)) return;
     const request: Request = { callId, fromSubagent: agentId !== undefined };
@@ -102,7 +108,8 @@ export class TurnRequests {
         this.#pursue(request);
       });
     void this.#options.call(async () => {
-      request.answer = await decide(stored);
+      // After a no the runtime denies that agent's other requests for permission, but not those for tools.
+      request.answer = await decide({ stored, group: agentId ?? "main" });
       // A restarted runtime may have lost the request.
       if (this.#requests.has(requestId)) this.#pursue(request);
     });
@@ -124,10 +131,10 @@ export class TurnRequests {
   async #runTool(
     { data: { requestId, toolName: name, arguments: given } }: ExternalToolRequestedEvent,
     callId: string,
-    stored: () => Promise<void>,
+    asking: Asking,
   ): Promise<Answer> {
     const input = (given ?? {}) as Json;
-    const result = await this.#options.gate.run({ callId, name, input, stored });
+    const result = await this.#options.gate.run({ callId, name, input, ...asking });
     return async ({ rpc }) => {
       const prompt = result.clearContext;
       if (prompt !== undefined) await rpc.history.clearContext({ prompt });
@@ -138,7 +145,7 @@ export class TurnRequests {
   async #permit(
     { data: { requestId, permissionRequest: asked }, agentId }: PermissionRequestedEvent,
     callId: string | undefined,
-    stored: () => Promise<void>,
+    asking: Asking,
   ): Promise<Answer> {
     const { chat, turn, gate, hook, adapter, emit } = this.#options;
     const isAboutPath = asked.kind === "read" || asked.kind === "write";
@@ -146,7 +153,7 @@ export class TurnRequests {
     const verdict = question
       ? { question }
       : await judgePermission(asked, turn.approve, chat.paths);
-    const refusal = await gate.approve({ callId, stored }, verdict);
+    const refusal = await gate.approve({ callId, ...asking }, verdict);
     // The runtime would go on after a bare no to its hook, unlike after others, so its turn is interrupted.
     const interrupts = refusal?.result.endsTurn && asked.kind === "hook" && agentId === undefined;
     return ({ rpc }) => {
