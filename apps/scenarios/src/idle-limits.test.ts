@@ -92,7 +92,7 @@ test.for([
       status: "failed",
       error: {
         code: "invalid_input",
-        message: expect.stringContaining(`Did you mean "${meant}"?`),
+        message: expect.stringContaining(`Did you mean ${JSON.stringify(meant)}?`),
       },
     });
     expect(remote.model.requests).toHaveLength(asked);
