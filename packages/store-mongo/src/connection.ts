@@ -14,7 +14,8 @@ import { checkServer, type Collections, collectionsOf, ensureFormat } from "./fo
 
 export type Write = AnyClientBulkWriteModel<Document>;
 
-export interface Transaction {
+/** The collections, and the session that each call on them must be given. */
+export interface Transaction extends Collections {
   session: ClientSession;
   deadline: Deadline;
 }
@@ -27,6 +28,7 @@ export class Connection {
   readonly collections: Collections;
   readonly #client: MongoClient;
   readonly #closed = new AbortController();
+  readonly closed: AbortSignal = this.#closed.signal;
   #closing: Promise<void> | undefined;
 
   private constructor(client: MongoClient, collections: Collections) {
@@ -45,10 +47,6 @@ export class Connection {
       await connection.close();
       throw error;
     }
-  }
-
-  get closed(): AbortSignal {
-    return this.#closed.signal;
   }
 
   /** The primary's place in its log of operations. */
@@ -74,11 +72,10 @@ export class Connection {
    */
   transact<T>(task: (transaction: Transaction) => Promise<T>): Promise<T> {
     return this.call((deadline) =>
-      this.#client.withSession((session) =>
-        session.withTransaction(() => this.#attempt(task, { session, deadline }), {
-          readConcern: { level: "snapshot" },
-        }),
-      ),
+      this.#client.withSession((session) => {
+        const attempt = () => this.#attempt(task, { ...this.collections, session, deadline });
+        return session.withTransaction(attempt, { readConcern: { level: "snapshot" } });
+      }),
     );
   }
 

@@ -1,4 +1,5 @@
-import { FarhandError, messageOf } from "@farhand/core";
+import { messageOf } from "@farhand/core";
+import { databaseDown } from "./failure.ts";
 
 const baseMs = 5000;
 /** 4 MiB a second. A server that is slower than this counts as unavailable. */
@@ -9,15 +10,12 @@ export class Deadline implements Disposable {
   /** The last failure that was retried, which says more than a timeout does. */
   lastFailure: unknown;
   readonly #controller = new AbortController();
+  readonly signal: AbortSignal = this.#controller.signal;
   readonly #startedAt = performance.now();
   #timer: NodeJS.Timeout | undefined;
 
   constructor() {
     this.allow(0);
-  }
-
-  get signal(): AbortSignal {
-    return this.#controller.signal;
   }
 
   get elapsedMs(): number {
@@ -39,11 +37,6 @@ export class Deadline implements Disposable {
   #expire(): void {
     const cause = this.lastFailure;
     const reason = cause ? messageOf(cause) : `no answer in ${Math.round(this.elapsedMs / 1000)} s`;
-    this.#controller.abort(
-      new FarhandError("store_unavailable", `MongoDB is unavailable: ${reason}`, {
-        cause,
-        reason: "database_down",
-      }),
-    );
+    this.#controller.abort(databaseDown(reason, cause));
   }
 }

@@ -1,7 +1,9 @@
 import type { EventPage, PreparedCommit } from "@farhand/core/store";
-import type { Collection, ObjectId } from "mongodb";
+import type { ObjectId } from "mongodb";
 import type { Transaction, Write } from "./connection.ts";
 import type { EventDocument } from "./format.ts";
+
+// The `events` collection. `chat` is a chat's key.
 
 /** In UTF-16 code units, so at most 3 MiB of UTF-8. */
 const partLength = 1024 * 1024;
@@ -18,37 +20,32 @@ function split(json: string): string[] {
   return parts;
 }
 
-/** The `events` collection. `chat` is a chat's key. */
-export class EventDocuments {
-  readonly #events: Collection<EventDocument>;
+export function eventWrites(
+  { events }: Transaction,
+  chat: ObjectId,
+  commit: PreparedCommit,
+): Write[] {
+  return commit.events.flatMap((event) =>
+    split(event.json).map((json, part, { length: parts }) => ({
+      namespace: events.namespace,
+      name: "insertOne",
+      document: { chat, seq: event.seq, part, parts, json } satisfies EventDocument,
+    })),
+  );
+}
 
-  constructor(events: Collection<EventDocument>) {
-    this.#events = events;
-  }
-
-  toWrites(chat: ObjectId, events: PreparedCommit["events"]): Write[] {
-    return events.flatMap((event) =>
-      split(event.json).map((json, part, { length: parts }) => ({
-        namespace: this.#events.namespace,
-        name: "insertOne",
-        document: { chat, seq: event.seq, part, parts, json } satisfies EventDocument,
-      })),
-    );
-  }
-
-  async fill({ session, deadline }: Transaction, chat: ObjectId, page: EventPage): Promise<void> {
-    const documents = this.#events.find(
-      { chat, seq: { $gt: page.after, $lte: page.after + page.limit } },
-      { session, sort: { seq: 1, part: 1 }, batchSize: Math.min(page.limit, 10_000) + 1 },
-    );
-    let text = "";
-    for await (const { part, parts, json } of documents) {
-      text += json;
-      if (part === 0 && parts > 1) deadline.allow(parts * partLength * 3);
-      if (part < parts - 1) continue;
-      page.add(text);
-      if (page.isFull) break;
-      text = "";
-    }
+export async function fillPage(tx: Transaction, chat: ObjectId, page: EventPage): Promise<void> {
+  const documents = tx.events.find(
+    { chat, seq: { $gt: page.after, $lte: page.after + page.limit } },
+    { session: tx.session, sort: { seq: 1, part: 1 }, batchSize: Math.min(page.limit, 10_000) + 1 },
+  );
+  let text = "";
+  for await (const { part, parts, json } of documents) {
+    text += json;
+    if (part === 0 && parts > 1) tx.deadline.allow(parts * partLength * 3);
+    if (part < parts - 1) continue;
+    page.add(text);
+    if (page.isFull) break;
+    text = "";
   }
 }

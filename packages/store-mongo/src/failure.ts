@@ -42,10 +42,11 @@ export function explain(cause: unknown): FarhandError {
     const message = "The commit does not fit in MongoDB's cache. Raise --wiredTigerCacheSizeGB.";
     return new FarhandError("store_unavailable", message, { cause });
   }
-  return isOutage(cause)
-    ? new FarhandError("store_unavailable", `MongoDB is unavailable: ${reason}`, {
-        cause,
-        reason: "database_down",
-      })
-    : new FarhandError("internal", `The MongoDB store failed: ${reason}`, { cause });
+  if (isOutage(cause)) return databaseDown(reason, cause);
+  return new FarhandError("internal", `The MongoDB store failed: ${reason}`, { cause });
+}
+
+export function databaseDown(why: string, cause: unknown): FarhandError {
+  const message = `MongoDB is unavailable: ${why}`;
+  return new FarhandError("store_unavailable", message, { cause, reason: "database_down" });
 }

@@ -1,7 +1,7 @@
 import { FarhandError } from "@farhand/core";
 import type { StoredChat, StoredEntry, StoredRecord } from "@farhand/core/store";
 import { checkFormat } from "@farhand/core/support";
-import type { Binary, Collection, Db, ObjectId } from "mongodb";
+import type { Binary, Db, ObjectId } from "mongodb";
 
 const formatVersion = 1;
 /** MongoDB 8.0, the first that writes to several collections in one command. */
@@ -38,26 +38,18 @@ interface RecordDocument extends StoredRecord {
   collection: string;
 }
 
-export interface Collections {
-  chats: Collection<ChatDocument>;
-  events: Collection<EventDocument>;
-  entries: Collection<EntryDocument>;
-  chunks: Collection<ChunkDocument>;
-  records: Collection<RecordDocument>;
-  /** The keys of deleted chats whose documents are still to be removed. */
-  trash: Collection<{ _id: ObjectId }>;
-}
-
-export function collectionsOf(database: Db): Collections {
+export function collectionsOf(database: Db) {
   return {
-    chats: database.collection("chats"),
-    events: database.collection("events"),
-    entries: database.collection("entries"),
-    chunks: database.collection("chunks"),
-    records: database.collection("records"),
-    trash: database.collection("trash"),
+    chats: database.collection<ChatDocument>("chats"),
+    events: database.collection<EventDocument>("events"),
+    entries: database.collection<EntryDocument>("entries"),
+    chunks: database.collection<ChunkDocument>("chunks"),
+    records: database.collection<RecordDocument>("records"),
+    /** The keys of deleted chats whose documents are still to be removed. */
+    trash: database.collection<{ _id: ObjectId }>("trash"),
   };
 }
+export type Collections = ReturnType<typeof collectionsOf>;
 
 export async function checkServer(database: Db): Promise<void> {
   const hello = await database.command({ hello: 1 });
@@ -79,12 +71,11 @@ export async function checkServer(database: Db): Promise<void> {
 
 /** Creates whatever is missing. Safe to repeat, and to run in several processes at once. */
 export async function ensureFormat(database: Db): Promise<void> {
-  const collections = collectionsOf(database);
   if ((await identify(database)) === "blank") {
     const update = { $setOnInsert: { version: formatVersion } };
     await markersOf(database).updateOne({ _id: "format" }, update, { upsert: true });
   }
-  const { chats, events, entries, chunks, records, trash } = collections;
+  const { chats, events, entries, chunks, records, trash } = collectionsOf(database);
   await Promise.all([
     chats.createIndexes([
       { key: { updatedAt: -1, _id: -1 } },

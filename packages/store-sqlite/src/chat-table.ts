@@ -8,8 +8,10 @@ import {
 } from "@farhand/core/store";
 import type { Connection } from "./connection.ts";
 
+// The `chats` table, with its `metas`.
+
 /** `key` is the number by which the other tables refer to the chat. */
-export type KeyedHead = ChatHead & { key: number };
+type KeyedHead = ChatHead & { key: number };
 
 interface ChatRow extends Omit<KeyedHead, "active" | "lease" | "files">, Lease {
   active: number;
@@ -27,92 +29,62 @@ function toHead(row: ChatRow): KeyedHead {
   };
 }
 
-/** The `chats` table, with its `metas`. */
-export class ChatTable {
-  readonly #sql: Connection;
+function toRow({ active, lease, files: { count: fileCount, nextInode }, ...rest }: ChatHead) {
+  return { ...rest, ...lease, active: Number(active), fileCount, nextInode };
+}
 
-  constructor(connection: Connection) {
-    this.#sql = connection;
-  }
+export function find(sql: Connection, id: string): KeyedHead | undefined {
+  checkNames({ id });
+  const row = sql.get<ChatRow>("SELECT * FROM chats WHERE id = ?", id);
+  return row && toHead(row);
+}
 
-  find(id: string): KeyedHead | undefined {
-    checkNames({ id });
-    const row = this.#sql.get<ChatRow>("SELECT * FROM chats WHERE id = ?", id);
-    return row && toHead(row);
-  }
+export function requireHead(sql: Connection, id: string): KeyedHead {
+  const chat = find(sql, id);
+  if (!chat) throw chatNotFound(id);
+  return chat;
+}
 
-  require(id: string): KeyedHead {
-    const chat = this.find(id);
-    if (!chat) throw chatNotFound(id);
-    return chat;
-  }
+export function withMeta(sql: Connection, chat: KeyedHead): StoredChat {
+  const row = sql.get<{ meta: string }>("SELECT meta FROM metas WHERE chat = ?", chat.key);
+  if (!row) throw chatNotFound(chat.id);
+  return { ...chat, meta: row.meta };
+}
 
-  withMeta(chat: KeyedHead): StoredChat {
-    const row = this.#sql.get<{ meta: string }>("SELECT meta FROM metas WHERE chat = ?", chat.key);
-    if (!row) throw chatNotFound(chat.id);
-    return { ...chat, meta: row.meta };
-  }
+export function scan(sql: Connection, { after, active, count }: ChatScan): StoredChat[] {
+  const rows = sql.all<ChatRow>(
+    `SELECT * FROM chats
+     WHERE (updatedAt, id) < (?, ?) ${active === undefined ? "" : `AND active = ${Number(active)}`}
+     ORDER BY updatedAt DESC, id DESC LIMIT ?`,
+    after.updatedAt,
+    after.id,
+    count,
+  );
+  return rows.map((row) => withMeta(sql, toHead(row)));
+}
 
-  scan({ after, active, count }: ChatScan): StoredChat[] {
-    const rows = this.#sql.all<ChatRow>(
-      `SELECT * FROM chats
-       WHERE (updatedAt, id) < (?, ?) ${active === undefined ? "" : `AND active = ${Number(active)}`}
-       ORDER BY updatedAt DESC, id DESC LIMIT ?`,
-      after.updatedAt,
-      after.id,
-      count,
-    );
-    return rows.map((row) => this.withMeta(toHead(row)));
-  }
+export function insert(sql: Connection, { meta, ...head }: StoredChat): void {
+  const row = `NULL, $id, $createdAt, $updatedAt, $lastSeq, $lastCommitId, $active,
+    $owner, $epoch, $expiresAt, $fileCount, $nextInode`;
+  sql.run(`INSERT INTO chats VALUES (${row})`, toRow(head));
+  sql.run("INSERT INTO metas VALUES (last_insert_rowid(), ?)", meta);
+}
 
-  insert({ id, createdAt, updatedAt, lastSeq, lastCommitId, ...chat }: StoredChat): void {
-    this.#sql.run(
-      "INSERT INTO chats VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      id,
-      createdAt,
-      updatedAt,
-      lastSeq,
-      lastCommitId,
-      Number(chat.active),
-      chat.lease.owner,
-      chat.lease.epoch,
-      chat.lease.expiresAt,
-      chat.files.count,
-      chat.files.nextInode,
-    );
-    this.#sql.run("INSERT INTO metas VALUES (last_insert_rowid(), ?)", chat.meta);
-  }
+/** Writes what a commit can change. */
+export function advance(sql: Connection, key: number, head: ChatHead, meta?: string): void {
+  const columns = `updatedAt = $updatedAt, lastSeq = $lastSeq, lastCommitId = $lastCommitId,
+    active = $active, fileCount = $fileCount, nextInode = $nextInode`;
+  sql.run(`UPDATE chats SET ${columns} WHERE key = ?`, toRow(head), key);
+  if (meta !== undefined) sql.run("UPDATE metas SET meta = ? WHERE chat = ?", meta, key);
+}
 
-  /** Writes what a commit can change. */
-  advance(key: number, head: ChatHead, meta: string | undefined): void {
-    this.#sql.run(
-      `UPDATE chats
-       SET updatedAt = ?, lastSeq = ?, lastCommitId = ?, active = ?, fileCount = ?, nextInode = ?
-       WHERE key = ?`,
-      head.updatedAt,
-      head.lastSeq,
-      head.lastCommitId,
-      Number(head.active),
-      head.files.count,
-      head.files.nextInode,
-      key,
-    );
-    if (meta !== undefined) this.#sql.run("UPDATE metas SET meta = ? WHERE chat = ?", meta, key);
-  }
+export function setLease(sql: Connection, key: number, { owner, epoch, expiresAt }: Lease): void {
+  const update = "UPDATE chats SET owner = ?, epoch = ?, expiresAt = ? WHERE key = ?";
+  sql.run(update, owner, epoch, expiresAt, key);
+}
 
-  setLease(key: number, { owner, epoch, expiresAt }: Lease): void {
-    const sql = "UPDATE chats SET owner = ?, epoch = ?, expiresAt = ? WHERE key = ?";
-    this.#sql.run(sql, owner, epoch, expiresAt, key);
-  }
-
-  renewLeases(owner: string, expiresAt: number): string[] {
-    checkNames({ owner });
-    const sql = "UPDATE chats SET expiresAt = ? WHERE owner = ? RETURNING id";
-    return this.#sql.all<{ id: string }>(sql, expiresAt, owner).map(({ id }) => id);
-  }
-
-  /** The foreign keys take the chat's other rows with it. */
-  delete(key: number): void {
-    this.#sql.run("DELETE FROM chats WHERE key = ?", key);
-  }
+export function renewLeases(sql: Connection, owner: string, expiresAt: number): string[] {
+  checkNames({ owner });
+  const update = "UPDATE chats SET expiresAt = ? WHERE owner = ? RETURNING id";
+  return sql.all<{ id: string }>(update, expiresAt, owner).map(({ id }) => id);
 }

@@ -15,8 +15,10 @@ export interface ConnectionOptions {
   maxBytes?: number;
 }
 
+export type Task<T> = (sql: Connection) => T;
+
 interface Group {
-  tasks: (() => unknown)[];
+  tasks: Task<unknown>[];
   /** Undefined unless they were all committed together. */
   results: Promise<unknown[] | undefined>;
 }
@@ -53,7 +55,10 @@ export class Connection {
   #group?: Group;
 
   private constructor(path: string, busyTimeoutMs: number) {
-    this.#database = new DatabaseSync(path, { enableForeignKeyConstraints: true });
+    this.#database = new DatabaseSync(path, {
+      enableForeignKeyConstraints: true,
+      allowUnknownNamedParameters: true,
+    });
     this.#path = path;
     this.#busyTimeoutMs = busyTimeoutMs;
   }
@@ -75,7 +80,7 @@ export class Connection {
   }
 
   /** Runs `task` on one snapshot. */
-  read<T>(task: () => T): Promise<T> {
+  read<T>(task: Task<T>): Promise<T> {
     return this.#retryWhileBusy(() => this.#transact("BEGIN", task));
   }
 
@@ -84,7 +89,7 @@ export class Connection {
    * turn of the event loop share a transaction, and so one flush. If that fails each is run again
    * alone, so a task must do nothing but run statements.
    */
-  async write<T>(task: () => T): Promise<T> {
+  async write<T>(task: Task<T>): Promise<T> {
     const group = (this.#group ??= this.#startGroup());
     const index = group.tasks.push(task) - 1;
     const results = await group.results;
@@ -110,8 +115,9 @@ export class Connection {
     return timer;
   }
 
-  run(sql: string, ...values: SQLInputValue[]): void {
-    this.#prepare(sql).run(...values);
+  /** A row may come first, for the statement to pick its `$name`s from. */
+  run(sql: string, ...values: (SQLInputValue | Record<string, SQLInputValue>)[]): void {
+    this.#prepare(sql).run(...(values as SQLInputValue[]));
   }
 
   // The tables are STRICT, so a row has the types that its query implies.
@@ -157,15 +163,11 @@ export class Connection {
     const run = () => {
       this.#group = undefined;
       return tasks.length > 1
-        ? this.#transact("BEGIN IMMEDIATE", () => tasks.map((task) => task()))
+        ? this.#transact("BEGIN IMMEDIATE", () => tasks.map((task) => task(this)))
         : undefined;
     };
-    return {
-      tasks,
-      results: setImmediate()
-        .then(run)
-        .catch(() => undefined),
-    };
+    const committed = setImmediate().then(run);
+    return { tasks, results: committed.catch(() => undefined) };
   }
 
   #prepare(sql: string): StatementSync {
@@ -174,10 +176,10 @@ export class Connection {
     return statement;
   }
 
-  #transact<T>(begin: string, task: () => T): T {
+  #transact<T>(begin: string, task: Task<T>): T {
     this.run(begin);
     try {
-      const result = task();
+      const result = task(this);
       this.run("COMMIT");
       return result;
     } finally {

@@ -31,9 +31,9 @@ import {
   type VersionedRecord,
 } from "@farhand/core/store";
 import { Listeners } from "@farhand/core/support";
-import { ChatTable } from "./chat-table.ts";
-import { Connection, type ConnectionOptions } from "./connection.ts";
-import { FileTables } from "./file-tables.ts";
+import * as chats from "./chat-table.ts";
+import { Connection, type ConnectionOptions, type Task } from "./connection.ts";
+import { applyPlan, loadEntries, readRange } from "./file-tables.ts";
 import { instanceIdOf } from "./instance.ts";
 
 export interface SqliteStoreOptions extends ConnectionOptions {
@@ -47,16 +47,12 @@ const selectRecords = "SELECT key, version, value FROM records WHERE collection 
 export class SqliteStore implements Store {
   readonly instanceId: string;
   readonly #sql: Connection;
-  readonly #chats: ChatTable;
-  readonly #files: FileTables;
   readonly #clock: Clock;
   readonly #watchers = new Listeners<ChatChange>();
 
   private constructor(connection: Connection, instanceId: string, clock: Clock) {
     this.instanceId = instanceId;
     this.#sql = connection;
-    this.#chats = new ChatTable(connection);
-    this.#files = new FileTables(connection);
     this.#clock = clock;
   }
 
@@ -78,30 +74,31 @@ export class SqliteStore implements Store {
 
   async createChat(id: string, meta: Json): Promise<ChatRecord> {
     const chat = newChat(id, meta, this.#clock.now());
-    await this.#change("written", id, () => {
-      if (this.#chats.find(id)) throw chatExists(id);
-      this.#chats.insert(chat);
+    await this.#change("written", id, (sql) => {
+      if (chats.find(sql, id)) throw chatExists(id);
+      chats.insert(sql, chat);
     });
     return toChatRecord(chat);
   }
 
   getChat(id: string): Promise<ChatRecord | undefined> {
-    return this.#sql.read(() => {
-      const chat = this.#chats.find(id);
-      return chat && toChatRecord(this.#chats.withMeta(chat));
+    return this.#sql.read((sql) => {
+      const chat = chats.find(sql, id);
+      return chat && toChatRecord(chats.withMeta(sql, chat));
     });
   }
 
   async listChats(query: ChatQuery): Promise<{ chats: ChatRecord[]; next?: string }> {
     const scan = toChatScan(query);
-    return toChatPage(scan, await this.#sql.read(() => this.#chats.scan(scan)));
+    return toChatPage(scan, await this.#sql.read((sql) => chats.scan(sql, scan)));
   }
 
   deleteChat(id: string, epoch: number): Promise<void> {
-    return this.#change("deleted", id, () => {
-      const chat = this.#chats.require(id);
+    return this.#change("deleted", id, (sql) => {
+      const chat = chats.requireHead(sql, id);
       checkEpoch(chat, epoch);
-      this.#chats.delete(chat.key);
+      // The foreign keys take the chat's other rows with it.
+      sql.run("DELETE FROM chats WHERE key = ?", chat.key);
     });
   }
 
@@ -113,48 +110,48 @@ export class SqliteStore implements Store {
   }
 
   acquireLease(id: string, owner: string, ttlMs: number, replaces?: string): Promise<ChatRecord> {
-    return this.#change("lease", id, () => {
-      const chat = this.#chats.require(id);
+    return this.#change("lease", id, (sql) => {
+      const chat = chats.requireHead(sql, id);
       const lease = grantLease(chat, { owner, ttlMs, replaces }, this.#clock.now());
-      this.#chats.setLease(chat.key, lease);
-      return toChatRecord(this.#chats.withMeta({ ...chat, lease }));
+      chats.setLease(sql, chat.key, lease);
+      return toChatRecord(chats.withMeta(sql, { ...chat, lease }));
     });
   }
 
   renewLeases(owner: string, ttlMs: number): Promise<string[]> {
-    return this.#sql.write(() =>
-      this.#chats.renewLeases(owner, leaseExpiry(this.#clock.now(), ttlMs)),
+    return this.#sql.write((sql) =>
+      chats.renewLeases(sql, owner, leaseExpiry(this.#clock.now(), ttlMs)),
     );
   }
 
   releaseLease(id: string, epoch: number): Promise<void> {
-    return this.#change("lease", id, () => {
-      const chat = this.#chats.find(id);
-      if (chat?.lease.epoch === epoch) this.#chats.setLease(chat.key, freeLease(epoch));
+    return this.#change("lease", id, (sql) => {
+      const chat = chats.find(sql, id);
+      if (chat?.lease.epoch === epoch) chats.setLease(sql, chat.key, freeLease(epoch));
     });
   }
 
   async commit(id: string, commit: Commit): Promise<void> {
     const prepared = prepareCommit(commit);
-    await this.#change("written", id, () => {
-      const chat = this.#chats.require(id);
-      const entries = this.#files.load(chat.key, prepared.scope);
+    await this.#change("written", id, (sql) => {
+      const chat = chats.requireHead(sql, id);
+      const entries = loadEntries(sql, chat.key, prepared.scope);
       const plan = planCommit(chat, prepared, entries, this.#clock.now());
       if (!plan) return;
-      this.#chats.advance(chat.key, plan.head, prepared.meta);
-      this.#files.apply(chat.key, plan.files);
+      chats.advance(sql, chat.key, plan.head, prepared.meta);
+      applyPlan(sql, chat.key, plan.files);
       for (const { seq, json } of prepared.events) {
-        this.#sql.run("INSERT INTO events VALUES (?, ?, ?)", chat.key, seq, json);
+        sql.run("INSERT INTO events VALUES (?, ?, ?)", chat.key, seq, json);
       }
     });
   }
 
   readEvents(id: string, query: EventQuery): Promise<ChatEvent[]> {
-    return this.#sql.read(() => {
+    return this.#sql.read((sql) => {
       const page = new EventPage(query);
-      const { key } = this.#chats.require(id);
-      const sql = "SELECT json FROM events WHERE chat = ? AND seq > ? ORDER BY seq";
-      for (const { json } of this.#sql.iterate<{ json: string }>(sql, key, page.after)) {
+      const { key } = chats.requireHead(sql, id);
+      const select = "SELECT json FROM events WHERE chat = ? AND seq > ? ORDER BY seq";
+      for (const { json } of sql.iterate<{ json: string }>(select, key, page.after)) {
         page.add(json);
         if (page.isFull) break;
       }
@@ -163,39 +160,41 @@ export class SqliteStore implements Store {
   }
 
   listFiles(id: string): Promise<FileEntry[]> {
-    return this.#sql.read(() => toFileList(this.#files.load(this.#chats.require(id).key, "all")));
+    return this.#sql.read((sql) =>
+      toFileList(loadEntries(sql, chats.requireHead(sql, id).key, "all")),
+    );
   }
 
   async readFile(id: string, path: string, offset: number, length: number): Promise<Uint8Array> {
     checkRead(path, offset, length);
-    return this.#sql.read(() =>
-      this.#files.read(this.#chats.require(id).key, path, offset, length),
+    return this.#sql.read((sql) =>
+      readRange(sql, chats.requireHead(sql, id).key, path, offset, length),
     );
   }
 
   async getRecord(collection: string, key: string): Promise<VersionedRecord | undefined> {
-    const record = await this.#sql.read(() => this.#findRecord(collection, key));
+    const record = await this.#sql.read((sql) => findRecord(sql, collection, key));
     return record && toVersionedRecord(record);
   }
 
   async listRecords(collection: string): Promise<VersionedRecord[]> {
     checkNames({ collection });
-    return this.#sql.read(() => toRecordList(this.#sql.all(selectRecords, collection)));
+    return this.#sql.read((sql) => toRecordList(sql.all(selectRecords, collection)));
   }
 
   async putRecord(collection: string, key: string, value: Json, version: number): Promise<number> {
     const text = encodeValue(value);
-    await this.#sql.write(() => {
-      checkVersion(key, this.#findRecord(collection, key), version);
-      this.#sql.run("REPLACE INTO records VALUES (?, ?, ?, ?)", collection, key, version + 1, text);
+    await this.#sql.write((sql) => {
+      checkVersion(key, findRecord(sql, collection, key), version);
+      sql.run("REPLACE INTO records VALUES (?, ?, ?, ?)", collection, key, version + 1, text);
     });
     return version + 1;
   }
 
   deleteRecord(collection: string, key: string, version: number): Promise<void> {
-    return this.#sql.write(() => {
-      checkVersion(key, this.#findRecord(collection, key), version);
-      this.#sql.run("DELETE FROM records WHERE collection = ? AND key = ?", collection, key);
+    return this.#sql.write((sql) => {
+      checkVersion(key, findRecord(sql, collection, key), version);
+      sql.run("DELETE FROM records WHERE collection = ? AND key = ?", collection, key);
     });
   }
 
@@ -207,14 +206,14 @@ export class SqliteStore implements Store {
     return this.close();
   }
 
-  async #change<T>(kind: "written" | "lease" | "deleted", id: string, task: () => T): Promise<T> {
+  async #change<T>(kind: "written" | "lease" | "deleted", id: string, task: Task<T>): Promise<T> {
     const result = await this.#sql.write(task);
     this.#watchers.tell({ kind, id });
     return result;
   }
+}
 
-  #findRecord(collection: string, key: string): StoredRecord | undefined {
-    checkNames({ collection, key });
-    return this.#sql.get(`${selectRecords} AND key = ?`, collection, key);
-  }
+function findRecord(sql: Connection, collection: string, key: string): StoredRecord | undefined {
+  checkNames({ collection, key });
+  return sql.get(`${selectRecords} AND key = ?`, collection, key);
 }
