@@ -43,94 +43,76 @@ const grantSchema = z.object({
 });
 
 /** A sign-in that waits for a person to enter `userCode` at `verificationUri`. */
-export class DeviceLogin<T> {
+export interface DeviceLogin<T> {
   readonly userCode: string;
   readonly verificationUri: string;
   /** In milliseconds since 1970. */
   readonly expiresAt: number;
-  readonly #settings: GitHubSettings;
-  readonly #app: App;
-  readonly #deviceCode: string;
-  readonly #keep: (granted: Granted) => Promise<T>;
-  readonly #polls = new Serial();
-  #intervalMs: number;
-  #dueAt: number;
-  #granted?: Granted;
-  #outcome?: DevicePoll<T>;
-
-  static async start<T>(
-    settings: GitHubSettings,
-    app: App,
-    keep: (granted: Granted) => Promise<T>,
-    signal?: AbortSignal,
-  ): Promise<DeviceLogin<T>> {
-    const reply = await post(settings, app, "device/code", { scope: "read:user" }, signal);
-    if (reply.refusal) throw refused(reply.refusal.error);
-    const codes = parseOrThrow(codesSchema, reply.json, "GitHub's device code", "protocol");
-    return new DeviceLogin(settings, app, codes, keep);
-  }
-
-  private constructor(
-    settings: GitHubSettings,
-    app: App,
-    codes: z.infer<typeof codesSchema>,
-    keep: (granted: Granted) => Promise<T>,
-  ) {
-    this.userCode = codes.user_code;
-    this.verificationUri = codes.verification_uri;
-    this.expiresAt = settings.clock.now() + codes.expires_in * 1000;
-    this.#settings = settings;
-    this.#app = app;
-    this.#deviceCode = codes.device_code;
-    this.#keep = keep;
-    this.#intervalMs = codes.interval * 1000;
-    this.#dueAt = settings.clock.now() + this.#intervalMs;
-  }
-
   /** Safe to call at any rate: it asks GitHub only as often as GitHub allows. An outcome is final. */
-  poll(signal?: AbortSignal): Promise<DevicePoll<T>> {
-    return this.#polls.run(async () => {
-      this.#outcome ??= await this.#ask(signal);
-      const retryInMs = Math.max(1, this.#dueAt - this.#settings.clock.now());
-      return this.#outcome ?? { state: "pending", retryInMs };
-    });
-  }
-
+  poll(signal?: AbortSignal): Promise<DevicePoll<T>>;
   /** Polls to the end. Throws `not_signed_in` if the code expires or the person says no. */
-  async wait(signal?: AbortSignal): Promise<T> {
-    while (true) {
-      const poll = await this.poll(signal);
-      if (poll.state === "done") return poll.status;
-      if (poll.state !== "pending") {
-        const what = poll.state === "denied" ? "was denied on GitHub" : "code has expired";
-        throw new FarhandError("not_signed_in", `The sign-in ${what}. Start it again.`);
-      }
-      await sleep(this.#settings.clock, poll.retryInMs, signal);
-    }
-  }
+  wait(signal?: AbortSignal): Promise<T>;
+}
 
-  async #ask(signal?: AbortSignal): Promise<DevicePoll<T> | undefined> {
-    const { clock } = this.#settings;
+export async function startDeviceLogin<T>(
+  settings: GitHubSettings,
+  app: App,
+  keep: (granted: Granted) => Promise<T>,
+  signal?: AbortSignal,
+): Promise<DeviceLogin<T>> {
+  const { json, refusal } = await post(
+    settings,
+    app,
+    "device/code",
+    { scope: "read:user" },
+    signal,
+  );
+  if (refusal) throw refused(refusal.error);
+  const codes = parseOrThrow(codesSchema, json, "GitHub's device code", "protocol");
+  const { clock } = settings;
+  const grant_type = "urn:ietf:params:oauth:grant-type:device_code";
+  const form = { device_code: codes.device_code, grant_type };
+  const expiresAt = clock.now() + codes.expires_in * 1000;
+  const polls = new Serial();
+  let intervalMs = codes.interval * 1000;
+  let dueAt = clock.now() + intervalMs;
+  let granted: Granted | undefined;
+  let outcome: DevicePoll<T> | undefined;
+
+  async function ask(signal?: AbortSignal): Promise<DevicePoll<T> | undefined> {
     // GitHub gives the token once, so it is held until it has been saved.
-    if (this.#granted) return { state: "done", status: await this.#keep(this.#granted) };
-    if (clock.now() >= this.expiresAt) return { state: "expired" };
-    if (clock.now() < this.#dueAt) return undefined;
-    const grant_type = "urn:ietf:params:oauth:grant-type:device_code";
-    const form = { device_code: this.#deviceCode, grant_type };
-    const reply = await post(this.#settings, this.#app, "oauth/access_token", form, signal).catch(
-      ignoring("link_down"),
-    );
+    if (granted) return { state: "done", status: await keep(granted) };
+    if (clock.now() >= expiresAt) return { state: "expired" };
+    if (clock.now() < dueAt) return undefined;
+    const asking = post(settings, app, "oauth/access_token", form, signal);
+    const reply = await asking.catch(ignoring("link_down"));
     const { error, interval = 0 } = reply?.refusal ?? {};
-    if (error === "slow_down")
-      this.#intervalMs = Math.max(this.#intervalMs + 5000, interval * 1000);
-    this.#dueAt = clock.now() + this.#intervalMs;
+    if (error === "slow_down") intervalMs = Math.max(intervalMs + 5000, interval * 1000);
+    dueAt = clock.now() + intervalMs;
     if (!reply || error === "slow_down" || error === "authorization_pending") return undefined;
     if (error === "expired_token") return { state: "expired" };
     if (error === "access_denied") return { state: "denied" };
     if (error !== undefined) throw refused(error);
-    this.#granted = grantedBy(reply.json, this.#app, clock.now());
-    return this.#ask(signal);
+    granted = grantedBy(reply.json, app, clock.now());
+    return ask(signal);
   }
+
+  const poll = (signal?: AbortSignal) =>
+    polls.run(async (): Promise<DevicePoll<T>> => {
+      outcome ??= await ask(signal);
+      return outcome ?? { state: "pending", retryInMs: Math.max(1, dueAt - clock.now()) };
+    });
+
+  async function wait(signal?: AbortSignal): Promise<T> {
+    let step: DevicePoll<T>;
+    while ((step = await poll(signal)).state === "pending")
+      await sleep(clock, step.retryInMs, signal);
+    if (step.state === "done") return step.status;
+    const what = step.state === "denied" ? "was denied on GitHub" : "code has expired";
+    throw new FarhandError("not_signed_in", `The sign-in ${what}. Start it again.`);
+  }
+  const { user_code: userCode, verification_uri: verificationUri } = codes;
+  return { userCode, verificationUri, expiresAt, poll, wait };
 }
 
 /** Undefined if GitHub will not. */

@@ -2,7 +2,7 @@ import { FarhandError } from "@farhand/core";
 import { type GitHubCredential, githubTokenSchema, type SignInStatus } from "@farhand/core/backend";
 import { abortable, ignoring, parseOrThrow, Serial } from "@farhand/core/support";
 import { z } from "zod";
-import { DeviceLogin, type Granted, renew } from "./device-flow.ts";
+import { type DeviceLogin, type Granted, renew, startDeviceLogin } from "./device-flow.ts";
 import {
   accountSchema,
   findImport,
@@ -12,7 +12,7 @@ import {
   type Program,
   programs,
 } from "./local-sign-ins.ts";
-import { readLogin, removeLogin, type StoredLogin, writeLogin } from "./login-file.ts";
+import { readLogin, removeLogin, writeLogin } from "./login-file.ts";
 import { askGitHub } from "./request.ts";
 import {
   type GitHubOptions,
@@ -89,7 +89,7 @@ export class GitHubAuth {
       await this.#changes.run(() => writeLogin(from, { host, account: who.account, ...granted }));
       return { host, origin: "login", from, ...who };
     };
-    return DeviceLogin.start(this.settings, { host, clientId }, keep, options.signal);
+    return startDeviceLogin(this.settings, { host, clientId }, keep, options.signal);
   }
 
   /** Stores a login that is the sign-in of `copilot`, or else of `gh`. Their tokens are not copied. */
@@ -181,7 +181,10 @@ export class GitHubAuth {
   }
 
   #renew(file: string): Promise<string | undefined> {
-    const read = async () => ownToken(await readLogin(file));
+    const read = async () => {
+      const login = await readLogin(file);
+      return login && "token" in login ? login : undefined;
+    };
     return this.#changes.run(async () => {
       const login = await read();
       if (!login?.renewal || !this.#isDue(login)) return login?.token;
@@ -212,8 +215,4 @@ export class GitHubAuth {
     const account = z.object({ login: accountSchema }).safeParse(reply?.json).data?.login;
     return account === undefined ? {} : { account, valid: true };
   }
-}
-
-function ownToken(login: StoredLogin | undefined) {
-  return login && "token" in login ? login : undefined;
 }

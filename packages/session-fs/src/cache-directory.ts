@@ -1,7 +1,16 @@
+import { hash } from "node:crypto";
 import * as fs from "node:fs";
 import { mkdir, open, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { StoredEntry } from "@farhand/core/store";
 import { readRange } from "./read-range.ts";
+
+/** The mark is the only record of which blob is which file, so a cache without one is useless. */
+interface Mark {
+  entries: StoredEntry[];
+  /** Covers the version, the entries and the state of each blob on disk. */
+  seal: string;
+}
 
 /**
  * A directory of numbered files ("blobs"), and the mark that vouches for them. No name from a
@@ -54,33 +63,41 @@ export class CacheDirectory {
     fs.unlinkSync(this.#blobPath(blob));
   }
 
-  /** Changes whenever the blob does. */
-  async fingerprint(blob: number): Promise<{ size: number; stamp: string }> {
-    const { size, mtimeNs, ctimeNs } = await stat(this.#blobPath(blob), { bigint: true });
-    return { size: Number(size), stamp: `${mtimeNs}/${ctimeNs}` };
-  }
-
-  /** Returns once every blob would survive a loss of power. */
-  async flush(): Promise<void> {
+  /** Vouches that the blobs hold `entries` as of `version`. Throws if they do not. */
+  async markClean(version: string, entries: StoredEntry[]): Promise<void> {
+    // Every blob must survive a loss of power. The mark need not: its loss costs only a rebuild.
     for (const blob of this.#unsynced) {
       await using file = await open(this.#blobPath(blob), "r+");
       await file.sync();
     }
     this.#unsynced.clear();
     await this.#syncNames();
+    const mark: Mark = { entries, seal: await this.#sealOf(version, entries) };
+    await writeFile(this.#markPath, JSON.stringify(mark), { mode: 0o600 });
   }
 
-  /** Not synced: a mark that is lost or torn costs only a rebuild. */
-  async putMark(text: string): Promise<void> {
-    await writeFile(this.#markPath, text, { mode: 0o600 });
+  /** Removes the mark for good. Returns its entries if it was made for `version` and still holds. */
+  async takeCleanMark(version: string): Promise<StoredEntry[] | undefined> {
+    try {
+      const text = await readFile(this.#markPath, "utf8");
+      await rm(this.#markPath);
+      await this.#syncNames();
+      // The seal stands in for a schema: only what `markClean` wrote can match it.
+      const { entries, seal } = JSON.parse(text) as Mark;
+      return seal === (await this.#sealOf(version, entries)) ? entries : undefined;
+    } catch {
+      return undefined;
+    }
   }
 
-  /** Reads the mark and removes it for good. Throws if there is none. */
-  async takeMark(): Promise<string> {
-    const text = await readFile(this.#markPath, "utf8");
-    await rm(this.#markPath);
-    await this.#syncNames();
-    return text;
+  async #sealOf(version: string, entries: StoredEntry[]): Promise<string> {
+    const stamps: string[] = [];
+    for (const { inode, path, size } of entries.filter(({ kind }) => kind === "file")) {
+      const found = await stat(this.#blobPath(inode), { bigint: true });
+      if (found.size !== BigInt(size)) throw new Error(`${path} has changed in size`);
+      stamps.push(`${found.mtimeNs}/${found.ctimeNs}`);
+    }
+    return hash("sha256", JSON.stringify(["format 1", version, entries, stamps]));
   }
 
   async #syncNames(): Promise<void> {

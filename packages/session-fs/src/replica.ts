@@ -1,8 +1,12 @@
 import { type Clock, FarhandError, messageOf, systemClock } from "@farhand/core";
-import { type FileChange, type FileEntry, fileNotFound } from "@farhand/core/store";
+import {
+  type FileChange,
+  type FileEntry,
+  fileNotFound,
+  type StoredEntry,
+} from "@farhand/core/store";
 import { abortable } from "@farhand/core/support";
 import { CacheDirectory } from "./cache-directory.ts";
-import { markClean, takeCleanMark } from "./clean-mark.ts";
 import { FileTree } from "./file-tree.ts";
 import type { SessionFiles } from "./session-files.ts";
 
@@ -42,25 +46,20 @@ export class Replica implements SessionFiles, AsyncDisposable {
   static async open(options: ReplicaOptions): Promise<Replica> {
     const { directory, version, load } = options;
     const cache = new CacheDirectory(directory);
-    const entries = version === null ? undefined : await takeCleanMark(cache, version);
-    if (entries) return new Replica(options, cache, new FileTree(entries), true);
+    const entries = version === null ? undefined : await cache.takeCleanMark(version);
+    if (entries) return new Replica(options, cache, entries);
 
     await cache.wipe();
-    const replica = new Replica(options, cache, new FileTree(), false);
+    const replica = new Replica(options, cache);
     if (version !== null) for await (const change of load()) replica.#store(change);
     return replica;
   }
 
-  private constructor(
-    options: ReplicaOptions,
-    cache: CacheDirectory,
-    tree: FileTree,
-    reused: boolean,
-  ) {
+  private constructor(options: ReplicaOptions, cache: CacheDirectory, kept?: StoredEntry[]) {
     this.#options = options;
     this.#cache = cache;
-    this.#tree = tree;
-    this.reused = reused;
+    this.#tree = new FileTree(kept);
+    this.reused = kept !== undefined;
   }
 
   get entries(): ReadonlyMap<string, FileEntry> {
@@ -120,7 +119,7 @@ export class Replica implements SessionFiles, AsyncDisposable {
 
   async #mark(version: string | undefined): Promise<void> {
     if (version === undefined || this.#failure) return;
-    await markClean(this.#cache, version, [...this.#tree.entries.values()]).catch(() => {});
+    await this.#cache.markClean(version, [...this.#tree.entries.values()]).catch(() => {});
   }
 
   #store(change: FileChange): void {

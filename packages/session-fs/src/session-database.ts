@@ -1,7 +1,7 @@
 import { type Clock, FarhandError } from "@farhand/core";
 import type { FileChange } from "@farhand/core/store";
 import { Serial } from "@farhand/core/support";
-import type { SqlProvider, SqlResult, SqlStatement } from "./provider.ts";
+import type { SqlProvider, SqlStatement } from "./provider.ts";
 import { writeChanges } from "./session-files.ts";
 import type { SqlLimits } from "./sql-limits.ts";
 import { SqlProcess } from "./sql-process.ts";
@@ -12,64 +12,45 @@ import { databasePath, type StateVolume } from "./state-volume.ts";
  * The database behind the `sql` and todo tools. The session file is the truth; the process that
  * works on a copy starts with the first statement and can be ended at any time.
  */
-export class SessionDatabase implements SqlProvider {
-  readonly #state: StateVolume;
-  readonly #limits: SqlLimits;
-  readonly #clock: Clock;
-  readonly #serial = new Serial();
-  #process: SqlProcess | undefined;
-  #cancelIdle: (() => void) | undefined;
-  #closed = false;
+export function sessionDatabase(state: StateVolume, limits: SqlLimits, clock: Clock) {
+  const serial = new Serial();
+  let latest: SqlProcess | undefined;
+  let cancelIdle: (() => void) | undefined;
+  let closed = false;
 
-  constructor(state: StateVolume, limits: SqlLimits, clock: Clock) {
-    this.#state = state;
-    this.#limits = limits;
-    this.#clock = clock;
-  }
-
-  async exists(): Promise<boolean> {
-    return this.#state.databaseSize > 0;
-  }
-
-  async query(
-    queryType: SqlStatement["queryType"],
-    query: string,
-    params?: SqlStatement["params"],
-  ): Promise<SqlResult | undefined> {
-    const [result] = await this.#serial.run(() => this.#run([{ queryType, query, params }], false));
-    return result;
-  }
-
-  transaction(statements: SqlStatement[]): Promise<SqlResult[]> {
-    return this.#serial.run(() => this.#run(statements, true));
-  }
-
-  async close(): Promise<void> {
-    this.#closed = true;
-    this.#cancelIdle?.();
-    await this.#process?.stop("the session was closed");
-  }
-
-  async #run(statements: SqlStatement[], atomic: boolean) {
-    this.#cancelIdle?.();
-    const warm = this.#process?.running ? this.#process : undefined;
-    const image = warm ? undefined : await this.#state.readDatabase();
-    if (this.#closed) throw new FarhandError("closed", "The session's database is closed.");
-    const sql = (this.#process = warm ?? new SqlProcess(this.#limits, this.#clock));
+  async function run(statements: SqlStatement[], atomic: boolean) {
+    cancelIdle?.();
+    const warm = latest?.running ? latest : undefined;
+    const image = warm ? undefined : await state.readDatabase();
+    if (closed) throw new FarhandError("closed", "The session's database is closed.");
+    const sql = (latest = warm ?? new SqlProcess(limits, clock));
 
     const { outcome, patch } = await sql.ask({ image, statements, atomic });
     try {
-      if (patch) await this.#state.writeDatabase(pageChanges(patch, this.#state.databaseSize));
+      if (patch) await state.writeDatabase(pageChanges(patch, state.databaseSize));
     } catch (error) {
       await sql.stop("its copy is ahead of the session's files");
       throw error;
     }
-    if (sql.running) {
-      this.#cancelIdle = this.#clock.after(this.#limits.idleMs, () => void sql.stop("it was idle"));
-    }
+    if (sql.running) cancelIdle = clock.after(limits.idleMs, () => void sql.stop("it was idle"));
     if ("error" in outcome) throw new FarhandError("invalid_input", outcome.error);
     return outcome.results;
   }
+
+  const sqlite: SqlProvider = {
+    exists: async () => state.databaseSize > 0,
+    async query(queryType, query, params) {
+      const [result] = await serial.run(() => run([{ queryType, query, params }], false));
+      return result;
+    },
+    transaction: (statements) => serial.run(() => run(statements, true)),
+  };
+  async function close(): Promise<void> {
+    closed = true;
+    cancelIdle?.();
+    await latest?.stop("the session was closed");
+  }
+  return { sqlite, close };
 }
 
 function pageChanges(

@@ -3,7 +3,7 @@ import { errno, ignoreMissing } from "@farhand/workdirs";
 import type { SessionFsProvider } from "@github/copilot-sdk";
 import { toSessionPath } from "./config.ts";
 import type { SessionFs } from "./provider.ts";
-import { SessionDatabase } from "./session-database.ts";
+import { sessionDatabase } from "./session-database.ts";
 import type { SessionFiles } from "./session-files.ts";
 import { defaultSqlLimits, type SqlLimits } from "./sql-limits.ts";
 import { StateVolume } from "./state-volume.ts";
@@ -31,7 +31,7 @@ export function createSessionFs(options: SessionFsOptions): SessionFs {
   const { files, roots, sqlLimits, clock = systemClock } = options;
   const state = new StateVolume(files);
   const workspace = new WorkspaceVolume(roots);
-  const database = new SessionDatabase(state, { ...defaultSqlLimits, ...sqlLimits }, clock);
+  const { sqlite, close } = sessionDatabase(state, { ...defaultSqlLimits, ...sqlLimits }, clock);
 
   function at<T>(path: string, act: (volume: Volume, path: string) => Promise<T>): Promise<T> {
     const sessionPath = toSessionPath(path);
@@ -43,7 +43,6 @@ export function createSessionFs(options: SessionFsOptions): SessionFs {
     at(path, (volume, p) => volume.read(p, offset, length));
   const write = (path: string, data: Uint8Array, how: "replace" | "append", mode?: number) =>
     at(path, (volume, p) => volume.write(p, data, how, mode));
-  const close = () => database.close();
 
   const provider: SessionFs = {
     stat,
@@ -69,7 +68,7 @@ export function createSessionFs(options: SessionFsOptions): SessionFs {
           await source.rename(p, q);
         }),
       ),
-    sqlite: database,
+    sqlite,
     close,
     [Symbol.asyncDispose]: close,
   };
