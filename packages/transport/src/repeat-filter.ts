@@ -3,24 +3,20 @@ import { bounds } from "./bounds.ts";
 
 const minuteMs = 60_000;
 
-/** Keeps a caller that is refused again and again, or a crowd of them, from filling the log. */
-export class RepeatFilter {
-  readonly #clock: Clock;
-  readonly #said = new Set<string>();
-  #since = -Infinity;
-
-  constructor(clock: Clock) {
-    this.#clock = clock;
-  }
-
-  passes(message: string): boolean {
-    const now = this.#clock.now();
-    if (now - this.#since >= minuteMs) {
-      this.#since = now;
-      this.#said.clear();
+/**
+ * Keeps a caller that is refused again and again, or a crowd of them, from filling the log. Returns
+ * the function that says whether a message may be logged.
+ */
+export function repeatFilter(clock: Clock): (message: string) => boolean {
+  const said = new Set<string>();
+  let since = -Infinity;
+  return (message) => {
+    if (clock.now() - since >= minuteMs) {
+      since = clock.now();
+      said.clear();
     }
-    if (this.#said.has(message) || this.#said.size >= bounds.refusalsLogged) return false;
-    this.#said.add(message);
+    if (said.has(message) || said.size >= bounds.refusalsLogged) return false;
+    said.add(message);
     return true;
-  }
+  };
 }

@@ -26,28 +26,20 @@ export type ControlMessage = z.infer<typeof controlSchema>;
 const knownTypes = new Set<string>(controlSchema.options.map(({ shape }) => shape.type.value));
 
 /** The first channel of a link, on which the two endpoints talk about the pairing itself. */
-export class Control {
-  readonly #channel: Channel;
-  readonly #messages: AsyncIterator<Uint8Array>;
-
-  constructor(channel: Channel) {
-    this.#channel = channel;
-    this.#messages = channel[Symbol.asyncIterator]();
-  }
-
-  send(message: ControlMessage): void {
-    void this.#channel.send(encodeJson(message));
-  }
+export function controlOn(channel: Channel) {
+  const messages = channel[Symbol.asyncIterator]();
+  const send = (message: ControlMessage) => void channel.send(encodeJson(message));
 
   /** Passes over a kind of message that only a later release has. Throws once the link is over. */
-  async receive(): Promise<ControlMessage> {
+  async function receive(): Promise<ControlMessage> {
     const what = "A control message";
     for (;;) {
-      const next = await this.#messages.next();
+      const next = await messages.next();
       if (next.done) throw asLinkError();
       const message = decodeJson(z.looseObject({ type: z.string() }), next.value, what);
       if (knownTypes.has(message.type))
         return parseOrThrow(controlSchema, message, what, "protocol");
     }
   }
+  return { send, receive };
 }

@@ -1,16 +1,10 @@
 import type { Socket } from "node:net";
 import { bounds } from "../bounds.ts";
 
-interface Pending {
-  socket: Socket;
-  origin: string;
-  stopTimer: () => void;
-}
-
 /** The connections to one listener that have proved nothing yet, shared out by their origin. */
 export class PendingHandshakes {
   /** Oldest first, by both ends' addresses, which a TLS socket shares with its own. */
-  readonly #all = new Map<string, Pending>();
+  readonly #all = new Map<string, { socket: Socket; origin: string; stopTimer: () => void }>();
 
   /**
    * False if there is no room. Only an origin with more than its share loses a connection to a

@@ -6,7 +6,7 @@ import { WebSocket } from "ws";
 import { fuzzing } from "../../../core/test/fuzzing.ts";
 import { recordingLogger, startSource, startWorker, timings } from "../../test/fixtures.ts";
 import { createContext } from "../context.ts";
-import { Control } from "./control.ts";
+import { controlOn } from "./control.ts";
 import { parseJoinCode } from "../pairing/join-code.ts";
 import { fingerprint } from "../pairing/keys.ts";
 import { listen } from "./listener.ts";
@@ -80,7 +80,7 @@ test("refused handshakes do not fill the log", async () => {
 
 test("a later source's new control message is passed over, and its new refusal is one", async () => {
   const messages = ['{"type":"weather"}', '{"type":"refused","reason":"rain"}'];
-  const control = new Control(ReadableStream.from(messages.map((text) => Buffer.from(text))));
+  const control = controlOn(ReadableStream.from(messages.map((text) => Buffer.from(text))));
   expect(await control.receive()).toEqual({ type: "refused", reason: "unknown" });
 });
 

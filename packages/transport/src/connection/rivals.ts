@@ -18,18 +18,13 @@ export interface LinkHolder {
 export async function isRival(
   instance: string | undefined,
   holder: LinkHolder | undefined,
-  context: Context,
+  { clock, timings }: Context,
 ): Promise<boolean> {
   if (!holder || (instance !== undefined && instance === holder.instance)) return false;
-  return answersPing(holder, context);
-}
-
-/**
- * Only an answer shows life, since a dead process's last bytes may still be arriving. But an answer
- * can queue behind them, so it gives up only after `rivalMs` with no byte at all.
- */
-function answersPing({ session, stream }: LinkHolder, { clock, timings }: Context) {
+  const { session, stream } = holder;
   if (stream.destroyed || session.destroyed) return false;
+  // Only an answer to a ping shows life, since a dead process's last bytes may still be arriving. But
+  // an answer can queue behind them, so it gives up only after `rivalMs` with no byte at all.
   const { promise, resolve } = Promise.withResolvers<boolean>();
   let cancel: () => void;
   const wait = () => {

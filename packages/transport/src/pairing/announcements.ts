@@ -91,9 +91,8 @@ export class Announcements {
 
   #open(id: string, { address }: { address: string }): SourceAddress | undefined {
     try {
-      return sourceAddressSchema.parse(
-        JSON.parse(this.#sealer.open(address, this.#table.place(id))),
-      );
+      const text = this.#sealer.open(address, this.#table.place(id));
+      return sourceAddressSchema.parse(JSON.parse(text));
     } catch {
       return undefined; // No source of ours wrote it.
     }

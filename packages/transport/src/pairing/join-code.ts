@@ -5,29 +5,23 @@ import { ticketSchema } from "../hub/hub-credentials.ts";
 import { codeKeyBytes } from "./keys.ts";
 import { addressSchema, hubsSchema, nameSchema } from "./names.ts";
 
-export interface JoinCode {
+const joinCodeSchema = z.object({
   /** The worker's name, or the pool's. */
-  name: string;
-  pool?: true;
+  name: nameSchema,
+  pool: z.literal(true).optional(),
   /** Where the worker dials. With neither this nor `hubs`, it listens and the source dials. */
-  url?: string;
-  hubs?: string[];
+  url: addressSchema.optional(),
+  hubs: hubsSchema.optional(),
   /** Admits the worker to `hubs`. */
-  ticket?: string;
+  ticket: ticketSchema.optional(),
   /** The temporary key: a secret. */
-  key: string;
-}
+  key: z.string(),
+});
+export type JoinCode = z.infer<typeof joinCodeSchema>;
 
 const codeVersion = 1;
 const checksumBytes = 4;
 const poolMark = "*";
-
-const partsSchema = z.object({
-  name: nameSchema,
-  url: addressSchema.optional(),
-  hubs: hubsSchema.optional(),
-  ticket: ticketSchema.optional(),
-});
 
 export function formatJoinCode({ name, pool, url, hubs = [], ticket, key }: JoinCode): string {
   const text = [pool ? poolMark + name : name, url, ticket, ...hubs].filter(Boolean).join(" ");
@@ -64,7 +58,7 @@ export function parseJoinCode(code: string): JoinCode {
   const route = hubs.length > 0 ? { hubs, ticket: second } : second ? { url: second } : {};
   const parsed: JoinCode = { name, key, ...(pool && { pool }), ...route };
   // Formatting it again checks the checksum, and whatever base64 decoding lets pass.
-  if (formatJoinCode(parsed) !== word || !partsSchema.safeParse(parsed).success) {
+  if (formatJoinCode(parsed) !== word || !joinCodeSchema.safeParse(parsed).success) {
     throw new FarhandError(
       "invalid_input",
       "The join code is mistyped or cut off. Copy the whole of it again.",

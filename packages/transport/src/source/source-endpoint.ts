@@ -20,7 +20,6 @@ import { Pairings, type Route } from "../pairing/pairings.ts";
 import { probeHub, probeWorker } from "../probes.ts";
 import { createSealer } from "../pairing/seal.ts";
 import type { Admission } from "./source-handshake.ts";
-import { WorkerDiallers } from "./worker-diallers.ts";
 import { WorkerLinks } from "./worker-links.ts";
 
 export interface SourceEndpointOptions extends TransportOptions {
@@ -57,9 +56,9 @@ export class SourceEndpoint implements AsyncDisposable {
   readonly #pairings: Pairings;
   readonly #fleetKey: FleetKey;
   readonly #closing = new AbortController();
+  readonly #admissions = new Map<string, Admission>();
   readonly #links: WorkerLinks;
   readonly #listeners: Listener[] = [];
-  readonly #diallers: WorkerDiallers;
   /** Keeps a sweep from acting on a list that our own `pair` or `unpair` has made stale. */
   readonly #changes = new Serial();
   #ticketFor: ((pairingId: string) => string) | undefined;
@@ -78,12 +77,12 @@ export class SourceEndpoint implements AsyncDisposable {
       pairings: this.#pairings,
       mismatches: this.#mismatches,
       context: this.#context,
+      admissions: this.#admissions,
     };
     this.#links = new WorkerLinks(side, this.#closing.signal, {
       onWait: () => this.#watch(),
       onAdmit: (admission) => this.#sendFleet(admission),
     });
-    this.#diallers = new WorkerDiallers(this.#context, this.#links);
     this.#hub = options.hub;
     if (options.hub) checkHubAccess(options.hub);
     setMaxListeners(0, this.#closing.signal);
@@ -193,8 +192,8 @@ export class SourceEndpoint implements AsyncDisposable {
   unpair(name: string): Promise<void> {
     return this.#changes.run(async () => {
       await this.#pairings.remove(name);
-      this.#diallers.stop((dialled) => dialled === name);
-      this.#links.admissions.get(name)?.dismiss();
+      this.#links.stopDialling((dialled) => dialled === name);
+      this.#admissions.get(name)?.dismiss();
       this.#links.giveUpOn(name);
     });
   }
@@ -209,7 +208,7 @@ export class SourceEndpoint implements AsyncDisposable {
   async peers(): Promise<WorkerStatus[]> {
     return [...(await this.#pairings.list())].flatMap(([name, pairing]) => {
       if (!pairing) return [];
-      const admission = this.#links.admissions.get(name);
+      const admission = this.#admissions.get(name);
       const joined = pairing.state !== "pending";
       const info: WorkerStatus = {
         name,
@@ -242,7 +241,6 @@ export class SourceEndpoint implements AsyncDisposable {
   async close(): Promise<void> {
     const closed = new FarhandError("closed", "The source's endpoint is closed.");
     this.#closing.abort(closed);
-    this.#diallers.stop(() => true);
     await this.#links.close(closed);
     await Promise.all(this.#listeners.splice(0).map((listener) => listener.close()));
   }
@@ -298,7 +296,7 @@ export class SourceEndpoint implements AsyncDisposable {
   #sweep(): Promise<void> {
     return this.#changes.run(async () => {
       // Whatever comes after this point may be newer than the list, and is not judged by it.
-      const admissions = [...this.#links.admissions.values()];
+      const admissions = [...this.#admissions.values()];
       const { awaited } = this.#links;
       const pairings = await this.#pairings.list();
       if (this.#closing.signal.aborted) return;
@@ -309,14 +307,14 @@ export class SourceEndpoint implements AsyncDisposable {
         if (gone(admission.name, admission.pairingId)) admission.dismiss();
       }
       for (const name of awaited) if (!pairings.has(name)) this.#links.giveUpOn(name);
-      this.#diallers.stop(gone);
+      this.#links.stopDialling(gone);
       for (const [name, pairing] of pairings) {
-        if (pairing && this.#dialling) this.#diallers.start(name, pairing);
+        if (pairing && this.#dialling) this.#links.keepDialling(name, pairing);
       }
 
       await this.#announcements.refresh();
-      for (const admission of this.#links.admissions.values()) this.#sendFleet(admission);
-      const isLinked = (name: string) => this.#links.admissions.has(name);
+      for (const admission of this.#admissions.values()) this.#sendFleet(admission);
+      const isLinked = (name: string) => this.#admissions.has(name);
       const upSince = this.#watchingSince ?? Infinity;
       await sweepMembers(this.#pairings, pairings, { isLinked, upSince }, this.#context);
     });

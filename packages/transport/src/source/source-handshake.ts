@@ -3,7 +3,7 @@ import { FarhandError, hasCode, protocolVersion } from "@farhand/core";
 import { abortable } from "@farhand/core/support";
 import type { ByteStream } from "../connection/byte-stream.ts";
 import type { Context } from "../context.ts";
-import { Control } from "../connection/control.ts";
+import { controlOn } from "../connection/control.ts";
 import { asLinkError } from "../failure.ts";
 import { startHeartbeat } from "../connection/heartbeat.ts";
 import { decodeJson } from "../json.ts";
@@ -41,11 +41,8 @@ export interface SourceSide {
   pairings: Pairings;
   mismatches: Mismatches;
   context: Context;
-}
-
-interface Handshake extends SourceSide {
   /** The links that are up, by worker. */
-  admissions: ReadonlyMap<string, Admission>;
+  admissions: Map<string, Admission>;
 }
 
 /**
@@ -54,7 +51,7 @@ interface Handshake extends SourceSide {
  */
 export async function admitWorker(
   stream: ByteStream,
-  side: Handshake,
+  side: SourceSide,
   expected?: string,
 ): Promise<Admission> {
   const { context } = side;
@@ -87,7 +84,7 @@ async function readHello(stream: ByteStream, { pairings, mismatches }: SourceSid
 
 async function handshake(
   stream: ByteStream,
-  side: Handshake,
+  side: SourceSide,
   expected: string | undefined,
 ): Promise<Admission> {
   const { id: source, pairings, context } = side;
@@ -102,7 +99,7 @@ async function handshake(
   writePreamble(stream, { use: verdict.use, source, instance: context.instance });
 
   const link = new ClientLink(await secureAsClient(stream, verdict.key), stream, context);
-  const control = new Control(link.openControl());
+  const control = controlOn(link.openControl());
   const refuse = (reason: Refusal) => {
     control.send({ type: "refused", reason });
     return refusalError(reason, name);

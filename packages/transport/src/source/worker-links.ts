@@ -2,9 +2,11 @@ import { type FarhandError, hasCode, messageOf } from "@farhand/core";
 import { errorFields, onAbort, whenAborted } from "@farhand/core/support";
 import type { ByteStream } from "../connection/byte-stream.ts";
 import type { Link, Peer } from "../channels/channel.ts";
-import { notPaired } from "../pairing/pairings.ts";
+import { redial } from "../connection/redial.ts";
+import { dial } from "../connection/websocket.ts";
+import { notPaired, type Pairing } from "../pairing/pairings.ts";
 import { PeerSlot } from "./peer-slot.ts";
-import { RepeatFilter } from "../repeat-filter.ts";
+import { repeatFilter } from "../repeat-filter.ts";
 import { type Admission, admitWorker, type SourceSide } from "./source-handshake.ts";
 
 interface Hooks {
@@ -19,21 +21,18 @@ export class WorkerLinks {
   readonly #side: SourceSide;
   readonly #closing: AbortSignal;
   readonly #hooks: Hooks;
-  readonly #repeats: RepeatFilter;
+  readonly #mayLog: (message: string) => boolean;
   readonly #slots = new Map<string, PeerSlot>();
-  readonly #admissions = new Map<string, Admission>();
   readonly #streams = new Set<ByteStream>();
+  /** The loops that dial the workers which listen, by pairing id. */
+  readonly #diallers = new Map<string, { name: string; stop: AbortController }>();
   readonly #listeners = new Set<(name: string, link: Link) => void>();
 
   constructor(side: SourceSide, closing: AbortSignal, hooks: Hooks) {
     this.#side = side;
     this.#closing = closing;
     this.#hooks = hooks;
-    this.#repeats = new RepeatFilter(side.context.clock);
-  }
-
-  get admissions(): ReadonlyMap<string, Admission> {
-    return this.#admissions;
+    this.#mayLog = repeatFilter(side.context.clock);
   }
 
   /** The names that somebody waits for. */
@@ -70,22 +69,22 @@ export class WorkerLinks {
 
   /** Every byte stream comes through here, however it was obtained. */
   async admit(stream: ByteStream, expected?: string): Promise<Link> {
-    const { logger } = this.#side.context;
+    const { admissions, mismatches, context } = this.#side;
+    const { logger } = context;
     this.#streams.add(stream);
     onAbort(stream.lost, () => this.#streams.delete(stream));
-    const side = { ...this.#side, admissions: this.#admissions };
-    const admission = await admitWorker(stream, side, expected).finally(
+    const admission = await admitWorker(stream, this.#side, expected).finally(
       onAbort(this.#closing, () => stream.destroy()),
     );
     const { name, link } = admission;
     if (this.#closing.aborted) link.close();
     link.closed.throwIfAborted();
 
-    this.#admissions.set(name, admission);
-    this.#side.mismatches.forget(name);
+    admissions.set(name, admission);
+    mismatches.forget(name);
     this.#hooks.onAdmit(admission);
     onAbort(link.closed, () => {
-      if (this.#admissions.get(name) === admission) this.#admissions.delete(name);
+      if (admissions.get(name) === admission) admissions.delete(name);
       this.#dropIfUnused(name);
       logger.info("A worker's link ended.", { worker: name, ...errorFields(link.closed.reason) });
     });
@@ -101,9 +100,33 @@ export class WorkerLinks {
     return link;
   }
 
+  /** Does nothing for a pairing that is being dialled already, or whose worker dials. */
+  keepDialling(name: string, { id, route }: Pairing): void {
+    if (!("dial" in route) || this.#diallers.has(id)) return;
+    const { context } = this.#side;
+    const stop = new AbortController();
+    this.#diallers.set(id, { name, stop });
+    void redial(context, stop.signal, async () => {
+      try {
+        const stream = await dial(route.dial, context, stop.signal);
+        await whenAborted((await this.admit(stream, name)).closed);
+        return true;
+      } catch (error) {
+        this.logFailure(error);
+        return false;
+      }
+    });
+  }
+
+  stopDialling(which: (name: string, id: string) => boolean): void {
+    for (const [id, { name, stop }] of this.#diallers) {
+      if (which(name, id) && this.#diallers.delete(id)) stop.abort();
+    }
+  }
+
   logFailure(error: unknown): void {
     const isWorthWarning =
-      !hasCode(error, "link_down", "protocol") && this.#repeats.passes(messageOf(error));
+      !hasCode(error, "link_down", "protocol") && this.#mayLog(messageOf(error));
     this.#side.context.logger[isWorthWarning ? "warn" : "debug"](
       "A worker could not link.",
       errorFields(error),
@@ -118,8 +141,9 @@ export class WorkerLinks {
 
   /** Call it once `closing` has aborted. */
   async close(reason: FarhandError): Promise<void> {
+    this.stopDialling(() => true);
     for (const slot of this.#slots.values()) slot.rejectWaiters(reason);
-    for (const { link } of this.#admissions.values()) link.close();
+    for (const { link } of this.#side.admissions.values()) link.close();
     // What is left is in a handshake, which ends at once, or is being told why it was refused.
     await Promise.all([...this.#streams].map((stream) => whenAborted(stream.lost)));
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { access, constants, mkdir, open, readFile, rename, rm } from "node:fs/promises";
+import { access, constants, mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { FarhandError, messageOf } from "@farhand/core";
 import { checkFormat, parseOrThrow } from "@farhand/core/support";
@@ -73,9 +73,8 @@ export async function writeKeyFile(path: string, keys: SavedKeys): Promise<void>
   await prepareKeyFile(path);
   const temporary = `${path}.${randomUUID()}.tmp`;
   try {
-    await using file = await open(temporary, "wx", 0o600);
-    await file.writeFile(`${JSON.stringify({ version: fileVersion, ...keys }, null, 2)}\n`);
-    await file.sync();
+    const text = `${JSON.stringify({ version: fileVersion, ...keys }, null, 2)}\n`;
+    await writeFile(temporary, text, { flag: "wx", mode: 0o600, flush: true });
     await rename(temporary, path);
   } catch (cause) {
     await rm(temporary, { force: true });

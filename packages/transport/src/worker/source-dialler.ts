@@ -9,11 +9,6 @@ import { redial } from "../connection/redial.ts";
 import { dial } from "../connection/websocket.ts";
 import type { LinkClaims } from "./worker-handshake.ts";
 
-interface Target {
-  url: string;
-  purpose?: string;
-}
-
 export interface DiallerHooks {
   /** Serves the stream to its end. Says whether it became a link. */
   serve(stream: ByteStream, claims: LinkClaims): Promise<boolean>;
@@ -23,66 +18,52 @@ export interface DiallerHooks {
 /**
  * Keeps a worker that dials linked, once, to every source that it knows of. Each of those has a
  * loop of its own. One more loop dials the join code's address, which may lead to any of them, or
- * to one that the worker has not heard of yet.
+ * to one that the worker has not heard of yet. Returns the function to call when the keyring's
+ * list of sources has changed.
  */
-export class SourceDialler {
-  readonly #keyring: Keyring;
-  readonly #context: Context;
-  readonly #signal: AbortSignal;
-  readonly #hooks: DiallerHooks;
+export function dialSources(
+  keyring: Keyring,
+  context: Context,
+  stopping: AbortSignal,
+  hooks: DiallerHooks,
+): () => void {
   /** The sources that have proved themselves on a connection which is still open. */
-  readonly #claimed = new Set<string>();
-  readonly #loops = new Map<string, AbortController>();
-  readonly #changed = new Wakeup();
+  const claimed = new Set<string>();
+  const loops = new Map<string, AbortController>();
+  const changed = new Wakeup();
   /** The source that the join code's address last led to. */
-  #joinCodeSource = "";
+  let joinCodeSource = "";
 
-  constructor(keyring: Keyring, context: Context, signal: AbortSignal, hooks: DiallerHooks) {
-    this.#keyring = keyring;
-    this.#context = context;
-    this.#signal = signal;
-    this.#hooks = hooks;
-    const anyMissing = () =>
-      this.#claimed.size === 0 || keyring.fleet.sources.some(({ id }) => !this.#claimed.has(id));
-    void this.#keepDialling(
-      signal,
-      undefined,
-      () => anyMissing() && !this.#claimed.has(this.#joinCodeSource),
-    );
-    this.update();
-  }
-
-  /** Follows the keyring's list of sources. */
-  update(): void {
-    const ids = new Set(this.#keyring.fleet.sources.map(({ id }) => id));
-    for (const [id, loop] of this.#loops) {
-      if (!ids.has(id) && this.#loops.delete(id)) loop.abort();
+  function update(): void {
+    const ids = new Set(keyring.fleet.sources.map(({ id }) => id));
+    for (const [id, loop] of loops) {
+      if (!ids.has(id) && loops.delete(id)) loop.abort();
     }
     for (const id of ids) {
-      if (this.#loops.has(id)) continue;
+      if (loops.has(id)) continue;
       const loop = new AbortController();
-      this.#loops.set(id, loop);
-      const wanted = () => !this.#claimed.has(id) && this.#targets(id).length > 0;
-      void this.#keepDialling(AbortSignal.any([this.#signal, loop.signal]), id, wanted);
+      loops.set(id, loop);
+      const wanted = () => !claimed.has(id) && targetsOf(id).length > 0;
+      void keepDialling(AbortSignal.any([stopping, loop.signal]), id, wanted);
     }
-    this.#changed.wake();
+    changed.wake();
   }
 
-  #keepDialling(signal: AbortSignal, id: string | undefined, wanted: () => boolean) {
+  function keepDialling(signal: AbortSignal, id: string | undefined, wanted: () => boolean) {
     let lastGood = "";
-    return redial(this.#context, signal, async () => {
+    return redial(context, signal, async () => {
       const wasIdle = !wanted();
-      while (!wanted() && !signal.aborted) await this.#changed.wait(signal).catch(() => {});
+      while (!wanted() && !signal.aborted) await changed.wait(signal).catch(() => {});
       if (wasIdle) return true;
 
-      const targets = this.#targets(id);
+      const targets = targetsOf(id);
       targets.sort((a, b) => Number(b.url === lastGood) - Number(a.url === lastGood));
       let failure: FarhandError | undefined;
       for (const { url, purpose } of targets) {
         if (signal.aborted || !wanted()) return false;
         try {
-          const stream = await dial(url, this.#context, signal, purpose);
-          if (!(await this.#hooks.serve(stream, this.#claims(stream, id === undefined)))) continue;
+          const stream = await dial(url, context, signal, purpose);
+          if (!(await hooks.serve(stream, claimsOf(stream, id === undefined)))) continue;
           lastGood = url;
           return true;
         } catch (error) {
@@ -90,14 +71,14 @@ export class SourceDialler {
         }
       }
       // Only the join code's loop reports, so that the worker's status does not flap between failures.
-      if (failure && id === undefined) this.#hooks.failed(failure);
+      if (failure && id === undefined) hooks.failed(failure);
       return false;
     });
   }
 
   /** The ways to a source, or those of the join code. The kind that it was paired with is first. */
-  #targets(id: string | undefined): Target[] {
-    const { current, fleet } = this.#keyring;
+  function targetsOf(id: string | undefined): { url: string; purpose?: string }[] {
+    const { current, fleet } = keyring;
     const address = id === undefined ? current : fleet.sources.find((known) => known.id === id);
     const direct = address?.url ? [{ url: address.url }] : [];
     const ticket = fleet.ticket ?? current.ticket;
@@ -106,21 +87,27 @@ export class SourceDialler {
     return current.hubs ? [...relayed, ...direct] : [...direct, ...relayed];
   }
 
-  #claims(stream: ByteStream, viaJoinCode: boolean): LinkClaims {
+  function claimsOf(stream: ByteStream, viaJoinCode: boolean): LinkClaims {
     return {
       isFree: (source) => {
-        if (viaJoinCode) this.#joinCodeSource = source;
-        return !this.#claimed.has(source);
+        if (viaJoinCode) joinCodeSource = source;
+        return !claimed.has(source);
       },
       take: (source) => {
-        if (this.#claimed.has(source)) return false;
-        this.#claimed.add(source);
+        if (claimed.has(source)) return false;
+        claimed.add(source);
         onAbort(stream.lost, () => {
-          this.#claimed.delete(source);
-          this.#changed.wake();
+          claimed.delete(source);
+          changed.wake();
         });
         return true;
       },
     };
   }
+
+  const anyMissing = () =>
+    claimed.size === 0 || keyring.fleet.sources.some(({ id }) => !claimed.has(id));
+  void keepDialling(stopping, undefined, () => anyMissing() && !claimed.has(joinCodeSource));
+  update();
+  return update;
 }

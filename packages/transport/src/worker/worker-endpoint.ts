@@ -6,9 +6,9 @@ import { type Context, createContext, type TransportOptions } from "../context.t
 import { Keyring } from "./keyring.ts";
 import { listen, type ListenAddress, type Listener } from "../connection/listener.ts";
 import { refusalError } from "../pairing/refusal.ts";
-import { RepeatFilter } from "../repeat-filter.ts";
+import { repeatFilter } from "../repeat-filter.ts";
 import type { LinkHolder } from "../connection/rivals.ts";
-import { SourceDialler } from "./source-dialler.ts";
+import { dialSources } from "./source-dialler.ts";
 import { type Ending, type LinkClaims, serveSource } from "./worker-handshake.ts";
 
 export type WorkerStatus = { online: true } | { online: false; error: FarhandError };
@@ -36,11 +36,11 @@ export class WorkerEndpoint implements AsyncDisposable {
   readonly #connections = new Map<ByteStream, Promise<unknown>>();
   /** By source. */
   readonly #links = new Map<string, LinkHolder>();
-  readonly #repeats: RepeatFilter;
+  readonly #mayLog: (message: string) => boolean;
   readonly #changed = new Wakeup();
   readonly #done = Promise.withResolvers<void>();
   #listener: Listener | undefined;
-  #dialler: SourceDialler | undefined;
+  #updateDialling: (() => void) | undefined;
   #lastReport: string | undefined;
 
   /**
@@ -53,7 +53,7 @@ export class WorkerEndpoint implements AsyncDisposable {
     this.#options = options;
     this.#context = createContext(options);
     this.#keyring = keyring;
-    this.#repeats = new RepeatFilter(this.#context.clock);
+    this.#mayLog = repeatFilter(this.#context.clock);
     this.done.catch(() => {});
   }
 
@@ -117,7 +117,7 @@ export class WorkerEndpoint implements AsyncDisposable {
   }
 
   #dial(): void {
-    this.#dialler = new SourceDialler(this.#keyring, this.#context, this.#stopping.signal, {
+    this.#updateDialling = dialSources(this.#keyring, this.#context, this.#stopping.signal, {
       serve: (stream, claims) => this.#serve(stream, { claims }),
       failed: (error) => this.#ended({ error, final: false }),
     });
@@ -135,10 +135,10 @@ export class WorkerEndpoint implements AsyncDisposable {
       services: this.#options.services,
       context: this.#context,
       claims: how.claims,
-      onFleet: () => this.#dialler?.update(),
+      onFleet: () => this.#updateDialling?.(),
       links: this.#links,
       onRival: (error) => {
-        if (this.#repeats.passes(error.message))
+        if (this.#mayLog(error.message))
           this.#context.logger.warn("A source was refused.", errorFields(error));
       },
       onWelcome: (source, link) => {

@@ -3,7 +3,7 @@ import { whenAborted } from "@farhand/core/support";
 import type { ByteStream } from "../connection/byte-stream.ts";
 import type { Services } from "../channels/channel.ts";
 import type { Context } from "../context.ts";
-import { Control } from "../connection/control.ts";
+import { controlOn } from "../connection/control.ts";
 import { asLinkError } from "../failure.ts";
 import { startHeartbeat } from "../connection/heartbeat.ts";
 import { dials, type Keyring } from "./keyring.ts";
@@ -81,7 +81,7 @@ export async function serveSource(
 
     const served = serveChannels(secured, stream, services, context);
     startHeartbeat(served.session, stream, context);
-    const control = new Control(await served.control);
+    const control = controlOn(await served.control);
     if (await isRival(instance, side.links.get(source), context)) {
       side.onRival(refusalError("source_in_use", name));
       control.send({ type: "refused", reason: "source_in_use" });
