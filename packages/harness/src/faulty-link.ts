@@ -49,11 +49,11 @@ export async function startFaultyLink(options: FaultyLinkOptions): Promise<Fault
   const port = Number(target.port || 80);
   const faults = { ...healthy };
   const bytes = { up: 0, down: 0 };
-  const lanes = new Set<Lane>();
+  const lanes = new Set<ReturnType<typeof openLane>>();
   const taps = new Set<Tap>();
 
   function addLane(from: Socket, to: Socket, direction: Direction): void {
-    const lane = new Lane(from, to, faults, (chunk) => {
+    const lane = openLane(from, to, faults, (chunk) => {
       for (const tap of taps) tap(chunk, direction);
       if (!to.destroyed) bytes[direction] += chunk.length;
     });
@@ -75,7 +75,10 @@ export async function startFaultyLink(options: FaultyLinkOptions): Promise<Fault
     for (const lane of lanes) lane.flush();
   }
   function cut(): void {
-    for (const lane of lanes) lane.destroy();
+    for (const { from, to } of lanes) {
+      from.destroy();
+      to.destroy();
+    }
   }
   async function close(): Promise<void> {
     cut();
@@ -106,74 +109,56 @@ export async function startFaultyLink(options: FaultyLinkOptions): Promise<Fault
 }
 
 /** One direction of one connection. Hang-ups queue behind the data, and suffer the same faults. */
-class Lane {
-  readonly #from: Socket;
-  readonly #to: Socket;
-  readonly #faults: Faults;
-  readonly #onDeliver: (chunk: Buffer) => void;
-  readonly #queue: { arrivedAt: number; content: Buffer | "end" | "close" }[] = [];
-  #queuedBytes = 0;
-  #last = { sentAt: 0, bytes: 0 };
-  #timer: NodeJS.Timeout | undefined;
-
-  constructor(from: Socket, to: Socket, faults: Faults, onDeliver: (chunk: Buffer) => void) {
-    this.#from = from;
-    this.#to = to;
-    this.#faults = faults;
-    this.#onDeliver = onDeliver;
-    from.on("data", (chunk: Buffer) => this.#enqueue(chunk));
-    from.on("end", () => this.#enqueue("end"));
-    from.on("close", () => this.#enqueue("close"));
-    from.on("error", () => {}); // `close` follows.
-    to.on("drain", () => this.flush());
-    to.on("close", () => this.flush());
-  }
-
-  destroy(): void {
-    this.#from.destroy();
-    this.#to.destroy();
-  }
+function openLane(from: Socket, to: Socket, faults: Faults, onDeliver: (chunk: Buffer) => void) {
+  const queue: { arrivedAt: number; content: Buffer | "end" | "close" }[] = [];
+  let queuedBytes = 0;
+  let last = { sentAt: 0, bytes: 0 };
+  let timer: NodeJS.Timeout | undefined;
+  from.on("data", enqueue);
+  from.on("end", () => enqueue("end"));
+  from.on("close", () => enqueue("close"));
+  from.on("error", () => {}); // `close` follows.
+  to.on("drain", flush).on("close", flush);
 
   /** Delivers what is due, and sets a timer for what is not. */
-  flush(): void {
-    clearTimeout(this.#timer);
-    if (this.#to.destroyed) {
-      this.#queue.length = this.#queuedBytes = 0;
-    }
-    for (let head = this.#queue[0]; head; head = this.#queue[0]) {
-      const { blackHole, oneWayMs, bytesPerSecond } = this.#faults;
-      if (blackHole || bytesPerSecond <= 0 || this.#to.writableNeedDrain) break;
+  function flush(): void {
+    clearTimeout(timer);
+    if (to.destroyed) queue.length = queuedBytes = 0;
+    for (let head = queue[0]; head; head = queue[0]) {
+      const { blackHole, oneWayMs, bytesPerSecond } = faults;
+      if (blackHole || bytesPerSecond <= 0 || to.writableNeedDrain) break;
       const now = performance.now();
-      const freeAt = this.#last.sentAt + (1000 * this.#last.bytes) / bytesPerSecond;
+      const freeAt = last.sentAt + (1000 * last.bytes) / bytesPerSecond;
       const waitMs = Math.max(head.arrivedAt + oneWayMs, freeAt) - now;
       if (waitMs > 0) {
-        this.#timer = setTimeout(() => this.flush(), waitMs);
+        timer = setTimeout(flush, waitMs);
         break;
       }
 
       const { content } = head;
       if (typeof content === "string") {
-        this.#queue.shift();
-        if (content === "end") this.#to.end();
-        else this.#to.destroySoon();
+        queue.shift();
+        if (content === "end") to.end();
+        else to.destroySoon();
         continue;
       }
       const chunk = content.subarray(0, Math.ceil((bytesPerSecond * paceMs) / 1000));
       if (chunk.length < content.length) head.content = content.subarray(chunk.length);
-      else this.#queue.shift();
-      this.#queuedBytes -= chunk.length;
-      this.#last = { sentAt: now, bytes: chunk.length };
-      this.#onDeliver(chunk);
-      if (this.#to.destroyed) return;
-      this.#to.write(chunk);
+      else queue.shift();
+      queuedBytes -= chunk.length;
+      last = { sentAt: now, bytes: chunk.length };
+      onDeliver(chunk);
+      if (to.destroyed) return;
+      to.write(chunk);
     }
-    if (this.#queuedBytes > bufferBytes) this.#from.pause();
-    else this.#from.resume();
+    if (queuedBytes > bufferBytes) from.pause();
+    else from.resume();
   }
 
-  #enqueue(content: Buffer | "end" | "close"): void {
-    this.#queue.push({ arrivedAt: performance.now(), content });
-    if (typeof content !== "string") this.#queuedBytes += content.length;
-    this.flush();
+  function enqueue(content: Buffer | "end" | "close"): void {
+    queue.push({ arrivedAt: performance.now(), content });
+    if (typeof content !== "string") queuedBytes += content.length;
+    flush();
   }
+  return { from, to, flush };
 }

@@ -77,6 +77,7 @@ export async function startScriptedModel(script?: ModelScript): Promise<Scripted
   const queue: (Reply | ModelScript)[] = [];
   const unscripted: Reply = { error: { status: 400, message: "The script has no reply left." } };
   let calls = 0;
+  const callId = () => `call_${++calls}`;
 
   const server = createServer((incoming, response) => {
     const hangUp = new AbortController();
@@ -87,9 +88,7 @@ export async function startScriptedModel(script?: ModelScript): Promise<Scripted
       requests.push(request);
       const next = queue.shift() ?? script ?? unscripted;
       const reply = typeof next === "function" ? await next(request) : next;
-      await respond(response, request, typeof reply === "string" ? { text: reply } : reply, () => {
-        return `call_${++calls}`;
-      });
+      await respond(response, request, typeof reply === "string" ? { text: reply } : reply, callId);
     };
     answer().catch((error: unknown) => {
       if (response.headersSent) response.socket?.end();

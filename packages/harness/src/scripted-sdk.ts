@@ -83,7 +83,7 @@ export class ScriptedSdk {
       const files = config.createSessionFsProvider?.({} as CopilotSession);
       if (resumedId !== undefined && !(await files?.exists(log)))
         throw new Error(`Session not found: ${resumedId}`);
-      return this.#session(resumedId ?? this.sessionId, () => new Playback(config, files, log));
+      return this.#session(resumedId ?? this.sessionId, () => playback(config, files, log));
     };
     return {
       pid: undefined,
@@ -156,25 +156,14 @@ export class ScriptedSdk {
 }
 
 /** One turn, as the SDK's events. Like the runtime, it logs them to the session's files. */
-class Playback {
-  readonly over = new AbortController();
-  readonly #config: SessionConfig;
-  readonly #save: (lines: string) => Promise<void> | undefined;
-  readonly #requests = new Map<string, (answer: ToolAnswer) => void>();
-  #lines = "";
-  #message?: { messageId: string; content: string };
+function playback(config: SessionConfig, files: SessionFsProvider | undefined, log: string) {
+  const over = new AbortController();
+  const requests = new Map<string, (answer: ToolAnswer) => void>();
+  let lines = "";
+  let message: { messageId: string; content: string } | undefined;
 
-  constructor(config: SessionConfig, files: SessionFsProvider | undefined, log: string) {
-    this.#config = config;
-    this.#save = (lines) => files?.appendFile(log, lines);
-  }
-
-  get cwd(): string {
-    return this.#config.workingDirectory ?? ".";
-  }
-
-  emit(type: string, data: Json): void {
-    if (this.over.signal.aborted) return;
+  function emit(type: string, data: Json): void {
+    if (over.signal.aborted) return;
     const event = {
       type,
       data,
@@ -182,50 +171,53 @@ class Playback {
       parentId: null,
       timestamp: new Date().toISOString(),
     };
-    this.#lines += `${JSON.stringify(event)}\n`;
-    this.#config.onEvent?.(event as SessionEvent);
+    lines += `${JSON.stringify(event)}\n`;
+    config.onEvent?.(event as SessionEvent);
   }
 
-  stream(deltaContent: string): void {
-    const message = (this.#message ??= { messageId: crypto.randomUUID(), content: "" });
+  function stream(deltaContent: string): void {
+    message ??= { messageId: crypto.randomUUID(), content: "" };
     message.content += deltaContent;
-    this.emit("assistant.message_delta", { messageId: message.messageId, deltaContent });
+    emit("assistant.message_delta", { messageId: message.messageId, deltaContent });
   }
 
-  startCall(toolCallId: string, toolName: string, input: Json): void {
-    this.#completeMessage();
-    this.emit("tool.execution_start", { toolCallId, toolName, arguments: input });
+  function startCall(toolCallId: string, toolName: string, input: Json): void {
+    completeMessage();
+    emit("tool.execution_start", { toolCallId, toolName, arguments: input });
   }
 
-  endCall(toolCallId: string, content: string, success: boolean): void {
+  function endCall(toolCallId: string, content: string, success: boolean): void {
     // It counts only for a shell call.
     const contents = [{ type: "shell_exit", shellId: toolCallId, exitCode: 0 }];
-    this.emit("tool.execution_complete", { toolCallId, success, result: { content, contents } });
+    emit("tool.execution_complete", { toolCallId, success, result: { content, contents } });
   }
 
-  request(call: Record<string, Json>): Promise<ToolAnswer> {
+  function request(call: Record<string, Json>): Promise<ToolAnswer> {
     const requestId = crypto.randomUUID();
     return new Promise((resolve) => {
-      this.#requests.set(requestId, resolve);
-      this.emit("external_tool.requested", { ...call, requestId });
+      requests.set(requestId, resolve);
+      emit("external_tool.requested", { ...call, requestId });
     });
   }
 
-  answer(requestId: string, answer: ToolAnswer): boolean {
-    this.emit("external_tool.completed", { requestId });
-    this.#requests.get(requestId)?.(answer);
-    return this.#requests.delete(requestId);
+  function answer(requestId: string, answer: ToolAnswer): boolean {
+    emit("external_tool.completed", { requestId });
+    requests.get(requestId)?.(answer);
+    return requests.delete(requestId);
   }
 
-  async finish(data: { aborted?: true }): Promise<void> {
-    if (!data.aborted) this.#completeMessage();
-    await this.#save(this.#lines);
-    this.emit("session.idle", data);
-    this.over.abort();
+  async function finish(data: { aborted?: true }): Promise<void> {
+    if (!data.aborted) completeMessage();
+    await files?.appendFile(log, lines);
+    emit("session.idle", data);
+    over.abort();
   }
 
-  #completeMessage(): void {
-    if (this.#message) this.emit("assistant.message", this.#message);
-    this.#message = undefined;
+  function completeMessage(): void {
+    if (message) emit("assistant.message", message);
+    message = undefined;
   }
+  const cwd = config.workingDirectory ?? ".";
+  return { cwd, over, emit, stream, startCall, endCall, request, answer, finish };
 }
+type Playback = ReturnType<typeof playback>;

@@ -55,7 +55,10 @@ export async function connectMcp(
   };
   if (entries.length === 0) return { tools: [], close, [Symbol.asyncDispose]: close };
 
-  refuseDuplicates(entries);
+  for (const [name, same] of Map.groupBy(entries, ({ serverName }) => serverName)) {
+    if (same.length > 1)
+      throw new FarhandError("invalid_input", `Two MCP servers are named ${name}. Rename one.`);
+  }
   const permitted = entries.map((entry) => ({
     entry,
     connection: permittedConnection(entry, policy, env),
@@ -80,13 +83,6 @@ export async function connectMcp(
     failed.abort();
     await close();
     throw error;
-  }
-}
-
-function refuseDuplicates(entries: readonly McpEntry[]): void {
-  for (const [name, same] of Map.groupBy(entries, ({ serverName }) => serverName)) {
-    if (same.length === 1) continue;
-    throw new FarhandError("invalid_input", `Two MCP servers are named ${name}. Rename one.`);
   }
 }
 

@@ -59,10 +59,9 @@ export class StdioTransport implements Transport {
   }
 
   /** A failed write is not reported: the server's exit, which follows, says more. */
-  send(message: JSONRPCMessage): Promise<void> {
+  async send(message: JSONRPCMessage): Promise<void> {
     const stdin = this.#tree?.child.stdin;
     if (stdin?.writable) stdin.write(serializeMessage(message));
-    return Promise.resolve();
   }
 
   close(): Promise<void> {

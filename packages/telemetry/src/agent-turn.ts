@@ -2,15 +2,7 @@ import type { Clock, Logger, Usage } from "@farhand/core";
 import type { SessionRequest } from "@farhand/core/backend";
 import { addUsage, type ClientEvent } from "@farhand/core/chat";
 import { type Attributes, type Span, SpanKind } from "@opentelemetry/api";
-import {
-  clip,
-  endSpan,
-  errorTypeOf,
-  OpenSpans,
-  startChild,
-  tracer,
-  usageAttributes,
-} from "./spans.ts";
+import { clip, errorTypeOf, OpenSpans, startChild, tracer, usageAttributes } from "./spans.ts";
 import { contextOf, traceIdOf, traceparentOf } from "./traceparent.ts";
 
 export interface Observers {
@@ -108,8 +100,7 @@ export class AgentTurn {
 
   /** Ends the spans of a turn whose session has ended first, by a move, a drain or a failure. */
   leave(): void {
-    this.#spans.endAll();
-    endSpan(this.#span, { ...usageAttributes(this.#usage), "farhand.unfinished": true });
+    this.#spans.endTurn({ ...usageAttributes(this.#usage), "farhand.unfinished": true });
     this.#observers.logger.info("A turn was stopped with its session.", this.#ids);
   }
 
@@ -136,12 +127,8 @@ export class AgentTurn {
     const { clock, logger } = this.#observers;
     const { status, error } = event;
     const errorType = errorTypeOf(event);
-    this.#spans.endAll();
-    endSpan(
-      this.#span,
-      { ...usageAttributes(this.#usage), "farhand.turn.status": status },
-      errorType,
-    );
+    const attributes = { ...usageAttributes(this.#usage), "farhand.turn.status": status };
+    this.#spans.endTurn(attributes, errorType);
     const outcome = { status, code: error?.code, durationMs: clock.now() - this.#startedAt };
     logger[errorType ? "warn" : "info"]("A turn ended.", { ...this.#ids, ...outcome });
   }

@@ -1,7 +1,7 @@
 import type { Clock, EventOf, Logger, StreamEvent } from "@farhand/core";
 import type { Context, Span } from "@opentelemetry/api";
 import type { Instruments } from "./instruments.ts";
-import { clip, endSpan, errorTypeOf, OpenSpans, tracer } from "./spans.ts";
+import { clip, errorTypeOf, OpenSpans, tracer } from "./spans.ts";
 import { traceIdOf } from "./traceparent.ts";
 
 /** How a chat stands, as of its last commit. */
@@ -130,8 +130,7 @@ export class SourceTurn {
 
   /** Ends the spans of a turn that this source will not see end. */
   leave(): void {
-    this.spans.endAll();
-    endSpan(this.span, { "farhand.unfinished": true });
+    this.spans.endTurn({ "farhand.unfinished": true });
   }
 
   #output(clock: Clock): void {
@@ -180,8 +179,7 @@ export class SourceTurn {
     meters.turns.add(1, outcome);
     if (from !== undefined) meters.turnTime.record(secondsFrom(from, at), outcome);
     this.#waitFor(undefined);
-    this.spans.endAll();
-    endSpan(this.span, { ...outcome, "farhand.worker": facts().worker ?? undefined }, errorType);
+    this.spans.endTurn({ ...outcome, "farhand.worker": facts().worker ?? undefined }, errorType);
     this.log(errorType ? "warn" : "info", "A turn ended.", {
       status,
       code: event.error?.code,

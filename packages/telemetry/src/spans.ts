@@ -92,7 +92,9 @@ export class OpenSpans {
     this.end(`call ${callId}`, attributes, failed ? status : undefined);
   }
 
-  endAll(): void {
+  /** Ends the turn's own span, and before it whatever is still open. */
+  endTurn(attributes: Attributes, errorType?: string): void {
     for (const key of this.#spans.keys()) this.end(key, { "farhand.unfinished": true });
+    endSpan(this.#turn, attributes, errorType);
   }
 }

@@ -36,9 +36,5 @@ export function chooseWorker(
 /** The one that would be least full with one more turn. Undefined if none has room. */
 function leastLoaded(workers: PoolWorker[]): PoolWorker | undefined {
   const share = ({ running, capacity }: PoolWorker) => (running + 1) / capacity;
-  let best: PoolWorker | undefined;
-  for (const worker of workers) {
-    if (share(worker) <= 1 && (!best || share(worker) < share(best))) best = worker;
-  }
-  return best;
+  return workers.filter((one) => share(one) <= 1).sort((a, b) => share(a) - share(b))[0];
 }

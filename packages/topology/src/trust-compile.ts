@@ -30,12 +30,8 @@ export function withinTimeout<T>(work: () => T): T {
 
 function build({ allow, deny = [] }: TrustPolicy): TrustCheck {
   const allowing = allow?.flatMap((rule) => ("schema" in rule ? [rule.schema] : [])) ?? [];
-  const matchers = new Map(
-    [...allowing, ...deny].map((schema) => [
-      schema,
-      compileCallSchema(schema, "A rule of the trust policy"),
-    ]),
-  );
+  const compile = (schema: CallSchema) => compileCallSchema(schema, "A rule of the trust policy");
+  const matchers = new Map([...allowing, ...deny].map((schema) => [schema, compile(schema)]));
 
   function faultOf(call: TrustedCall): string | undefined {
     const matches = (schema: CallSchema) => matchers.get(schema)?.(call) === true;

@@ -1,4 +1,5 @@
 import { type ApprovalMode, FarhandError, limits } from "@farhand/core";
+import { Serial } from "@farhand/core/support";
 import { createStore, del, get, set } from "idb-keyval";
 import { useEffect, useState } from "react";
 import { sizeOf } from "../text/format.ts";
@@ -15,7 +16,7 @@ const tabs = new BroadcastChannel("farhand-drafts");
 function createDraft(chatId: string) {
   const text = storedValue(`draft.${chatId}`, "");
   const files = createValue<File[]>([]);
-  let reading: Promise<unknown> = Promise.resolve();
+  const reading = new Serial();
 
   async function setFiles(next: File[]): Promise<void> {
     files.set(next);
@@ -24,21 +25,18 @@ function createDraft(chatId: string) {
     tabs.postMessage(chatId);
   }
 
-  function attach(added: File[]): Promise<void> {
-    const attaching = reading.then(async () => {
+  const attach = (added: File[]) =>
+    reading.run(async () => {
       checkSize([...files.snapshot(), ...added]);
       const copies = await Promise.all(added.map(copyOf));
       await setFiles([...files.snapshot(), ...copies]);
     });
-    reading = attaching.catch(() => {});
-    return attaching;
-  }
 
   const actions = {
     setText: text.set,
     attach,
     /** The files, once those just attached have been read. */
-    readFiles: () => reading.then(files.snapshot),
+    readFiles: () => reading.run(files.snapshot),
     /** If it fails, the text is as it was. */
     prepend: async (content: Content): Promise<void> => {
       await attach(content.files);

@@ -30,12 +30,10 @@ export function useStickToEnd(initially = true) {
     const observer = new ResizeObserver(look);
     observer.observe(element);
     observer.observe(element.firstElementChild);
-    const listening = new AbortController();
-    const options = { passive: true, signal: listening.signal };
-    element.addEventListener("scroll", look, options);
+    element.addEventListener("scroll", look, { passive: true });
     return () => {
       observer.disconnect();
-      listening.abort();
+      element.removeEventListener("scroll", look);
     };
   }, [initially, stick]);
 

@@ -14,10 +14,6 @@ function tighten(chat: DrivenChat, turnId: string, approve: ApprovalMode): void 
   chat.send({ type: "tighten", id: crypto.randomUUID(), turnId, approve });
 }
 
-function begin(chat: DrivenChat, turnId: string, approve: ApprovalMode): void {
-  chat.send({ type: "prompt", id: turnId, turnId, text: "Go.", approve, notes: [] });
-}
-
 const denials = (chat: DrivenChat) => chat.all("tool.ended").map((end) => end.status === "denied");
 
 export function testApprovals(test: ChatClientTest): void {
@@ -31,7 +27,7 @@ export function testApprovals(test: ChatClientTest): void {
       };
     model.enqueue(callShell, callAfter("ask"), callAfter("all"), "Done.");
     await chat.open();
-    begin(chat, "one", "all");
+    chat.prompt("one", "Go.", [], { approve: "all" });
     const { requestId } = await chat.first("approval.requested");
     expect(denials(chat)).toEqual([false]);
 
@@ -47,10 +43,10 @@ export function testApprovals(test: ChatClientTest): void {
     const { chat, model } = fixture;
     model.enqueue(callShell, "Denied.", callShell, "Done.");
     await chat.open();
-    begin(chat, "one", "all");
+    chat.prompt("one", "Go.", [], { approve: "all" });
     tighten(chat, "one", "none");
     await chat.ended("one");
-    begin(chat, "two", "all");
+    chat.prompt("two", "Go.", [], { approve: "all" });
     tighten(chat, "one", "none");
     await chat.ended("two");
     expect(denials(chat)).toEqual([true, false]);

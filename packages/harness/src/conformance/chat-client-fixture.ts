@@ -24,6 +24,7 @@ export interface ChatClientSubject extends AsyncDisposable {
 
 export type OpenChatClient = () => Promise<ChatClientSubject>;
 
+type Prompt = Extract<Command, { type: "prompt" }>;
 type Reported<T extends ClientEvent["type"]> = Extract<ClientEvent, { type: T }>;
 
 interface Opening extends Partial<Pick<OpenRequest, "readFiles" | "beforeTool">> {
@@ -83,8 +84,8 @@ export class DrivenChat implements AsyncDisposable {
     this.#session?.send(command);
   }
 
-  prompt(turnId: string, text: string, notes: string[] = []): void {
-    this.send({ type: "prompt", id: turnId, turnId, text, approve: "none", notes });
+  prompt(turnId: string, text: string, notes: string[] = [], rest?: Partial<Prompt>): void {
+    this.send({ type: "prompt", id: turnId, turnId, text, approve: "none", notes, ...rest });
   }
 
   run(turnId: string, text: string, notes?: string[]): Promise<Reported<"turn.ended">> {

@@ -1,17 +1,15 @@
 import { once } from "node:events";
+import type { ToolResult } from "@farhand/core";
 import { clientEventSchema, type ToolSpec, unseenText } from "@farhand/core/chat";
 import { describe, expect } from "vitest";
 import type { ModelRequest, ModelScript, ScriptedModel } from "../scripted-model.ts";
 import { testApprovals } from "./chat-client-approvals.ts";
 import {
-  type ChatClientSubject,
   type ChatClientTest,
   chatClientTest,
   type DrivenChat,
   type OpenChatClient,
 } from "./chat-client-fixture.ts";
-
-export type { ChatClientSubject, OpenChatClient };
 
 /**
  * Declares the vitest tests that every `ChatClient` passes. Each test calls `open`, and disposes
@@ -60,6 +58,12 @@ function stallAfter(text: string): ModelScript {
 
 function lastRequestText({ requests }: ScriptedModel): string {
   return (requests.at(-1)?.messages ?? []).map(({ text }) => text).join("\n");
+}
+
+const ok = (output: string): ToolResult => ({ status: "succeeded", output });
+
+function sendResult(chat: DrivenChat, turnId: string, callId: string, result: ToolResult): void {
+  chat.send({ type: "tool.result", id: crypto.randomUUID(), turnId, callId, result });
 }
 
 const answers = (chat: DrivenChat) => chat.all("message.completed").map(({ text }) => text);
@@ -139,15 +143,7 @@ function testTurns(test: ChatClientTest): void {
       data: pixel,
     };
     const attachments = can("images") ? [image] : [];
-    chat.send({
-      type: "prompt",
-      id: "one",
-      turnId: "one",
-      text: "Look.",
-      approve: "none",
-      notes: [],
-      attachments,
-    });
+    chat.prompt("one", "Look.", [], { attachments });
     expect((await chat.ended("one")).status).toBe("completed");
     expect(JSON.stringify(model.requests[0]?.body).includes(`data:image/png;base64,${pixel}`)).toBe(
       can("images"),
@@ -179,7 +175,7 @@ function testBuiltinTools(test: ChatClientTest): void {
       return name ? { toolCalls: [{ name, input: { command, description: "Fail" } }] } : "None.";
     }, "It failed.");
     await chat.open();
-    chat.send({ type: "prompt", id: "one", turnId: "one", text: "Go.", approve: "all", notes: [] });
+    chat.prompt("one", "Go.", [], { approve: "all" });
     expect((await chat.ended("one")).status).toBe("completed");
 
     const hasShell = model.requests.some(shellOf);
@@ -205,8 +201,7 @@ function testSourceTools(test: ChatClientTest): void {
     expect(model.requests.map(offeredLookup)).toMatchObject([{ description, parameters }]);
     expect(chat.all("tool.started")).toMatchObject([{ callId, name, input: { order: 7 } }]);
 
-    const result = { status: "succeeded", output: "shipped on Monday" } as const;
-    chat.send({ type: "tool.result", id: "result", turnId: "one", callId, result });
+    sendResult(chat, "one", callId, ok("shipped on Monday"));
     expect((await chat.ended("one")).status).toBe("completed");
     expect(model.requests[1]?.toolResults).toEqual(["shipped on Monday"]);
     expect(chat.all("tool.requested")).toHaveLength(1);
@@ -218,10 +213,11 @@ function testSourceTools(test: ChatClientTest): void {
     await chat.open({ sourceTools: [lookup] });
     chat.prompt("one", "Where is order 7?");
     const { callId } = await chat.first("tool.requested");
-    const result = { status: "failed", output: "the database is away" } as const;
-    chat.send({ type: "tool.result", id: "result", turnId: "one", callId, result });
+    sendResult(chat, "one", callId, { status: "failed", output: "the database is away" });
     expect((await chat.ended("one")).status).toBe("completed");
-    expect(model.requests[1]?.toolResults).toEqual([expect.stringContaining(result.output)]);
+    expect(model.requests[1]?.toolResults).toEqual([
+      expect.stringContaining("the database is away"),
+    ]);
   });
 
   test("two calls that share an id each get their own result", async ({ chat, model }) => {
@@ -236,9 +232,7 @@ function testSourceTools(test: ChatClientTest): void {
       await chat.first("tool.requested", () => chat.all("tool.requested").length >= order);
       const requested = chat.all("tool.requested")[order - 1];
       const started = chat.all("tool.started").find(({ callId }) => callId === requested?.callId);
-      const result = { status: "succeeded", output: JSON.stringify(started?.input) } as const;
-      const callId = started?.callId ?? "";
-      chat.send({ type: "tool.result", id: `result ${order}`, turnId: "one", callId, result });
+      sendResult(chat, "one", started?.callId ?? "", ok(JSON.stringify(started?.input)));
     }
     await chat.ended("one");
     expect(model.requests[1]?.toolResults.toSorted()).toEqual(['{"order":1}', '{"order":2}']);
@@ -284,13 +278,9 @@ function testCommands(test: ChatClientTest): void {
     chat.prompt("two", "Two.");
     const { callId } = await chat.first("tool.requested");
 
-    const answer = (turnId: string, output: string) => {
-      const result = { status: "succeeded", output } as const;
-      chat.send({ type: "tool.result", id: output, turnId, callId, result });
-    };
-    answer("one", "stale");
+    sendResult(chat, "one", callId, ok("stale"));
     chat.send({ type: "abort", id: "abort", turnId: "one" });
-    answer("two", "current");
+    sendResult(chat, "two", callId, ok("current"));
     await chat.ended("two");
     expect(endings(chat)).toEqual(["one completed", "two completed"]);
     expect(model.requests.at(-1)?.toolResults).toEqual(["current"]);

@@ -1,7 +1,4 @@
-export {
-  type ChatClientSubject,
-  describeChatClient,
-  type OpenChatClient,
-} from "./chat-client-suite.ts";
-export { describeStore, type OpenStore } from "./store-suite.ts";
-export { DrivenChat } from "./chat-client-fixture.ts";
+export { type ChatClientSubject, DrivenChat, type OpenChatClient } from "./chat-client-fixture.ts";
+export { describeChatClient } from "./chat-client-suite.ts";
+export type { OpenStore } from "./store-fixture.ts";
+export { describeStore } from "./store-suite.ts";

@@ -8,7 +8,6 @@ import {
   outcomeOf,
   readText,
   type StoreTest,
-  withChat,
   write,
 } from "./store-fixture.ts";
 
@@ -122,9 +121,7 @@ export function testChats(test: StoreTest): void {
   });
 }
 
-export function testLeases(bareTest: StoreTest): void {
-  const test = withChat(bareTest);
-
+export function testLeases(test: StoreTest): void {
   test("a lease keeps others out until it expires", async ({ store, time }) => {
     const taken = await store.acquireLease("chat", "ann", 500);
     expect(taken.lease).toEqual({ owner: "ann", epoch: 1, expiresAt: 1500 });

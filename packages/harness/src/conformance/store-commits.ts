@@ -9,13 +9,10 @@ import {
   outcomeOf,
   readText,
   type StoreTest,
-  withChat,
   write,
 } from "./store-fixture.ts";
 
-export function testCommits(bareTest: StoreTest): void {
-  const test = withChat(bareTest);
-
+export function testCommits(test: StoreTest): void {
   test("a commit changes what it names and keeps the rest", async ({ store, time, commit }) => {
     time.now = 2000;
     await commit({ id: "first", events: [notice(1), notice(2)], meta: { a: 1 }, active: true });

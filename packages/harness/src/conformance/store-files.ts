@@ -8,7 +8,6 @@ import {
   noise,
   readText,
   type StoreTest,
-  withChat,
   write,
 } from "./store-fixture.ts";
 
@@ -16,9 +15,7 @@ const mkdir = (path: string): FileChange => ({ op: "mkdir", path });
 const remove = (path: string): FileChange => ({ op: "remove", path });
 const rename = (path: string, to: string): FileChange => ({ op: "rename", path, to });
 
-export function testFiles(bareTest: StoreTest): void {
-  const test = withChat(bareTest);
-
+export function testFiles(test: StoreTest): void {
   test("a write creates its parents, which are listed first", async ({ store, time, commit }) => {
     time.now = 2000;
     await commit({ files: [write("z/y/x", "text")] });
