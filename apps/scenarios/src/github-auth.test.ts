@@ -39,7 +39,13 @@ describe("the device flow", () => {
     const login = await m.auth().start();
     expect(m.github.requests[0].body).toEqual({ client_id: m.github.clientId, scope: "read:user" });
     expect(m.github.requests[0].headers["user-agent"]).toMatch(/^Farhand\//);
-    expect(Object.keys(login)).toEqual(["userCode", "verificationUri", "expiresAt"]);
+    expect(Object.keys(login)).toEqual([
+      "userCode",
+      "verificationUri",
+      "expiresAt",
+      "poll",
+      "wait",
+    ]);
 
     const polls = async (skip) => {
       m.clock.skip(skip);
