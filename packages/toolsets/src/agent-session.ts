@@ -5,10 +5,10 @@ import type { ChatTrees, Member } from "./chat-trees.ts";
 import type { ChildChats } from "./child-chats.ts";
 import type { CompletionNotices } from "./completion-notices.ts";
 import { finishesWithin } from "./finishes-within.ts";
-import { previewTypes, readPreviews } from "./event-previews.ts";
+import { previewQuerySchema, readPreviews } from "./event-previews.ts";
 import { toolsetLimits } from "./limits.ts";
 import { reportOf, sessionStatuses, summaryOf } from "./session-report.ts";
-import { findChat, untilIdle } from "./stored-chats.ts";
+import { findChat, untilIdle, useChat } from "./stored-chats.ts";
 
 const session_id = z.string().describe('A descendant\'s id, or "." for this session.');
 const descendantId = z.string().describe("A descendant's id.");
@@ -119,21 +119,9 @@ export function agentSessionTools(parts: {
     defineTool({
       name: "agent_session_read_events",
       description: "Reads a session's history as short previews, oldest first.",
-      input: z.object({
-        session_id,
-        after_timestamp: z
-          .string()
-          .optional()
-          .describe("An ISO time, or the next_cursor of the page before."),
-        event_types: z.array(z.enum(previewTypes)).optional(),
-        search: z.string().max(1000).optional().describe("Text to find, in any letter case."),
-        limit: z.int().min(1).max(200).default(20),
-      }),
-      async handler(input, { chatId, signal }) {
-        const { after_timestamp: after, event_types: types, search, limit } = input;
-        const { id } = await trees.get(chatId, input.session_id);
-        return readPreviews(chats, id, { after, types, search, limit }, signal);
-      },
+      input: z.object({ session_id, ...previewQuerySchema.shape }),
+      handler: async (input, { chatId, signal }) =>
+        readPreviews(chats, (await trees.get(chatId, input.session_id)).id, input, signal),
     }),
     defineTool({
       name: "agent_session_wait",
@@ -179,8 +167,8 @@ export function agentSessionTools(parts: {
       input: z.object({ session_id }),
       async handler({ session_id: id }, { chatId, signal }) {
         const target = await trees.get(chatId, id);
-        // A chat that is being disposed must not undo that itself.
-        if (target.id !== chatId) await children.acquire(target);
+        // Opening the chat takes up its turn. One that is being disposed must not undo that itself.
+        if (target.id !== chatId) await useChat(chats, target.id, () => trees.revive(target));
         return reportOf(chats, await trees.get(chatId, id), signal);
       },
     }),

@@ -4,7 +4,7 @@ import { Serial } from "@farhand/core/support";
 import { z } from "zod";
 import { type ChildLimits, toolsetLimits } from "./limits.ts";
 import { findChat } from "./stored-chats.ts";
-import { type RecordHost, StoredValue } from "./stored-value.ts";
+import { type RecordHost, storedValue } from "./stored-value.ts";
 
 const collection = "chat-trees";
 /** A reservation that is older than this belongs to a process that died while it made the chat. */
@@ -165,13 +165,13 @@ export class ChatTrees {
     return this.#writes.run(() => this.#record(ancestors[0] ?? id).change(edit));
   }
 
-  #record(rootId: string): StoredValue<Tree> {
-    return new StoredValue(this.#host, collection, rootId, treeSchema);
+  #record(rootId: string) {
+    return storedValue(this.#host, collection, rootId, treeSchema);
   }
 
   async #treeOf(id: string): Promise<Tree & { ancestors: string[] }> {
     const ancestors = await this.#ancestorsOf(id);
-    const { members } = (await this.#record(ancestors[0] ?? id).read()).value;
+    const { members } = await this.#record(ancestors[0] ?? id).read();
     return { ancestors, members: members.filter(({ state }) => state !== "reserved") };
   }
 

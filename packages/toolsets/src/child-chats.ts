@@ -26,39 +26,33 @@ export const sentByAgent = { waitForWorker: true, automatic: true } as const;
 /** A turn cannot end while its worker is away, so a stop waits only this long for that. */
 const stopMs = 10_000;
 
-/** What a chat does to its descendants. Every prompt has the approval mode of the turn that sent it. */
-export class ChildChats {
-  readonly #chats: Chats;
-  readonly #trees: ChatTrees;
-  readonly #clock: Clock;
-  readonly #agents: AgentRegistry | undefined;
+export type ChildChats = ReturnType<typeof childChats>;
 
-  constructor(parts: { chats: Chats; trees: ChatTrees; clock: Clock; agents?: AgentRegistry }) {
-    this.#chats = parts.chats;
-    this.#trees = parts.trees;
-    this.#clock = parts.clock;
-    this.#agents = parts.agents;
-  }
+/** What a chat does to its descendants. Every prompt has the approval mode of the turn that sent it. */
+export function childChats(parts: {
+  chats: Chats;
+  trees: ChatTrees;
+  clock: Clock;
+  agents?: AgentRegistry;
+}) {
+  const { chats, trees, clock, agents } = parts;
 
   /** Returns the child's id. A null `worker` is the source, and none is the parent's place. */
-  async create(
+  async function create(
     { chatId, approve, signal }: SourceToolContext,
     options: { definition?: string; worker?: string | null; message?: string },
   ): Promise<string> {
     const { definition, worker, message } = options;
-    const agent = definition === undefined ? undefined : await this.#registered(definition);
-    const id = await this.#trees.add(chatId, async () => {
+    const agent = definition === undefined ? undefined : await registered(definition);
+    const origin = definition && registeredOrigin + definition;
+    const id = await trees.add(chatId, async () => {
       signal.throwIfAborted();
-      return this.#chats.addChild(chatId, {
-        agent,
-        origin: definition && registeredOrigin + definition,
-        worker,
-      });
+      return chats.addChild(chatId, { agent, origin, worker });
     });
     if (message === undefined) return id;
     try {
       signal.throwIfAborted();
-      await this.prompt(id, (chat) => chat.send(message, { approve, ...sentByAgent }));
+      await prompt(id, (chat) => chat.send(message, { approve, ...sentByAgent }));
       return id;
     } catch (cause) {
       const text = `Session ${id} was created, but its first message was not sent. ${messageOf(cause)}`;
@@ -67,14 +61,14 @@ export class ChildChats {
   }
 
   /** `immediate` steers a running turn, unless the text would then act more freely than its sender. */
-  async send(
+  async function send(
     { approve }: SourceToolContext,
     target: Member,
     text: string,
     immediacy: "immediate" | "queue",
   ): Promise<{ delivery: "immediate" | "queued" }> {
     if (target.state !== "live") throw disposed(target.id);
-    return this.prompt(target.id, async (chat) => {
+    return prompt(target.id, async (chat) => {
       const ahead = chat.turn?.id;
       const options = { approve, ...sentByAgent };
       const turn = await (immediacy === "queue"
@@ -85,22 +79,22 @@ export class ChildChats {
   }
 
   /**
-   * Runs `send` on the chat. A disposal marks a chat and then drains it, and this sends and then
+   * Runs `work` on the chat. A disposal marks a chat and then drains it, and this sends and then
    * looks for the mark, so when the two race, one of them ends the turn.
    */
-  prompt<T>(id: string, send: (chat: AgentChat) => Promise<T>): Promise<T> {
-    return useChat(this.#chats, id, async (chat) => {
-      const sent = await send(chat);
-      if ((await this.#trees.get(id, ".")).state === "live") return sent;
+  function prompt<T>(id: string, work: (chat: AgentChat) => Promise<T>): Promise<T> {
+    return useChat(chats, id, async (chat) => {
+      const sent = await work(chat);
+      if ((await trees.get(id, ".")).state === "live") return sent;
       void drain(chat).catch(() => {});
       throw disposed(id);
     });
   }
 
   /** Stops the current turn. False if it has yet to end, as it will once its worker hears. */
-  interrupt({ id }: Member, signal: AbortSignal): Promise<boolean> {
-    return finishesWithin(this.#clock, stopMs, signal, (until) =>
-      this.#chats.use(id, (chat) => abortable(chat.abort(), until)),
+  function interrupt({ id }: Member, signal: AbortSignal): Promise<boolean> {
+    return finishesWithin(clock, stopMs, signal, (until) =>
+      chats.use(id, (chat) => abortable(chat.abort(), until)),
     );
   }
 
@@ -108,28 +102,25 @@ export class ChildChats {
    * Ends every turn, running or queued, of a chat and its descendants. Their places are freed only
    * once all have stopped, or disposing would be a way round the limits. False if they have not.
    */
-  async dispose(target: Member, signal: AbortSignal): Promise<boolean> {
-    const ids = await this.#trees.advance(target, "live", "stopping");
+  async function dispose(target: Member, signal: AbortSignal): Promise<boolean> {
+    const ids = await trees.advance(target, "live", "stopping");
     const stop = (id: string, until: AbortSignal) =>
-      this.#chats.use(id, (chat) => abortable(drain(chat), until)).catch(ignoring("not_found"));
-    const stopped = await finishesWithin(this.#clock, stopMs, signal, (until) =>
+      chats.use(id, (chat) => abortable(drain(chat), until)).catch(ignoring("not_found"));
+    const stopped = await finishesWithin(clock, stopMs, signal, (until) =>
       Promise.all(ids.map((id) => stop(id, until))),
     );
-    if (stopped) await this.#trees.advance(target, "stopping", "disposed");
+    if (stopped) await trees.advance(target, "stopping", "disposed");
     return stopped;
   }
 
-  /** Opens the chat in this source, which takes up its turn, and undoes its disposal. */
-  async acquire(target: Member): Promise<void> {
-    await useChat(this.#chats, target.id, () => this.#trees.revive(target));
-  }
-
-  async #registered(name: string): Promise<AgentDefinitionInput> {
-    const agent = /^\w[\w.-]{0,63}$/.test(name) ? await this.#agents?.(name) : undefined;
+  async function registered(name: string): Promise<AgentDefinitionInput> {
+    const agent = /^\w[\w.-]{0,63}$/.test(name) ? await agents?.(name) : undefined;
     if (agent) return agent;
     const message = `No agent is registered as ${JSON.stringify(name)}. Leave out the definition to use your own.`;
     throw new FarhandError("not_found", message);
   }
+
+  return { create, send, prompt, interrupt, dispose };
 }
 
 /** The queue goes first, or each of its prompts would start as the turn ahead of it ends. */

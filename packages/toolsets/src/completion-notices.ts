@@ -36,69 +36,64 @@ interface NoticeHost extends RecordHost {
   closed: AbortSignal;
 }
 
+export type CompletionNotices = ReturnType<typeof completionNotices>;
+
 /**
  * Messages that wait for a child to become idle. Each is a record until it has been sent, and the
  * record's key is the prompt's idempotency key, so a crash between the two sends nothing twice.
  */
-export class CompletionNotices {
-  readonly #host: NoticeHost;
-  readonly #watching = new Map<string, Promise<void>>();
-  readonly #additions = new Serial();
-
-  constructor(host: NoticeHost) {
-    this.#host = host;
-  }
+export function completionNotices(host: NoticeHost) {
+  const { chats, trees, children, records, clock, logger, closed } = host;
+  const watching = new Map<string, Promise<void>>();
+  const additions = new Serial();
 
   /** Resolves once the notice is stored. */
-  add({ chatId, approve }: SourceToolContext, childId: string, message: string): Promise<void> {
+  function add(
+    { chatId, approve }: SourceToolContext,
+    childId: string,
+    message: string,
+  ): Promise<void> {
     // A chat's tools run in one process at a time, so taking turns here keeps the count exact.
-    return this.#additions.run(async () => {
-      const own = (await this.#stored()).filter(({ notice }) => notice.recipientId === chatId);
+    return additions.run(async () => {
+      const own = (await stored()).filter(({ notice }) => notice.recipientId === chatId);
       if (own.length >= toolsetLimits.noticesPerChat) {
         const text = `This session already has ${own.length} messages that wait for children.`;
         throw new FarhandError("limit_exceeded", text);
       }
       const key = crypto.randomUUID();
-      const notice = {
-        recipientId: chatId,
-        approve,
-        approvedAt: this.#host.clock.now(),
-        childId,
-        message,
-      };
-      await this.#host.records.putRecord(collection, key, notice, 0);
-      this.#watch(key, notice);
+      const notice = { recipientId: chatId, approve, approvedAt: clock.now(), childId, message };
+      await records.putRecord(collection, key, notice, 0);
+      watch(key, notice);
     });
   }
 
   /** Takes up the notices that other processes stored. */
-  async resume(): Promise<void> {
-    for (const { key, notice } of await this.#stored()) this.#watch(key, notice);
+  async function resume(): Promise<void> {
+    for (const { key, notice } of await stored()) watch(key, notice);
   }
 
   /** Resolves once nothing is being watched, which is soon after the host closes. */
-  async settled(): Promise<void> {
-    await Promise.all(this.#watching.values());
+  async function settled(): Promise<void> {
+    await Promise.all(watching.values());
   }
 
-  async #stored(): Promise<{ key: string; notice: Notice }[]> {
-    return (await this.#host.records.listRecords(collection)).flatMap(({ key, value }) => {
+  async function stored(): Promise<{ key: string; notice: Notice }[]> {
+    return (await records.listRecords(collection)).flatMap(({ key, value }) => {
       const notice = noticeSchema.safeParse(value).data;
       return notice ? { key, notice } : [];
     });
   }
 
-  #watch(key: string, notice: Notice): void {
-    if (this.#watching.has(key) || this.#host.closed.aborted) return;
-    const watching = this.#keepTrying(key, notice).finally(() => this.#watching.delete(key));
-    this.#watching.set(key, watching);
+  function watch(key: string, notice: Notice): void {
+    if (watching.has(key) || closed.aborted) return;
+    const delivered = keepTrying(key, notice).finally(() => watching.delete(key));
+    watching.set(key, delivered);
   }
 
-  async #keepTrying(key: string, notice: Notice): Promise<void> {
-    const { clock, closed, logger } = this.#host;
+  async function keepTrying(key: string, notice: Notice): Promise<void> {
     for (let attempt = 0; !closed.aborted; attempt++) {
       try {
-        return await this.#deliver(key, notice);
+        return await deliver(key, notice);
       } catch (error) {
         if (closed.aborted) return;
         const log = hasCode(error, "conflict", "closed") ? "debug" : "warn";
@@ -109,12 +104,11 @@ export class CompletionNotices {
     }
   }
 
-  async #deliver(
+  async function deliver(
     key: string,
     { recipientId, childId, message, ...approval }: Notice,
   ): Promise<void> {
-    const { children, records, closed } = this.#host;
-    const text = await untilIdle(this.#host, childId, closed).then(
+    const text = await untilIdle(host, childId, closed).then(
       () => message,
       (error: unknown) => {
         if (!hasCode(error, "not_found")) throw error;
@@ -124,7 +118,7 @@ export class CompletionNotices {
     // Another process may have delivered it so long ago that the chat has forgotten the key.
     const record = await records.getRecord(collection, key);
     if (!record) return;
-    if (await this.#isWanted(recipientId)) {
+    if (await isWanted(recipientId)) {
       const options = { id: key, ...approval, ...sentByAgent };
       await children.prompt(recipientId, (chat) => chat.send(text, options));
     }
@@ -132,9 +126,10 @@ export class CompletionNotices {
   }
 
   /** A notice must not wake a chat that was disposed. */
-  async #isWanted(recipientId: string): Promise<boolean> {
-    const { chats, trees } = this.#host;
+  async function isWanted(recipientId: string): Promise<boolean> {
     if (!(await findChat(chats, recipientId))) return false;
     return (await trees.get(recipientId, ".")).state === "live";
   }
+
+  return { add, resume, settled };
 }

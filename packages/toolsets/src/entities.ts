@@ -5,7 +5,7 @@ import { z } from "zod";
 import { bytesOf, entityIdSchema, entitySchema, noSuchEntity, toEntityData } from "./entity.ts";
 import { patched } from "./json-patch.ts";
 import { toolsetLimits } from "./limits.ts";
-import { type RecordHost, StoredValue } from "./stored-value.ts";
+import { type RecordHost, storedValue } from "./stored-value.ts";
 import type { WorkspaceChanges } from "./workspace-changes.ts";
 
 export interface EntityChange {
@@ -34,18 +34,18 @@ const storedSchema = z.object({ entities: z.array(entitySchema).default(() => []
 export class Entities {
   readonly #host: RecordHost;
   readonly #changes: WorkspaceChanges;
-  readonly #stored: StoredValue<z.infer<typeof storedSchema>>;
+  readonly #stored;
   readonly #writes = new Serial();
 
   constructor(host: RecordHost, changes: WorkspaceChanges) {
     this.#host = host;
     this.#changes = changes;
-    this.#stored = new StoredValue(host, "workspace", "entities", storedSchema);
+    this.#stored = storedValue(host, "workspace", "entities", storedSchema);
   }
 
   /** Oldest first, as they all stood at one moment. */
   async list(): Promise<Entity[]> {
-    return (await this.#stored.read()).value.entities;
+    return (await this.#stored.read()).entities;
   }
 
   async get(id: string): Promise<Entity | undefined> {

@@ -1,25 +1,22 @@
 import type { Chats } from "@farhand/agent-chat";
 import { callOutcome, type ChatEvent, FarhandError } from "@farhand/core";
 import { shorten } from "@farhand/core/support";
+import { z } from "zod";
 import { toolsetLimits } from "./limits.ts";
 import { eventsOf } from "./stored-chats.ts";
 
-export const previewTypes = [
-  "user",
-  "assistant",
-  "tool_call",
-  "tool_result",
-  "diagnostic",
-] as const;
-type PreviewType = (typeof previewTypes)[number];
+const typeSchema = z.enum(["user", "assistant", "tool_call", "tool_result", "diagnostic"]);
 
-export interface PreviewQuery {
-  /** An ISO time, or a `next_cursor`. Events share a millisecond, so a time cannot end a page. */
-  after?: string;
-  types?: PreviewType[];
-  search?: string;
-  limit: number;
-}
+export const previewQuerySchema = z.object({
+  /** Events share a millisecond, so a time cannot end a page. */
+  after_timestamp: z
+    .string()
+    .optional()
+    .describe("An ISO time, or the next_cursor of the page before."),
+  event_types: z.array(typeSchema).optional(),
+  search: z.string().max(1000).optional().describe("Text to find, in any letter case."),
+  limit: z.int().min(1).max(200).default(20),
+});
 
 /** Undefined for an event that means nothing to another agent. */
 export function previewOf(event: ChatEvent, entry = entryOf(event)) {
@@ -37,7 +34,7 @@ export function previewOf(event: ChatEvent, entry = entryOf(event)) {
 export async function readPreviews(
   chats: Chats,
   id: string,
-  { after, types, search, limit }: PreviewQuery,
+  { after_timestamp: after, event_types: types, search, limit }: z.infer<typeof previewQuerySchema>,
   signal: AbortSignal,
 ) {
   const { seq, time } = startOf(after);
@@ -66,7 +63,7 @@ function startOf(after: string | undefined): { seq: number; time: number } {
   throw new FarhandError("invalid_input", "after_timestamp must be an ISO time or a next_cursor.");
 }
 
-function entryOf(event: ChatEvent): { type: PreviewType; text: string } | undefined {
+function entryOf(event: ChatEvent): { type: z.infer<typeof typeSchema>; text: string } | undefined {
   const diagnostic = (text: string) => ({ type: "diagnostic", text }) as const;
   switch (event.type) {
     case "turn.started":

@@ -12,7 +12,7 @@ import { z } from "zod";
 import type { Entities } from "./entities.ts";
 import { entityIdSchema, noSuchEntity, titleOf } from "./entity.ts";
 import { toolsetLimits } from "./limits.ts";
-import { type RecordHost, StoredValue } from "./stored-value.ts";
+import { type RecordHost, storedValue } from "./stored-value.ts";
 import type { WorkspaceChanges } from "./workspace-changes.ts";
 
 /** Kept as the parser writes it out, so that a browser cannot read it as anything else. */
@@ -38,17 +38,17 @@ const defaultWorkspaceId = "00000000-0000-4000-8000-000000000001";
 export class Layout {
   readonly #entities: Entities;
   readonly #changes: WorkspaceChanges;
-  readonly #stored: StoredValue<LayoutState>;
+  readonly #stored;
   readonly #writes = new Serial();
 
   constructor(host: RecordHost, entities: Entities, changes: WorkspaceChanges) {
     this.#entities = entities;
     this.#changes = changes;
-    this.#stored = new StoredValue(host, "workspace", "layout", layoutSchema);
+    this.#stored = storedValue(host, "workspace", "layout", layoutSchema);
   }
 
   async read(): Promise<LayoutState> {
-    const { value } = await this.#stored.read();
+    const value = await this.#stored.read();
     settle(value, await this.#entitiesById());
     return value;
   }
@@ -60,11 +60,7 @@ export class Layout {
 
   /** Selects the entity's pane, which is opened if need be. */
   async openPane(entityId: string): Promise<void> {
-    await this.#change((state, entities) => {
-      const entity = entities.get(entityId);
-      if (!entity) throw noSuchEntity(entityId);
-      selectPane(state, entity);
-    });
+    await this.#change((state, entities) => selectPane(state, entityIn(entities, entityId)));
   }
 
   /** Closes the pane with its tabs, and leaves its entity. False if it was not open. */
@@ -138,9 +134,7 @@ export class Layout {
     const data = { title: "Workspace", "entity-types": ["workspace"] };
     const change = { mode: "replace", entityId: defaultWorkspaceId, data } as const;
     await this.#entities.update([change], { comment: "A first pane." }).catch(ignoring("conflict"));
-    const entity = await this.#entities.get(defaultWorkspaceId);
-    if (!entity) throw noSuchEntity(defaultWorkspaceId);
-    return entity;
+    return entityIn(await this.#entitiesById(), defaultWorkspaceId);
   }
 }
 
@@ -180,11 +174,16 @@ function selectPane(state: LayoutState, entity: Entity): Pane {
   return pane;
 }
 
+function entityIn(entities: Map<string, Entity>, id: string): Entity {
+  const entity = entities.get(id);
+  if (!entity) throw noSuchEntity(id);
+  return entity;
+}
+
 function defaultTitle(target: TabTarget, entities: Map<string, Entity>): string {
   if (target.kind === "chat") return "Chat";
   if (target.kind === "url") return new URL(target.url).host.slice(0, toolsetLimits.titleLength);
-  const entity = entities.get(target.entityId);
-  if (!entity) throw noSuchEntity(target.entityId);
+  const entity = entityIn(entities, target.entityId);
   return target.view === "json" ? `${titleOf(entity)} (JSON)` : titleOf(entity);
 }
 

@@ -1,5 +1,5 @@
 import type { Chats } from "@farhand/agent-chat";
-import type { ChatSummary, EventOf } from "@farhand/core";
+import type { ChatSummary } from "@farhand/core";
 import { shorten } from "@farhand/core/support";
 import type { Member } from "./chat-trees.ts";
 import { previewOf } from "./event-previews.ts";
@@ -64,17 +64,13 @@ async function runningCalls(chats: Chats, { id, turn, lastSeq }: ChatSummary, si
   return [...open.values()].slice(-runningPreviews);
 }
 
-async function lastEnd(
-  chats: Chats,
-  { id, turn, lastSeq }: ChatSummary,
-  signal: AbortSignal,
-): Promise<EventOf<"turn.ended"> | null> {
+async function lastEnd(chats: Chats, { id, turn, lastSeq }: ChatSummary, signal: AbortSignal) {
   for (let last = turn?.seq ?? lastSeq; last > 0; last -= stepBack) {
-    let found: EventOf<"turn.ended"> | undefined;
     const range = { after: Math.max(0, last - stepBack), last };
-    for await (const event of eventsOf(chats, id, range, signal)) {
-      if (event.type === "turn.ended" && !event.unstarted) found = event;
-    }
+    const events = await Array.fromAsync(eventsOf(chats, id, range, signal));
+    const found = events
+      .filter((event) => event.type === "turn.ended")
+      .findLast((end) => !end.unstarted);
     if (found) return found;
   }
   return null;

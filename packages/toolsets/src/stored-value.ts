@@ -10,23 +10,16 @@ export interface RecordHost {
 }
 
 /** One record, changed by compare-and-set. Its schema's defaults stand in while it is absent. */
-export class StoredValue<T extends Json> {
-  readonly #host: RecordHost;
-  readonly #collection: string;
-  readonly #key: string;
-  readonly #schema: z.ZodType<T>;
-
-  constructor(host: RecordHost, collection: string, key: string, schema: z.ZodType<T>) {
-    this.#host = host;
-    this.#collection = collection;
-    this.#key = key;
-    this.#schema = schema;
-  }
-
-  async read(): Promise<{ value: T; version: number }> {
-    const record = await this.#host.records.getRecord(this.#collection, this.#key);
-    const what = `The record ${this.#collection}/${this.#key}`;
-    const value = parseOrThrow(this.#schema, record?.value ?? {}, what, "version_mismatch");
+export function storedValue<T extends Json>(
+  { records, clock }: RecordHost,
+  collection: string,
+  key: string,
+  schema: z.ZodType<T>,
+) {
+  async function load(): Promise<{ value: T; version: number }> {
+    const record = await records.getRecord(collection, key);
+    const what = `The record ${collection}/${key}`;
+    const value = parseOrThrow(schema, record?.value ?? {}, what, "version_mismatch");
     return { value, version: record?.version ?? 0 };
   }
 
@@ -34,15 +27,14 @@ export class StoredValue<T extends Json> {
    * Stores what `edit` does to the value, or nothing if it throws. It runs again, on a fresh
    * value, whenever another writer came first.
    */
-  async change<R>(edit: (value: T) => R | Promise<R>): Promise<R> {
-    const { records, clock } = this.#host;
+  async function change<R>(edit: (value: T) => R | Promise<R>): Promise<R> {
     for (let attempt = 0; attempt < attempts; attempt++) {
-      const { value, version } = await this.read();
+      const { value, version } = await load();
       const before = JSON.stringify(value);
       const result = await edit(value);
       if (JSON.stringify(value) === before) return result;
       try {
-        await records.putRecord(this.#collection, this.#key, value, version);
+        await records.putRecord(collection, key, value, version);
         return result;
       } catch (cause) {
         if (hasCode(cause, "store_unavailable")) {
@@ -55,4 +47,6 @@ export class StoredValue<T extends Json> {
     }
     throw new FarhandError("conflict", "Others kept writing, so nothing was changed. Try again.");
   }
+
+  return { read: async () => (await load()).value, change };
 }

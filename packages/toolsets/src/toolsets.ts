@@ -14,8 +14,8 @@ import type { ToolsetKind } from "@farhand/core/definition";
 import { sleep } from "@farhand/core/support";
 import { agentSessionTools } from "./agent-session.ts";
 import { ChatTrees } from "./chat-trees.ts";
-import { type AgentRegistry, ChildChats } from "./child-chats.ts";
-import { CompletionNotices } from "./completion-notices.ts";
+import { type AgentRegistry, childChats } from "./child-chats.ts";
+import { completionNotices } from "./completion-notices.ts";
 import { currentSession } from "./current-session.ts";
 import { Entities } from "./entities.ts";
 import { Layout } from "./layout.ts";
@@ -62,8 +62,8 @@ export function createToolsets(options: ToolsetsOptions): Toolsets {
   const entities = new Entities(host, changes);
   const layout = new Layout(host, entities, changes);
   const trees = new ChatTrees(host, chats, options.childLimits);
-  const children = new ChildChats({ chats, trees, clock, agents });
-  const notices = new CompletionNotices({ ...host, trees, children });
+  const children = childChats({ chats, trees, clock, agents });
+  const notices = completionNotices({ ...host, trees, children });
   const shortcuts = { ...builtInShortcuts(children), ...options.shortcuts };
 
   async function repeat(what: string, everyMs: number, work: () => Promise<void>): Promise<void> {
