@@ -939,6 +939,9 @@ importers:
       '@farhand/github-auth':
         specifier: workspace:^
         version: link:../github-auth
+      '@farhand/kit':
+        specifier: workspace:^
+        version: link:../kit
       '@farhand/telemetry':
         specifier: workspace:^
         version: link:../telemetry

@@ -5,7 +5,7 @@ import { FarhandError } from "@farhand/core";
 import { z } from "zod";
 import { defaultRoot } from "./default-root.ts";
 import { readOwnFile } from "./home.ts";
-import { keyFileOf, workerDirectory } from "./joined-names.ts";
+import { keyFileOf, workerDirectory } from "./worker-directory.ts";
 
 /** The options of a worker whose loss would let chats do more. Each holds until it is given again. */
 

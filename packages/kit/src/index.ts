@@ -12,4 +12,4 @@ export { defineTool, FarhandError, routeBackends, ToolOutcome } from "@farhand/c
 export { registeredOrigin } from "@farhand/toolsets";
 export { isLocked, lockFile } from "./lock-file.ts";
 export { createSource, type Source, type SourceOptions } from "./source.ts";
-export { checkWorkerDirectory, createWorker, type Worker, type WorkerOptions } from "./worker.ts";
+export { createWorker, type Worker, type WorkerOptions } from "./worker.ts";

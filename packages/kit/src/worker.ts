@@ -35,17 +35,12 @@ export interface Worker
   close(): Promise<void>;
 }
 
-const keyFileIn = (directory: string) => join(directory, "key.json");
-
-/** Throws `version_mismatch` for a later release's directory. Its key file's format stands for all of it. */
-export async function checkWorkerDirectory(directory: string): Promise<void> {
-  await readKeyFile(keyFileIn(directory));
-}
-
 /** Resolves once the worker is listening or has begun to dial; `connected()` waits for the link. */
 export async function createWorker(options: WorkerOptions): Promise<Worker> {
   const { directory, roots, checkpointBytes: maxBytes } = options;
-  await checkWorkerDirectory(directory);
+  const keyFile = join(directory, "key.json");
+  // This refuses a later release's directory, since the key file's format stands for all of it.
+  await readKeyFile(keyFile);
   await using undo = new AsyncDisposableStack();
   undo.use(
     lockFile(
@@ -65,9 +60,7 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
     new ChatClientListener({ ...options, directory: join(directory, "outbox"), workdirs }),
   );
   const { services } = listener;
-  const endpoint = undo.use(
-    await WorkerEndpoint.start({ ...options, keyFile: keyFileIn(directory), services }),
-  );
+  const endpoint = undo.use(await WorkerEndpoint.start({ ...options, keyFile, services }));
 
   const owned = undo.move();
   // A worker that has been unpaired must not go on with that source's turns.

@@ -1,16 +1,5 @@
-import type { Chats } from "@farhand/agent-chat";
-import type { AgentDefinition, AgentDefinitionInput, WorkerStatus } from "@farhand/core";
-import type {
-  ChatCheck,
-  Entity,
-  Finding,
-  Identity,
-  LayoutState,
-  ModelList,
-  PairRequest,
-  TabTarget,
-} from "@farhand/core/api";
-import type { ModelQuery } from "@farhand/core/backend";
+import type { AgentDefinitionInput } from "@farhand/core";
+import type { Identity } from "@farhand/core/api";
 import type { GitHubAuth } from "@farhand/github-auth";
 import type { AllowedSites } from "./allowed-sites.ts";
 import type { SourceNetwork } from "./source-network.ts";
@@ -30,36 +19,6 @@ export interface ApiOptions extends AllowedSites {
   others?: SourceNetwork;
   /** The program and flags by which a shell on this machine reaches the source, for the commands that the page advises. */
   commandLine?: Identity["commandLine"];
-}
-
-/** What the API serves. A `Source` from `@farhand/kit` is one. */
-export interface ApiSource {
-  readonly url: string | undefined;
-  chats: Chats;
-  workers(): Promise<WorkerStatus[]>;
-  pair(name: string, route: PairRequest): Promise<string>;
-  unpair(name: string): Promise<void>;
-  revokePool(name: string): Promise<void>;
-  shareLogin(name: string, shared: boolean): Promise<void>;
-  models(
-    worker: string | null,
-    query?: Partial<Pick<ModelQuery, "backend" | "verify">>,
-  ): Promise<ModelList[]>;
-  check(): Promise<Finding[]>;
-  checkChat(chat: ChatCheck & { agent: AgentDefinition }): Promise<Finding[]>;
-  entities: {
-    list(): Promise<Entity[]>;
-    watch(signal: AbortSignal): AsyncIterable<Entity[]>;
-  };
-  layout: {
-    read(): Promise<LayoutState>;
-    watch(signal: AbortSignal): AsyncIterable<LayoutState>;
-    openPane(entityId: string): Promise<void>;
-    closePane(entityId: string): Promise<boolean>;
-    openTab(target: TabTarget, options: { title?: string }): Promise<string>;
-    selectTab(tabId: string): Promise<boolean>;
-    closeTab(tabId: string): Promise<boolean>;
-  };
 }
 
 /** The agents that callers may name. */

@@ -1,12 +1,13 @@
 import { FarhandError } from "@farhand/core";
 import { operation, routeOf } from "@farhand/core/api";
 import { parseBoundedJson, parseFromPeer, parseOrThrow } from "@farhand/core/support";
+import type { Source } from "@farhand/kit";
 import { withTraceparent } from "@farhand/telemetry";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { noAgents } from "./agents.ts";
 import { refuseOtherSites } from "./allowed-sites.ts";
-import type { ApiOptions, ApiSource } from "./api-options.ts";
+import type { ApiOptions } from "./api-options.ts";
 import { BodyBudget, type Share } from "./body-budget.ts";
 import { chatRoutes } from "./chat-handlers.ts";
 import { describeApi } from "./openapi.ts";
@@ -25,7 +26,7 @@ const describe = operation("GET /openapi.json", {
 });
 
 /** The HTTP API, as a fetch handler. */
-export function createApi(source: ApiSource, options: ApiOptions): Handler {
+export function createApi(source: Source, options: ApiOptions): Handler {
   const { chats } = source;
   const { token, tokens, agents = noAgents, others } = options;
   if (token === undefined ? !tokens : token.length < 16) {

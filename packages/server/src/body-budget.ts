@@ -1,5 +1,5 @@
 import { type Clock, FarhandError, limits, systemClock } from "@farhand/core";
-import { abortable, Wakeup } from "@farhand/core/support";
+import { abortable, Wakeup, withTimeout } from "@farhand/core/support";
 
 /** A body of up to this size takes none of the budget, so an approval or a stop never waits behind uploads. */
 const smallBytes = 64 * 1024;
@@ -83,12 +83,9 @@ export class BodyBudget {
   }
 
   #within<T>(ms: number, read: Promise<T>): Promise<T> {
-    const silent = new AbortController();
-    const cancel = this.#clock.after(Math.max(ms, 0), () => {
-      const message = `Little or none of the request's body came in ${silenceMs / 1000} s. Send it again.`;
-      silent.abort(new FarhandError("limit_exceeded", message));
-    });
-    return abortable(read, silent.signal).finally(cancel);
+    const message = `Little or none of the request's body came in ${silenceMs / 1000} s. Send it again.`;
+    const reason = () => new FarhandError("limit_exceeded", message);
+    return withTimeout(this.#clock, Math.max(ms, 0), (late) => abortable(read, late), { reason });
   }
 
   async #hold(request: Request, bytes: number): Promise<void> {

@@ -2,36 +2,37 @@ import { setMaxListeners } from "node:events";
 import { systemClock, toErrorInfo } from "@farhand/core";
 import type { Feed, FeedEvent, FeedMessage } from "@farhand/core/api";
 import { sleep } from "@farhand/core/support";
-import type { ApiSource } from "./api-options.ts";
-import { merge } from "./merge.ts";
+import type { Source } from "@farhand/kit";
 
 const workersEveryMs = 1000;
 
-/** The events of all the feeds as they come, each with its feed's place in the list. */
-export function followFeeds(source: ApiSource, feeds: Feed[], signal: AbortSignal) {
+/**
+ * The events of all the feeds as they come, each with its feed's place in the list. A feed is read
+ * no faster than the result is, and one that fails leaves the others running.
+ */
+export function followFeeds(source: Source, feeds: Feed[], signal: AbortSignal) {
   setMaxListeners(0, signal);
-  return merge(feeds.map((feed, index) => numbered(index, follow(source, feed, signal), signal)));
+  const { readable, writable } = new TransformStream<FeedMessage, FeedMessage>();
+  const out = writable.getWriter();
+  const copies = feeds.map(async (wanted, feed) => {
+    try {
+      for await (const event of follow(source, wanted, signal)) await out.write({ feed, event });
+    } catch (error) {
+      signal.throwIfAborted();
+      await out.write({ feed, error: toErrorInfo(error) });
+    }
+  });
+  Promise.all(copies)
+    .then(
+      () => out.close(),
+      (error: unknown) => out.abort(error),
+    )
+    // Either fails only if the reader has left.
+    .catch(() => {});
+  return readable;
 }
 
-/** A feed that fails leaves the others running. */
-async function* numbered(
-  feed: number,
-  events: AsyncIterable<FeedEvent>,
-  signal: AbortSignal,
-): AsyncGenerator<FeedMessage> {
-  try {
-    for await (const event of events) yield { feed, event };
-  } catch (error) {
-    signal.throwIfAborted();
-    yield { feed, error: toErrorInfo(error) };
-  }
-}
-
-async function* follow(
-  source: ApiSource,
-  feed: Feed,
-  signal: AbortSignal,
-): AsyncGenerator<FeedEvent> {
+async function* follow(source: Source, feed: Feed, signal: AbortSignal): AsyncGenerator<FeedEvent> {
   const { chats } = source;
   switch (feed.kind) {
     case "chat": {

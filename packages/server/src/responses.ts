@@ -39,17 +39,14 @@ export function errorResponse(error: unknown): Response {
 
 export function noSuchRoute(context: Context): Response {
   const { method, path } = context.req;
-  const missing = `There is no ${method} ${path}.`;
+  const isV1 = path.includes("/v1/");
   const version = /\/v(\d+)\//.exec(path)?.[1];
-  const error = path.includes("/v1/")
-    ? new FarhandError("not_found", `${missing} ${laterClient}`)
-    : Number(version) > 1
-      ? new FarhandError(
-          "version_mismatch",
-          `Upgrade Farhand on the source: it serves version 1 of the API, not ${version}.`,
-        )
-      : new FarhandError("not_found", missing);
-  return errorResponse(error);
+  if (!isV1 && Number(version) > 1) {
+    const message = `Upgrade Farhand on the source: it serves version 1 of the API, not ${version}.`;
+    return errorResponse(new FarhandError("version_mismatch", message));
+  }
+  const missing = `There is no ${method} ${path}.${isV1 ? ` ${laterClient}` : ""}`;
+  return errorResponse(new FarhandError("not_found", missing));
 }
 
 /** Server-sent events, for as long as the reader stays. A failure is the stream's last message. */

@@ -2,12 +2,13 @@ import { FarhandError } from "@farhand/core";
 import { type Finding, sourceOperations } from "@farhand/core/api";
 import type { LoginStep } from "@farhand/core/backend";
 import type { GitHubAuth } from "@farhand/github-auth";
+import type { Source } from "@farhand/kit";
 import { listAgents, resolveAgent } from "./agents.ts";
-import type { AgentCatalog, ApiOptions, ApiSource } from "./api-options.ts";
+import type { AgentCatalog, ApiOptions } from "./api-options.ts";
 import { followFeeds } from "./feeds.ts";
 import { routesOf } from "./route.ts";
 
-export function sourceRoutes(source: ApiSource, agents: AgentCatalog, options: ApiOptions) {
+export function sourceRoutes(source: Source, agents: AgentCatalog, options: ApiOptions) {
   const { chats, entities, layout } = source;
   const tokens = () =>
     options.tokens ?? unsupported("This API has one fixed token, and can make no others.");

@@ -136,12 +136,7 @@ export class UiChunks {
     toolCallId: string,
     toolName: string,
     input: unknown,
-    toolMetadata?: {
-      worker: string | null;
-      parentCallId?: string;
-      action: string;
-      subject: string;
-    },
+    toolMetadata?: Extract<UIMessageChunk, { type: "tool-input-available" }>["toolMetadata"],
   ): UIMessageChunk {
     this.#running.set(toolCallId, "");
     this.#alone = undefined;

@@ -1,18 +1,22 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { FarhandError } from "@farhand/core";
-import { checkWorkerDirectory, createWorker } from "@farhand/kit";
+import { createWorker } from "@farhand/kit";
 import { checkPlacement, checkPolicy, resolveTrust } from "@farhand/topology";
+import { newMemberName, parseJoinCode, parseWorkerName, readKeyFile } from "@farhand/transport";
 import { namedAcpAgents } from "../acp-agents.ts";
 import { createBackends } from "../backends.ts";
 import { wordsOf } from "../command-words.ts";
 import { useProxyForFetch } from "../fetch-proxy.ts";
-import { joinedNames, workerDirectory } from "../joined-names.ts";
-import { joiningName } from "../joining-name.ts";
+import { home } from "../home.ts";
 import { startExporting } from "../observe/exporting.ts";
 import { Health, type HealthOption } from "../observe/health.ts";
+import { readOrCreate } from "../private-file.ts";
 import { parentGone, stopRequested } from "../signals.ts";
 import { createLogger, logged, type LogOptions } from "../terminal/logger.ts";
 import { importTools } from "../tools-module.ts";
 import { readMcpFile, readTrustFile, registeredTrustProfile } from "../user-files.ts";
+import { keyFileOf, startedNames, workerDirectory } from "../worker-directory.ts";
 import { type LimitOptions, limitsFor, rememberLimits } from "../worker-limits.ts";
 
 interface WorkerOptions extends LogOptions, HealthOption, LimitOptions {
@@ -39,7 +43,8 @@ export const worker = logged(async (options: WorkerOptions) => {
       ? await joinedName(options.name)
       : await joiningName(options.join, options.name);
   const directory = workerDirectory(name);
-  await checkWorkerDirectory(directory);
+  // This refuses a later release's directory before anything else in it is read.
+  await readKeyFile(keyFileOf(name));
   const { limits, notes } = await limitsFor(name, options);
   const { roots } = limits;
   const env = Object.fromEntries(
@@ -112,8 +117,15 @@ export const worker = logged(async (options: WorkerOptions) => {
   await running.drain(options.drain * 1000);
 });
 
+/** The name that a worker has with this code. One that was made up for a pool is kept. */
+async function joiningName(code: string, wanted: string | undefined): Promise<string> {
+  const { name, pool } = parseJoinCode(code);
+  if (wanted !== undefined) return parseWorkerName(wanted);
+  return pool ? readOrCreate(join(home, "pool-names", name), newMemberName) : name;
+}
+
 async function joinedName(wanted: string | undefined): Promise<string> {
-  const names = await joinedNames(wanted);
+  const names = (await startedNames(wanted)).filter((name) => existsSync(keyFileOf(name)));
   if (names.length > 1) {
     throw new FarhandError(
       "invalid_input",

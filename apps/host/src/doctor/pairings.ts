@@ -4,7 +4,7 @@ import { FarhandError } from "@farhand/core";
 import { brokenBy, type Finding, isFault } from "@farhand/core/api";
 import { isLocked } from "@farhand/kit";
 import { probeSource } from "@farhand/transport";
-import { keyFileOf, startedNames, workerDirectory } from "../joined-names.ts";
+import { keyFileOf, startedNames, workerDirectory } from "../worker-directory.ts";
 import { unreached } from "./unreached.ts";
 
 /** This machine as one worker: its way to its source, and its process. */

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { home } from "./home.ts";
@@ -14,9 +13,4 @@ export const keyFileOf = (name: string) => join(workerDirectory(name), "key.json
 export async function startedNames(wanted: string | undefined): Promise<string[]> {
   const all = await readdir(workers).catch(() => []);
   return all.filter((name) => (wanted ?? name) === name);
-}
-
-/** Those of them that have joined a source. */
-export async function joinedNames(wanted: string | undefined): Promise<string[]> {
-  return (await startedNames(wanted)).filter((name) => existsSync(keyFileOf(name)));
 }
