@@ -3,19 +3,10 @@ import { FarhandError, type Fault, limits } from "@farhand/core";
 import { type Syntax, tooDeep } from "./files/syntax.ts";
 import { maxFileBytes, readTextFile } from "./files/text-file.ts";
 
-/** A parsed file of YAML, or of JSON with comments. No error quotes a value, which may be a key. */
-export interface DataFile {
-  /** Undefined if the file holds only comments. */
-  value: unknown;
-  /** A line of `path:line:column: field: message` for each. */
-  locate(faults: readonly Fault[]): Promise<string[]>;
-  /** Runs `parse` on the value. If its error has `faults`, they are given their lines. */
-  read<T>(what: string, parse: Parser<T>): Promise<T>;
-}
-
 export type Parser<T> = (value: unknown, what: string) => T | Promise<T>;
 
-export async function openDataFile(path: string, what: string): Promise<DataFile> {
+/** Parses a file of YAML, or of JSON with comments. No error quotes a value, which may be a key. */
+export async function openDataFile(path: string, what: string) {
   const isJson = /^\.jsonc?$/i.test(extname(path));
   const [text, { parse }] = await Promise.all([
     readTextFile(path, what),
@@ -29,7 +20,7 @@ export async function openDataFile(path: string, what: string): Promise<DataFile
     if (!(error instanceof RangeError)) throw error;
     throw new FarhandError("limit_exceeded", `${what} cannot be read: ${tooDeep}`);
   }
-  const locate: DataFile["locate"] = async (faults) =>
+  const locate = async (faults: readonly Fault[]) =>
     (await import("./files/locate.ts")).locate({ path, text, syntax }, faults);
   const refusal = async (subject: string, faults: readonly Fault[]) =>
     new FarhandError(
@@ -40,9 +31,12 @@ export async function openDataFile(path: string, what: string): Promise<DataFile
 
   const value = syntax.value ?? undefined;
   return {
+    /** Undefined if the file holds only comments. */
     value,
+    /** A line of `path:line:column: field: message` for each fault. */
     locate,
-    async read(subject, interpret) {
+    /** Runs `interpret` on the value. If its error has `faults`, they are given their lines. */
+    async read<T>(subject: string, interpret: Parser<T>): Promise<T> {
       if (value === undefined) throw new FarhandError("invalid_input", `${subject} is empty.`);
       try {
         return await interpret(value, subject);

@@ -1,17 +1,13 @@
 import { type AgentDefinition, FarhandError, parseAgentDefinition } from "@farhand/core";
 import { say } from "./terminal/output.ts";
-import { defaultAgent, registeredAgentPath, readAgentWithoutRules } from "./user-files.ts";
-
-export interface ConfiguredAgent {
-  agent: AgentDefinition;
-  /** Its file, if it has one. */
-  origin?: string;
-}
+import { defaultAgent, readAgentWithoutRules, registeredPath } from "./user-files.ts";
 
 let hasWarned = false;
 
-/** The agent that the user has set for new chats: by variables, or else in the data directory. */
-export async function configuredAgent(): Promise<ConfiguredAgent | undefined> {
+/** The agent that the user has set for new chats: by variables, or else in the data directory, with its file as `origin`. */
+export async function configuredAgent(): Promise<
+  { agent: AgentDefinition; origin?: string } | undefined
+> {
   const { FARHAND_ENDPOINT: endpoint, FARHAND_MODEL: id, FARHAND_API_KEY: key } = process.env;
   if (endpoint && !id)
     throw new FarhandError(
@@ -29,6 +25,6 @@ export async function configuredAgent(): Promise<ConfiguredAgent | undefined> {
     const why = "FARHAND_MODEL is ignored, since FARHAND_ENDPOINT is not set.";
     say(`${why} To change the agent's model, use --model.`, "yellow");
   }
-  const origin = registeredAgentPath("default");
+  const origin = registeredPath("agents", "default");
   return origin === undefined ? undefined : { agent: await readAgentWithoutRules(origin), origin };
 }

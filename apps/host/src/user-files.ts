@@ -72,7 +72,6 @@ export async function readMcpFile(
 
 export const registeredAgent = registered("agents", "agent", readAgentFile);
 export const registeredTrustProfile = registered("trust-profiles", "trust profile", readTrustFile);
-export const registeredAgentPath = (name: string) => registeredPath("agents", name);
 
 /** An unknown name gives undefined, unless there is a near miss to tell of. */
 function registered<T>(folder: string, noun: string, read: (path: string) => Promise<T>) {

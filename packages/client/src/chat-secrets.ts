@@ -16,11 +16,10 @@ export interface SecretsOptions {
 
 /** Those of `values` that an agent names. */
 export function valuesFor(agent: AgentDefinition | undefined, values: Values) {
-  const named = (agent ? variablesOf(agent) : []).map((name) => [name, values[name]]);
-  return Object.fromEntries(named.filter(([, value]) => value !== undefined)) as Record<
-    string,
-    string
-  >;
+  const named = (agent ? variablesOf(agent) : []).map((name) => [name, values[name]] as const);
+  return Object.fromEntries(
+    named.filter((pair): pair is [string, string] => pair[1] !== undefined),
+  );
 }
 
 /** Gives a source the values of a chat's variables, which it keeps only in its memory. */

@@ -13,8 +13,7 @@ import { OperationMethods } from "./operation-methods.ts";
 import {
   type ChatListView,
   watchChats,
-  watchWorkers,
-  watchWorkspace,
+  watchValues,
   type WorkersView,
   type WorkspaceView,
 } from "./source-views.ts";
@@ -48,11 +47,11 @@ export class FarhandClient extends OperationMethods {
   }
 
   watchWorkers(): WorkersView {
-    return watchWorkers(this.#live);
+    return watchValues(this.#live, { workers: [] });
   }
 
   watchWorkspace(): WorkspaceView {
-    return watchWorkspace(this.#live);
+    return watchValues(this.#live, { layout: { panes: [], selectedPaneId: null }, entities: [] });
   }
 
   /** Most recently updated first, fetched by page. */

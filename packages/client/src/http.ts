@@ -4,16 +4,17 @@ import { createParser, type EventSourceMessage } from "eventsource-parser";
 
 export type Body = AsyncIterable<Uint8Array>;
 
+interface RequestParts {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string | Body;
+  signal?: AbortSignal;
+}
+
 /** As much of `fetch` as the client needs. */
 export type Fetch = (
   url: string,
-  init: {
-    method?: string;
-    headers: Record<string, string>;
-    body?: string | Body;
-    signal?: AbortSignal;
-    duplex: "half";
-  },
+  init: RequestParts & { headers: Record<string, string>; duplex: "half" },
 ) => Promise<{ status: number; body: Body | ReadableStream<Uint8Array> | null }>;
 
 export interface HttpOptions {
@@ -22,13 +23,6 @@ export interface HttpOptions {
   token: string;
   /** Default: the global one. */
   fetch?: Fetch;
-}
-
-interface RequestParts {
-  method?: string;
-  headers?: Record<string, string>;
-  body?: string | Body;
-  signal?: AbortSignal;
 }
 
 /** Requests to one source. Whatever fails, fails with a `FarhandError` or the signal's reason. */

@@ -65,20 +65,14 @@ export function watchChats(stream: LiveStream, given: ChatFilter): ChatListView 
   };
 }
 
-export function watchWorkers(stream: LiveStream): WorkersView {
-  return watchValues(stream, { workers: [] });
-}
+/** The feeds whose every event holds the whole value, under the feed's own name. */
+type ValueFeed = "workers" | "layout" | "entities";
 
-export function watchWorkspace(stream: LiveStream): WorkspaceView {
-  return watchValues(stream, { layout: { panes: [], selectedPaneId: null }, entities: [] });
-}
-
-/** For the feeds whose every event holds the whole value, under the feed's own name. */
-function watchValues<T extends Partial<Record<"workers" | "layout" | "entities", unknown>>>(
+export function watchValues<T extends Partial<Record<ValueFeed, unknown>>>(
   stream: LiveStream,
   values: T,
 ): Live<T> {
-  const kinds = Object.keys(values) as ("workers" | "layout" | "entities")[];
+  const kinds = Object.keys(values) as ValueFeed[];
   return liveView(stream, {
     feeds: kinds.map((kind) => () => ({ kind })),
     take(event) {

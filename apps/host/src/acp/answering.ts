@@ -20,31 +20,23 @@ interface AnsweringOptions {
 }
 
 /** Gets a chat's approvals and questions answered in the editor, unless that happens elsewhere first. */
-export class Answering {
-  readonly #options: AnsweringOptions;
-  readonly #prompted = new Wakeup();
-  #open: readonly Ask[] = [];
+export function answering({ client, editor, calls, choices, turns }: AnsweringOptions) {
+  const prompted = new Wakeup();
+  let open: readonly Ask[] = [];
   /** The open questions that a prompt has answered already. */
-  readonly #replied = new WeakSet<Ask>();
+  const replied = new WeakSet<Ask>();
 
-  constructor(options: AnsweringOptions) {
-    this.#options = options;
-  }
-
-  follow(event: StreamEvent): void {
-    this.#open = openAsks(this.#open, event);
+  function follow(event: StreamEvent): void {
+    open = openAsks(open, event);
   }
 
   /** Takes a prompt as the reply to the open question, and follows that turn. Undefined if there is none. */
-  replyWith(
+  function replyWith(
     { text, attachments }: Pick<PromptRequest, "text" | "attachments">,
     stop: AbortSignal,
   ): Promise<PromptResponse> | undefined {
-    const { client, turns } = this.#options;
-    this.#prompted.wake();
-    const asked = this.#open.find(
-      (ask) => ask.type === "question.asked" && !this.#replied.has(ask),
-    );
+    prompted.wake();
+    const asked = open.find((ask) => ask.type === "question.asked" && !replied.has(ask));
     if (asked?.type !== "question.asked") return undefined;
     const reply = attachments ? undefined : questionAnswer(asked, text.trim());
     if (reply === undefined) {
@@ -54,24 +46,23 @@ export class Answering {
       const message = `The model has asked: ${asked.question} Answer ${how}. /stop ends its turn.`;
       throw new FarhandError("invalid_input", message);
     }
-    this.#replied.add(asked);
+    replied.add(asked);
     return turns.run(asked.turnId, stop, async () => {
-      this.#replied.add(asked);
+      replied.add(asked);
       await client.reply(asked.chatId, asked.callId, reply).catch((error: unknown) => {
-        this.#replied.delete(asked);
+        replied.delete(asked);
         throw error;
       });
     });
   }
 
   /** Puts an ask of the chat, or of a child, to the user. It never rejects. */
-  async put(asked: Ask, withdrawn: AbortSignal): Promise<void> {
-    const { editor } = this.#options;
+  async function put(asked: Ask, withdrawn: AbortSignal): Promise<void> {
     try {
-      if (asked.chatId !== editor.sessionId) return await this.#forChild(asked, withdrawn);
+      if (asked.chatId !== editor.sessionId) return await forChild(asked, withdrawn);
       await (asked.type === "question.asked"
-        ? this.#question(asked, withdrawn)
-        : this.#approval(asked, withdrawn));
+        ? question(asked, withdrawn)
+        : approval(asked, withdrawn));
     } catch (error) {
       if (withdrawn.aborted) return;
       await editor.notice("error", `The answer was not taken. ${messageOf(error)}`);
@@ -79,8 +70,7 @@ export class Answering {
   }
 
   /** A child's calls have no cards here. The next prompt goes to the parent, so it cannot answer a child's question. */
-  async #forChild(asked: Ask, withdrawn: AbortSignal): Promise<void> {
-    const { editor } = this.#options;
+  async function forChild(asked: Ask, withdrawn: AbortSignal): Promise<void> {
     const { chatId } = asked;
     if (asked.type === "question.asked")
       return editor.notice(
@@ -88,11 +78,13 @@ export class Answering {
         `Child chat ${chatId} asks: ${asked.question} Answer with: farhand attach ${chatId}`,
       );
     await editor.notice("info", `Child chat ${chatId} needs an approval.`);
-    await this.#approval({ ...asked, callId: undefined }, withdrawn);
+    await approval({ ...asked, callId: undefined }, withdrawn);
   }
 
-  async #approval(asked: EventOf<"approval.requested">, withdrawn: AbortSignal): Promise<void> {
-    const { client, editor, calls, choices, turns } = this.#options;
+  async function approval(
+    asked: EventOf<"approval.requested">,
+    withdrawn: AbortSignal,
+  ): Promise<void> {
     while (true) {
       const isOwn = turns.has(asked.turnId);
       const given =
@@ -108,13 +100,12 @@ export class Answering {
         });
         return;
       }
-      await this.#prompted.wait(withdrawn);
+      await prompted.wait(withdrawn);
     }
   }
 
-  async #question(asked: EventOf<"question.asked">, withdrawn: AbortSignal): Promise<void> {
-    const { client, editor, calls, turns } = this.#options;
-    const isOpen = () => !this.#replied.has(asked) && !withdrawn.aborted;
+  async function question(asked: EventOf<"question.asked">, withdrawn: AbortSignal): Promise<void> {
+    const isOpen = () => !replied.has(asked) && !withdrawn.aborted;
     if (editor.capabilities.elicitation?.form && isOpen()) {
       const reply = await askInForm(editor, calls, asked, withdrawn);
       if (reply !== undefined) {
@@ -128,4 +119,6 @@ export class Answering {
     }
     await whenAborted(withdrawn);
   }
+
+  return { follow, replyWith, put };
 }

@@ -19,20 +19,20 @@ interface Card {
 /** The calls that are open, as the editor shows them. */
 export class CallCards {
   readonly #editor: Editor;
-  readonly #open = new Map<string, Card>();
+  readonly #open = new Map<string | undefined, Card>();
 
   constructor(editor: Editor) {
     this.#editor = editor;
   }
 
   viewOf(callId: string | undefined): Card["view"] | undefined {
-    return this.#find(callId)?.view;
+    return this.#open.get(callId)?.view;
   }
 
   start(event: EventOf<"tool.started">, cwd: string | null): Promise<void> {
     // A call's own id is unique only within its turn.
     const view = { ...cardOfCall(event, cwd), toolCallId: `call-${event.seq}` };
-    const subagent = this.#find(event.parentCallId)?.subagent;
+    const subagent = this.#open.get(event.parentCallId)?.subagent;
     if (subagent) view.title = `${subagent} › ${view.title}`;
     this.#open.set(event.callId, { view, started: event, output: "" });
     return this.#editor.update({ sessionUpdate: "tool_call", ...view, status: "in_progress" });
@@ -40,17 +40,17 @@ export class CallCards {
 
   /** The call no longer waits for the user. */
   resume(callId: string | undefined): Promise<void> {
-    return this.#change(this.#find(callId), { status: "in_progress" });
+    return this.#change(this.#open.get(callId), { status: "in_progress" });
   }
 
   nameSubagent({ callId, name }: EventOf<"subagent.started">): void {
-    const card = this.#find(callId);
+    const card = this.#open.get(callId);
     if (card) card.subagent = excerpt(name, 40);
   }
 
   /** Adds a command's output, or a sub-agent's words. */
   async append(callId: string, text: string): Promise<void> {
-    const card = this.#find(callId);
+    const card = this.#open.get(callId);
     if (!card) return;
     card.output = (card.output + text).slice(-liveLength);
     await this.#change(card, { content: [...card.view.content, blockOf(card, card.output)] });
@@ -58,7 +58,7 @@ export class CallCards {
 
   /** The card stays in progress, since the call ends only when its command does. */
   async background({ callId, output }: EventOf<"tool.backgrounded">): Promise<void> {
-    const card = this.#find(callId);
+    const card = this.#open.get(callId);
     if (!card) return;
     const title = `${card.view.title} (${viewOfCall({ ...card.started, background: true }).outcome.text})`;
     await this.#change(card, { title });
@@ -67,7 +67,7 @@ export class CallCards {
 
   async end(event: EventOf<"tool.ended">): Promise<void> {
     const { callId, images = [] } = event;
-    const card = this.#find(callId);
+    const card = this.#open.get(callId);
     if (!card) return;
     this.#open.delete(callId);
     const call = viewOfCall({ ...card.started, result: event });
@@ -88,10 +88,6 @@ export class CallCards {
         })),
       ],
     });
-  }
-
-  #find(callId: string | undefined): Card | undefined {
-    return callId === undefined ? undefined : this.#open.get(callId);
   }
 
   async #change(card: Card | undefined, change: Omit<ToolCallUpdate, "toolCallId">): Promise<void> {

@@ -3,8 +3,8 @@ import type {
   SessionConfigSelectOption,
   SessionMode,
 } from "@agentclientprotocol/sdk/unstable";
-import type { FarhandClient } from "@farhand/client";
-import { type ApprovalMode, type ChatDetail, FarhandError } from "@farhand/core";
+import { type FarhandClient, resend } from "@farhand/client";
+import { type ApprovalMode, type ChatDetail, FarhandError, type StreamEvent } from "@farhand/core";
 import { usesSignIn } from "@farhand/core/backend";
 import { approvalModeSchema } from "@farhand/core/chat";
 import { backendOf } from "@farhand/core/definition";
@@ -35,14 +35,12 @@ export async function subscriptionModels(
 }
 
 interface ChoiceOptions {
+  client: FarhandClient;
   editor: Editor;
+  chat: ChatDetail;
   mode: ApprovalMode;
-  model: string;
   models: SessionConfigSelectOption[];
-  setModel: (id: string) => Promise<unknown>;
-  tighten: (mode: ApprovalMode) => Promise<void>;
-  /** The mode of the turn that is running, if one is. */
-  runningMode: () => ApprovalMode | undefined;
+  closed: AbortSignal;
 }
 
 /** What the editor's pickers set: the approval mode and the model. */
@@ -51,12 +49,14 @@ export class Choices {
   model: string;
   readonly #models: Map<string, SessionConfigSelectOption>;
   readonly #options: ChoiceOptions;
+  /** The mode of the turn that is running, if one is. */
+  #runningMode?: ApprovalMode;
 
   constructor(options: ChoiceOptions) {
     this.#options = options;
     this.mode = options.mode;
-    this.model = options.model;
-    const own = { value: options.model, name: options.model };
+    this.model = options.chat.definition.model.id;
+    const own = { value: this.model, name: this.model };
     this.#models = new Map([own, ...options.models].map((model) => [model.value, model]));
   }
 
@@ -84,22 +84,22 @@ export class Choices {
   }
 
   async set(id: string, value: unknown): Promise<void> {
-    const { editor, setModel, tighten, runningMode } = this.#options;
+    const { client, editor, chat, closed } = this.#options;
     if (id === "model" && typeof value === "string") {
-      await setModel(value);
-      return this.noteModel(value.trim());
+      await client.updateChat(chat.id, { model: value });
+      return this.#noteModel(value.trim());
     }
     if (id !== "mode")
       throw new FarhandError(
         "invalid_input",
         "The options are mode and model, and each takes a name.",
       );
-    this.mode = parseOrThrow(approvalModeSchema, value, "The mode");
-    if (this.mode !== "all") await tighten(this.mode);
+    const mode = (this.mode = parseOrThrow(approvalModeSchema, value, "The mode"));
+    if (mode !== "all") await resend(() => client.tighten(chat.id, mode), { signal: closed });
     await editor.update({ sessionUpdate: "current_mode_update", currentModeId: this.mode });
     await this.#tell();
     // Under `none` the worker decides, and nothing reaches this side.
-    if (runningMode() === "none" && this.mode !== "none") {
+    if (this.#runningMode === "none" && this.mode !== "none") {
       const text = "The running turn still allows none. The new mode holds from the next prompt.";
       await editor.notice("warning", text);
     }
@@ -110,8 +110,16 @@ export class Choices {
     if (models.length > 0) await this.#tell();
   }
 
+  async follow(event: StreamEvent): Promise<void> {
+    if (event.type === "chat.defined" && !this.#options.editor.replaying)
+      await this.#noteModel(event.definition.model.id);
+    if (event.type === "turn.started" || event.type === "turn.tightened")
+      this.#runningMode = event.approve;
+    if (event.type === "turn.ended" && !event.unstarted) this.#runningMode = undefined;
+  }
+
   /** The chat's model is now `id`, whoever changed it. */
-  async noteModel(id: string): Promise<void> {
+  async #noteModel(id: string): Promise<void> {
     if (id === this.model) return;
     this.model = id;
     if (!this.#models.has(id)) this.#models.set(id, { value: id, name: id });

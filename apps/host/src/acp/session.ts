@@ -5,23 +5,17 @@ import type {
   SessionConfigSelectOption,
 } from "@agentclientprotocol/sdk/unstable";
 import { type ChatSecrets, followChat, parseLine, resend } from "@farhand/client";
-import {
-  type ApprovalMode,
-  type ChatDetail,
-  FarhandError,
-  messageOf,
-  type StreamEvent,
-} from "@farhand/core";
+import { type ApprovalMode, type ChatDetail, FarhandError, messageOf } from "@farhand/core";
 import { isFreer } from "@farhand/core/chat";
 import { abortable } from "@farhand/core/support";
 import type { Connection } from "../connect.ts";
 import type { Loan } from "../lent-servers.ts";
 import { sourceAwayNotice } from "../terminal/wording.ts";
-import { Answering } from "./answering.ts";
+import { answering } from "./answering.ts";
 import { ChatUpdates } from "./chat-updates.ts";
 import { Choices } from "./choices.ts";
 import type { Editor } from "./editor.ts";
-import { OwnTurns } from "./own-turns.ts";
+import { ownTurns } from "./own-turns.ts";
 import { promptOf } from "./prompt-content.ts";
 import { availableCommands, commands } from "./slash-commands.ts";
 
@@ -45,32 +39,25 @@ export class Session implements AsyncDisposable {
   readonly choices: Choices;
   readonly #options: SessionOptions;
   readonly #updates: ChatUpdates;
-  readonly #turns: OwnTurns;
-  readonly #answering: Answering;
+  readonly #turns;
+  readonly #answering;
   readonly #closed = new AbortController();
   readonly #replayed = Promise.withResolvers<void>();
   readonly #begun = Promise.withResolvers<void>();
   /** The prompts that have no answer yet, by what cancels them. */
   readonly #prompts = new Map<AbortController, Promise<unknown>>();
   #loan?: Promise<Loan | undefined>;
-  #runningMode?: ApprovalMode;
 
   constructor(options: SessionOptions) {
     const { client, editor, chat } = (this.#options = options);
     const closed = this.#closed.signal;
     this.id = chat.id;
-    this.choices = new Choices({
-      ...options,
-      model: chat.definition.model.id,
-      setModel: (model) => client.updateChat(chat.id, { model }),
-      tighten: (mode) => resend(() => client.tighten(chat.id, mode), { signal: closed }),
-      runningMode: () => this.#runningMode,
-    });
+    this.choices = new Choices({ ...options, closed });
     this.#updates = new ChatUpdates(editor, chat.lastSeq);
-    this.#turns = new OwnTurns(client, chat.id, closed);
+    this.#turns = ownTurns(client, chat.id, closed);
     const { calls } = this.#updates;
     const { choices } = this;
-    this.#answering = new Answering({ client, editor, calls, choices, turns: this.#turns });
+    this.#answering = answering({ client, editor, calls, choices, turns: this.#turns });
   }
 
   /** Sends the chat's history. What comes after it waits for `begin`. */
@@ -166,7 +153,7 @@ export class Session implements AsyncDisposable {
   async #follow(): Promise<void> {
     const { client, editor, chat, secrets } = this.#options;
     const { signal } = this.#closed;
-    const onAsk = this.#answering.put.bind(this.#answering);
+    const onAsk = this.#answering.put;
     const follow = () => followChat(client, chat, { after: 0, signal, secrets, onAsk });
     for await (const event of await resend(follow, { signal })) {
       if (event.type === "source.lost") {
@@ -174,28 +161,16 @@ export class Session implements AsyncDisposable {
       } else if (event.type === "source.found") {
         await editor.wait();
       } else {
-        await this.#take(event);
+        await this.#updates.show(event, this.#turns.has(event.turnId));
+        this.#answering.follow(event);
+        this.#turns.follow(event, this.#updates.usage);
+        await this.choices.follow(event);
         if (editor.replaying && "seq" in event && event.seq >= chat.lastSeq) {
           editor.replaying = false;
           this.#replayed.resolve();
           await abortable(this.#begun.promise, signal);
         }
       }
-    }
-  }
-
-  async #take(event: StreamEvent): Promise<void> {
-    const { editor } = this.#options;
-    const isOwn = this.#turns.has(event.turnId);
-    await this.#updates.show(event, isOwn);
-    this.#answering.follow(event);
-    this.#turns.follow(event, this.#updates.usage);
-    if (event.type === "chat.defined") {
-      if (!editor.replaying) await this.choices.noteModel(event.definition.model.id);
-    } else if (event.type === "turn.started" || event.type === "turn.tightened") {
-      this.#runningMode = event.approve;
-    } else if (event.type === "turn.ended" && !event.unstarted) {
-      this.#runningMode = undefined;
     }
   }
 

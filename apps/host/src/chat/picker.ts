@@ -12,6 +12,7 @@ import { bold, dim, editorTheme } from "./theme.ts";
 
 /** A list that narrows as one types. Its items must be inert already. */
 export class Picker implements Component, Focusable {
+  focused = false;
   readonly #title: string;
   readonly #items: SelectItem[];
   readonly #done: (value: string | undefined) => void;
@@ -25,14 +26,6 @@ export class Picker implements Component, Focusable {
     this.#list = this.#matching("");
   }
 
-  get focused(): boolean {
-    return this.#filter.focused;
-  }
-
-  set focused(focused: boolean) {
-    this.#filter.focused = focused;
-  }
-
   handleInput(data: string): void {
     if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) return this.#done(undefined);
     const forList = ["up", "down", "pageUp", "pageDown", "enter"] as const;
@@ -42,6 +35,7 @@ export class Picker implements Component, Focusable {
   }
 
   render(width: number): string[] {
+    this.#filter.focused = this.focused;
     const title = `${bold(this.#title)} ${dim("Type to narrow, Enter picks, Esc closes")}`;
     const found = this.#list.getSelectedItem() ? this.#list.render(width) : [dim("  No match")];
     return [title, ...this.#filter.render(width), ...found].map((line) => fit(line, width));

@@ -63,6 +63,7 @@ function forFaults({ subject = "", url = "" }: Finding, asked: CureContext): Rul
   const pair = `${farhand} pair ${name ?? "NAME"}${same}`;
   const pairAgain = `${pair}  # on the source, for farhand worker --join CODE`;
   const login = `${farhand} login`;
+  const useProxy = `export HTTPS_PROXY=http://HOST:PORT${there || "  #"} if GitHub is behind one`;
   const upgrade = isFromNpm
     ? "npm install --global farhand@latest  # on"
     : "git pull && ./dev build  # in the clone of Farhand on";
@@ -185,11 +186,8 @@ function forFaults({ subject = "", url = "" }: Finding, asked: CureContext): Rul
     ],
     ["sign-in", "refused_login", login + onSource],
     ["sign-in", "acp_agent", `AGENT login${there || "  #"} with the agent's own command`],
-    ...(["link_down", "model_failed"] as const).map((when): Rule => [
-      "sign-in",
-      when,
-      `export HTTPS_PROXY=http://HOST:PORT${there || "  #"} if GitHub is behind one`,
-    ]),
+    ["sign-in", "link_down", useProxy],
+    ["sign-in", "model_failed", useProxy],
     [
       "sign-in",
       undefined,
@@ -222,7 +220,6 @@ function setVariable({ agent }: CureContext): string {
   return unset ? `export ${unset}=VALUE` : "export NAME=VALUE  # for serve, and start it again";
 }
 
-/** A URL may hold a password. One from the variable needs no repeating. */
 function edit(path: string): string {
   return `\${EDITOR:-vi} ${shellWord(path)}`;
 }

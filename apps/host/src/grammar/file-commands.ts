@@ -1,12 +1,13 @@
 import { Argument, Option } from "commander";
-import { json, lazy, program } from "./program.ts";
+import { command, json, lazy, program } from "./program.ts";
 
 export function addFileCommands(): void {
   program.commandsGroup("Files that you write:");
 
-  program
-    .command("check <files...>")
-    .description("check agent files, trust profiles, MCP files and lists of ACP agents")
+  command(
+    "check <files...>",
+    "check agent files, trust profiles, MCP files and lists of ACP agents",
+  )
     .addOption(
       new Option("--as <kind>", "their kind (default: told from each file)").choices([
         "agent",
@@ -18,9 +19,7 @@ export function addFileCommands(): void {
     .addOption(json())
     .action(lazy(() => import("../commands/check.ts"), "check"));
 
-  program
-    .command("schema")
-    .description("print the JSON Schema of agent files or trust profiles, for an editor")
+  command("schema", "print the JSON Schema of agent files or trust profiles, for an editor")
     .addArgument(new Argument("<kind>").choices(["agent", "trust"]))
     .action(lazy(() => import("../commands/schema.ts"), "schema"));
 }

@@ -6,13 +6,13 @@ export const program = new Command("farhand")
   .version(manifest.version)
   .addHelpText("after", "\nFARHAND_HOME names the data directory.");
 
+export const command = (usage: string, description: string, parent = program) =>
+  parent.command(usage).description(description);
+
 export const onStore = (usage: string, description: string, parent = program) =>
-  parent
-    .command(usage)
-    .description(description)
-    .addOption(
-      new Option("--store <url>", "a SQLite file, mongodb://… or memory").env("FARHAND_STORE"),
-    );
+  command(usage, description, parent).addOption(
+    new Option("--store <url>", "a SQLite file, mongodb://… or memory").env("FARHAND_STORE"),
+  );
 
 /** A command that talks to a source: `--server`, the `serve` that has the store, or else itself. */
 export const onSource = (usage: string, description: string, parent = program) =>
@@ -22,11 +22,11 @@ export const onSource = (usage: string, description: string, parent = program) =
         "FARHAND_SERVER",
       ),
     )
-    .hook("preAction", (command) => {
-      if (command.getOptionValueSource("store") !== "cli") return;
-      if (command.getOptionValueSource("server") === "cli")
-        command.error("error: name either --store or --server, not both");
-      command.setOptionValue("server", undefined);
+    .hook("preAction", (given) => {
+      if (given.getOptionValueSource("store") !== "cli") return;
+      if (given.getOptionValueSource("server") === "cli")
+        given.error("error: name either --store or --server, not both");
+      given.setOptionValue("server", undefined);
     });
 
 type Action = (...args: never[]) => Promise<void>;

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { withServiceOptions } from "./operating.ts";
-import { json, lazy, onSource, onStore, program } from "./program.ts";
+import { command, json, lazy, onSource, onStore, program } from "./program.ts";
 import { address, port, repeated, seconds } from "./values.ts";
 
 const tokens = () => import("../commands/tokens.ts");
@@ -9,9 +9,7 @@ const login = () => import("../commands/login.ts");
 export function addSourceCommands(): void {
   program.commandsGroup("The source:");
 
-  program
-    .command("start")
-    .description("a source, a worker and the page, on this machine")
+  command("start", "a source, a worker and the page, on this machine")
     .option("--root <dir>", "a directory to work in; repeatable (default: this one)", repeated)
     .option("--port <n>", "the page's port, on loopback (default: 7421, or any free one)", port)
     .option("--listen <host:port>", "where workers dial in (default: 127.0.0.1:7420)", address)
@@ -20,10 +18,9 @@ export function addSourceCommands(): void {
     )
     .action(lazy(() => import("../commands/start.ts"), "start"));
 
-  program
-    .command("demo")
-    .description("an offline tour: the real runtime, a scripted model")
-    .action(lazy(() => import("../demo/tour.ts"), "demo"));
+  command("demo", "an offline tour: the real runtime, a scripted model").action(
+    lazy(() => import("../demo/tour.ts"), "demo"),
+  );
 
   withServiceOptions(
     onStore("serve", "run the source: it owns the chats, and workers connect to it"),
@@ -52,11 +49,10 @@ export function addSourceCommands(): void {
     .option("--mcp <file>", "MCP servers that agents may name, to run here")
     .action(lazy(() => import("../commands/serve.ts"), "serve"));
 
-  program
-    .command("link")
-    .description("print the link that opens the running serve's page, signed in")
-    .action(lazy(tokens, "link"));
-  const token = program.command("token").description("make, list and revoke the API's tokens");
+  command("link", "print the link that opens the running serve's page, signed in").action(
+    lazy(tokens, "link"),
+  );
+  const token = command("token", "make, list and revoke the API's tokens");
   onSource("create <name>", "print a new token; a full one is a shell on the source", token)
     .option("--read-only", "one that sees every chat, and changes nothing")
     .action(lazy(tokens, "create"));
@@ -65,15 +61,13 @@ export function addSourceCommands(): void {
     lazy(tokens, "revoke"),
   );
 
-  program
-    .command("login")
-    .description("sign this machine in to GitHub Copilot")
+  command("login", "sign this machine in to GitHub Copilot")
     .option("--host <name>", "github.com, or NAME.ghe.com")
     .option("--status", "only say who is signed in, and by what")
     .addOption(json())
     .action(lazy(login, "login"));
 
-  program.command("logout").description("delete the stored login").action(lazy(login, "logout"));
+  command("logout", "delete the stored login").action(lazy(login, "logout"));
 
   onSource("models", "list the models of every back end")
     .option("--worker <name>", "those on a worker (default: on the source)")

@@ -18,12 +18,11 @@ import { MeterProvider, PeriodicExportingMetricReader } from "@opentelemetry/sdk
 import {
   BatchSpanProcessor,
   ParentBasedSampler,
-  type Sampler,
   TraceIdRatioBasedSampler,
   TracerProvider,
 } from "@opentelemetry/sdk-trace";
 import manifest from "../../package.json" with { type: "json" };
-import { type OtelSettings, readOtelSettings } from "./otel-settings.ts";
+import { readOtelSettings } from "./otel-settings.ts";
 
 /** At exit, a collector that takes longer than this loses what is left. */
 const flushMs = 2000;
@@ -38,7 +37,7 @@ export function startSdk(role: string, logger: Logger): (() => Promise<unknown>)
     logger.warn("A telemetry setting is wrong.", { error }),
   );
   if (!settings) return undefined;
-  const { traces, measures, maxQueueSize } = settings;
+  const { traces, measures, sampling, maxQueueSize } = settings;
   const complain = (error: unknown) =>
     logger.warn("Could not export telemetry.", { error: messageOf(error) });
   setGlobalErrorHandler(complain);
@@ -64,9 +63,10 @@ export function startSdk(role: string, logger: Logger): (() => Promise<unknown>)
       maxQueueSize,
       maxExportBatchSize: Math.min(maxQueueSize, 512),
     });
+    const root = new TraceIdRatioBasedSampler(sampling.share);
     const provider = new TracerProvider({
       resource,
-      sampler: samplerOf(settings.sampling),
+      sampler: sampling.parentBased ? new ParentBasedSampler({ root }) : root,
       spanProcessors: [processor],
     });
     context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
@@ -90,9 +90,4 @@ export function startSdk(role: string, logger: Logger): (() => Promise<unknown>)
       complain("The collector did not answer in time for the exit."),
     );
   };
-}
-
-function samplerOf({ parentBased, share }: OtelSettings["sampling"]): Sampler {
-  const root = new TraceIdRatioBasedSampler(share);
-  return parentBased ? new ParentBasedSampler({ root }) : root;
 }

@@ -1,7 +1,5 @@
 import { z } from "zod";
 
-export type OtelSettings = NonNullable<ReturnType<typeof readOtelSettings>>;
-
 const word = <const T extends string>(...words: T[]) =>
   z
     .string()
