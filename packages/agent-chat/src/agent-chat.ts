@@ -262,7 +262,8 @@ export class AgentChat implements AsyncDisposable {
   }
 
   /** Changes the chat's agent, model, tools, handlers or place. */
-  update(settings: ChatSettings): Promise<void> {
+  async update(settings: ChatSettings): Promise<void> {
+    this.#refuseIfClosing();
     const { onApproval, onQuestion } = settings;
     return updateChat(this.#chat, settings, () => {
       if (onApproval) this.#handlers.onApproval = onApproval;
@@ -276,6 +277,7 @@ export class AgentChat implements AsyncDisposable {
    * there is saved first: see `Chats.saves`.
    */
   async move(request: MoveRequest): Promise<void> {
+    this.#refuseIfClosing();
     const checked = parseOrThrow(moveRequestSchema, request, "The move");
     const files = checked.files === false ? "none" : "required";
     using _moving = beginMove(this.#chat);
@@ -313,11 +315,13 @@ export class AgentChat implements AsyncDisposable {
     return this.close();
   }
 
-  #request<T>(work: (step: Step) => Promise<T>): Promise<T> {
-    const { steps, closed } = this.#chat;
-    if (!this.isClosing) return steps.request(work);
-    return Promise.reject(
-      closed.reason ?? new FarhandError("closed", `Chat ${this.id} is closing.`),
-    );
+  async #request<T>(work: (step: Step) => Promise<T>): Promise<T> {
+    this.#refuseIfClosing();
+    return this.#chat.steps.request(work);
+  }
+
+  #refuseIfClosing(): void {
+    this.closed.throwIfAborted();
+    if (this.isClosing) throw new FarhandError("closed", `Chat ${this.id} is closing.`);
   }
 }

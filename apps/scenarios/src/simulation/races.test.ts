@@ -1,4 +1,4 @@
-import type { ChatEvent } from "@farhand/core";
+import { type ChatEvent, toErrorInfo } from "@farhand/core";
 import { expect, test } from "vitest";
 import { brokenCommit, having } from "./database.ts";
 import { pool } from "./machines.ts";
@@ -11,6 +11,16 @@ const commitOf = ({ database }: World, type: ChatEvent["type"], error?: Error) =
   database.nextCommit(having(type), 10_000, error);
 
 const workerOf = (world: World, id: string) => world.worker(world.audit.chat(id).worker ?? "");
+
+/** "done", the code of the refusal, or "unanswered" once a caller's patience is over. */
+const outcomeOf = (world: World, request: Promise<unknown>) =>
+  Promise.race([
+    request.then(
+      () => "done",
+      (error: unknown) => toErrorInfo(error).code,
+    ),
+    world.sleep(11_000).then(() => "unanswered"),
+  ]);
 
 /** Orders of events that chance seldom finds. The audit and the end of each run do most of the checking. */
 const races: Record<string, (world: World) => Promise<void>> = {
@@ -113,6 +123,43 @@ const races: Record<string, (world: World) => Promise<void>> = {
     using _ = world.outage();
     world.startWorker(worker.name);
     await world.sleep(3000);
+  },
+
+  async "a prompt is refused in time when an outage holds up a step's read"(world) {
+    const id = await world.user.addChat({ worker: "w1" });
+    const away = world.cutOff("w1");
+    await world.user.request("send", id, async (chat) => {
+      await chat.send("edit", { approve: "all", waitForWorker: true });
+      using _ = world.outage();
+      away[Symbol.dispose]();
+      await world.sleep(2000);
+      expect(await outcomeOf(world, chat.send("edit"))).toBe("store_unavailable");
+    });
+  },
+
+  async "a new directory is refused in time during an outage"(world) {
+    const id = await world.user.addChat({ worker: "w1" });
+    await world.user.request("update", id, async (chat) => {
+      using _ = world.outage();
+      expect(await outcomeOf(world, chat.update({ cwd: "other" }))).toBe("store_unavailable");
+    });
+  },
+
+  async "two callers may ask for the same new directory at once"(world) {
+    const id = await world.user.addChat({ worker: "w1" });
+    await world.user.request("update", id, async (chat) => {
+      const both = Promise.all([chat.update({ cwd: "other" }), chat.update({ cwd: "other" })]);
+      expect(await outcomeOf(world, both)).toBe("done");
+    });
+  },
+
+  async "a chat that is waiting for a checkpoint as it closes refuses new settings"(world) {
+    const id = await world.user.addChat({ worker: "w1", checkpoints: true });
+    await world.user.prompt(id, "edit");
+    await world.user.request("close", id, async (chat) => {
+      void world.user.close(chat);
+      expect(await outcomeOf(world, chat.update({}))).toBe("closed");
+    });
   },
 
   async "edits that are lost before a pool chat's first checkpoint are named"(world) {

@@ -4,7 +4,7 @@ import type { ChatParts } from "../lifecycle/parts.ts";
 import type { Step } from "../log/log.ts";
 import type { ChatState } from "../log/state.ts";
 import { beginMove, isThere, move, type Terms } from "../relocate/move.ts";
-import { relocate } from "../relocate/relocate.ts";
+import { recordPlace } from "../relocate/relocate.ts";
 import { resumeTurn } from "../turn/start.ts";
 import { withModel } from "./config.ts";
 import { askedCwd, askedPool, type ChatSettings } from "./options.ts";
@@ -26,13 +26,16 @@ export async function updateChat(
   const { worker } = settings;
   if (worker !== undefined && !isThere(log.state, worker)) await connect(host, worker, closed);
 
-  const changesPlace = placeAskedFor(log.state, settings, pool) !== undefined;
-  if (changesPlace && life.heading === "moving") throw refusal(beingMoved);
-  using _moving = changesPlace ? beginMove(chat) : undefined;
+  const leaves = placeAskedFor(log.state, settings, pool)?.leaves;
+  if (leaves && life.heading === "moving") throw refusal(beingMoved);
+  using _moving = leaves ? beginMove(chat) : undefined;
   const place = await steps.request(async (step) => {
     // Again, since a step before this one may have placed the chat.
-    const next = changesPlace ? placeAskedFor(log.state, settings, pool) : undefined;
+    const next = placeAskedFor(log.state, settings, pool);
+    if (next && !leaves && (next.leaves || life.heading === "moving")) throw refusal(beingMoved);
     await applySettings(chat, step, { ...settings, agent, pool }, next);
+    if (next && !next.leaves)
+      await recordPlace(chat, step, { worker: next.worker, cwd: next.cwd ?? null }, []);
     onAccepted();
     life.apply({ type: "settings-changed" });
     await resumeTurn(chat, step);
@@ -40,7 +43,6 @@ export async function updateChat(
     return next;
   });
   if (place?.leaves) await move(chat, { to: place.worker, cwd: place.cwd }, termsOfUpdate);
-  else if (place) await relocate(chat, { to: place, tell: () => [] }, closed);
 }
 
 /** Another worker, which the chat `leaves` for, or another directory on its own. */

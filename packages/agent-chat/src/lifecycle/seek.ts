@@ -1,6 +1,5 @@
 import { type ErrorInfo, toErrorInfo } from "@farhand/core";
 import type { Seat } from "@farhand/core/chat";
-import { retryWhileUnavailable } from "@farhand/core/store";
 import type { Connection } from "../connect.ts";
 import type { Step } from "../log/log.ts";
 import { claimSeat } from "../relocate/within-pool.ts";
@@ -47,11 +46,7 @@ async function findWorker(
     onWait(detail);
   });
   try {
-    if (pool) {
-      const onOutage = (error?: Error) => error && onWait(error.message);
-      const claim = () => claimSeat(chat, pool, onWait, signal);
-      return await retryWhileUnavailable(claim, { clock: host.clock, signals: [signal], onOutage });
-    }
+    if (pool) return await log.waitForStore(() => claimSeat(chat, pool, onWait, signal), signal);
     const client = host.clientFor(worker);
     return { client, info: await client.info(signal, onWait) };
   } finally {
@@ -60,15 +55,12 @@ async function findWorker(
 }
 
 async function startNext(chat: ChatParts, step: Step, found: Connection | ErrorInfo) {
-  const { host, log, life, closed } = chat;
+  const { log, life, closed } = chat;
   const next = nextTurn(log.state);
   if (!next) return;
   const prompt = log.state.suspended ? undefined : await promptAt(log, next.seq);
   const prepare = (connection: Connection) =>
-    retryWhileUnavailable(() => prepareTurn(chat, step, connection, prompt), {
-      clock: host.clock,
-      signals: [closed],
-    });
+    log.waitForStore(() => prepareTurn(chat, step, connection, prompt));
   const setup = "code" in found ? found : await prepare(found).catch(toErrorInfo);
   closed.throwIfAborted();
   if (!("code" in setup))

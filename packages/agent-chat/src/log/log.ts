@@ -60,9 +60,10 @@ export class ChatLog {
   readonly feed: ChatFeed;
   readonly #options: LogOptions;
   readonly #steps = new Serial();
+  /** The last failure of each request that waits for the store. */
+  readonly #outages = new Map<object, FarhandError>();
   #state: ChatState;
   #lastSeq: number;
-  #outage?: FarhandError;
 
   constructor(record: ChatRecord, state: ChatState, options: LogOptions) {
     this.id = record.id;
@@ -85,9 +86,23 @@ export class ChatLog {
     return this.#lastSeq;
   }
 
-  /** Set while a write waits for the store. */
+  /** Set while a read or a write waits for the store. */
   get outage(): FarhandError | undefined {
-    return this.#outage;
+    return this.#outages.values().next().value;
+  }
+
+  /** Repeats `work` while the store is away, until `signal` aborts or the chat closes. */
+  async waitForStore<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const { clock, closed, onOutage: onChange } = this.#options;
+    const onOutage = (error: FarhandError) => {
+      this.#outages.set(work, error);
+      onChange?.();
+    };
+    try {
+      return await retryWhileUnavailable(work, { clock, signals: [closed, signal], onOutage });
+    } finally {
+      if (this.#outages.delete(work) && !closed.aborted) onChange?.();
+    }
   }
 
   /** Runs `work` after the steps before it. Its `Step` is refused once it has returned. */
@@ -128,11 +143,7 @@ export class ChatLog {
         // If this source stops, the next must collect what is owed.
         active: isActive(state) || state.owed.length > 0,
       };
-      const onOutage = (error?: FarhandError) => {
-        this.#outage = error;
-        this.#options.onOutage?.();
-      };
-      await this.#patiently(() => leases.commit(this.id, commit), signal, onOutage);
+      await this.#patiently(() => leases.commit(this.id, commit), signal);
       this.#state = state;
       this.#lastSeq = seq;
     }
@@ -187,18 +198,11 @@ export class ChatLog {
     );
   }
 
-  async #patiently<T>(
-    work: () => Promise<T>,
-    signal?: AbortSignal,
-    onOutage?: (error?: FarhandError) => void,
-  ): Promise<T> {
-    const { clock, closed } = this.#options;
-    return retryWhileUnavailable(work, { clock, signals: [closed, signal], onOutage }).catch(
-      (cause: unknown) => {
-        throw hasCode(cause, "not_found")
-          ? new FarhandError("fenced", `Chat ${this.id} was deleted.`, { cause })
-          : cause;
-      },
-    );
+  #patiently<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.waitForStore(work, signal).catch((cause: unknown) => {
+      throw hasCode(cause, "not_found")
+        ? new FarhandError("fenced", `Chat ${this.id} was deleted.`, { cause })
+        : cause;
+    });
   }
 }

@@ -6,8 +6,8 @@ export interface OutageOptions {
   clock: Clock;
   /** When one aborts, the store's last error is thrown. `work` is tried once in any case. */
   signals: (AbortSignal | undefined)[];
-  /** Told of each failure, and with undefined when the store is back. */
-  onOutage?: (error: FarhandError | undefined) => void;
+  /** Told of each failure. */
+  onOutage?: (error: FarhandError) => void;
 }
 
 /** Repeats `work` for as long as the store is unavailable. A commit in it must keep its id. */
@@ -17,9 +17,7 @@ export async function retryWhileUnavailable<T>(
 ): Promise<T> {
   for (let attempt = 0; ; attempt++) {
     try {
-      const result = await work();
-      if (attempt > 0) onOutage?.(undefined);
-      return result;
+      return await work();
     } catch (error) {
       if (!hasCode(error, "store_unavailable")) throw error;
       onOutage?.(error);
