@@ -65,7 +65,13 @@ export async function checkImportsAndTypes(release: Release): Promise<void> {
   await typeCheck(flat, [join(alone, "@farhand/client/main.mts")], inBrowser);
 }
 
-const onNode = { module: "nodenext", target: "esnext", types: ["node"] };
+/** Node runs the examples as they are, so one imports another by its `.ts` name. */
+const onNode = {
+  module: "nodenext",
+  target: "esnext",
+  types: ["node"],
+  allowImportingTsExtensions: true,
+};
 const inBrowser = { module: "preserve", moduleResolution: "bundler", target: "es2022", types: [] };
 
 /** With a user's plain settings, and without `skipLibCheck`, which hides a broken declaration. */
