@@ -55,10 +55,24 @@ export const copyRequestSchema = adoptRequestSchema.extend({
   project: projectSchema,
   /** The checkpoint that the copy is to hold: one of `bases`, or one in the chat's log. */
   id: checkpointIdSchema,
+  /** The number that the chat's next session would get. A worker that has seen a later one refuses. */
+  placement: z.int().optional(),
 });
 export type CopyRequest = z.infer<typeof copyRequestSchema>;
 
-/** The bytes of a pack, from offset `from` to its end. */
+/** What a directory is, for hints and defaults. */
+export const directoryInfoSchema = z.object({
+  /** Its real path. Null if the first root was asked for, of a worker that has none. */
+  path: path.nullable(),
+  holds: z.enum(["absent", "empty", "files"]),
+  /** The top of the git repository that it is in, unless that lies outside the roots. */
+  repository: path.optional(),
+  /** The ids of the chats that are running a turn in it, or below it. */
+  activeChats: z.array(z.string().max(512)).max(100),
+});
+export type DirectoryInfo = z.infer<typeof directoryInfoSchema>;
+
+/** The bytes of a pack, from offset `from` to its end. A caller may ask for several, and then reads them in that order. */
 export type PackReader = (
   pack: Pack,
   from: number,
@@ -68,8 +82,8 @@ export type PackReader = (
 /** What a machine may lack. It reads only that, so a transfer that was cut goes on where it stopped. */
 export interface Supply {
   readPack: PackReader;
-  /** The chat's checkpoint log. */
-  log: AsyncIterable<Uint8Array>;
+  /** The chat's checkpoint log, from offset `from` to its end. */
+  readLog: (from: number) => AsyncIterable<Uint8Array>;
 }
 
 /** The projects on one machine, and the copies that its chats work in. Each call is safe to make again. */
@@ -78,10 +92,14 @@ export interface Copies {
   capture(request: CaptureRequest, signal: AbortSignal): Promise<Capture>;
   /** For the packs of a recent `capture` on this machine, and no others. */
   readPack: PackReader;
+  /** Reads no file, and takes one round trip. */
+  inspect(request: CaptureRequest, signal: AbortSignal): Promise<DirectoryInfo>;
   /** Whether the chat has a whole copy here. One that has is not evicted in the next minutes. */
   has(key: string, signal: AbortSignal): Promise<boolean>;
   /** Makes the chat's copy, or brings it to checkpoint `id`. The result's `cwd` is in the project's `subdirectory`. */
   make(request: CopyRequest, supply: Supply, signal: AbortSignal): Promise<Restored>;
+  /** Says that the store has the chat's checkpoint `id`. A copy that differs from the last such is never evicted. */
+  confirm(key: string, id: string, signal: AbortSignal): Promise<void>;
   /** Takes in what a chat's checkpoints build on, so that they can be restored or merged here. */
   adopt(request: AdoptRequest, readPack: PackReader, signal: AbortSignal): Promise<void>;
 }
