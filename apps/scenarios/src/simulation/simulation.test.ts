@@ -21,28 +21,25 @@ const states = [
   "a commit whose answer was lost is made again",
 ];
 
-test.runIf(SEED)("the seed in SEED keeps the guarantees", async () => {
-  const { failure, trace } = await simulate(Number(SEED));
-  process.stdout.write(`${trace.text}\n`);
-  expect(failure).toBeUndefined();
-});
+const seeds = SEED ? [Number(SEED)] : Array.from({ length: Number(SEEDS) }, (_, at) => at + 1);
 
-test.skipIf(SEED)(`${SEEDS} seeds keep the guarantees`, { timeout: 0 }, async () => {
+test(`${SEED ? "one seed" : "every seed"} keeps the guarantees`, { timeout: 0 }, async () => {
   const failures: string[] = [];
   const seedsWith: Record<string, number> = {};
-  for (let seed = 1; seed <= Number(SEEDS); seed++) {
+  for (const seed of seeds) {
     const { failure, trace } = await simulate(seed);
+    if (SEED) process.stdout.write(`${trace.text}\n`);
     if (failure) failures.push(`SEED=${seed} ${failure}`);
     for (const kind of trace.reached) seedsWith[kind] = (seedsWith[kind] ?? 0) + 1;
   }
   const tally = Object.entries(seedsWith).map(([kind, count]) => `${kind}: ${count}\n`);
   if (process.env.SEEDS) process.stdout.write(tally.sort().join(""));
   expect(failures).toEqual([]);
-  const isRare = (kind: string) => (seedsWith[kind] ?? 0) < Number(SEEDS) / 400;
+  const isRare = (kind: string) => (seedsWith[kind] ?? 0) < Math.floor(seeds.length / 400);
   expect([...Object.keys(operations), ...states].filter(isRare)).toEqual([]);
 });
 
-test.skipIf(SEED)("a seed gives the same trace each time, whatever ran before it", async () => {
+test("a seed gives the same trace each time, whatever ran before it", async () => {
   const traces = new Map<number, string>();
   for (let seed = 1; seed <= 50; seed++) traces.set(seed, (await simulate(seed)).trace.text);
   for (const [seed, text] of [...traces].reverse())
