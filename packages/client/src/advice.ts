@@ -3,7 +3,7 @@ import type { Identity } from "@farhand/core/api";
 /** How a user reaches a source from a shell: the program's name, and flags such as `--store FILE`. */
 export type CommandLine = NonNullable<Identity["commandLine"]>;
 
-const advised = "(?:recover|(?:attach|chat|diff|move|run|show) )";
+const advised = "(?:recover|(?:apply|attach|chat|diff|get|move|rm|run|show|sync) )";
 /** A command that ends its line after a colon, or that stands between backticks. */
 const advice = new RegExp(
   `(?<=: )farhand (${advised}.*)$|(?<=\`)farhand (${advised}[^\`\\n]*)(?=\`)`,

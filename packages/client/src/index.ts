@@ -13,6 +13,13 @@ export type { Connection } from "./live-stream.ts";
 export type { Live, Snapshot, Subscribable } from "./live-view.ts";
 export type { CommandOptions } from "./operation-methods.ts";
 export { resend, type ResendOptions } from "./resend.ts";
-export { parseLine, parseMove, type SlashCommand, slashCommands } from "./slash-commands.ts";
+export {
+  parseApply,
+  parseLine,
+  parseMove,
+  parseSync,
+  type SlashCommand,
+  slashCommands,
+} from "./slash-commands.ts";
 export type { ChatListView, WorkersView, WorkspaceView } from "./source-views.ts";
 export { viewOfWorker } from "./worker-view.ts";

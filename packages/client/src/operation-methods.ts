@@ -1,6 +1,7 @@
 import {
   chatOperations,
   type InputOf,
+  mergeOperations,
   type Operation,
   type ParamsOf,
   type Parsed,
@@ -14,7 +15,7 @@ export interface CommandOptions {
   idempotencyKey?: string;
 }
 
-type Operations = typeof chatOperations & typeof sourceOperations;
+type Operations = typeof chatOperations & typeof mergeOperations & typeof sourceOperations;
 
 /**
  * A method for each operation. It takes the path's parameters, then the upload, then the input, and
@@ -68,7 +69,11 @@ class Methods {
 
   static {
     // They are on the prototype, so that a subclass can override one.
-    for (const [name, operation] of Object.entries({ ...chatOperations, ...sourceOperations })) {
+    for (const [name, operation] of Object.entries({
+      ...chatOperations,
+      ...mergeOperations,
+      ...sourceOperations,
+    })) {
       Reflect.set(this.prototype, name, function (this: Methods, ...args: unknown[]) {
         return call(this.#http, operation, args);
       });

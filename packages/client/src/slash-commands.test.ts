@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseLine, parseMove, slashCommands } from "./slash-commands.ts";
+import { parseApply, parseLine, parseMove, slashCommands } from "./slash-commands.ts";
 
 const commands = slashCommands({ plan: "show the plan", compact: "summarise" });
 
@@ -27,4 +27,20 @@ test.for([
 
 test.for(["", "--no-files", "box app", "box --cwd"])("/move %s is refused", (argument) => {
   expect(() => parseMove(argument)).toThrow("Write /move WORKER");
+});
+
+test("/apply reads its options in any order, and refuses others", () => {
+  expect(parseApply(" ")).toEqual({});
+  const all = { undo: true, into: "my app", markers: true };
+  expect(parseApply('--undo --into "my app" --markers')).toEqual(all);
+  expect(parseApply("--branch=fix/a-b")).toEqual({ branch: "fix/a-b" });
+  for (const argument of [
+    "now",
+    "--branch",
+    "--branch --undo",
+    "--undo x",
+    "--force",
+    "--into a b",
+  ])
+    expect(() => parseApply(argument), argument).toThrow("Write /apply [--into DIR]");
 });

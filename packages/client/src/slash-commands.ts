@@ -1,5 +1,6 @@
 import { FarhandError } from "@farhand/core";
 import type { MoveRequest } from "@farhand/core/api";
+import type { ApplyOptions, SyncOptions } from "@farhand/core/workdirs";
 
 interface Declaration {
   description: string;
@@ -20,6 +21,11 @@ const declarations = {
     description: "run a prompt after this turn; alone, change the queue",
   },
   diff: { argumentHint: "[TURN]", description: "what the chat has changed, or its nth turn" },
+  apply: {
+    argumentHint: "[OPTIONS]",
+    description: "merge the chat's changes into your project; --markers, --undo, --branch NAME",
+  },
+  sync: { argumentHint: "[--markers]", description: "give the chat your newer edits" },
   plan: { aliases: ["todos"], description: "the agent's plan and todos" },
   compact: {
     argumentHint: "[HINT]",
@@ -68,4 +74,27 @@ export function parseMove(argument: string): MoveRequest {
   const [, to, , cwd] = form.exec(argument.replace(noFiles, "").trim()) ?? [];
   if (to !== undefined) return { to: to === "." ? null : to, cwd, files: !noFiles.test(argument) };
   throw new FarhandError("invalid_input", "Write /move WORKER [--no-files] [--cwd DIR].");
+}
+
+/** What follows `/apply`. */
+export function parseApply(argument: string): ApplyOptions {
+  return parseOptions(argument, "/apply [--into DIR] [--branch NAME] [--markers] [--undo]");
+}
+
+/** What follows `/sync`. */
+export function parseSync(argument: string): SyncOptions {
+  return parseOptions(argument, "/sync [--from DIR] [--markers]");
+}
+
+/** The options that `usage` shows. A value with spaces is quoted. */
+function parseOptions(argument: string, usage: string): Record<string, string | true> {
+  const option = /--([a-z]+)(?:[\s=]\s*(?:(["'])(.+?)\2|([^\s-]\S*)))?(?:\s+|$)/gsy;
+  const options: Record<string, string | true> = {};
+  let unread = argument.trim().length;
+  for (const [all, name = "", , quoted, word] of argument.trim().matchAll(option)) {
+    options[name] = quoted ?? word ?? true;
+    if (usage.includes(`[--${name}${options[name] === true ? "]" : " "}`)) unread -= all.length;
+  }
+  if (unread === 0) return options;
+  throw new FarhandError("invalid_input", `Write ${usage}.`);
 }

@@ -28,9 +28,13 @@ export const chatOperations = {
     answer: (s) => s.chatDetailSchema,
     passOn: "repeatable",
   }),
-  /** `warning` is set if a worker may still be acting on the chat's turn. */
+  /**
+   * Unless `force` is set, it throws `conflict` with the reason `unapplied` if the chat's copy has work
+   * that was never applied. `warning` is set if a worker may still be acting on the chat's turn.
+   */
   removeChat: operation("DELETE /chats/:id", {
     summary: "Stops and deletes a chat",
+    query: (s) => s.object({ force: s.stringbool().default(false) }),
     answer: (s) => s.object({ warning: s.string().optional() }),
     passOn: "once",
   }),

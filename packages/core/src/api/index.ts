@@ -35,6 +35,7 @@ export {
   type Hop,
   isFault,
 } from "./checkup.ts";
+export { mergeOperations } from "./merge-operations.ts";
 export { choiceOf, chooseModel, type ModelList } from "./model-choice.ts";
 export * from "./operation.ts";
 export { sourceOperations } from "./source-operations.ts";

@@ -14,6 +14,13 @@ export {
   recoverRequestSchema,
   saveSchema,
 } from "../workdirs/workdirs.ts";
+export {
+  appliedSchema,
+  applyOptionsSchema,
+  chatResultSchema,
+  mergedSchema,
+  syncOptionsSchema,
+} from "../workdirs/merge.ts";
 export * from "./api.ts";
 export { chatCheckSchema, findingsSchema } from "./checkup.ts";
 export { modelListsSchema, modelsRequestSchema } from "./model-choice.ts";

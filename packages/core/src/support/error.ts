@@ -60,6 +60,8 @@ const errorReasons = [
   /** Another process has the lock. */
   "locked",
   "damaged",
+  /** The chat's copy has work that its project lacks. */
+  "unapplied",
   "database_down",
   "wrong_secret",
   /** The chat's trust profile does not allow the place. */

@@ -4,6 +4,8 @@ export { type Changes, changesSchema } from "./changes.ts";
 export type { Uncovered } from "./chat-diff.ts";
 export * from "./diff-gaps.ts";
 export { type LeftBehind, leftBehindLimits, leftBehindSchema } from "./left-behind.ts";
+export * from "./merge.ts";
+export { describeMerge, type MergeLine } from "./merge-words.ts";
 export * from "./project.ts";
 export { describeSave, listFiles, recoverCommand, shellWord } from "./save-words.ts";
 export {
