@@ -81,9 +81,9 @@ test.concurrent("a store that is damaged, foreign or newer is named, and left as
       await file.write(Buffer.alloc(4096, 0xff), 0, 4096, 3 * 4096);
     },
     "not a Farhand store": (path) => writeFile(path, "My shopping list"),
-    "has format 2"(path) {
+    "has format 3"(path) {
       using database = new DatabaseSync(path);
-      database.exec("PRAGMA user_version = 2");
+      database.exec("PRAGMA user_version = 3");
     },
   };
   const trials = Object.entries(spoilers).map(async ([words, spoil]) => {

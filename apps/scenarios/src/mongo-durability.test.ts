@@ -120,12 +120,12 @@ describe("on a healthy server", () => {
       const database = client.db(code);
       await database
         .collection<{ _id: string; version: number }>(collection)
-        .insertOne({ _id: "format", version: 2 });
+        .insertOne({ _id: "format", version: 3 });
       await expect(MongoStore.open(mongo.url(code))).rejects.toMatchObject({ code });
       expect(await database.listCollections().toArray()).toMatchObject([{ name: collection }]);
       expect(await database.collection(collection).indexes()).toMatchObject([{ name: "_id_" }]);
       expect(await database.collection(collection).find().toArray()).toEqual([
-        { _id: "format", version: 2 },
+        { _id: "format", version: 3 },
       ]);
     }
   });

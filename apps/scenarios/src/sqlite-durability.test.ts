@@ -104,7 +104,7 @@ test.each([
     file: "a newer format",
     create: async () => {
       await (await SqliteStore.open(path)).close();
-      execute("PRAGMA user_version = 2");
+      execute("PRAGMA user_version = 3");
     },
     error: { code: "version_mismatch", message: expect.stringContaining("Upgrade") },
   },
@@ -144,7 +144,7 @@ test.each([
     const ends = ["", "-wal", "-shm"];
     {
       using later = new DatabaseSync(path);
-      later.exec(`PRAGMA user_version = 2; ${flush} CREATE TABLE later (id)`);
+      later.exec(`PRAGMA user_version = 3; ${flush} CREATE TABLE later (id)`);
       for (const end of ends) fs.copyFileSync(path + end, crashed + end);
     }
     const read = () => ends.map((end) => fs.readFileSync(crashed + end, "base64"));

@@ -3,7 +3,8 @@ import type { StoredChat, StoredEntry, StoredRecord } from "@farhand/core/store"
 import { checkFormat } from "@farhand/core/support";
 import type { Binary, Db, ObjectId } from "mongodb";
 
-const formatVersion = 1;
+/** Format 2 has the collections of format 1. Its number keeps out releases that would lose a chat's project. */
+const formatVersion = 2;
 /** MongoDB 8.0, the first that writes to several collections in one command. */
 const leastWireVersion = 25;
 
@@ -71,8 +72,8 @@ export async function checkServer(database: Db): Promise<void> {
 
 /** Creates whatever is missing. Safe to repeat, and to run in several processes at once. */
 export async function ensureFormat(database: Db): Promise<void> {
-  if ((await identify(database)) === "blank") {
-    const update = { $setOnInsert: { version: formatVersion } };
+  if ((await identify(database)) !== "store") {
+    const update = { $max: { version: formatVersion } };
     await markersOf(database).updateOne({ _id: "format" }, update, { upsert: true });
   }
   const { chats, events, entries, chunks, records, trash } = collectionsOf(database);
@@ -94,8 +95,8 @@ function markersOf(database: Db) {
   return database.collection<{ _id: string; version: number }>("farhand");
 }
 
-/** Tells a database that could become a store from one that is, and throws for anything else. */
-export async function identify(database: Db): Promise<"blank" | "store"> {
+/** Tells a blank database from a store of this or an earlier format, and throws for anything else. */
+export async function identify(database: Db): Promise<"blank" | "earlier" | "store"> {
   // The marker is written before the collections and read after them, so a store that another
   // process is creating never looks like a stranger's database.
   const existing = await database.listCollections({}, { nameOnly: true }).toArray();
@@ -104,7 +105,7 @@ export async function identify(database: Db): Promise<"blank" | "store"> {
 
   if (marker) {
     checkFormat(`The store in database "${name}"`, marker.version, formatVersion);
-    return "store";
+    return marker.version === formatVersion ? "store" : "earlier";
   }
   const ownNames = Object.keys(collectionsOf(database));
   const taken = existing.find((collection) => ownNames.includes(collection.name));

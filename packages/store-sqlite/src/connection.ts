@@ -6,7 +6,7 @@ import { systemClock } from "@farhand/core";
 import { storeClosed } from "@farhand/core/store";
 import { backoffMs, sleep } from "@farhand/core/support";
 import { explain, isBusy } from "./failure.ts";
-import { createSchema, identify, notAStore, refuseLaterFormat } from "./format.ts";
+import { ensureFormat, identify, notAStore, refuseLaterFormat } from "./format.ts";
 
 export interface ConnectionOptions {
   /** How long to wait for another process's write before giving up. Default 5,000. */
@@ -150,7 +150,9 @@ export class Connection {
         PRAGMA journal_size_limit = ${restingLogBytes};
       `),
     );
-    if (found === "blank") await this.write(() => createSchema(database, this.#path));
+    if (found !== "store") await this.write(() => ensureFormat(database, this.#path));
+    // An earlier release must find the number in the main file, where it looks without writing.
+    if (found === "earlier") database.exec("PRAGMA wal_checkpoint");
     if (maxBytes === undefined) return;
     await this.read(() => {
       const pageBytes = Number(database.prepare("PRAGMA page_size").get()?.page_size);

@@ -6,7 +6,8 @@ import { checkFormat } from "@farhand/core/support";
 
 /** "FRHD", in the header field that SQLite sets aside for telling file types apart. */
 const applicationId = 0x46524844;
-const formatVersion = 1;
+/** Format 2 has the tables of format 1. Its number keeps out releases that would lose a chat's project. */
+const formatVersion = 2;
 
 // A chat's `meta` has a table of its own so that leases and commits do not rewrite it.
 const schema = `
@@ -83,8 +84,8 @@ export function damaged(path: string, cause: unknown): FarhandError {
   return new FarhandError("internal", message, { cause, reason: "damaged" });
 }
 
-/** Tells a blank database from a store, and throws for anything else. It writes nothing. */
-export function identify(database: DatabaseSync, path: string): "blank" | "store" {
+/** Tells a blank database from a store of this or an earlier format, and throws for anything else. It writes nothing. */
+export function identify(database: DatabaseSync, path: string): "blank" | "earlier" | "store" {
   // One statement, so that it sees another process's new schema whole or not at all.
   const header = database
     .prepare(
@@ -96,7 +97,7 @@ export function identify(database: DatabaseSync, path: string): "blank" | "store
   if (header?.id === 0 && header.version === 0 && header.objects === 0) return "blank";
   if (header?.id !== applicationId) throw notAStore(path);
   checkFormat(`The store ${path}`, Number(header.version), formatVersion);
-  return "store";
+  return header.version === formatVersion ? "store" : "earlier";
 }
 
 /**
@@ -123,6 +124,8 @@ export function refuseLaterFormat(path: string): void {
 }
 
 /** Call it under the write lock: another process may have got there first. */
-export function createSchema(database: DatabaseSync, path: string): void {
-  if (identify(database, path) === "blank") database.exec(schema);
+export function ensureFormat(database: DatabaseSync, path: string): void {
+  const found = identify(database, path);
+  if (found === "blank") database.exec(schema);
+  if (found === "earlier") database.exec(`PRAGMA user_version = ${formatVersion}`);
 }

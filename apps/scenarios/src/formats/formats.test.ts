@@ -17,7 +17,7 @@ import { damage, damages, fuzzing } from "../../../../packages/core/test/fuzzing
 import { startMongo } from "../support/mongod.ts";
 import { bash, echoResult } from "../support/replies.ts";
 import { contentsOf, fixtureSource } from "./contents.ts";
-import { loadMongo, loadSqlite } from "./dumps.ts";
+import { dumpMongo, dumpSqlite, loadMongo, loadSqlite } from "./dumps.ts";
 
 const fixtures = join(import.meta.dirname, "../../fixtures");
 const scratch = await realpath(await mkdtemp(join(tmpdir(), "farhand-")));
@@ -78,6 +78,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
     const path = join(scratch, `${name}.db`);
     loadSqlite(path, read("sqlite.sql"));
     await using store = await SqliteStore.open(path);
+    expect(dumpSqlite(path)).toContain("PRAGMA user_version = 2;");
     await expectWhole(store);
   });
 
@@ -86,6 +87,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
     const url = mongo.url();
     await loadMongo(url, read("mongo.jsonl"));
     await using store = await MongoStore.open(url);
+    expect(await dumpMongo(url)).toMatch(/"_id":"format","version":\D*2/);
     await expectWhole(store);
   });
 

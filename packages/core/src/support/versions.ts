@@ -39,9 +39,9 @@ export function checkFileFormat(path: string, json: unknown, readable: number): 
   checkFormat(`The file ${path}`, version, readable);
 }
 
-/** Throws `version_mismatch` unless `what` is stored in the format that this release reads. */
+/** Throws `version_mismatch` unless the format of `what` is `readable`, or an earlier one. */
 export function checkFormat(what: string, found: number, readable: number): void {
-  if (found === readable) return;
+  if (found >= 1 && found <= readable) return;
   throw new FarhandError(
     "version_mismatch",
     `${what} has format ${found}, and this release reads format ${readable}. Upgrade Farhand to open it.`,
