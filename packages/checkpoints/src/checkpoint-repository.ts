@@ -2,10 +2,14 @@ import { mkdirSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { abortable, Serial } from "@farhand/core/support";
-import type { Changes, LeftBehind } from "@farhand/core/workdirs";
+import type { Changes, LeftBehind, PackedCheckpoint } from "@farhand/core/workdirs";
+import { adopt } from "./capture/adopt.ts";
+import { capture, type Captured, projectAt } from "./capture/capture.ts";
+import type { PackCache } from "./capture/pack-cache.ts";
 import { diff, type DiffOptions } from "./diff/diff.ts";
 import { statOf } from "./disk/files.ts";
 import { toText } from "./disk/paths.ts";
+import { explained, explainedStream } from "./errors.ts";
 import { differences, flatten, sameEntry } from "./git/trees.ts";
 import { checkpointLimits } from "./limits.ts";
 import { Pace } from "./pace.ts";
@@ -19,8 +23,13 @@ import { readFile, type ReadOptions } from "./storage/read-file.ts";
 import { CheckpointStorage } from "./storage/storage.ts";
 
 export interface CheckpointOptions {
-  /** The most that the files of one checkpoint may come to. The default is 256 MiB. */
+  /**
+   * The most that the files of one checkpoint may come to, beyond those of the capture that it builds
+   * on. The default is 256 MiB.
+   */
   maxBytes?: number;
+  /** The most that a captured project's files may come to, and also its history. The default is 4 GiB. */
+  maxProjectBytes?: number;
 }
 
 /**
@@ -29,17 +38,20 @@ export interface CheckpointOptions {
  */
 export class CheckpointRepository {
   readonly #directory: string;
-  readonly #maxBytes: number;
+  readonly #limits: Required<CheckpointOptions>;
   readonly #serial = new Serial();
   #storage?: CheckpointStorage;
   #snapshotter?: Snapshotter;
 
   /** `directory` is private to it, made on first use, and may be deleted between uses. */
-  constructor(directory: string, { maxBytes = checkpointLimits.bytes }: CheckpointOptions = {}) {
-    if (!(maxBytes > 0))
-      throw new FarhandError("invalid_input", `maxBytes must be above 0, not ${maxBytes}.`);
+  constructor(directory: string, options: CheckpointOptions = {}) {
+    const { maxBytes = checkpointLimits.bytes, maxProjectBytes = checkpointLimits.projectBytes } =
+      options;
+    this.#limits = { maxBytes, maxProjectBytes };
+    for (const [name, value] of Object.entries(this.#limits))
+      if (!(value > 0))
+        throw new FarhandError("invalid_input", `${name} must be above 0, not ${value}.`);
     this.#directory = resolve(directory);
-    this.#maxBytes = maxBytes;
   }
 
   /** The same state gives the same id. Throws `limit_exceeded` before copying any file. */
@@ -47,13 +59,32 @@ export class CheckpointRepository {
     return this.#oneAtATime(signal, async (pace) => (await this.#snapshotterOf(cwd).take(pace)).id);
   }
 
+  /**
+   * Takes the project that `cwd` is in, with all its history, and leaves its packs in `cache`. It
+   * changes nothing there, and throws `limit_exceeded` before it has packed anything.
+   */
+  capture(cwd: string, cache: PackCache, signal?: AbortSignal): Promise<Captured> {
+    return this.#oneAtATime(signal, async (pace) => {
+      const place = await projectAt(cwd, signal);
+      return { ...(await capture(this.#snapshotterOf(place.root), cache, pace)), ...place };
+    });
+  }
+
+  /**
+   * Takes in a capture whose packs are all in `cache`. Later checkpoints here build on it, so whoever
+   * unpacks them must have adopted it too.
+   */
+  adopt(base: PackedCheckpoint, cache: PackCache, signal?: AbortSignal): Promise<void> {
+    return this.#oneAtATime(signal, (pace) => adopt(this.#open(), base, cache, pace));
+  }
+
   async has(id: string): Promise<boolean> {
     return explained(() => this.#open().has(id));
   }
 
   /**
-   * What `ids` need beyond `have`, of which those that are not here are ignored. Deltas are made
-   * against the last of `have`. Outputs can be concatenated.
+   * What `ids` need beyond the adopted captures and `have`, of which those that are not here are
+   * ignored. Deltas are made against the last of `have`. Outputs can be concatenated.
    */
   pack(ids: string[], have: string[], signal?: AbortSignal): AsyncIterable<Uint8Array> {
     return explainedStream(() => pack(this.#open(), ids, have, new Pace(signal)));
@@ -158,7 +189,7 @@ export class CheckpointRepository {
 
   #open(): CheckpointStorage {
     if (!this.#storage || this.#storage.wasDeleted)
-      this.#storage = new CheckpointStorage(this.#directory, this.#maxBytes);
+      this.#storage = new CheckpointStorage(this.#directory, this.#limits);
     return this.#storage;
   }
 
@@ -170,27 +201,5 @@ export class CheckpointRepository {
     if (this.#snapshotter?.storage !== storage || this.#snapshotter.root !== root)
       this.#snapshotter = new Snapshotter(storage, root);
     return this.#snapshotter;
-  }
-}
-
-/** Rethrows `error`, as a `FarhandError` if it comes from the operating system. */
-function explain(error: unknown): never {
-  if (!(error instanceof Error && "errno" in error)) throw error;
-  throw new FarhandError(
-    "runtime_failed",
-    `A checkpoint could not be read or written (${error.message}). Check the free space and the permissions there.`,
-    { cause: error },
-  );
-}
-
-async function explained<T>(task: () => T | Promise<T>): Promise<T> {
-  return Promise.try(task).catch(explain);
-}
-
-async function* explainedStream<T>(stream: () => AsyncIterable<T>): AsyncIterable<T> {
-  try {
-    yield* stream();
-  } catch (error) {
-    explain(error);
   }
 }

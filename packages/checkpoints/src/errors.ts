@@ -22,3 +22,25 @@ export function refused(
   const message = `Nothing was restored in ${root}: ${why}. ${advice}`;
   return new FarhandError("conflict", message, { cause });
 }
+
+/** Rethrows `error`, as a `FarhandError` if it comes from the operating system. */
+function explain(error: unknown): never {
+  if (!(error instanceof Error && "errno" in error)) throw error;
+  throw new FarhandError(
+    "runtime_failed",
+    `A checkpoint could not be read or written (${error.message}). Check the free space and the permissions there.`,
+    { cause: error },
+  );
+}
+
+export async function explained<T>(task: () => T | Promise<T>): Promise<T> {
+  return Promise.try(task).catch(explain);
+}
+
+export async function* explainedStream<T>(stream: () => AsyncIterable<T>): AsyncIterable<T> {
+  try {
+    yield* stream();
+  } catch (error) {
+    explain(error);
+  }
+}

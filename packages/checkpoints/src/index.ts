@@ -1,4 +1,6 @@
 export { checkpointLimits } from "./limits.ts";
 export { type CheckpointOptions, CheckpointRepository } from "./checkpoint-repository.ts";
+export { type Captured, projectAt, type ProjectPlace } from "./capture/capture.ts";
+export { PackCache, type PackCacheOptions } from "./capture/pack-cache.ts";
 export type { RestoreOptions } from "./restore/restore.ts";
 export type { Replaced, Restored } from "./restore/plan.ts";

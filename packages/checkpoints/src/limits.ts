@@ -3,6 +3,12 @@ const MiB = 1024 * 1024;
 export const checkpointLimits = {
   /** The default of `maxBytes`. */
   bytes: 256 * MiB,
+  /** The default of `maxProjectBytes`. */
+  projectBytes: 4096 * MiB,
+  /** One file of a captured project. */
+  fileBytes: 1024 * MiB,
+  /** The branches, remote branches and tags of one repository of a captured project. */
+  refs: 100_000,
   /** The files and directories of one checkpoint. */
   entries: 250_000,
   /** All their paths together. */
@@ -11,7 +17,7 @@ export const checkpointLimits = {
   depth: 200,
   /** The working directory's own, and those nested in it. */
   repositories: 100,
-  /** The commits carried for one repository. */
+  /** The commits carried for one repository, not counting those in a capture's packs. */
   commits: 20_000,
   /** A manifest's `absences`, which include every unreadable path. */
   absences: 1000,

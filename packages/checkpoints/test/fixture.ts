@@ -18,6 +18,7 @@ import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, vi } from "vitest";
 import { below, onDisk } from "../src/disk/paths.ts";
 import { type CheckpointOptions, CheckpointRepository } from "../src/checkpoint-repository.ts";
+import { PackCache } from "../src/capture/pack-cache.ts";
 import type { RestoreOptions } from "../src/restore/restore.ts";
 
 type Files = Record<string, string | Uint8Array>;
@@ -146,8 +147,29 @@ export function scratch() {
     }
     return { ...moved, fetch, back };
   }
+  const cache = () => new PackCache(folder().path);
+  const [sent, received] = [cache(), cache()];
+  /** Captures `from`, and hands its packs to another machine's cache. */
+  async function captureOf(from: Folder, here = repository()) {
+    const capture = await here.capture(from.path, sent);
+    for (const pack of capture.packs) await received.receive(pack, 0, sent.read(pack));
+    /** A repository on that machine which has adopted it. */
+    async function adopted(there = repository()) {
+      await there.adopt(capture, received);
+      return there;
+    }
+    /** The same, with a copy of the project. */
+    async function copy(options?: RestoreOptions) {
+      const [there, made] = [await adopted(), folder()];
+      await there.restore(capture.id, made.path, options);
+      return { id: capture.id, there, copy: made };
+    }
+    return { ...capture, here, sent, received, adopted, copy };
+  }
   return {
     home,
+    cache,
+    captureOf,
     folder,
     repository,
     clone: (origin: Folder, ...args: string[]): Folder => {

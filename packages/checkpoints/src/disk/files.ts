@@ -4,6 +4,7 @@ import {
   closeSync,
   constants,
   fstatSync,
+  linkSync,
   lstatSync,
   openSync,
   read,
@@ -15,6 +16,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { copyFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import type { z } from "zod";
 import { largeBytes } from "../limits.ts";
@@ -98,6 +100,18 @@ export function replaceFile(path: string, text: string): void {
   const temporary = `${path}.${randomUUID()}.lock`;
   writeFileSync(temporary, text);
   renameSync(temporary, path);
+}
+
+/** Gives a file that will never change a second name. Across file systems, that is a copy. */
+export async function linkOrCopy(path: string, target: string): Promise<void> {
+  try {
+    linkSync(path, target);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return;
+    const temporary = `${target}.${randomUUID()}.lock`;
+    await copyFile(path, temporary, constants.COPYFILE_FICLONE);
+    renameSync(temporary, target);
+  }
 }
 
 export function replaceIfChanged(path: string, text: string): void {

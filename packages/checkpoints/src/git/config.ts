@@ -8,8 +8,10 @@ export type Setting = [key: string, value: string];
 
 const word = String.raw`[^\p{Cc}\s"\\-][^\p{Cc}\s"\\]*`;
 
+type Rule = [key: RegExp, allows: (value: string) => boolean];
+
 /** The only settings that travel, and what each may be. None can name a program. */
-const portable: [key: RegExp, allows: (value: string) => boolean][] = [
+const portable: Rule[] = [
   [new RegExp(`^remote\\.${word}\\.(url|pushurl)$`, "u"), (url) => url === withoutCredentials(url)],
   [
     new RegExp(`^remote\\.${word}\\.fetch$`, "u"),
@@ -21,10 +23,37 @@ const portable: [key: RegExp, allows: (value: string) => boolean][] = [
   [/^user\.(name|email)$/, () => true],
 ];
 
-export function isPortable([key, value]: Setting): boolean {
-  return (
-    !/\p{Cc}/u.test(value) && portable.some(([name, allows]) => name.test(key) && allows(value))
-  );
+/** Those that travel too, with a whole repository. */
+const portableWhole: Rule[] = [
+  ...portable,
+  [
+    new RegExp(`^(submodule\\.${word}\\.url|remote\\.${word}\\.lfsurl|lfs\\.url)$`, "u"),
+    (url) => url === withoutCredentials(url),
+  ],
+  [new RegExp(`^submodule\\.${word}\\.active$`, "u"), (value) => /^(true|false)$/.test(value)],
+  [
+    new RegExp(`^(branch\\.${word}\\.pushremote|remote\\.pushdefault)$`, "u"),
+    (name) => /^\w[\w.-]*$/.test(name),
+  ],
+  [
+    new RegExp(`^remote\\.${word}\\.push$`, "u"),
+    (spec) => /^(HEAD|refs\/\S+):refs\/\S+$/.test(spec),
+  ],
+  [/^push\.default$/, (value) => /^(nothing|current|upstream|tracking|simple)$/.test(value)],
+  [/^core\.safecrlf$/, (value) => /^(true|false|warn)$/.test(value)],
+  [/^(author|committer)\.(name|email)$/, () => true],
+];
+
+function isAllowed(rules: Rule[], [key, value]: Setting): boolean {
+  return !/\p{Cc}/u.test(value) && rules.some(([name, allows]) => name.test(key) && allows(value));
+}
+
+export function isPortable(setting: Setting): boolean {
+  return isAllowed(portableWhole, setting);
+}
+
+export function usesSha1(settings: Setting[]): boolean {
+  return settings.every(([key, value]) => key !== "extensions.objectformat" || value === "sha1");
 }
 
 /** Undefined for a relative path, or what git would hand to a helper program or take for an option. */
@@ -89,13 +118,53 @@ export async function hooksOff(location: GitLocation): Promise<string[]> {
 
 /** What is worth carrying of `settings`: of the branches, only `branch`. */
 export function carriedSettings(settings: Setting[], branch: string | undefined): Setting[] {
+  const isWanted = ([key]: Setting) =>
+    !key.startsWith("branch.") || sectionOf(key) === `branch.${branch}`;
+  return allowedOf(settings.filter(isWanted), portable);
+}
+
+/** The identity and line endings that apply at `location`, whoever sets them. */
+export async function userSettings(location: GitLocation, signal?: AbortSignal) {
+  const keys = String.raw`^((user|author|committer)\.(name|email)|core\.(autocrlf|eol|safecrlf))$`;
+  const found = await readSettings(location, ["--get-regexp", keys], { signal, mayDecline: true });
+  const { env } = process;
+  const given = (key: string, value: string | undefined): Setting[] =>
+    value ? [[key, value]] : [];
+  const spelled = (value: string) =>
+    value
+      .toLowerCase()
+      .replace(/^(yes|on|1)$/, "true")
+      .replace(/^(no|off|0)$/, "false");
+  const settings = new Map<string, string>([
+    // Git's default is stated, since the copy's machine may have another.
+    ["core.autocrlf", "false"],
+    ...given("user.email", env.EMAIL),
+    ...found.map(([key, value]): Setting => [
+      key,
+      key.startsWith("core.") ? spelled(value) : value,
+    ]),
+    ...given("author.name", env.GIT_AUTHOR_NAME),
+    ...given("author.email", env.GIT_AUTHOR_EMAIL),
+    ...given("committer.name", env.GIT_COMMITTER_NAME),
+    ...given("committer.email", env.GIT_COMMITTER_EMAIL),
+  ]);
+  return [...settings];
+}
+
+/** What a whole repository carries of its `own` settings and its `user`'s, sorted by key. */
+export function wholeSettings(own: Setting[], user: Setting[]): Setting[] {
+  const replaced = new Set(user.map(([key]) => key));
+  const all = [...own.filter(([key]) => !replaced.has(key)), ...user];
+  return allowedOf(all, portableWhole).sort(([a], [b]) => (a < b ? -1 : Number(a > b)));
+}
+
+function allowedOf(settings: Setting[], rules: Rule[]): Setting[] {
   return settings
-    .filter(([key]) => !key.startsWith("branch.") || sectionOf(key) === `branch.${branch}`)
     .flatMap(([key, value]): Setting[] => {
       const clean = key.endsWith("url") ? withoutCredentials(value) : value;
       return clean === undefined ? [] : [[key, clean]];
     })
-    .filter(isPortable);
+    .filter((setting) => isAllowed(rules, setting));
 }
 
 export function sectionOf(key: string): string {

@@ -1,9 +1,21 @@
 import { damaged } from "../errors.ts";
 
+const malformed = () => damaged("a delta is malformed");
+
+/** The size of what a delta makes, from its first bytes. They give the size of its base, and then that. */
+export function resultSizeOf(start: Buffer): number {
+  let at = start.findIndex((byte) => byte < 128) + 1;
+  for (let value = 0, scale = 1; at > 0 && at < start.length && scale < 2 ** 42; scale *= 128) {
+    const next = start.readUInt8(at++);
+    value += (next & 127) * scale;
+    if (next < 128) return value;
+  }
+  throw malformed();
+}
+
 /** Applies a delta of gitformat-pack(5). `allow` sees the result's size before it is made. */
 export function applyDelta(base: Buffer, delta: Buffer, allow: (size: number) => void): Buffer {
   let at = 0;
-  const malformed = () => damaged("a delta is malformed");
   const byte = () => {
     const value = delta[at++];
     if (value === undefined) throw malformed();

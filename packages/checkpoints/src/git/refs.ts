@@ -41,11 +41,13 @@ export async function readRefs(repository: UserRepository, signal?: AbortSignal)
     gitAnswer(repository, ["symbolic-ref", "-q", "HEAD"], signal),
   ]);
   const refs = new Map<string, Ref>();
+  const symbolic: [name: string, target: string][] = [];
   let hasStash = false;
   for (const line of listed) {
-    const [name = "", id = "", symbolic, upstream = "", worktree = "", time] =
+    const [name = "", id = "", target, upstream = "", worktree = "", time] =
       toText(line).split("\0");
-    if (!symbolic && isRefName(name))
+    if (target && isRefName(name) && isRefName(target)) symbolic.push([name, target]);
+    if (!target && isRefName(name))
       refs.set(name, { id, createdAt: Number(time), upstream, worktree });
     hasStash ||= name === "refs/stash";
   }
@@ -53,5 +55,5 @@ export async function readRefs(repository: UserRepository, signal?: AbortSignal)
   const head = branch
     ? refs.get(branch)?.id
     : await gitAnswer(repository, ["rev-parse", "-q", "--verify", "HEAD"], signal);
-  return { refs, branch, head, hasStash };
+  return { refs, symbolic, branch, head, hasStash };
 }

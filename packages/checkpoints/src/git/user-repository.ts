@@ -30,6 +30,12 @@ export function repositoryAround(directory: string): UserRepository | undefined 
   return repositoryAt(directory) ?? (parent === directory ? undefined : repositoryAround(parent));
 }
 
+/** The merge that is in progress, if any. */
+export function readMerge({ gitDir }: UserRepository) {
+  const heads = readText(join(gitDir, "MERGE_HEAD")).match(/^[0-9a-f]{40}$/gm);
+  return heads ? { heads: [...heads], message: readText(join(gitDir, "MERGE_MSG")) } : undefined;
+}
+
 /** The git commands that are in progress. A merge is not among them, since a checkpoint carries it. */
 export function operationsIn({ gitDir }: UserRepository): string[] {
   const has = (name: string) => statOf(join(gitDir, name)) !== undefined;

@@ -2,10 +2,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isGone, readText, statOf, unless } from "../disk/files.ts";
 import { keyOfFiles } from "../disk/stamp.ts";
-import { carriedSettings, readConfig } from "../git/config.ts";
+import { carriedSettings, readConfig, usesSha1 } from "../git/config.ts";
 import { readRefs } from "../git/refs.ts";
 import { gitAnswer, gitRecords } from "../git/run.ts";
-import type { UserRepository } from "../git/user-repository.ts";
+import { readMerge, type UserRepository } from "../git/user-repository.ts";
 import { checkpointLimits } from "../limits.ts";
 import { type History, maxRefs, tipsOf } from "../storage/manifest.ts";
 import { type Leftover, stashOf, tagsAmong, type UnpushedBranches } from "./left-behind.ts";
@@ -41,15 +41,13 @@ export async function readHistory(
   { unpushed, also }: { unpushed: UnpushedBranches; also: string[] },
   signal?: AbortSignal,
 ): Promise<FoundHistory | undefined> {
-  const { gitDir, commonDir } = repository;
+  const { commonDir } = repository;
   const [{ refs, branch, head, hasStash }, settings] = await Promise.all([
     readRefs(repository, signal),
     readConfig(repository, signal),
   ]);
-  if (settings.some(([key, value]) => key === "extensions.objectformat" && value !== "sha1"))
-    return undefined;
-  const heads = readText(join(gitDir, "MERGE_HEAD")).match(/^[0-9a-f]{40}$/gm) ?? undefined;
-  const merge = heads && { heads: [...heads], message: readText(join(gitDir, "MERGE_MSG")) };
+  if (!usesSha1(settings)) return undefined;
+  const merge = readMerge(repository);
   const others = [...refs].filter(([name]) => also.includes(name));
   const branches =
     others.length > 0 ? others.map(([name, { id }]): [string, string] => [name, id]) : undefined;

@@ -1,22 +1,22 @@
 import { join } from "node:path";
 import { below, isSafePath, toText } from "../disk/paths.ts";
 import { keyOfFiles } from "../disk/stamp.ts";
-import { overLimit } from "../errors.ts";
-import { ByteReader } from "../git/byte-reader.ts";
 import { readIndexStats } from "../git/index-stats.ts";
-import type { ObjectType } from "../git/objects.ts";
-import { gitRecords, gitStream } from "../git/run.ts";
+import { gitRecords } from "../git/run.ts";
 import { emptyBlob, type Entry, modes, TreeWriter } from "../git/trees.ts";
 import { operationsIn, type UserRepository } from "../git/user-repository.ts";
 import { LastResult } from "../last-result.ts";
-import { checkpointLimits, sizeText } from "../limits.ts";
+import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
-import { skippedLayer } from "../storage/manifest.ts";
+import { type History, skippedLayer } from "../storage/manifest.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
+import { readCopyHistory } from "./copy-history.ts";
+import { copyObjects, tooMuchHistory } from "./copy-objects.ts";
 import type { FilterReader } from "./filter-reader.ts";
 import { type FoundHistory, historyKey, readHistory } from "./history.ts";
 import { type Leftover, UnpushedBranches } from "./left-behind.ts";
 import type { Area, IndexEntry } from "./listing.ts";
+import type { CarriedHistory } from "./whole-history.ts";
 
 /** Copies the state of one of the user's repositories into the storage, each time only what is new. */
 export class RepositoryReader {
@@ -27,6 +27,7 @@ export class RepositoryReader {
   /** Commits that are in the storage with all their files. */
   readonly #copied = new Set<string>();
   readonly #found = new LastResult<FoundHistory | undefined>();
+  readonly #whole = new LastResult<CarriedHistory | undefined>();
   readonly #shallow = new LastResult<string[] | undefined>();
   readonly #index = new LastResult<string[] | undefined>();
   readonly #intended = new LastResult<string[]>();
@@ -39,15 +40,19 @@ export class RepositoryReader {
     this.#writers = Array.from({ length: skippedLayer + 1 }, () => new TreeWriter(storage.objects));
   }
 
-  /** There is no `state` if only the area's files can be carried. `files` are the whole working directory's. */
-  async read(repository: UserRepository, area: Area, files: Entry[], pace: Pace) {
-    const read = () => readHistory(repository, this.#wanted, pace.signal);
-    const reading = this.#found.get(historyKey(repository), read);
-    const [found, stored, intended, filters] = await Promise.all([
-      reading,
-      reading.then((it) =>
-        it && !area.prefix ? this.#store(repository, it, area, pace) : undefined,
-      ),
+  /**
+   * There is no `state` if only the area's files can be carried. `files` are the whole working
+   * directory's. A capture gives the history, which it has `packed`.
+   */
+  async read(
+    repository: UserRepository,
+    area: Area,
+    files: Entry[],
+    pace: Pace,
+    packed?: CarriedHistory,
+  ) {
+    const [{ found, stored }, intended, filters] = await Promise.all([
+      this.#store(repository, area, pace, packed),
       area.prefix ? undefined : this.#intendedIn(repository, area, files, pace),
       area.prefix ? undefined : this.filters.read(repository, area, files, pace),
     ]);
@@ -58,21 +63,37 @@ export class RepositoryReader {
       ...operationsIn(repository).map((name) => ({ kind: "operation", name }) as const),
       ...(found?.leftovers ?? []),
     ];
-    return { state, commits: [...(found?.commits ?? [])], leftovers };
+    return { state, commits: found && "commits" in found ? [...found.commits] : [], leftovers };
   }
 
-  /** Copies the commits and the index. Undefined if the repository lacks objects, as a partial clone may. */
-  async #store(
+  /** Copies the commits and the index. Nothing is `stored` if the repository lacks objects, as a partial clone may. */
+  async #store(repository: UserRepository, area: Area, pace: Pace, packed?: CarriedHistory) {
+    const found = packed ?? (await this.#find(repository, area, pace));
+    if (!found || area.prefix) return { found };
+    const history = "commits" in found ? await this.#cut(repository, found, pace) : found.history;
+    const storeIndex = () => this.#storeIndex(repository, area.index, pace);
+    const index = history && (await this.#index.get(area.index, storeIndex));
+    return { found, stored: index && { path: toText(area.path), history, index } };
+  }
+
+  /** All of the history, if it builds on an adopted capture's; or else what no remote has. */
+  async #find(repository: UserRepository, { path, prefix }: Area, pace: Pace) {
+    const key = historyKey(repository);
+    const bases = prefix ? 0 : this.#storage.bases().length;
+    const wanted = { path: toText(path), also: this.#wanted.also };
+    const readWhole = () => readCopyHistory(this.#storage, repository, wanted, pace);
+    const whole = bases > 0 && (await this.#whole.get(key && `${bases} ${key}`, readWhole));
+    return whole || this.#found.get(key, () => readHistory(repository, this.#wanted, pace.signal));
+  }
+
+  async #cut(
     repository: UserRepository,
     { history, commits }: FoundHistory,
-    area: Area,
     pace: Pace,
-  ) {
+  ): Promise<History | undefined> {
     const storeCommits = () => this.#storeCommits(repository, commits, pace);
-    const storeIndex = () => this.#storeIndex(repository, area.index, pace);
     const shallow = await this.#shallow.get(commits, storeCommits);
-    const index = shallow && (await this.#index.get(area.index, storeIndex));
-    return index && { path: toText(area.path), history: { ...history, shallow }, index };
+    return shallow && { ...history, shallow };
   }
 
   /**
@@ -102,7 +123,7 @@ export class RepositoryReader {
       const options = { input: fresh, signal: pace.signal };
       const listed = await gitRecords(repository, [...args, "--stdin"], options);
       const ids = listed.map((id) => id.replace("?", ""));
-      if (!(await this.#copy(repository, ids, pace))) return undefined;
+      if (!(await copyObjects(this.#storage, repository, ids, pace))) return undefined;
       for (const id of fresh) this.#copied.add(id);
     }
     const shallow: string[] = [];
@@ -124,7 +145,7 @@ export class RepositoryReader {
           : entry,
       );
     const blobs = safe.filter(({ mode }) => mode !== modes.submodule).map(({ id }) => id);
-    if (!(await this.#copy(repository, blobs, pace))) return undefined;
+    if (!(await copyObjects(this.#storage, repository, blobs, pace))) return undefined;
     const layers = Map.groupBy(safe, ({ tag, stage }) =>
       tag.toUpperCase() === "S" ? skippedLayer : stage,
     );
@@ -133,38 +154,4 @@ export class RepositoryReader {
       trees.push(await writer.write(layers.get(layer) ?? [], pace));
     return trees;
   }
-
-  /** False if the repository lacks one of them. */
-  async #copy(repository: UserRepository, ids: string[], pace: Pace): Promise<boolean> {
-    const { objects, maxObjectBytes } = this.#storage;
-    const wanted = new Set<string>();
-    for (const id of ids) {
-      if (pace.due) await pace.rest();
-      if (!objects.has(id)) wanted.add(id);
-    }
-    if (wanted.size === 0) return true;
-    const location = this.#storage.locationOfObjects(repository);
-    const catFile = ["cat-file", "--buffer"];
-    const options = { input: wanted, signal: pace.signal };
-    const sizes = await gitRecords(location, [...catFile, "--batch-check=%(objectsize)"], options);
-    const bytes = sizes.reduce((sum, size) => sum + Number(size), 0);
-    if (Number.isNaN(bytes)) return false;
-    if (bytes > maxObjectBytes) throw tooMuchHistory(repository, sizeText(maxObjectBytes));
-
-    await using reader = new ByteReader(gitStream(location, [...catFile, "--batch"], options));
-    while (!(await reader.atEnd())) {
-      if (pace.due) await pace.rest();
-      const [, type, size] = (await reader.until("\n")).split(" ");
-      if (size === undefined) return false;
-      const line = await reader.take(Number(size) + 1);
-      await objects.write(type as ObjectType, line.subarray(0, -1));
-    }
-    return true;
-  }
-}
-
-function tooMuchHistory({ cwd }: UserRepository, limit: string) {
-  return overLimit(
-    `HEAD, what is staged and the commits that no remote has come to more than ${limit} in ${cwd}. Push the commits, or raise the limit.`,
-  );
 }

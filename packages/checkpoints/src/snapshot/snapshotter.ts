@@ -15,9 +15,11 @@ import { permissionsOf, type WorkingFile } from "../storage/permissions.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import { absencesOf, noteAbsences } from "./absences.ts";
 import { FilterReader } from "./filter-reader.ts";
+import { indexedIds } from "./indexed-ids.ts";
 import { bounded } from "./left-behind.ts";
 import { type Area, Lister } from "./listing.ts";
 import { RepositoryReader } from "./repository-reader.ts";
+import type { CarriedHistory } from "./whole-history.ts";
 import { WorkingFiles } from "./working-files.ts";
 
 export interface Snapshot {
@@ -38,6 +40,12 @@ export interface Unlisted {
 
 /** The restored paths that git does not list here. The first release may have noted all, with `sifted` false. */
 const broughtSchema = z.object({ sifted: z.boolean(), paths: z.array(z.string()) });
+
+/** Puts all the history of each repository in the storage, and returns it by the path of its area. */
+export type HistoryPacker = (areas: Area[]) => Promise<Map<string, CarriedHistory>>;
+
+/** Fewer files than this are read in less time than it takes to ask git's index about them. */
+const fewFiles = 64;
 
 /** Takes the snapshots of one working directory, one at a time. */
 export class Snapshotter {
@@ -63,7 +71,8 @@ export class Snapshotter {
 
   /** Later snapshots keep the files that a restore brought, even if the ignore rules here differ from their origin's. */
   async noteRestored(manifest: Manifest, paths: string[], pace: Pace): Promise<void> {
-    const listed = new Set((await this.#lister.list(pace.signal)).flatMap((area) => area.paths));
+    const areas = paths.length > 0 ? await this.#lister.list(pace.signal) : [];
+    const listed = new Set(areas.flatMap((area) => area.paths));
     const unlisted = new Set(manifest.unlisted);
     this.#noteBrought(paths.filter((path) => !listed.has(path) && !unlisted.has(path)));
     noteAbsences(this, manifest);
@@ -73,10 +82,20 @@ export class Snapshotter {
     }
   }
 
-  async take(pace: Pace): Promise<Snapshot> {
+  /** With `packHistories` it takes a capture. */
+  async take(pace: Pace, packHistories?: HistoryPacker): Promise<Snapshot> {
+    const { storage } = this;
+    const isCapture = !!packHistories;
+    const isPacked = isCapture || storage.bases().length > 0;
     const listing = this.#lister.list(pace.signal);
     const paths = listing.then((areas) => this.#pathsIn(areas));
-    const stored = await this.#files.store(paths, pace);
+    let histories: Map<string, CarriedHistory> | undefined;
+    const prepare = async (unread: number) => {
+      histories = await packHistories?.(await listing);
+      if (!isPacked || unread < fewFiles) return undefined;
+      return indexedIds(storage.objects, await listing, pace.signal);
+    };
+    const stored = await this.#files.store(paths, pace, { isCapture, prepare });
     const areas = await listing;
     const files = process.platform === "win32" ? withIndexModes(stored.files, areas) : stored.files;
     const manifest: Manifest = {
@@ -90,7 +109,13 @@ export class Snapshotter {
       if (path && !repository) manifest.directories.push(toText(path));
       if (!repository) continue;
       const reader = this.#readerAt(path);
-      const { state, commits, leftovers } = await reader.read(repository, area, files, pace);
+      const { state, commits, leftovers } = await reader.read(
+        repository,
+        area,
+        files,
+        pace,
+        histories?.get(path),
+      );
       if (state) manifest.repositories.push(state);
       // The last commits are those that a remote has, and so another clone.
       const ends = new Set([...commits.slice(0, 20), ...commits.slice(-20)]);
@@ -108,7 +133,9 @@ export class Snapshotter {
     const absences = await absencesOf(this, { manifest, files, unreadable, ignoredHere }, pace);
     if (absences.length > 0) manifest.absences = absences;
     manifest.leftBehind = bounded(left);
-    return { id: await this.#admit(manifest, pace), manifest, areas, files, directories };
+    if (isPacked) manifest.packed = true;
+    const id = await this.#admit(manifest, pace, isCapture ? storage.maxProjectBytes : undefined);
+    return { id, manifest, areas, files, directories };
   }
 
   /** A checkpoint of `snapshot` together with `unlisted`. Later snapshots are not affected. */
@@ -171,9 +198,9 @@ export class Snapshotter {
     return permissions && this.storage.writeJson(permissions);
   }
 
-  async #admit(manifest: Manifest, pace: Pace): Promise<string> {
+  async #admit(manifest: Manifest, pace: Pace, maxTotalBytes?: number): Promise<string> {
     const id = await this.storage.writeJson(manifest);
-    await this.storage.admit(id, pace);
+    await this.storage.admit(id, pace, maxTotalBytes);
     return id;
   }
 

@@ -9,6 +9,8 @@ import { checkpointLimits, sizeText } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import type { WorkingFile } from "../storage/permissions.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
+import type { KnownId } from "./indexed-ids.ts";
+import { storeLargeFile, streamedBytes } from "./large-file.ts";
 
 interface Known extends WorkingFile {
   stamp: Stamp | undefined;
@@ -20,6 +22,13 @@ export interface Stored {
   directories: Map<string, number>;
   /** What this user may not read. A directory's path ends with a slash. */
   unreadable: Set<string>;
+}
+
+interface StoreOptions {
+  /** The files are a project's that is being captured, so its limits apply. */
+  isCapture?: boolean;
+  /** Awaited once the files are known to be within the limits, with the number that may have changed. */
+  prepare?: (unread: number) => Promise<KnownId | undefined>;
 }
 
 function modeOf(stats: Stats): string {
@@ -39,7 +48,11 @@ export class WorkingFiles {
   }
 
   /** The files among `listing`, in order. While that is awaited, it checks the known files for changes. */
-  async store(listing: string[] | Promise<string[]>, pace: Pace): Promise<Stored> {
+  async store(
+    listing: string[] | Promise<string[]>,
+    pace: Pace,
+    { isCapture = false, prepare }: StoreOptions = {},
+  ): Promise<Stored> {
     const lookedAt = Date.now();
     const [paths, changed] = await Promise.all([listing, this.#changedSinceLast(pace)]);
     const unreadable = new Set<string>();
@@ -70,13 +83,27 @@ export class WorkingFiles {
           found.push({ path, size: stats.size, from: stats });
       }
     }
-    this.#checkLimits(found);
+    const storage = this.#storage;
+    this.#checkLimits(found, isCapture ? storage.maxProjectBytes : storage.maxTotalBytes);
+    const maxFileBytes = isCapture ? checkpointLimits.fileBytes : storage.maxObjectBytes;
+    const giant = isCapture && found.find(({ size }) => size > maxFileBytes);
+    if (giant)
+      throw overLimit(
+        `${toText(giant.path)} in ${this.#root} is ${sizeText(giant.size)}, and a capture takes no file over ${sizeText(maxFileBytes)}. Add it to .gitignore.`,
+      );
+    const knownId = await prepare?.(found.filter(({ from }) => !("stamp" in from)).length);
 
     const files = new Map<string, Known>();
     for (const { path, from } of found) {
-      const file = "stamp" in from ? from : await this.#read(path, from, lookedAt, pace);
-      if (file === "unreadable") unreadable.add(path);
-      else if (file) files.set(path, file);
+      if ("stamp" in from) {
+        files.set(path, from);
+        continue;
+      }
+      if (pace.due) await pace.rest();
+      const id = knownId?.(path, from) ?? (await this.#read(path, from, maxFileBytes, pace));
+      const [mode, permissions] = [modeOf(from), from.mode & 0o777];
+      if (id === null) unreadable.add(path);
+      else if (id) files.set(path, { path, mode, id, permissions, stamp: stampOf(from, lookedAt) });
     }
     this.#known = files;
     const directories = new Map<string, number>();
@@ -104,31 +131,24 @@ export class WorkingFiles {
     return changed;
   }
 
-  async #read(
-    path: string,
-    stats: Stats,
-    lookedAt: number,
-    pace: Pace,
-  ): Promise<Known | "unreadable" | undefined> {
-    if (pace.due) await pace.rest();
-    const content = await contentOf(onDisk(this.#root, path), stats).catch((error: unknown) => {
-      if (!isDenied(error)) throw error;
-      return "unreadable" as const;
-    });
-    if (!content || content === "unreadable") return content;
-    const id = await this.#storage.objects.write("blob", content);
-    return {
-      path,
-      mode: modeOf(stats),
-      id,
-      permissions: stats.mode & 0o777,
-      stamp: stampOf(stats, lookedAt),
+  /** Stores a file, and returns its id. Undefined if it is gone, and null if this user may not read it. */
+  async #read(path: string, stats: Stats, maxBytes: number, pace: Pace) {
+    const { objects } = this.#storage;
+    const at = onDisk(this.#root, path);
+    const denied = (error: unknown) => {
+      const { path: failed = "" } = error as NodeJS.ErrnoException;
+      if (!isDenied(error) || failed.startsWith(this.#storage.directory)) throw error;
+      return null;
     };
+    if (stats.size >= streamedBytes)
+      return storeLargeFile(objects, at, maxBytes, pace).catch(denied);
+    const content = await contentOf(at, stats).catch(denied);
+    return content && objects.write("blob", content);
   }
 
-  #checkLimits(files: { path: string; size: number }[]): void {
+  #checkLimits(files: { path: string; size: number }[], maxBytes: number): void {
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
-    const tooLarge = bytes > this.#storage.maxBytes;
+    const tooLarge = bytes > maxBytes;
     if (!tooLarge && files.length <= checkpointLimits.entries) return;
     const amount = (value: number) => (tooLarge ? sizeText(value) : `${value} files`);
     const weigh = (group: typeof files) =>
@@ -145,7 +165,7 @@ export class WorkingFiles {
       .sort((a, b) => b.weight - a.weight)
       .map(({ path, weight }) => `${toText(path)} (${amount(weight)})`);
     throw overLimit(
-      `${this.#root} holds ${amount(weigh(files))}, and a checkpoint takes at most ${amount(tooLarge ? this.#storage.maxBytes : checkpointLimits.entries)}. ` +
+      `${this.#root} holds ${amount(weigh(files))}, and a checkpoint takes at most ${amount(tooLarge ? maxBytes : checkpointLimits.entries)}. ` +
         `The largest paths are ${[...new Set(largest)].slice(0, 5).join(", ")}. Add what need not travel to .gitignore.`,
     );
   }

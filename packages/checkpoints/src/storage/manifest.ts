@@ -1,4 +1,4 @@
-import { leftBehindSchema } from "@farhand/core/workdirs";
+import { leftBehindSchema, packSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
 import { isSafePath, toBytes } from "../disk/paths.ts";
 import { isFilterName, isPortable } from "../git/config.ts";
@@ -34,6 +34,16 @@ const historySchema = z.strictObject({
   branches: z
     .array(z.tuple([refSchema.startsWith("refs/heads/"), idSchema]))
     .max(maxRefs)
+    .optional(),
+  /** Present if all of the history and all refs are carried. `refs` is then empty. */
+  whole: z
+    .strictObject({
+      /** The captures' packs that hold the history, apart from what a copy has added. */
+      packs: z.array(packSchema.shape.id).max(4096),
+      /** Blobs that list every ref but the current branch. */
+      refs: z.array(idSchema).max(3),
+      symbolic: z.array(z.tuple([refSchema, refSchema])).max(maxRefs),
+    })
     .optional(),
 });
 export type History = z.infer<typeof historySchema>;
@@ -90,11 +100,14 @@ export const manifestSchema = z.strictObject({
   leftBehind: leftBehindSchema.optional(),
   /** Ignored files that are among the files only because a restore was about to replace them. */
   unlisted: z.array(bytePathSchema).optional(),
+  /** It is a capture, or builds on one. */
+  packed: z.literal(true).optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 
 /** The oldest format that can hold `manifest`. Format 1 has none of these fields, and refuses them. */
 export function formatOf(manifest: Manifest): number {
+  if (manifest.packed) return 3;
   const added = [
     ...(["filters", "permissions", "absences", "leftBehind", "unlisted"] as const).map(
       (key) => manifest[key],

@@ -1,6 +1,8 @@
 import { below } from "../disk/paths.ts";
+import type { PackFile } from "../git/pack-file.ts";
 import { modes, readTree } from "../git/trees.ts";
 import type { Pace } from "../pace.ts";
+import { walkHistory } from "./history-walk.ts";
 import type { RepositoryState } from "./manifest.ts";
 import type { CheckpointStorage } from "./storage.ts";
 
@@ -8,10 +10,13 @@ import type { CheckpointStorage } from "./storage.ts";
 export class ObjectWalk {
   readonly #storage: CheckpointStorage;
   readonly #pace: Pace;
+  readonly #packs: PackFile[];
   readonly #seen = new Set<string>();
   #fresh = new Map<string, string>();
 
-  constructor(storage: CheckpointStorage, pace: Pace) {
+  /** What is in `packs` is left out, with all that it leads to. */
+  constructor(storage: CheckpointStorage, pace: Pace, packs: PackFile[] = []) {
+    this.#packs = packs;
     this.#storage = storage;
     this.#pace = pace;
   }
@@ -31,31 +36,33 @@ export class ObjectWalk {
     if (permissions) this.#add(permissions, "");
     for (const repository of repositories) {
       await this.addRepository(repository);
+      for (const list of repository.history.whole?.refs ?? []) this.#add(list, "");
       if (repository.filters) await this.#addTree(repository.filters.unmodified, "");
     }
   }
 
+  /** What is in the packs of its history is left out too. */
   async addRepository({ history, index }: RepositoryState): Promise<void> {
-    for (const [id, { tree }] of await this.#storage.commitsOf(history, this.#pace)) {
-      if (this.#add(id, "")) await this.#addTree(tree, "");
-    }
-    for (const tree of index) await this.#addTree(tree, "");
+    const packs = [...new Set([...this.#packs, ...this.#storage.packsOf(history)])];
+    const { commits, others, trees } = await walkHistory(this.#storage, history, this.#pace);
+    for (const id of [...commits.keys(), ...others]) this.#add(id, "", packs);
+    for (const tree of [...trees, ...index]) await this.#addTree(tree, "", packs);
   }
 
-  #add(id: string, path: string): boolean {
-    if (this.#seen.has(id)) return false;
+  #add(id: string, path: string, packs = this.#packs): boolean {
+    if (this.#seen.has(id) || packs.some((pack) => pack.has(id))) return false;
     this.#seen.add(id);
     this.#fresh.set(id, path);
     return true;
   }
 
-  async #addTree(tree: string, directory: string): Promise<void> {
-    if (!this.#add(tree, directory)) return;
+  async #addTree(tree: string, directory: string, packs = this.#packs): Promise<void> {
+    if (!this.#add(tree, directory, packs)) return;
     if (this.#pace.due) await this.#pace.rest();
     for (const { path, mode, id } of await readTree(this.#storage.objects, tree)) {
       const hint = below(directory, path).slice(-1000);
-      if (mode === modes.tree) await this.#addTree(id, hint);
-      else if (mode !== modes.submodule) this.#add(id, hint);
+      if (mode === modes.tree) await this.#addTree(id, hint, packs);
+      else if (mode !== modes.submodule) this.#add(id, hint, packs);
     }
   }
 }

@@ -124,7 +124,7 @@ test("a log that is cut or corrupted gives a clear error or the right bytes", as
     await bytesOf(here.pack([second], [first])),
   ];
   await expect(repository().unpack(streamOf(tail))).rejects.toMatchObject({ code: "protocol" });
-  await expect(repository().unpack(streamOf(Buffer.from("FHCP\x03")))).rejects.toMatchObject({
+  await expect(repository().unpack(streamOf(Buffer.from("FHCP\x04")))).rejects.toMatchObject({
     code: "version_mismatch",
   });
 

@@ -1,53 +1,70 @@
-import { promisify } from "node:util";
-import { inflate, inflateSync } from "node:zlib";
 import { checkFormat } from "@farhand/core/support";
 import { damaged, overLimit } from "../errors.ts";
 import { ByteReader } from "../git/byte-reader.ts";
 import { applyDelta } from "../git/delta.ts";
-import type { ObjectType } from "../git/objects.ts";
+import {
+  deflatedBound,
+  idDelta,
+  inflateExactly,
+  type ObjectType,
+  wholeTypes,
+} from "../git/pack-file.ts";
 import { gitStream } from "../git/run.ts";
-import { blockBytes, checkpointLimits, largeBytes, sizeText } from "../limits.ts";
+import { blockBytes, checkpointLimits, sizeText } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import { formatOf } from "./manifest.ts";
 import { ObjectWalk } from "./object-walk.ts";
 import type { CheckpointStorage } from "./storage.ts";
 
 const magic = "FHCP";
-const latestFormat = 2;
+const latestFormat = 3;
 const gitPackHeader = "PACK\0\0\0\x02";
-const wholeTypes: Record<number, ObjectType> = { 1: "commit", 2: "tree", 3: "blob" };
-const deltaType = 7;
 const packOptions = ["--threads=1", "--window=4", "--compression=3"];
 
 /** A frame for each checkpoint: the magic, its format, its id, and a thin git pack. */
 export async function* pack(storage: CheckpointStorage, ids: string[], have: string[], pace: Pace) {
-  const held = new Set(have.filter((id) => storage.has(id)));
+  const bases = storage.bases();
+  const held = new Set(bases.map(({ id }) => id));
+  for (const id of have) if (storage.has(id)) held.add(id);
   const wanted = new Set(ids).difference(held);
   if (wanted.size === 0) return;
   for (const id of wanted) await storage.manifest(id);
-  const walk = new ObjectWalk(storage, pace);
+  const packs = storage.objects.packs(new Set(bases.flatMap((base) => base.packs)));
+  const walk = new ObjectWalk(storage, pace, packs);
   for (const id of held) await walk.addCheckpoint(id);
   walk.take();
 
   let previous = [...held].at(-1);
   for (const id of wanted) {
     await walk.addCheckpoint(id);
-    // Git makes deltas against what has the same path in a tree marked with "-".
-    const bases = previous ? [`-${(await storage.manifest(previous)).files}`] : [];
-    const list = Array.from(
-      walk.take(),
-      ([object, path]) => `${object} ${path.replaceAll("\n", "")}`,
-    );
-    const format = formatOf(await storage.manifest(id));
-    let header = [Buffer.from(magic), Buffer.of(format), Buffer.from(id, "hex")];
-    const args = ["pack-objects", "--stdout", "--quiet", ...packOptions];
-    const input = [...bases, ...list];
-    for await (const chunk of gitStream(storage.location, args, { input, signal: pace.signal })) {
-      yield header.length > 0 ? Buffer.concat([...header, chunk]) : chunk;
-      header = [];
-    }
+    const base = previous && (await storage.manifest(previous)).files;
+    yield* frame(storage, id, walk.take(), base, pace.signal);
     previous = id;
   }
+}
+
+/** `objects` maps each id to a path. Git makes deltas against what has the same path in the tree `base`. */
+export async function* frame(
+  storage: CheckpointStorage,
+  id: string,
+  objects: Map<string, string>,
+  base: string | undefined,
+  signal: AbortSignal | undefined,
+) {
+  const list = Array.from(objects, ([object, path]) => objectLine(object, path));
+  const format = formatOf(await storage.manifest(id));
+  let header = [Buffer.from(magic), Buffer.of(format), Buffer.from(id, "hex")];
+  const args = ["pack-objects", "--stdout", "--quiet", ...packOptions];
+  const input = base ? [`-${base}`, ...list] : list;
+  for await (const chunk of gitStream(storage.location, args, { input, signal })) {
+    yield header.length > 0 ? Buffer.concat([...header, chunk]) : chunk;
+    header = [];
+  }
+}
+
+/** An object as `git pack-objects` takes it. The path only helps git to find similar ones. */
+export function objectLine(id: string, path: string): string {
+  return `${id} ${path.replaceAll("\n", "")}`;
 }
 
 /** Reads frames without git, so that every size is checked before it is allocated. */
@@ -55,6 +72,7 @@ export async function unpack(
   storage: CheckpointStorage,
   bytes: AsyncIterable<Uint8Array>,
   pace: Pace,
+  maxTotalBytes?: number,
 ) {
   await using reader = new ByteReader(bytes, pace.signal);
   let expanded = 0;
@@ -86,7 +104,7 @@ export async function unpack(
     }
     // The pack's checksum adds nothing: `admit` finds every object by the hash of its content.
     await reader.take(20);
-    await storage.admit(id, pace);
+    await storage.admit(id, pace, maxTotalBytes);
   }
 }
 
@@ -116,28 +134,15 @@ async function readEntry(
   allow(size);
   const type = wholeTypes[kind];
   if (type) return { type, data: await readDeflated(reader, size) };
-  if (kind !== deltaType) throw damaged(`it holds an object of kind ${kind}`);
+  if (kind !== idDelta) throw damaged(`it holds an object of kind ${kind}`);
   return { base: (await reader.take(20)).toString("hex"), data: await readDeflated(reader, size) };
 }
 
 /** A pack does not say how long the compressed form is: zlib finds its end. */
 async function readDeflated(reader: ByteReader, size: number): Promise<Buffer> {
-  const longest = Math.ceil(size * 1.15) + 128;
+  const longest = deflatedBound(size);
   const input = (await reader.peek(longest)).subarray(0, longest);
-  const options = {
-    info: true,
-    maxOutputLength: size + 1,
-    chunkSize: size + 64,
-  };
-  let result: unknown;
-  try {
-    result =
-      size < largeBytes ? inflateSync(input, options) : await promisify(inflate)(input, options);
-  } catch (error) {
-    throw damaged("an object is corrupt or cut short", error);
-  }
-  const { buffer, engine } = result as { buffer: Buffer; engine: { bytesWritten: number } };
-  if (buffer.length !== size) throw damaged("an object has the wrong size");
-  await reader.take(engine.bytesWritten);
-  return buffer;
+  const { data, used } = await inflateExactly(input, size);
+  await reader.take(used);
+  return data;
 }

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { below, parentOf, toBytes } from "../disk/paths.ts";
-import { slicesOf } from "../git/objects.ts";
 import { type Entry, modes, TreeReader } from "../git/trees.ts";
 import type { CheckpointStorage } from "./storage.ts";
 
@@ -31,8 +30,7 @@ export async function* readFile(
       `The checkpoint has no file ${path}. Give the path of a file that is not ignored, relative to the working directory.`,
     );
   }
-  const content = await storage.objects.body(entry.id, "blob");
-  for (const slice of slicesOf(content)) {
+  for await (const slice of storage.objects.stream(entry.id)) {
     signal?.throwIfAborted();
     yield slice;
   }

@@ -2,39 +2,26 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FarhandError, messageOf } from "@farhand/core";
-import type { z } from "zod";
+import { z } from "zod";
 import { readText, replaceFile } from "../disk/files.ts";
-import { isSafeName } from "../disk/paths.ts";
 import { damaged, overLimit } from "../errors.ts";
 import { Objects } from "../git/objects.ts";
+import type { PackFile } from "../git/pack-file.ts";
 import type { GitLocation } from "../git/run.ts";
-import { modes, readCommit, readTree } from "../git/trees.ts";
+import { readCommit } from "../git/trees.ts";
 import type { UserRepository } from "../git/user-repository.ts";
 import { LastResult } from "../last-result.ts";
 import { checkpointLimits, sizeText } from "../limits.ts";
 import type { Pace } from "../pace.ts";
-import {
-  type History,
-  idSchema,
-  type Manifest,
-  manifestSchema,
-  type Tips,
-  tipsOf,
-} from "./manifest.ts";
+import { Extents } from "./extents.ts";
+import { walkHistory } from "./history-walk.ts";
+import { type History, idSchema, type Manifest, manifestSchema, type Tips } from "./manifest.ts";
 import { type Permissions, permissionsSchema, standardPermissions } from "./permissions.ts";
+import { type NamedId, readRefLists } from "./ref-lists.ts";
 
-/** The size of a tree once it is written out, and whether it may be. */
-interface Extent {
-  bytes: number;
-  entries: number;
-  pathBytes: number;
-  depth: number;
-  /** Its names and modes are fit to write to a disk. Trees in history need not be. */
-  safe: boolean;
-  submodules: boolean;
-}
-
-const knownModes = new Set<string>(Object.values(modes));
+/** A capture that has been adopted: its checkpoint, the ids of its packs, and the size of its files. */
+const baseSchema = z.object({ id: idSchema, packs: z.array(z.string()), bytes: z.number() });
+export type Base = z.infer<typeof baseSchema>;
 
 const config = `[core]
 \trepositoryformatversion = 0
@@ -43,23 +30,28 @@ const config = `[core]
 \tfilemode = ${process.platform !== "win32"}
 `;
 
-/** The private directory: a git repository of loose objects, and an empty file for each whole checkpoint. */
+/** The private directory: a git repository with no refs, and an empty file for each whole checkpoint. */
 export class CheckpointStorage {
   readonly directory: string;
   readonly maxBytes: number;
+  readonly maxProjectBytes: number;
   readonly objects: Objects;
+  readonly extents: Extents;
   /** For git to work on the objects here, with neither the user's settings nor the system's. */
   readonly location: GitLocation;
   /** A random id, which is new each time that the directory is made. */
   readonly #birth: string;
-  readonly #extents = new Map<string, Extent>();
   readonly #commits = new Map<string, { tree: string; parents: string[] }>();
   readonly #permissions = new LastResult<Permissions>();
+  readonly #refs = new LastResult<NamedId[]>();
+  #bases = { text: "", all: [] as Base[] };
 
-  constructor(directory: string, maxBytes: number) {
+  constructor(directory: string, limits: { maxBytes: number; maxProjectBytes: number }) {
     this.directory = directory;
-    this.maxBytes = maxBytes;
-    this.objects = new Objects(join(directory, "objects"));
+    this.maxBytes = limits.maxBytes;
+    this.maxProjectBytes = limits.maxProjectBytes;
+    this.objects = new Objects(join(directory, "objects"), this.maxObjectBytes);
+    this.extents = new Extents(this.objects, join(directory, "extents"));
     const env = { HOME: directory, XDG_CONFIG_HOME: directory, GIT_CONFIG_NOSYSTEM: "1" };
     this.location = {
       cwd: join(directory, "refs"),
@@ -88,13 +80,47 @@ export class CheckpointStorage {
     return Math.max(this.maxBytes, checkpointLimits.recordBytes);
   }
 
+  /** The most that the files of a checkpoint may come to, with those of the capture that it builds on. */
+  get maxTotalBytes(): number {
+    return this.maxBytes + Math.max(0, ...this.bases().map(({ bytes }) => bytes));
+  }
+
+  /** The captures that checkpoints here build on, the oldest first. */
+  bases(): Base[] {
+    const text = readText(join(this.directory, "bases"));
+    if (text !== this.#bases.text) {
+      this.#bases = { text, all: text ? z.array(baseSchema).parse(JSON.parse(text)) : [] };
+      this.objects.findPacks();
+    }
+    return this.#bases.all;
+  }
+
+  addBase(base: Base): void {
+    replaceFile(join(this.directory, "bases"), JSON.stringify([...this.bases(), base]));
+  }
+
+  /** The packs that hold a whole history. Throws if one is not here. */
+  packsOf({ whole }: Pick<History, "whole">): PackFile[] {
+    const ids = whole?.packs ?? [];
+    if (this.objects.packs(ids).length < ids.length) this.objects.findPacks();
+    const packs = this.objects.packs(ids);
+    if (packs.length < ids.length) throw damaged("it builds on a capture that was not adopted");
+    return packs;
+  }
+
+  /** A history's refs, without the current branch and the symbolic ones. */
+  async refsOf({ refs, whole }: Pick<History, "refs" | "whole">): Promise<NamedId[]> {
+    if (!whole) return refs;
+    return this.#refs.get(String(whole.refs), () => readRefLists(this.objects, whole.refs));
+  }
+
   /** For git to compare an index with the files in `root`, running no filter. */
   locationOver(root: string, index: string) {
     return { cwd: root, env: { ...this.location.env, GIT_WORK_TREE: root, GIT_INDEX_FILE: index } };
   }
 
   /** For git to read the objects of a user's repository without its config, so that it fetches none. */
-  locationOfObjects({ commonDir }: UserRepository): GitLocation {
+  locationOfObjects({ commonDir }: Pick<UserRepository, "commonDir">): GitLocation {
     const env = { ...this.location.env, GIT_OBJECT_DIRECTORY: join(commonDir, "objects") };
     return { ...this.location, env };
   }
@@ -125,7 +151,7 @@ export class CheckpointStorage {
   }
 
   /** Marks a checkpoint as held, having checked that it is whole, within limits and safe to restore. */
-  async admit(id: string, pace: Pace): Promise<void> {
+  async admit(id: string, pace: Pace, maxTotalBytes = this.maxTotalBytes): Promise<void> {
     if (this.has(id)) return;
     const manifest = await this.#parse(id);
     const { files, repositories } = manifest;
@@ -133,25 +159,26 @@ export class CheckpointStorage {
     const indexes = repositories.flatMap(({ index }) => index);
     const unmodified = repositories.flatMap(({ filters }) => filters?.unmodified ?? []);
     for (const trees of [[files], indexes, unmodified]) await this.#checkWritable(trees, pace);
-    const { bytes, submodules } = await this.#extent(files, 0, pace);
+    const { bytes, submodules } = await this.extents.of(files, pace);
     // A restore may copy the filtered files once more, so they must be no larger than all the files.
     let unmodifiedBytes = 0;
     for (const tree of unmodified) {
-      const extent = await this.#extent(tree, 0, pace);
+      const extent = await this.extents.of(tree, pace);
       unmodifiedBytes += extent.bytes;
       if (extent.submodules || unmodifiedBytes > bytes)
         throw damaged("its filtered files are not among its files");
     }
     if (submodules) throw damaged("its files include a bare link to a commit");
-    if (bytes > this.maxBytes)
+    if (bytes > maxTotalBytes)
       throw overLimit(
-        `Checkpoint ${id} holds ${sizeText(bytes)} of files, and the limit here is ${sizeText(this.maxBytes)}. Raise the limit.`,
+        `Checkpoint ${id} holds ${sizeText(bytes)} of files, and the limit here is ${sizeText(maxTotalBytes)}. Raise the limit.`,
       );
     for (const { history } of repositories) {
-      const commits = await this.commitsOf(history, pace);
-      for (const { tree } of commits.values()) await this.#extent(tree, 0, pace);
+      const { commits, trees } = await walkHistory(this, history, pace);
+      for (const tree of trees) await this.extents.of(tree, pace);
+      const packs = this.packsOf(history);
       const named = [...history.shallow, ...history.refs.map(([, commit]) => commit)];
-      if (!named.every((commit) => commits.has(commit)))
+      if (!named.every((commit) => commits.has(commit) || packs.some((pack) => pack.has(commit))))
         throw damaged("it names a commit that it lacks");
     }
     writeFileSync(join(this.directory, "checkpoints", id), "");
@@ -163,18 +190,9 @@ export class CheckpointStorage {
     return commit;
   }
 
-  async commitsOf(history: Tips & Pick<History, "shallow">, pace: Pace) {
-    const shallow = new Set(history.shallow);
-    const found = new Map<string, { tree: string; parents: string[] }>();
-    const wanted = new Set(tipsOf(history));
-    for (const id of wanted) {
-      if (pace.due) await pace.rest();
-      if (wanted.size > checkpointLimits.commits) throw damaged("it has too many commits");
-      const commit = await this.commit(id);
-      found.set(id, commit);
-      if (!shallow.has(id)) for (const parent of commit.parents) wanted.add(parent);
-    }
-    return found;
+  /** Of a whole history, only those that are not in its packs. */
+  async commitsOf(history: Tips & Pick<History, "shallow" | "whole">, pace: Pace) {
+    return (await walkHistory(this, history, pace)).commits;
   }
 
   #parse(id: string): Promise<Manifest> {
@@ -199,7 +217,7 @@ export class CheckpointStorage {
     let entriesLeft: number = checkpointLimits.entries;
     let pathBytesLeft = checkpointLimits.pathBytes;
     for (const tree of trees) {
-      const { safe, entries, pathBytes } = await this.#extent(tree, 0, pace);
+      const { safe, entries, pathBytes } = await this.extents.of(tree, pace);
       if (!safe) throw damaged("it holds a path that is not safe to write");
       entriesLeft -= entries;
       pathBytesLeft -= pathBytes;
@@ -208,47 +226,5 @@ export class CheckpointStorage {
     throw overLimit(
       `A checkpoint holds at most ${checkpointLimits.entries} files and directories, with ${sizeText(checkpointLimits.pathBytes)} of paths. Add some to .gitignore.`,
     );
-  }
-
-  async #isLinkTarget(blob: string): Promise<boolean> {
-    const size = this.objects.sizeOf(blob, "blob");
-    return size > 0 && size < 4096 && !(await this.objects.body(blob, "blob")).includes(0);
-  }
-
-  async #extent(tree: string, level: number, pace: Pace): Promise<Extent> {
-    const known = this.#extents.get(tree);
-    if (level + (known?.depth ?? 0) > checkpointLimits.depth)
-      throw overLimit(
-        `A checkpoint's directories nest at most ${checkpointLimits.depth} deep. Add the deepest to .gitignore.`,
-      );
-    if (known) return known;
-    const entries = await readTree(this.objects, tree);
-    const extent = {
-      bytes: 0,
-      entries: entries.length,
-      pathBytes: 0,
-      depth: 0,
-      submodules: false,
-      safe: true,
-    };
-    if (new Set(entries.map(({ path }) => path)).size < entries.length) extent.safe = false;
-    for (const { path, mode, id } of entries) {
-      if (pace.due) await pace.rest();
-      extent.safe &&= knownModes.has(mode) && isSafeName(path);
-      extent.pathBytes += path.length;
-      if (mode === modes.symlink) extent.safe &&= await this.#isLinkTarget(id);
-      if (mode === modes.submodule) extent.submodules = true;
-      else if (mode === modes.tree) {
-        const inner = await this.#extent(id, level + 1, pace);
-        extent.bytes += inner.bytes;
-        extent.entries += inner.entries;
-        extent.pathBytes += inner.pathBytes + inner.entries * (path.length + 1);
-        extent.depth = Math.max(extent.depth, inner.depth + 1);
-        extent.safe &&= inner.safe;
-        extent.submodules ||= inner.submodules;
-      } else extent.bytes += this.objects.sizeOf(id, "blob");
-    }
-    this.#extents.set(tree, extent);
-    return extent;
   }
 }

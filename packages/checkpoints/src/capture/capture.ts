@@ -1,0 +1,120 @@
+import { hash } from "node:crypto";
+import { createWriteStream, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { FarhandError } from "@farhand/core";
+import type { Pack, PackedCheckpoint } from "@farhand/core/workdirs";
+import { statOf } from "../disk/files.ts";
+import { explained, overLimit } from "../errors.ts";
+import { shortName } from "../git/refs.ts";
+import { checkpointLimits } from "../limits.ts";
+import type { Pace } from "../pace.ts";
+import { type Area, placeOf } from "../snapshot/listing.ts";
+import type { Snapshotter } from "../snapshot/snapshotter.ts";
+import { type CarriedHistory, readView, wholeHistory } from "../snapshot/whole-history.ts";
+import { stateAt } from "../storage/manifest.ts";
+import { ObjectWalk } from "../storage/object-walk.ts";
+import { frame } from "../storage/packs.ts";
+import { packFiles } from "./file-packs.ts";
+import { checkHistorySize, packHistory } from "./history-packs.ts";
+import type { PackCache } from "./pack-cache.ts";
+import { allOf, type Packing } from "./pack-objects.ts";
+
+/** What a capture of a directory takes. */
+export interface ProjectPlace {
+  /** The real path of its repository's root; or its own, if it is in no repository or is ignored there. */
+  root: string;
+  /** Where it is below `root`, with forward slashes. Empty for `root` itself. */
+  subdirectory: string;
+}
+
+export interface Captured extends PackedCheckpoint, ProjectPlace {
+  /** The short name. Absent without git, or with a detached HEAD. */
+  branch?: string;
+}
+
+/** The history packs of all the repositories together. */
+const mostHistoryPacks = 3 * checkpointLimits.repositories;
+
+export function projectAt(path: string, signal?: AbortSignal): Promise<ProjectPlace> {
+  return explained(async () => {
+    if (!statOf(path, true)?.isDirectory())
+      throw new FarhandError("not_found", `There is no directory ${path}. Give that of a project.`);
+    const real = realpathSync.native(path);
+    const { repository, prefix } = await placeOf(real, signal);
+    if (prefix.split("/").includes(".git"))
+      throw new FarhandError(
+        "invalid_input",
+        `${path} is in a .git. Give the directory of the files.`,
+      );
+    return { root: repository?.cwd ?? real, subdirectory: prefix };
+  });
+}
+
+/** Snapshots a project with all its history, and puts in `cache` the packs that make that whole. */
+export async function capture(directory: Snapshotter, cache: PackCache, pace: Pace) {
+  const { storage } = directory;
+  const { signal } = pace;
+  const packing = { storage, cache, signal };
+  const history = new Map<string, Pack>();
+  const { id, manifest } = await directory.take(pace, async (areas) => {
+    const found = await packHistories(packing, directory, areas);
+    for (const pack of found.packs) history.set(pack.id, pack);
+    return found.histories;
+  });
+
+  const walk = new ObjectWalk(storage, pace, storage.objects.packs(history.keys()));
+  await walk.addCheckpoint(id);
+  const objects = walk.take();
+  // The manifest stays for the frame.
+  objects.delete(id);
+  const notePath = directory.notePath("file-packs");
+  const files = await packFiles(packing, objects, { manifest, notePath }, pace);
+
+  const { head, branch } = stateAt(manifest, "")?.history ?? {};
+  const base = head && (await storage.commit(head)).tree;
+  using draft = cache.draft();
+  const path = join(draft.path, "frame");
+  await pipeline(frame(storage, id, objects.set(id, ""), base, signal), createWriteStream(path));
+  const last = await cache.add(path, undefined, signal);
+  const packs = [...history.values(), ...files, last];
+  storage.extents.save(cache.pathOf(packs[0] ?? last, "extents"));
+  return { id, packs, ...(branch && { branch: shortName(branch) }) };
+}
+
+async function packHistories(packing: Packing, directory: Snapshotter, areas: Area[]) {
+  const { storage, signal } = packing;
+  const places = areas.flatMap(({ path, repository }) => (repository ? { path, repository } : []));
+  checkHistorySize(
+    packing,
+    places.map(({ repository }) => repository),
+  );
+  const views = await allOf(
+    places.map(async ({ path, repository }) => {
+      const view = await readView(repository, { effective: true, signal });
+      if (!view)
+        throw new FarhandError(
+          "unsupported",
+          `${repository.cwd} is a repository that uses SHA-256, of which no copy can be made. Work in it in place, or add it to .gitignore.`,
+        );
+      if (view.refs.length > checkpointLimits.refs)
+        throw overLimit(
+          `${repository.cwd} has ${view.refs.length} branches and tags, and a capture takes at most ${checkpointLimits.refs}. Prune them, or send a clone with fewer.`,
+        );
+      return { path, view };
+    }),
+  );
+  const most = Math.min(8, Math.floor(mostHistoryPacks / views.length));
+  const histories = new Map<string, CarriedHistory>();
+  const packs: Pack[] = [];
+  for (const { path, view } of views) {
+    const notePath = directory.notePath(`history-${hash("sha1", path)}`);
+    const own = await packHistory(packing, view, { notePath, most });
+    const ids = own.map((pack) => pack.id);
+    const files = storage.objects.packs(ids);
+    const shallow = view.shallow.filter((id) => files.some((file) => file.has(id)));
+    histories.set(path, await wholeHistory(storage, view, { packs: ids, shallow }));
+    packs.push(...own);
+  }
+  return { histories, packs };
+}

@@ -1,0 +1,38 @@
+import type { Stats } from "node:fs";
+import { join } from "node:path";
+import { enclosing, within } from "../disk/paths.ts";
+import { IndexFile } from "../git/index-file.ts";
+import type { Objects } from "../git/objects.ts";
+import { gitRecords } from "../git/run.ts";
+import type { Area } from "./listing.ts";
+
+/** The id of a file's bytes, if it is known without reading them. */
+export type KnownId = (path: string, stats: Stats) => string | undefined;
+
+/** The files that git may store as other bytes of the same length. */
+const converted = ":(exclude,attr:!filter !ident !working-tree-encoding)";
+
+/**
+ * Takes ids from git's indexes where that proves that the bytes are the blob's: the file is
+ * untouched, no attribute converts it, and it has the blob's size, so its line endings are the blob's.
+ */
+export async function indexedIds(
+  objects: Objects,
+  areas: Area[],
+  signal?: AbortSignal,
+): Promise<KnownId> {
+  const indexes = new Map<string, { index: IndexFile; except: Set<string> } | undefined>();
+  for (const { path, repository, prefix } of areas) {
+    const index = repository && !prefix && IndexFile.read(join(repository.gitDir, "index"));
+    const args = ["ls-files", "-z", "--", converted];
+    const except = index ? new Set(await gitRecords(repository, args, { signal })) : undefined;
+    indexes.set(path, index && except ? { index, except } : undefined);
+  }
+  return (path, stats) => {
+    const area = indexes.size > 1 ? enclosing(indexes, path) : "";
+    const found = indexes.get(area);
+    const name = within(area, path);
+    const id = found?.except.has(name) ? undefined : found?.index.idIfUntouched(name, stats);
+    return id && objects.has(id) && objects.sizeOf(id) === stats.size ? id : undefined;
+  };
+}
