@@ -4,6 +4,7 @@ import type { ClientEvent } from "@farhand/core/chat";
 import { describeFault, ignoredTokenLimits, redactorFor } from "@farhand/core/definition";
 import type { Serial } from "@farhand/core/support";
 import { type Chat, type Machine, setUpChat, type TurnRunner } from "./chat.ts";
+import { withProjectSetup } from "./project-setup.ts";
 import { redactEvent } from "./redact-event.ts";
 import { type PromptCommand, Turn } from "./turn.ts";
 
@@ -117,7 +118,7 @@ export class Session implements ChatSession {
       this.#emit({ type: "notice", level: "warning", text: describeFault(fault) });
     const run = await load(chat, signal);
     undo.move();
-    return { run, resources };
+    return { run: withProjectSetup(chat, run), resources };
   }
 
   readonly #emit = (event: ClientEvent): void => {

@@ -20,7 +20,6 @@ interface OpenQuestion {
 /** One turn as its source sees it: the prompt, what the source has said since, and the way to answer. */
 export class Turn {
   readonly id: string;
-  readonly prompt: PromptCommand;
   /** What needs no approval: the chat's grants, and those of this turn's "always" answers. */
   readonly grants: Grant[];
   /** Steering messages. Take one out and emit `steer.taken`, or the source queues it as a prompt. */
@@ -32,14 +31,24 @@ export class Turn {
   readonly #results = new Map<string, (result: ToolResult) => void>();
   readonly #questions = new Map<string, OpenQuestion>();
   #approve: ApprovalMode;
-  #ended = false;
+  #prompt: PromptCommand;
+  #status?: TurnStatus;
 
   constructor(prompt: PromptCommand, emit: (event: ClientEvent) => void) {
     this.id = prompt.turnId;
-    this.prompt = prompt;
+    this.#prompt = prompt;
     this.grants = [...(prompt.grants ?? [])];
     this.#emit = emit;
     this.#approve = prompt.approve;
+  }
+
+  get prompt(): PromptCommand {
+    return this.#prompt;
+  }
+
+  /** How it ended. Undefined until then. */
+  get status(): TurnStatus | undefined {
+    return this.#status;
   }
 
   /** Aborts when the turn is to stop, or has ended. */
@@ -54,11 +63,16 @@ export class Turn {
 
   /** Does nothing once the turn has ended. */
   readonly emit = (event: ClientEvent): void => {
-    if (this.#ended) return;
-    this.#ended = event.type === "turn.ended";
+    if (this.#status) return;
+    if (event.type === "turn.ended") this.#status = event.status;
     this.#emit(event);
-    if (this.#ended) this.stop();
+    if (this.#status) this.stop();
   };
+
+  /** Adds to what the model is told with the prompt. Call it before the back end has the turn. */
+  addNote(note: string): void {
+    this.#prompt = { ...this.#prompt, notes: [...this.#prompt.notes, note] };
+  }
 
   end(status: TurnStatus, error?: ErrorInfo): void {
     this.emit({ type: "turn.ended", turnId: this.id, status, ...(error && { error }) });

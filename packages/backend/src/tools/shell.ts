@@ -42,9 +42,9 @@ export const shellTool = builtin(
   }),
 );
 
-async function runCommand(
+export async function runCommand(
   { command, timeout }: z.infer<typeof input>,
-  place: Place,
+  place: Pick<Place, "cwd" | "spill" | "env" | "clock">,
   signal: AbortSignal,
   show: (text: string) => void,
 ): Promise<StepResult> {

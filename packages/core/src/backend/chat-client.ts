@@ -10,6 +10,7 @@ import { approvalModeSchema, attachmentSchema, grantSchema, promptSchema } from 
 import { trustPolicySchema } from "../definition/trust-profile.ts";
 import { toolSpecSchema } from "../chat/tool.ts";
 import type { Copies } from "../workdirs/project.ts";
+import { type CopySetup, setupOrderSchema } from "../workdirs/project-setup.ts";
 import { sessionKeySchema, type Workdirs } from "../workdirs/workdirs.ts";
 
 export interface Batch {
@@ -33,6 +34,8 @@ export const commandSchema = z.discriminatedUnion("type", [
     grants: z.array(grantSchema).optional(),
     /** What the model must know and its history does not say, such as a move or a crash. */
     notes: z.array(z.string()),
+    /** Runs before the model is asked, unless the chat's copy has had it. */
+    setup: setupOrderSchema.optional(),
   }),
   z.object({ type: z.literal("steer"), ...addressed, steerId: z.string(), text: z.string() }),
   z.object({ type: z.literal("abort"), ...addressed }),
@@ -102,6 +105,8 @@ export interface OpenRequest extends SessionRequest {
   callModel?: (call: ModelCall, signal: AbortSignal) => Promise<Response>;
   /** The client must await this before it starts any tool, and start none if it rejects. */
   beforeTool?: () => Promise<void>;
+  /** Set by the machine that runs the chat, if that works in a copy. */
+  copySetup?: CopySetup;
   /** On a worker: resolves while no source is connected, so that nothing can be committed. */
   whenSourceAway?: (signal: AbortSignal) => Promise<void>;
   /** With `leased`: for how long the worker may start tools, counted from its asking. 0 refuses. */

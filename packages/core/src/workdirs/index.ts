@@ -7,6 +7,7 @@ export { type LeftBehind, leftBehindLimits, leftBehindSchema } from "./left-behi
 export * from "./merge.ts";
 export { describeMerge, type MergeLine } from "./merge-words.ts";
 export * from "./project.ts";
+export * from "./project-setup.ts";
 export { describeSave, listFiles, recoverCommand, shellWord } from "./save-words.ts";
 export {
   checkpointIdSchema,

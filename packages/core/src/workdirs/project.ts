@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { includedFilesSchema, secretsReportSchema, setupScriptSchema } from "./project-setup.ts";
 import { checkpointIdSchema, type Restored, sessionKeySchema } from "./workdirs.ts";
 
 const path = z.string().max(4096);
@@ -35,8 +36,21 @@ export const packedCheckpointSchema = z.object({
 export type PackedCheckpoint = z.infer<typeof packedCheckpointSchema>;
 
 /** A project as it was at one moment. Any number of chats can start from it. */
-export const captureSchema = packedCheckpointSchema.extend({ project: projectSchema });
+export const captureSchema = packedCheckpointSchema.extend({
+  project: projectSchema,
+  /** The text of its `.farhand/setup`. */
+  setup: setupScriptSchema.optional(),
+  secrets: secretsReportSchema.optional(),
+  /** The files that its `.worktreeinclude` names, as the source has sealed and stored them. */
+  sealed: packSchema.optional(),
+});
 export type Capture = z.infer<typeof captureSchema>;
+
+/** A capture as the project's machine takes it. A source seals `included` before it stores anything of it. */
+export const takenCaptureSchema = captureSchema
+  .omit({ sealed: true })
+  .extend({ included: includedFilesSchema.optional() });
+export type TakenCapture = z.infer<typeof takenCaptureSchema>;
 
 export const captureRequestSchema = z.object({
   /** On a worker, it is found as a chat's `cwd` is: null for the first root. */
@@ -57,6 +71,8 @@ export const copyRequestSchema = adoptRequestSchema.extend({
   id: checkpointIdSchema,
   /** The number that the chat's next session would get. A worker that has seen a later one refuses. */
   placement: z.int().optional(),
+  /** They are written into the copy, and kept out of its checkpoints. */
+  included: includedFilesSchema.optional(),
 });
 export type CopyRequest = z.infer<typeof copyRequestSchema>;
 
@@ -89,7 +105,7 @@ export interface Supply {
 /** The projects on one machine, and the copies that its chats work in. Each call is safe to make again. */
 export interface Copies {
   /** Changes nothing in the project. Throws `limit_exceeded` before it has packed anything. */
-  capture(request: CaptureRequest, signal: AbortSignal): Promise<Capture>;
+  capture(request: CaptureRequest, signal: AbortSignal): Promise<TakenCapture>;
   /** For the packs of a recent `capture` on this machine, and no others. */
   readPack: PackReader;
   /** Reads no file, and takes one round trip. */

@@ -86,6 +86,8 @@ export const restoredSchema = z.object({
   kept: fileListSchema.optional(),
   /** Files that came as git stores them, though their filter is set up there. */
   unfiltered: fileListSchema.optional(),
+  /** Included files that a copy has no place for, since the chat has put something else there. */
+  unplaced: fileListSchema.optional(),
   leftBehind: leftBehindSchema.optional(),
 });
 export type Restored = z.infer<typeof restoredSchema>;
