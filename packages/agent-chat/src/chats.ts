@@ -32,7 +32,7 @@ import { connect } from "./connect.ts";
 import type { ChatHost } from "./host.ts";
 import type { ChatSettings } from "./config/options.ts";
 import { type NewChat, type Parentage, storeNewChat } from "./config/new-chat.ts";
-import { type ChatState, isActive, stateOf, summarize } from "./log/state.ts";
+import { type ChatState, isActive, packsOf, stateOf, summarize } from "./log/state.ts";
 import type { OpenChats } from "./ownership/open-chats.ts";
 import { OwnedChats } from "./ownership/owned-chats.ts";
 import { Leases } from "./ownership/leases.ts";
@@ -49,6 +49,8 @@ import {
 } from "./ownership/removal.ts";
 import { activeBelow, activeChats, readChat, type StoredChat } from "./log/stored-chat.ts";
 import { Saves } from "./files/saves.ts";
+import { Projects } from "./projects/projects.ts";
+import { StoredPacks } from "./projects/stored-packs.ts";
 import { Takeover } from "./ownership/takeover.ts";
 import { Upkeep } from "./ownership/upkeep.ts";
 import { WorkingFiles } from "./files/working-files.ts";
@@ -56,7 +58,9 @@ import { WorkingFiles } from "./files/working-files.ts";
 type Defaulted = "clock" | "logger" | "connectMs";
 
 export interface ChatsOptions
-  extends Omit<ChatHost, Defaulted | "leases" | "files">, Partial<Pick<ChatHost, Defaulted>> {
+  extends
+    Omit<ChatHost, Defaulted | "leases" | "files" | "projects">,
+    Partial<Pick<ChatHost, Defaulted>> {
   /** Whether to take up turns that a stopped source left open in this store. Default true. */
   resume?: boolean;
   /** How long after this source goes silent another may take its chats. Default 10,000. */
@@ -71,6 +75,9 @@ const dayMs = 24 * 60 * 60_000;
 export class Chats implements AsyncDisposable {
   /** What moves have replaced in the user's directories. */
   readonly saves: Saves;
+  /** Brings projects into the store. */
+  readonly projects: Projects;
+  readonly #packs: StoredPacks;
   readonly #host: ChatHost;
   readonly #hasRivals: boolean;
   readonly #leases: Leases;
@@ -88,7 +95,10 @@ export class Chats implements AsyncDisposable {
     this.#hasRivals = others !== undefined;
     const leases = (this.#leases = new Leases(store, clock, options.leaseMs, others?.address));
     const host = { ...options, leases, clock, logger, connectMs };
-    this.#host = { ...host, files: new WorkingFiles(host, this.#closed.signal) };
+    const packs = (this.#packs = new StoredPacks(store, leases, clock));
+    const projects = (this.projects = new Projects(host, packs, this.#closed.signal));
+    const files = new WorkingFiles({ ...host, readPack: packs.read }, this.#closed.signal);
+    this.#host = { ...host, files, projects };
     this.#changes = new ChatChanges(store, this.#closed.signal);
     const onOpen = (id: string) => this.#changes.tell({ kind: "opened", id });
     const shared = { leases, hasRivals: this.#hasRivals, onOpen, closed: this.#closed.signal };
@@ -132,6 +142,7 @@ export class Chats implements AsyncDisposable {
     if (resume) {
       upkeep.repeat("resume chats", () => takeover.sweep());
       upkeep.repeat("drop old records", () => dropOldRemovals(store, clock.now()), dayMs);
+      upkeep.repeat("drop unused packs", () => packs.sweep(), dayMs);
     }
   }
 
@@ -181,8 +192,14 @@ export class Chats implements AsyncDisposable {
     status,
   }: ChatFilter & { limit?: number; cursor?: string } = {}): Promise<ChatPage> {
     if (search?.trim() || status) return this.#search.find({ limit, cursor, search, status });
-    const { chats, next } = await this.#host.store.listChats({ limit, cursor });
-    return { chats: chats.flatMap((record) => this.#summaryOf(record) ?? []), next };
+    const chats: ChatSummary[] = [];
+    // Not every record is a chat: the packs of projects are among them.
+    do {
+      const page = await this.#host.store.listChats({ limit: limit - chats.length, cursor });
+      chats.push(...page.chats.flatMap((record) => this.#summaryOf(record) ?? []));
+      cursor = page.next;
+    } while (cursor !== undefined && chats.length < limit);
+    return { chats, next: cursor };
   }
 
   async get(id: string): Promise<ChatDetail> {
@@ -278,7 +295,9 @@ export class Chats implements AsyncDisposable {
     const state = await this.#open.whileClosed(id, () => deleteChat(this.#host, this.#leases, id));
     this.#owned.forgetSecrets(id);
     await this.#host.files.changes.forget(state.key);
-    return stopRemovedChat(this.#host, state);
+    const stopped = await stopRemovedChat(this.#host, state);
+    await this.#packs.release(packsOf(state), id);
+    return stopped;
   }
 
   /** As `AgentChat.tighten`, for the chat and for each chat below it that is at work. */
@@ -291,12 +310,12 @@ export class Chats implements AsyncDisposable {
   /** The whole chat, session state included, as lines of JSON. */
   async export(id: string): Promise<AsyncIterable<string>> {
     const { record, state } = await this.#readCollected(id);
-    return exportChat(this.#host.store, record, state);
+    return exportChat(this.#host, record, state);
   }
 
   /** Adds an exported chat under its own id, and returns that id. All of it appears, or none. */
   import(bytes: AsyncIterable<Uint8Array>, options?: ImportOptions): Promise<string> {
-    return importChat(this.#host.store, this.#leases, bytes, options);
+    return importChat(this.#host, this.#leases, bytes, options);
   }
 
   /** A worker's chat client. Throws `worker_offline` unless it is there, or reconnects in a moment. */

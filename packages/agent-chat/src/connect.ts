@@ -1,7 +1,7 @@
 import { type ChatClient, type Clock, FarhandError, hasCode } from "@farhand/core";
 import type { ClientInfo } from "@farhand/core/backend";
 import { withTimeout } from "@farhand/core/support";
-import type { Workdirs } from "@farhand/core/workdirs";
+import type { Copies, Workdirs } from "@farhand/core/workdirs";
 
 /** How a source gets hold of its workers. */
 export interface Workers {
@@ -33,6 +33,32 @@ export async function connect(
   return { client, info: await withTimeout(clock, connectMs, ask, { signal, reason }) };
 }
 
+/** How often in a row a transfer's link may be cut with nothing gained. */
+const fruitlessCuts = 3;
+
+/**
+ * Tries a transfer again after each cut, for as long as the worker comes back and `progress` grows.
+ * Then it throws the last `link_down`.
+ */
+export async function acrossCuts<T>(
+  host: Workers,
+  { worker, signal }: { worker: string | null; signal: AbortSignal },
+  transfer: () => Promise<T>,
+  progress: () => number | Promise<number>,
+): Promise<T> {
+  for (let cuts = 0, furthest = 0; ;) {
+    try {
+      return await transfer();
+    } catch (error) {
+      if (!hasCode(error, "link_down")) throw error;
+      const reached = await progress();
+      [cuts, furthest] = reached > furthest ? [0, reached] : [cuts + 1, furthest];
+      if (cuts >= fruitlessCuts || !(await connect(host, worker, signal).catch(() => false)))
+        throw error;
+    }
+  }
+}
+
 /** The id of the worker's process. It does not wait for a worker that is away, but throws `link_down`. */
 export async function bootOf(
   { clientFor, clock }: Omit<Workers, "connectMs">,
@@ -51,4 +77,10 @@ export async function bootOf(
 export function workdirsOf({ workdirs }: ChatClient): Workdirs {
   if (workdirs) return workdirs;
   throw new FarhandError("unsupported", "The chat's back end does not share its files.");
+}
+
+export function copiesOf({ copies }: ChatClient): Copies {
+  if (copies) return copies;
+  const message = "That machine neither sends projects nor keeps copies of them.";
+  throw new FarhandError("unsupported", message);
 }

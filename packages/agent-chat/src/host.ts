@@ -3,6 +3,7 @@ import type { GitHubCredential } from "@farhand/core/backend";
 import type { Pools } from "@farhand/core/chat";
 import type { SetupSources } from "./config/setup.ts";
 import type { Workers } from "./connect.ts";
+import type { Home, Projects } from "./projects/projects.ts";
 import type { Leases } from "./ownership/leases.ts";
 import type { UserHandlers } from "./turn/user-handlers.ts";
 import type { WorkingFiles } from "./files/working-files.ts";
@@ -11,9 +12,12 @@ import type { WorkingFiles } from "./files/working-files.ts";
 export interface ChatHost extends Workers, SetupSources, UserHandlers {
   store: Store;
   /** Every commit goes through them. */
-  leases: Pick<Leases, "commit" | "allSure">;
+  leases: Pick<Leases, "commit" | "confirm" | "allSure">;
   pools?: Pools;
   files: WorkingFiles;
+  projects: Projects;
+  /** Without it, only projects on workers can be sent. */
+  home?: Home;
   /** The source's GitHub sign-in, if that worker may have it. */
   loginFor?: (worker: string) => Promise<GitHubCredential | undefined>;
   /** For a source that will not stay long enough to see a turn through: its prompts only queue. */

@@ -6,5 +6,6 @@ export { Chats, type ChatsOptions } from "./chats.ts";
 export type { NewChat } from "./config/new-chat.ts";
 export type { OtherSources, Owner } from "./ownership/other-sources.ts";
 export { PoolScheduler } from "./pools/scheduler.ts";
+export type { CaptureOptions, Projects } from "./projects/projects.ts";
 export type { Turn } from "./turn/turn.ts";
 export type { ApprovalHandler, QuestionHandler } from "./turn/user-handlers.ts";

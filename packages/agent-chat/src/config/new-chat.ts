@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import {
+  FarhandError,
   type AgentDefinitionInput,
   type EventOf,
   hasCode,
@@ -6,7 +8,7 @@ import {
 } from "@farhand/core";
 import { withoutSecrets } from "@farhand/core/definition";
 import { parseOrThrow } from "@farhand/core/support";
-import { sessionKeySchema } from "@farhand/core/workdirs";
+import { type Capture, captureSchema, sessionKeySchema } from "@farhand/core/workdirs";
 import { checkPlacement, defaultTarget } from "@farhand/topology";
 import { trustOf, withModel } from "./config.ts";
 import { connect } from "../connect.ts";
@@ -20,6 +22,15 @@ export interface NewChat extends ChatSettings {
   agent: AgentDefinitionInput;
   /** If there is a chat with this id, nothing is made or changed, and that chat is the result. */
   id?: string;
+  /**
+   * The chat works in its own copy of this: a directory on the source's machine, as it is now, or
+   * what `chats.projects.capture` returned.
+   */
+  project?: string | Capture;
+  /** The chat works in its own copy of `cwd`, which is on its worker. */
+  worktree?: boolean;
+  /** Told in a sentence how far the storing of a large project has come. */
+  onProgress?: (detail: string) => void;
 }
 
 /** What a child takes from its parent. It starts in `cwd` if it runs on the same `worker`. */
@@ -45,7 +56,8 @@ export async function storeNewChat(
   const secrets = { definition: given, variables };
   const trust = await trustOf(host, given, parent?.trust);
   const pool = (await askedPool(settings, host)) ?? null;
-  const { checkpoints = pool !== null } = settings;
+  const copy = wantsCopy(settings) || undefined;
+  const { checkpoints = copy ?? pool !== null } = settings;
   const wishes = pool ? [] : [settings.worker, parent?.worker, defaultTarget(trust)];
   const [worker = null] = wishes.filter((name) => name !== undefined);
   const cwd =
@@ -58,9 +70,16 @@ export async function storeNewChat(
 
   const entries: Entry[] = [
     { type: "chat.defined", ...defined },
-    { type: "chat.placed", worker, cwd },
+    { type: "chat.placed", worker, cwd: copy ? null : cwd, copy },
   ];
   if (pool ?? checkpoints) entries.push({ type: "chat.configured", pool, checkpoints });
+  if (copy) {
+    const capture = await captureFor(host, id, settings, { worker, cwd });
+    entries.push(
+      { type: "project.sent", ...capture },
+      { type: "checkpoint.saved", id: capture.id, size: 0 },
+    );
+  }
   if (parent)
     entries.push({
       type: "chat.adopted",
@@ -85,6 +104,39 @@ export async function storeNewChat(
     throw error;
   }
   return { id, secrets };
+}
+
+function wantsCopy({ project, worktree, cwd, pool, checkpoints }: NewChat): boolean {
+  const refusal = (message: string) => new FarhandError("invalid_input", message);
+  if (project === undefined && !worktree) return false;
+  if (project !== undefined && worktree)
+    throw refusal("Ask for either a project or a worktree, not both.");
+  if (project !== undefined && cwd !== undefined)
+    throw refusal(
+      "A chat with a project works in a copy of it, so it takes no cwd. To start in a subdirectory, name that as the project.",
+    );
+  if (worktree && pool !== undefined)
+    throw refusal(
+      "A worktree is a copy of a directory on one worker. Name that worker, or send a project to the pool.",
+    );
+  if (checkpoints === false) throw refusal("A chat that works in a copy always keeps checkpoints.");
+  return true;
+}
+
+/** The store keeps its packs for as long as it has the chat `id`. */
+async function captureFor(
+  { projects }: ChatHost,
+  id: string,
+  { project, sourceCwd = ".", onProgress }: NewChat,
+  place: { worker: string | null; cwd: string | null },
+): Promise<Capture> {
+  if (project === undefined)
+    return projects.capture(place.cwd, { worker: place.worker, onProgress }, id);
+  if (typeof project === "string")
+    return projects.capture(resolve(sourceCwd, project), { onProgress }, id);
+  const capture = parseOrThrow(captureSchema, project, "The project");
+  await projects.keep(capture, id);
+  return capture;
 }
 
 /** Short enough to type, and 60 random bits. */

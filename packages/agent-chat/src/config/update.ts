@@ -65,8 +65,9 @@ function placeAskedFor(
 }
 
 /** Naming a worker moves the chat's files if they can be had. Only a chat that keeps checkpoints insists. */
-function termsOfUpdate({ pool, checkpoints, sessionId, turn, askedCwd: cwd }: ChatState): Terms {
-  if (checkpoints && sessionId !== null) return { files: "required", turn: "goes-on" };
+function termsOfUpdate(state: ChatState): Terms {
+  const { pool, checkpoints, copy, sessionId, turn, askedCwd: cwd } = state;
+  if (copy || (checkpoints && sessionId !== null)) return { files: "required", turn: "goes-on" };
   // A chat that has not begun, and was given no directory, only chooses its worker anew.
   const hasFiles = sessionId !== null || turn !== null || cwd !== null;
   return { files: hasFiles ? "optional" : "none", turn: pool ? "goes-on" : "ends" };
@@ -85,6 +86,12 @@ async function applySettings(
   const configures =
     JSON.stringify([pool, checkpoints]) !== JSON.stringify([state.pool, state.checkpoints]);
   if (configures && !place && life.heading === "moving") throw refusal(beingMoved);
+  if (state.copy && place && !place.leaves)
+    throw refusal(
+      "The chat works in a copy of its project. To take it to a directory of yours, move it there.",
+    );
+  if (state.copy && !checkpoints)
+    throw refusal("A chat that works in a copy always keeps checkpoints.");
   if (state.turn && place && !place.leaves)
     throw refusal("The chat's directory cannot change while a turn is running.");
   if (state.turn && configures)

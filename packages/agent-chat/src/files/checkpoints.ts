@@ -8,19 +8,8 @@ import {
   sleep,
   withTimeout,
 } from "@farhand/core/support";
-import {
-  checkpointIdSchema,
-  listUncovered,
-  type Moment,
-  type Restored,
-  type RestoreRequest,
-} from "@farhand/core/workdirs";
-import {
-  checkpointLogPath,
-  mayEdit,
-  pieceBytes,
-  readCheckpointLog,
-} from "@farhand/workdirs/changes";
+import { checkpointIdSchema, listUncovered, type Moment } from "@farhand/core/workdirs";
+import { checkpointLogPath, mayEdit, pieceBytes } from "@farhand/workdirs/changes";
 import { bootOf, workdirsOf } from "../connect.ts";
 import type { ChatHost } from "../host.ts";
 import type { Steps } from "../lifecycle/steps.ts";
@@ -34,9 +23,6 @@ interface CheckpointsOptions {
   steps: Steps;
   closed: AbortSignal;
 }
-
-/** A checkpoint that has been put in a directory, and the size of the checkpoint log with it. */
-export type Delivery = Restored & { id: string; size: number };
 
 interface Wanted {
   /** The worker's process whose files are meant. */
@@ -53,7 +39,7 @@ const stopMs = 5000;
 const closeMs = 5000;
 
 /**
- * Brings a chat's checkpoints into the store, and out again. A checkpoint is "owed" from the moment
+ * Brings a chat's checkpoints into the store. A checkpoint is "owed" from the moment
  * that the worker should have taken its snapshot, until the store has it. Its methods queue steps
  * and wait for them, so a step must not call them.
  */
@@ -141,21 +127,6 @@ export class ChatCheckpoints {
     return this.#transfers.run(() => this.#save({ boot }, signal));
   }
 
-  /** Puts the last checkpoint on `worker`, which has the log up to `from`. Undefined if there is none. */
-  async restore(
-    worker: string | null,
-    where: Omit<RestoreRequest, "key" | "id">,
-    signal: AbortSignal,
-    from = 0,
-  ): Promise<Delivery | undefined> {
-    const { key, saved } = this.#log.state;
-    if (!saved) return undefined;
-    const { last: id, size } = saved;
-    const bytes = readCheckpointLog((...args) => this.#log.readFile(...args), from, size);
-    const workdirs = workdirsOf(this.#options.host.clientFor(worker));
-    return { ...(await workdirs.restore({ key, id, ...where }, bytes, signal)), id, size };
-  }
-
   /** A line for each call whose edits the last checkpoint may lack. */
   async callsAfterLast(): Promise<string[]> {
     const history = await this.#options.host.files.changes.history(
@@ -215,9 +186,10 @@ export class ChatCheckpoints {
 
   /** False if the checkpoint is of no use, because the chat or its worker has changed meanwhile. */
   async #save({ boot, moment, replacing }: Wanted, signal: AbortSignal): Promise<boolean> {
-    const { host, steps } = this.#options;
-    const { key, worker, askedCwd, cwd, saved } = this.#log.state;
-    const workdirs = workdirsOf(host.clientFor(worker));
+    const { host, steps, closed } = this.#options;
+    const { key, worker, askedCwd, cwd, saved, copy } = this.#log.state;
+    const client = host.clientFor(worker);
+    const workdirs = workdirsOf(client);
     const asOf = moment ? undefined : await this.#settledUpTo();
     const pending: Uint8Array[] = [];
     // What an earlier attempt left beyond the last checkpoint is overwritten.
@@ -256,7 +228,11 @@ export class ChatCheckpoints {
     if ((await bootOf(host, worker, signal)) !== boot) return false;
     this.#lastFailure = undefined;
     const notices = replacing ? [replacing] : [];
-    return commit(...notices, { type: "checkpoint.saved", id, size, moment, asOf });
+    if (!(await commit(...notices, { type: "checkpoint.saved", id, size, moment, asOf })))
+      return false;
+    // Without this the copy is only kept for longer, since a worker evicts none with unsaved work.
+    if (copy) client.copies?.confirm(key, id, closed).catch(() => {});
+    return true;
   }
 
   /** The last event before any call that may still be changing files. */

@@ -2,11 +2,12 @@ import { type ChatDiff, FarhandError, type Store } from "@farhand/core";
 import type { ChangesQuery } from "@farhand/core/api";
 import { describePlace } from "@farhand/core/chat";
 import { abortable, ignoring, withTimeout } from "@farhand/core/support";
-import type { Survey } from "@farhand/core/workdirs";
+import type { PackReader, Survey } from "@farhand/core/workdirs";
 import { ChatChanges, readCheckpointLog } from "@farhand/workdirs/changes";
 import { bootOf, connect, workdirsOf, type Workers } from "../connect.ts";
 import { currentCheckpoint } from "../log/checkpoint-log.ts";
 import type { ChatState } from "../log/state.ts";
+import type { Home } from "../projects/projects.ts";
 
 /** How long a diff that is whole up to its end waits to learn what has changed since. */
 const surveyMs = 5000;
@@ -22,10 +23,16 @@ export class WorkingFiles {
   readonly #host: Workers & { store: Store };
   readonly #closed: AbortSignal;
 
-  constructor(host: Workers & { store: Store }, closed: AbortSignal) {
+  constructor(
+    host: Workers & { store: Store; home?: Home; readPack: PackReader },
+    closed: AbortSignal,
+  ) {
     this.#host = host;
     this.#closed = closed;
-    this.changes = new ChatChanges(host.store, closed);
+    this.changes = new ChatChanges(host.store, closed, {
+      readPack: host.readPack,
+      directory: host.home?.packDirectory,
+    });
   }
 
   diff(id: string, state: ChatState, query: ChangesQuery): Promise<ChatDiff> {

@@ -2,6 +2,7 @@ import { type ErrorInfo, toErrorInfo } from "@farhand/core";
 import type { Seat } from "@farhand/core/chat";
 import type { Connection } from "../connect.ts";
 import type { Step } from "../log/log.ts";
+import { awaitWorker } from "../relocate/to-copy.ts";
 import { claimSeat } from "../relocate/within-pool.ts";
 import { endTurn } from "../turn/leave.ts";
 import { nextTurn, promptAt, withdraw } from "../turn/queue.ts";
@@ -46,9 +47,9 @@ async function findWorker(
     onWait(detail);
   });
   try {
-    if (pool) return await log.waitForStore(() => claimSeat(chat, pool, onWait, signal), signal);
-    const client = host.clientFor(worker);
-    return { client, info: await client.info(signal, onWait) };
+    const find = (): Promise<Connection> =>
+      pool ? claimSeat(chat, pool, onWait, signal) : awaitWorker(chat, onWait, signal);
+    return await log.waitForStore(find, signal);
   } finally {
     cancel();
   }

@@ -15,12 +15,15 @@ import {
   readLines,
 } from "@farhand/core/support";
 import { z } from "zod";
-import { advance, type ChatState, importing, initialState, isActive } from "./state.ts";
+import { advance, type ChatState, importing, initialState, isActive, packsOf } from "./state.ts";
 import type { Leases } from "../ownership/leases.ts";
+import type { Projects } from "../projects/projects.ts";
+import { packSchema } from "@farhand/core/workdirs";
 import { importedNote, withNote } from "../turn/model-notes.ts";
 
 const format = "farhand-chat";
-const version = 1;
+/** Only the export of a chat with a project needs this version. The others stay at 1. */
+const latestVersion = 2;
 const commitBytes = 4 * 1024 * 1024;
 
 const hint = "If a later release wrote the export, upgrade Farhand.";
@@ -33,12 +36,18 @@ const headerSchema = z.object({
 const lineSchema = z.strictObject({
   event: chatEventSchema.optional(),
   file: z.looseObject({ data: z.base64().optional() }).optional(),
+  pack: packSchema.extend({ offset: z.int().nonnegative(), data: z.base64() }).optional(),
   sha256: z.string().optional(),
 });
 
-/** A header, the events, the session's files, and the SHA-256 of all the lines before it. */
+interface Stores {
+  store: Store;
+  projects: Projects;
+}
+
+/** A header, the events, the session's files, its project's packs, and the SHA-256 of all the lines before it. */
 export function exportChat(
-  store: Store,
+  { store, projects }: Stores,
   record: ChatRecord,
   state: ChatState,
 ): AsyncIterable<string> {
@@ -56,6 +65,7 @@ export function exportChat(
     return `${text}\n`;
   };
   return (async function* () {
+    const version = state.project ? latestVersion : 1;
     yield line({ format, version, id, notes: state.notes });
     for (let after = 0; ;) {
       const page = await store.readEvents(id, { after, limit: 1000 });
@@ -66,6 +76,13 @@ export function exportChat(
     for await (const change of readStoredFiles(store, id)) {
       const data = change.op === "write" ? Buffer.from(change.data).toString("base64") : undefined;
       yield line({ file: { ...change, data } });
+    }
+    for (const pack of packsOf(state)) {
+      let offset = 0;
+      for await (const bytes of projects.read(pack)) {
+        yield line({ pack: { ...pack, offset, data: Buffer.from(bytes).toString("base64") } });
+        offset += bytes.length;
+      }
     }
     if ((await store.getChat(id))?.lastCommitId !== record.lastCommitId) {
       throw new FarhandError("conflict", `Chat ${id} changed during its export. Try again.`);
@@ -80,7 +97,7 @@ export interface ImportOptions {
 }
 
 export async function importChat(
-  store: Store,
+  { store, projects }: Stores,
   leases: Leases,
   bytes: AsyncIterable<Uint8Array>,
   { trusted }: ImportOptions = {},
@@ -94,10 +111,13 @@ export async function importChat(
     try {
       const commit = (part: object) =>
         leases.commit(id, { id: crypto.randomUUID(), epoch, ...part });
-      const state = await copyLines(id, first, lines, commit);
+      const state = await copyLines(id, first, lines, commit, projects);
+      await projects.keep({ packs: packsOf(state) }, id);
       // Any cursor will do that no worker has a cache for, and the chat's new key sees to that.
       const filesAt = { placement: 0, boot: "import", n: 0 };
-      const own = { filesAt, owed: [], notes: withNote(notes, importedNote), readOnly: !trusted };
+      // A copy is made again from the last checkpoint, so its files do come along.
+      const told = state.copy ? notes : withNote(notes, importedNote);
+      const own = { filesAt, owed: [], notes: told, readOnly: !trusted };
       await commit({ meta: { ...state, ...own } });
     } catch (error) {
       await store.deleteChat(id, epoch).catch(() => {});
@@ -114,7 +134,7 @@ function parseHeader(line: string): z.infer<typeof headerSchema> {
   const header = parseJson(line, "This is not a Farhand export: its first line");
   const found = versionSchema.safeParse(header).data?.version;
   if (found === undefined) throw invalid("This is not a Farhand export: it has no header.");
-  checkFormat("The export", found, version);
+  checkFormat("The export", found, latestVersion);
   return parseOrThrow(headerSchema, header, "The export's header");
 }
 
@@ -140,6 +160,7 @@ async function copyLines(
   header: string,
   lines: ReturnType<typeof readLines>,
   commit: (part: { events: ChatEvent[]; files: FileChange[] }) => Promise<void>,
+  projects: Projects,
 ): Promise<ChatState> {
   const hash = createHash("sha256").update(header);
   const pending = { events: [] as ChatEvent[], files: [] as FileChange[], bytes: 0 };
@@ -153,7 +174,7 @@ async function copyLines(
   for await (const { text, number } of lines) {
     const what = `Line ${number} of the export`;
     if (whole) throw invalid(`${what} comes after its end. A file holds one chat.`);
-    const { event, file, sha256 } = parseFromPeer(lineSchema, parseJson(text, what), what, {
+    const { event, file, pack, sha256 } = parseFromPeer(lineSchema, parseJson(text, what), what, {
       hint,
     });
     if (event) {
@@ -164,6 +185,9 @@ async function copyLines(
     } else if (file) {
       const data = file.data === undefined ? undefined : Buffer.from(file.data, "base64");
       pending.files.push(parseOrThrow(fileChangeSchema, { ...file, data }, what));
+    } else if (pack) {
+      const bytes = ReadableStream.from([Buffer.from(pack.data, "base64")]);
+      await projects.append(pack, pack.offset, bytes);
     } else {
       whole = sha256 === hash.copy().digest("hex");
       if (!whole)

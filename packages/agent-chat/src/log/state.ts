@@ -10,7 +10,7 @@ import {
 } from "@farhand/core/chat";
 import type { ChatRecord } from "@farhand/core/store";
 import { describeIssues } from "@farhand/core/support";
-import { packedCheckpointSchema, projectSchema } from "@farhand/core/workdirs";
+import { type Pack, packedCheckpointSchema, projectSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
 import { advanceCheckpoints, checkpointStateSchema } from "./checkpoint-log.ts";
 import { withNote } from "../turn/model-notes.ts";
@@ -288,6 +288,11 @@ function grantsAfter({ grants, worker, cwd }: ChatState, to: EventOf<"chat.place
   const stays = to.worker === worker && to.cwd === cwd;
   if (stays || (to.carried && to.worker !== null)) return grants;
   return grants.filter(({ kind }) => kind === sourceToolKind);
+}
+
+/** All that the chat's checkpoints build on, each once. */
+export function packsOf({ bases }: ChatState): Pack[] {
+  return [...new Map(bases.flatMap(({ packs }) => packs).map((pack) => [pack.id, pack])).values()];
 }
 
 export function isActive({ turn, queue }: ChatState): boolean {

@@ -34,21 +34,27 @@ export async function deleteChat(
   return state;
 }
 
-/** Has its worker drop a deleted chat. Warns if that has a turn of it, and does not confirm. */
+/**
+ * Has its worker drop a deleted chat, and so each machine that may have a copy of it. Warns if its
+ * worker has a turn of it, and does not confirm.
+ */
 export async function stopRemovedChat(
   { clientFor, clock }: ChatHost,
   state: ChatState,
 ): Promise<{ warning?: string }> {
-  const { key, worker, turn } = state;
+  const { key, worker, turn, project, visited } = state;
   const isActing = turn !== null && worker !== null;
-  try {
-    await withTimeout(clock, isActing ? confirmMs : 1000, (signal) =>
-      clientFor(worker).forget(key, everyPlacement, signal, knowledgeOf(state)),
+  const forget = (machine: string | null, ms = 1000) =>
+    withTimeout(clock, ms, (signal) =>
+      clientFor(machine).forget(key, everyPlacement, signal, knowledgeOf(state)),
     );
-    return {};
-  } catch {
-    return isActing ? { warning: unconfirmed(worker) } : {};
-  }
+  const earlier = new Set(project ? visited.map((place) => place.worker) : []);
+  earlier.delete(worker);
+  const [{ status }] = await Promise.allSettled([
+    forget(worker, isActing ? confirmMs : undefined),
+    ...earlier.values().map((machine) => forget(machine)),
+  ]);
+  return isActing && status === "rejected" ? { warning: unconfirmed(worker) } : {};
 }
 
 export async function dropOldRemovals(store: Store, now: number): Promise<void> {

@@ -14,14 +14,20 @@ import {
   warning,
 } from "./notices.ts";
 import { recordPlace, relocate } from "./relocate.ts";
+import { lacksCopy } from "./to-copy.ts";
 
-/** Takes a checkpoint of the present, but not of what a restart has left of it. */
-export async function saveAfterAnyRestart(chat: ChatParts, signal: AbortSignal): Promise<void> {
+/**
+ * Takes a checkpoint of the present, but not of what a restart has left of it. False if the chat's
+ * copy is gone, or was never made.
+ */
+export async function saveAfterAnyRestart(chat: ChatParts, signal: AbortSignal): Promise<boolean> {
   const { host, log, checkpoints } = chat;
-  for (let isSaved = false; !isSaved;) {
+  if (log.state.copy && log.state.cwd === null) return false;
+  while (true) {
     const boot = await bootOf(host, log.state.worker, signal);
+    if (await lacksCopy(chat, signal)) return false;
     await recoverFromRestart(chat, boot, signal);
-    isSaved = await checkpoints.saveNow(boot, signal);
+    if (await checkpoints.saveNow(boot, signal)) return true;
   }
 }
 
@@ -37,6 +43,8 @@ export async function recoverFromRestart(
 ): Promise<void> {
   const { host, log, life, steps, checkpoints } = chat;
   if (!log.state.pool || !log.state.checkpoints || boot === log.state.boot) return;
+  // A copy is there or it is not, and `provideCopy` sees to that.
+  if (log.state.copy) return;
   // A running turn is about to hear that its session is gone, and be suspended.
   const { turn } = life;
   if (turn) await steps.until(() => life.turn !== turn, signal);
@@ -73,7 +81,9 @@ export async function recoverFromRestart(
     chat,
     {
       to: { worker, boot },
-      files: { into: found.holds === "nothing" ? [cwd] : [], named: false, otherwise: "own" },
+      files: {
+        where: { into: found.holds === "nothing" ? [cwd] : [], named: false, otherwise: "own" },
+      },
       tell: (from, arrival) => tellArrival(from, arrival, { why: lostInRestart(worker, found) }),
     },
     signal,

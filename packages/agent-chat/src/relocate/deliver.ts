@@ -1,12 +1,20 @@
 import { FarhandError, hasCode } from "@farhand/core";
 import { describePlace } from "@farhand/core/chat";
 import { recoverCommand, type Restored, type RestoreRequest } from "@farhand/core/workdirs";
-import type { Delivery } from "../files/checkpoints.ts";
-import { workdirsOf } from "../connect.ts";
+import { acrossCuts, copiesOf, workdirsOf } from "../connect.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
+import { supplyOf } from "../projects/supply.ts";
+import { placementAfter } from "../turn/session.ts";
 
-/** How a chat's files come along, and which directories may take them. */
-export interface FilePlan extends Pick<RestoreRequest, "into" | "named" | "otherwise"> {
+/** A checkpoint that has been put in a directory, and the size of the checkpoint log with it. */
+export type Delivery = Restored & { id: string; size: number };
+
+/** How a chat's files come along. */
+export interface FilePlan {
+  /** The directories that may take them, or the chat's own copy on that worker. */
+  where: Pick<RestoreRequest, "into" | "named" | "otherwise"> | "copy";
+  /** Told in a sentence how far a long transfer of the project has come. */
+  onProgress?: (detail: string) => void;
   /**
    * Takes a checkpoint where the chat is. Without it, or if it returns false, the last checkpoint
    * has to do. `hasEarlier`: this relocation has taken one already.
@@ -18,17 +26,36 @@ export interface FilePlan extends Pick<RestoreRequest, "into" | "named" | "other
 
 /** Puts the last checkpoint on `worker`, or brings an `earlier` delivery up to date. */
 export async function deliver(
-  { log, checkpoints }: ChatParts,
+  { host, log }: ChatParts,
   worker: string | null,
-  { into, named, otherwise, optional }: FilePlan,
+  { where, optional, onProgress }: FilePlan,
   signal: AbortSignal,
   earlier?: Delivery,
 ): Promise<Delivery | undefined> {
-  const where = earlier
-    ? { into: [earlier.cwd], named, over: [earlier.id], otherwise: "throw" as const }
-    : { into, named, over: log.state.visited.map(({ id }) => id), otherwise };
+  const { key, saved, bases, project, visited } = log.state;
+  if (!saved) return undefined;
+  const { last: id, size } = saved;
+  const supply = supplyOf(host, log, onProgress);
+
+  async function restore(): Promise<Restored> {
+    const client = host.clientFor(worker);
+    if (where === "copy") {
+      if (!project) throw new FarhandError("internal", "The chat has no project to copy.");
+      // It replaces whatever the copy holds, so only the chat's owner may ask for it.
+      const placement = placementAfter(log.state, host.clock);
+      await host.leases.confirm(log.id);
+      return copiesOf(client).make({ key, id, project, bases, placement }, supply, signal);
+    }
+    if (bases.length > 0) await copiesOf(client).adopt({ key, bases }, supply.readPack, signal);
+    const request = earlier
+      ? { ...where, into: [earlier.cwd], over: [earlier.id], otherwise: "throw" as const }
+      : { ...where, over: visited.map((place) => place.id) };
+    const bytes = supply.readLog(earlier?.size ?? 0);
+    return workdirsOf(client).restore({ key, id, ...request }, bytes, signal);
+  }
+
   try {
-    return await checkpoints.restore(worker, where, signal, earlier?.size);
+    return { ...(await acrossCuts(host, { worker, signal }, restore, supply.requests)), id, size };
   } catch (cause) {
     if (!(cause instanceof FarhandError) || signal.aborted) throw cause;
     const isCut = cause.code === "link_down";
@@ -37,8 +64,8 @@ export async function deliver(
         ? "The files stay where they are"
         : "The chat stays where it is";
     const unsure =
-      named && (isCut || cause.code === "runtime_failed")
-        ? ` If ${into[0]} was written to, it was saved first: see \`${recoverCommand(worker)}\`.`
+      where !== "copy" && where.named && (isCut || cause.code === "runtime_failed")
+        ? ` If ${where.into[0]} was written to, it was saved first: see \`${recoverCommand(worker)}\`.`
         : "";
     const message = `${stays}, since ${describePlace(worker)} did not take the chat's files. ${cause.message}${unsure}`;
     throw new FarhandError(cause.code, message, { cause });

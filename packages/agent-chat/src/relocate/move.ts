@@ -71,17 +71,25 @@ function planFiles(
   { to, cwd }: MoveRequest,
   { files }: Terms,
 ): FilePlan | undefined {
+  if (state.copy && files === "none") {
+    const message =
+      "A chat that works in a copy always takes its files along. They are in the store, so that needs no worker.";
+    throw new FarhandError("invalid_input", message);
+  }
   // A pool chat has no directory until it has had a worker.
-  const isUnplaced = state.pool && state.worker === null && state.sessionId === null;
+  const isUnplaced = state.pool && state.worker === null && state.sessionId === null && !state.copy;
   if (files === "none" || isUnplaced) return undefined;
   const before = directoriesOn(state, to);
   // The source has no roots, so a path from a worker would choose where it writes.
   const guesses = to === null ? before : [...before, state.askedCwd, null];
   const optional = files === "optional";
-  return {
+  const directories: FilePlan["where"] = {
     into: cwd === undefined ? [...new Set(guesses)] : [cwd],
     named: cwd !== undefined,
     otherwise: cwd === undefined && to !== null ? "own" : "throw",
+  };
+  return {
+    where: state.copy && cwd === undefined ? "copy" : directories,
     optional,
     save: ({ hasEarlier }) => saveIfOnline(chat, { optional, hasEarlier }),
   };
@@ -95,8 +103,7 @@ async function saveIfOnline(
   const { host, log, closed } = chat;
   for (let tries = 1; ; tries++) {
     try {
-      await saveAfterAnyRestart(chat, closed);
-      return true;
+      return await saveAfterAnyRestart(chat, closed);
     } catch (cause) {
       if (!hasCode(cause, "link_down", "limit_exceeded", "unsupported", "not_found", "forbidden"))
         throw cause;

@@ -3,6 +3,7 @@ import {
   describeSave,
   type LeftBehind,
   listFiles,
+  type Project,
   type Restored,
   shellWord,
   type Survey,
@@ -23,7 +24,7 @@ interface Place {
   cwd: string | null;
 }
 
-type From = Place & { sessionId: string | null };
+type From = Place & { sessionId: string | null; project?: Project; copy?: true };
 
 /** How a relocation went. */
 export interface Arrival {
@@ -59,9 +60,22 @@ export function tell({ notes }: { notes: string[] }, notices: Notice[]) {
 
 export function tellArrival(from: From, arrival: Arrival, remarks: Remarks): Notice[] {
   const { place, delivery } = arrival;
+  if (delivery && from.project && from.copy && from.cwd === null)
+    return [startedIn(from.project, place, delivery), ...replacedIn(place.worker, delivery)];
   return delivery
     ? [movedWithFiles(from, arrival, delivery, remarks), ...replacedIn(place.worker, delivery)]
     : movedWithoutFiles(from, arrival, remarks);
+}
+
+/** For a chat's first directory. The model has known no other, so it is told only what is missing. */
+function startedIn(project: Project, { worker }: Place, { cwd, leftBehind }: Restored): Notice {
+  const original = { worker: project.worker ?? null, cwd: project.path };
+  const missing = leftBehindLines(original, leftBehind);
+  const text = lines(
+    `This chat works in a copy of ${project.path}, in ${cwd} on ${describePlace(worker)}.`,
+    ...missing,
+  );
+  return { level: "info", text, forModel: missing.length > 0 ? text : undefined };
 }
 
 function movedWithFiles(

@@ -1,14 +1,13 @@
 import { FarhandError, type Pool } from "@farhand/core";
 import { describePlace } from "@farhand/core/chat";
 import type { Restored } from "@farhand/core/workdirs";
-import type { Delivery } from "../files/checkpoints.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
 import { currentCheckpoint } from "../log/checkpoint-log.ts";
 import type { Entry, Step } from "../log/log.ts";
 import type { ChatState } from "../log/state.ts";
 import { endTurn, pauseTurn } from "../turn/leave.ts";
 import { mayStillAct } from "../turn/left-turns.ts";
-import { deliver, emptyDirectory, type FilePlan } from "./deliver.ts";
+import { deliver, type Delivery, emptyDirectory, type FilePlan } from "./deliver.ts";
 import { type Arrival, type Notice, replacedIn, tell } from "./notices.ts";
 
 /** Where a chat is to work. What is left out stays as the chat has it. */
@@ -81,7 +80,13 @@ export async function relocate(
       isPlaced = await steps.run(async (step) => {
         if (signal.aborted || isBehind()) return false;
         const carried = delivery && { askedCwd: to.cwd ?? log.state.askedCwd };
-        await recordPlace(chat, step, { ...to, ...place, carried }, plan.tell(log.state, arrival));
+        const copy = files?.where === "copy" || undefined;
+        await recordPlace(
+          chat,
+          step,
+          { ...to, ...place, carried, copy },
+          plan.tell(log.state, arrival),
+        );
         return true;
       });
     }
@@ -96,12 +101,12 @@ export async function relocate(
 export async function recordPlace(
   chat: ChatParts,
   step: Step,
-  to: Destination & { cwd: string | null; carried?: { askedCwd: string | null } },
+  to: Destination & { cwd: string | null; carried?: { askedCwd: string | null }; copy?: true },
   notices: Notice[],
 ): Promise<void> {
   const { state } = chat.log;
-  const { worker, cwd, carried, pool, boot = state.boot } = to;
-  const entries: Entry[] = [{ type: "chat.placed", worker, cwd, carried }];
+  const { worker, cwd, carried, copy, pool, boot = state.boot } = to;
+  const entries: Entry[] = [{ type: "chat.placed", worker, cwd, carried, copy }];
   if (pool === null && state.pool)
     entries.push({ type: "chat.configured", pool, checkpoints: state.checkpoints });
   const { entries: told, notes } = tell(state, notices);

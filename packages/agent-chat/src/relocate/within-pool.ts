@@ -9,6 +9,7 @@ import { recoverFromRestart, saveAfterAnyRestart } from "./after-restart.ts";
 import type { FilePlan } from "./deliver.ts";
 import { tellArrival } from "./notices.ts";
 import { relocate, type Relocation } from "./relocate.ts";
+import { provideCopy } from "./to-copy.ts";
 
 /** Waits for a worker of the pool that has room, and brings the chat there. */
 export async function claimSeat(
@@ -36,8 +37,9 @@ export async function claimSeat(
       const client = host.clientFor(worker);
       const info = await client.info(linked);
       if (worker !== log.state.worker)
-        await relocate(chat, planHandOver(chat, worker, info.boot, linked), linked);
-      else if (info.boot !== log.state.boot) await afterRestart(chat, info.boot, linked);
+        await relocate(chat, planHandOver(chat, worker, info.boot, onWait, linked), linked);
+      else await provideCopy(chat, info.boot, onWait, linked);
+      if (info.boot !== log.state.boot) await afterRestart(chat, info.boot, linked);
       return { client, info, seat };
     } catch (error) {
       seat[Symbol.dispose]();
@@ -63,6 +65,7 @@ function planHandOver(
   chat: ChatParts,
   worker: string,
   boot: string,
+  onProgress: (detail: string) => void,
   signal: AbortSignal,
 ): Relocation {
   const { state } = chat.log;
@@ -70,16 +73,11 @@ function planHandOver(
   const isLinked = from === null || chat.host.pools?.isLinked(from) === true;
   // A worker that drains, or that no longer fits the chat, can still say how the files are.
   const canSave = isLinked && state.sessionId !== null;
-  const save = () =>
-    saveAfterAnyRestart(chat, signal).then(
-      () => true,
-      () => false,
-    );
+  const into = [...directoriesOn(state, worker), ...(askedCwd === null ? [] : [askedCwd])];
   const files: FilePlan = {
-    into: [...directoriesOn(state, worker), ...(askedCwd === null ? [] : [askedCwd])],
-    named: false,
-    otherwise: "own",
-    save: canSave ? save : undefined,
+    where: state.copy ? "copy" : { into, named: false, otherwise: "own" },
+    save: canSave ? () => saveAfterAnyRestart(chat, signal).catch(() => false) : undefined,
+    onProgress,
   };
   const why = `Worker ${from} ${isLinked ? "can no longer take this chat" : "was lost"}.`;
   return {

@@ -9,6 +9,7 @@ import type { ChatParts } from "../lifecycle/parts.ts";
 import { patienceMs } from "../lifecycle/steps.ts";
 import type { Step } from "../log/log.ts";
 import { findAccepted, isActive } from "../log/state.ts";
+import { isCopyReady } from "../relocate/to-copy.ts";
 import { enqueue } from "./queue.ts";
 import { prepareTurn, startTurn } from "./start.ts";
 import { Turn } from "./turn.ts";
@@ -38,9 +39,10 @@ export async function acceptPrompt(chat: ChatParts, step: Step, arrival: Arrival
   const { approve } = overruled ? tightened : prompt;
   await telemetry.accept(id, caller, async (traceparent) => {
     const traced = { ...prompt, approve, traceparent };
-    const setup = waits
-      ? undefined
-      : await prepareTurn(chat, step, await connect(host, state.worker, closed), prompt);
+    const found = waits ? undefined : await connect(host, state.worker, closed);
+    // Making a copy takes too long for a step, so that prompt is queued.
+    const isReady = found && isCopyReady(chat, found.info.boot);
+    const setup = isReady ? await prepareTurn(chat, step, found, prompt) : undefined;
     await withTimeout(host.clock, patienceMs, (signal) =>
       setup
         ? startTurn(chat, step, id, traced, setup, { files, signal })

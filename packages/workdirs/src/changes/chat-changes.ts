@@ -5,11 +5,9 @@ import type { ChangesQuery } from "@farhand/core/api";
 import { RecentMap } from "@farhand/core/support";
 import { describeUncovered, fileList, type Survey } from "@farhand/core/workdirs";
 import { type Checkpoint, EditHistory, type Span } from "./edit-history.ts";
-import { UnpackedCheckpoints } from "./unpacked-checkpoints.ts";
+import { type PackSource, type UnpackedChat, UnpackedCheckpoints } from "./unpacked-checkpoints.ts";
 
-interface Chat {
-  id: string;
-  key: string;
+interface Chat extends UnpackedChat {
   cwd: string | null;
   /** Whether it keeps checkpoints. */
   checkpoints: boolean;
@@ -33,10 +31,10 @@ export class ChatChanges {
   /** By key. */
   readonly #histories = new RecentMap<string, EditHistory>(followedChats);
 
-  constructor(store: Store, closed: AbortSignal) {
+  constructor(store: Store, closed: AbortSignal, packs: PackSource) {
     this.#store = store;
     this.#closed = closed;
-    this.#unpacked = new UnpackedCheckpoints(store, closed);
+    this.#unpacked = new UnpackedCheckpoints(store, closed, packs);
   }
 
   /** Up to date with the store. */

@@ -1,0 +1,124 @@
+import { Readable } from "node:stream";
+import { FarhandError } from "@farhand/core";
+import { parseOrThrow } from "@farhand/core/support";
+import {
+  type Capture,
+  captureSchema,
+  type Copies,
+  type Pack,
+  type PackReader,
+  packSchema,
+} from "@farhand/core/workdirs";
+import { acrossCuts, connect, copiesOf, type Workers } from "../connect.ts";
+import { reportProgress } from "./progress.ts";
+import type { StoredPacks } from "./stored-packs.ts";
+
+/** The source's own machine, where its user's projects are. */
+export interface Home {
+  copies: Copies;
+  /** Where that machine keeps packs. */
+  packDirectory: string;
+}
+
+export interface CaptureOptions {
+  /** The worker that has the project. Default: the source's own machine. */
+  worker?: string | null;
+  /** Told in a sentence how far a long transfer has come. */
+  onProgress?: (detail: string) => void;
+  signal?: AbortSignal;
+}
+
+/** Packs that are handled together share their round trips, to a worker and to the store. */
+const packsAtOnce = 6;
+
+/** Brings projects into the store, for chats to start from. */
+export class Projects {
+  readonly #host: Workers & { home?: Home };
+  readonly #packs: StoredPacks;
+  readonly #closed: AbortSignal;
+
+  constructor(host: Workers & { home?: Home }, packs: StoredPacks, closed: AbortSignal) {
+    this.#host = host;
+    this.#packs = packs;
+    this.#closed = closed;
+  }
+
+  /**
+   * Stores a directory as it is now. Pass the result as the `project` of any number of new chats,
+   * within a day, or until the last chat made from it is removed. With `user`, that chat keeps it.
+   */
+  async capture(
+    path: string | null,
+    options: CaptureOptions = {},
+    user?: string,
+  ): Promise<Capture> {
+    const { worker = null, onProgress } = options;
+    const signal = AbortSignal.any([this.#closed, options.signal ?? this.#closed]);
+    const copies = await this.#copiesOn(worker, signal);
+    const answer = await copies.capture({ path }, signal);
+    const capture = parseOrThrow(captureSchema, answer, "The captured project", "protocol");
+    const from = (...args: Parameters<PackReader>) => copies.readPack(...args);
+    const read = reportProgress(
+      this.#host.clock,
+      capture.packs,
+      from,
+      "Storing the project",
+      onProgress,
+    );
+    await forEachPack(capture, async (pack) => {
+      const put = () => this.#packs.put(pack, read, signal, user);
+      const held = () => this.#packs.held(pack);
+      if ((await acrossCuts(this.#host, { worker, signal }, put, held)) < pack.size)
+        throw new FarhandError("protocol", `Pack ${pack.id} of the project was cut short.`);
+    });
+    return { ...capture, project: { ...capture.project, worker: worker ?? undefined } };
+  }
+
+  /** Has the chat `user` keep a capture's packs. Throws `not_found` unless the store has them all. */
+  async keep(given: Pick<Capture, "packs">, user: string): Promise<void> {
+    const nothing = () => ReadableStream.from<Uint8Array>([]);
+    await forEachPack(given, async (pack) => {
+      if ((await this.#packs.put(pack, nothing, this.#closed, user)) === pack.size) return;
+      const message = `The store lacks pack ${pack.id} of the project. Send the project again.`;
+      throw new FarhandError("not_found", message);
+    });
+  }
+
+  /** How many of a pack's bytes the store has. For a project that is captured on another machine. */
+  held(pack: Pack): Promise<number> {
+    return this.#packs.held(parseOrThrow(packSchema, pack, "The pack"));
+  }
+
+  /**
+   * Stores `bytes`, which begin at offset `from` of the pack, and returns how much of it the store
+   * then has. What arrived before a failure is kept. Throws `conflict` if they would leave a gap.
+   */
+  append(pack: Pack, from: number, bytes: AsyncIterable<Uint8Array>): Promise<number> {
+    async function* read(_: Pack, held: number) {
+      if (from > held)
+        throw new FarhandError("conflict", `The store has only ${held} bytes of pack ${pack.id}.`);
+      let offset = from;
+      for await (const piece of bytes) {
+        yield piece.subarray(Math.max(0, held - offset));
+        offset += piece.length;
+      }
+    }
+    return this.#packs.put(parseOrThrow(packSchema, pack, "The pack"), read, this.#closed);
+  }
+
+  /** A stored pack, from offset `from`. */
+  read(pack: Pack, from = 0, signal = this.#closed): AsyncIterable<Uint8Array> {
+    return this.#packs.read(pack, from, signal);
+  }
+
+  async #copiesOn(worker: string | null, signal: AbortSignal): Promise<Copies> {
+    const { home } = this.#host;
+    if (worker !== null) return copiesOf((await connect(this.#host, worker, signal)).client);
+    if (home) return home.copies;
+    throw new FarhandError("unsupported", "This source reads no projects on its own machine.");
+  }
+}
+
+function forEachPack({ packs }: Pick<Capture, "packs">, work: (pack: Pack) => Promise<void>) {
+  return Readable.from(packs).forEach(work, { concurrency: packsAtOnce });
+}

@@ -1,0 +1,64 @@
+import { hasCode } from "@farhand/core";
+import { describePlace } from "@farhand/core/chat";
+import { sleep } from "@farhand/core/support";
+import { type Connection, copiesOf } from "../connect.ts";
+import type { ChatParts } from "../lifecycle/parts.ts";
+import { tellArrival } from "./notices.ts";
+import { relocate } from "./relocate.ts";
+
+/** The relocation that gives a chat its copy: before its first turn, and after the copy has gone. */
+
+const retryMs = 100;
+
+/** Whether a turn can start without asking the worker for the copy. It keeps one that has a session. */
+export function isCopyReady({ log: { state }, session }: ChatParts, boot: string): boolean {
+  return !state.copy || (session?.setup.info.boot === boot && state.lastStatus !== "failed");
+}
+
+/** Whether the chat should work in a copy, and its worker has none. */
+export async function lacksCopy({ host, log }: ChatParts, signal: AbortSignal): Promise<boolean> {
+  const { copy, cwd, worker, key } = log.state;
+  if (!copy) return false;
+  return cwd === null || !(await copiesOf(host.clientFor(worker)).has(key, signal));
+}
+
+/** Makes the chat's copy from its last checkpoint, if its worker lacks it. */
+export async function provideCopy(
+  chat: ChatParts,
+  boot: string,
+  onProgress: (detail: string) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  if (isCopyReady(chat, boot) || !(await lacksCopy(chat, signal))) return;
+  const { worker } = chat.log.state;
+  onProgress(`The chat's copy is being made on ${describePlace(worker)}.`);
+  const why = `This chat's copy was no longer on ${describePlace(worker)}.`;
+  await relocate(
+    chat,
+    {
+      to: { worker, boot },
+      files: { where: "copy", onProgress },
+      tell: (from, arrival) => tellArrival(from, arrival, { why }),
+    },
+    signal,
+  );
+}
+
+/** Waits for the chat's own worker, and for its copy there, however often the link is cut. */
+export async function awaitWorker(
+  chat: ChatParts,
+  onWait: (detail: string) => void,
+  signal: AbortSignal,
+): Promise<Connection> {
+  const client = chat.host.clientFor(chat.log.state.worker);
+  while (true) {
+    const info = await client.info(signal, onWait);
+    try {
+      await provideCopy(chat, info.boot, onWait, signal);
+      return { client, info };
+    } catch (error) {
+      if (!hasCode(error, "link_down")) throw error;
+      await sleep(chat.host.clock, retryMs, signal);
+    }
+  }
+}
