@@ -297,6 +297,9 @@ importers:
       '@farhand/web':
         specifier: workspace:^
         version: link:../web
+      '@farhand/workdirs':
+        specifier: workspace:^
+        version: link:../../packages/workdirs
       '@hono/node-server':
         specifier: ^2.2.0
         version: 2.2.0(hono@5.0.7)

@@ -8,6 +8,7 @@ import { type ApiOptions, createApi, type SourceNetwork, Tokens } from "@farhand
 import { namedAcpAgents } from "./acp-agents.ts";
 import { agentCatalog } from "./agent-catalog.ts";
 import { createBackends } from "./backends.ts";
+import { copiesOptions } from "./copies.ts";
 import { registeredAgent, registeredTrustProfile } from "./user-files.ts";
 import { useProxyForFetch } from "./fetch-proxy.ts";
 import { github } from "./github.ts";
@@ -47,6 +48,7 @@ export async function startSource(
       local,
       auth: github,
       checkpointDirectory: join(directory, "checkpoints"),
+      ...copiesOptions(null),
       savesDirectory: join(home, "saves"),
       id: sourceId(),
       secret: options.secret ?? (await readSecret()),

@@ -3,7 +3,7 @@ import { readFile, rename, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { z } from "zod";
-import { defaultRoot } from "./default-root.ts";
+import { defaultRoot, describeRoots } from "./default-root.ts";
 import { readOwnFile } from "./home.ts";
 import { keyFileOf, workerDirectory } from "./worker-directory.ts";
 
@@ -11,7 +11,7 @@ import { keyFileOf, workerDirectory } from "./worker-directory.ts";
 
 const limitsSchema = z.object({
   version: z.literal(1),
-  roots: z.array(z.string()).min(1),
+  roots: z.array(z.string()),
   /** The path of its trust profile. */
   trust: z.string().optional(),
   /** `--share-files` is not kept, since it would outrank a `--trust` that is added later. */
@@ -20,7 +20,8 @@ const limitsSchema = z.object({
 export type WorkerLimits = z.infer<typeof limitsSchema>;
 
 export interface LimitOptions {
-  root?: string[];
+  /** False for `--no-root`. */
+  root?: string[] | false;
   /** False for `--no-trust`. */
   trust?: string | false;
   shareFiles?: boolean;
@@ -34,15 +35,15 @@ export async function limitsFor(
   { root, trust, shareFiles }: LimitOptions,
 ): Promise<{ limits: WorkerLimits; notes: string[] }> {
   // The limits of a start that never joined, as with a mistyped code, are not kept.
-  const hasJoined = existsSync(keyFileOf(name));
-  const last = hasJoined ? await readLimits(fileOf(name)) : undefined;
+  const last = existsSync(keyFileOf(name)) ? await readLimits(fileOf(name)) : undefined;
   const notes: string[] = [];
 
-  let roots = root?.map((path) => resolve(path));
+  let roots = root === false ? [] : root?.map((path) => resolve(path));
   if (!roots) {
-    const found = await unnamedRoots(last, hasJoined);
+    const remark = "as at its last start; --root DIR names another";
+    const found = last ? { roots: last.roots, remark } : await defaultRoot();
     roots = found.roots;
-    notes.push(`Serving ${roots.join(", ")} (${found.remark}).`);
+    notes.push(`Serving ${describeRoots(roots)} (${found.remark}).`);
   }
   for (const path of roots) {
     if ((await stat(path).catch(() => undefined))?.isDirectory()) continue;
@@ -71,13 +72,6 @@ export async function limitsFor(
     sharesNoFiles: shareFiles === false || keptFromSharing,
   };
   return { limits, notes };
-}
-
-async function unnamedRoots(last: WorkerLimits | undefined, hasJoined: boolean) {
-  if (last) return { roots: last.roots, remark: "as at its last start; --root DIR names another" };
-  // The first release kept no roots. The current directory may not be where this worker has worked.
-  if (hasJoined) return defaultRoot();
-  return { roots: [resolve(".")], remark: "the current directory; --root DIR names another" };
 }
 
 /** Only the process that holds the worker's lock may call it. */

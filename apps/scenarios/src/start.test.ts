@@ -80,9 +80,9 @@ test("it uses an endpoint, keeps the worker out of the home directory, and a kil
   const start = cluster.spawnIn(cluster.home, startArgs(cluster), env);
   await start.printed(/The page is at/);
   expect(start.stdout).toMatch(/mine at 127\.0\.0\.1:\d+ \(from FARHAND_ENDPOINT\)/);
-  expect(start.stdout).toContain(`this-machine, in ${join(cluster.home, "work")}`);
+  expect(start.stdout).toContain("this-machine, in copies only");
 
-  const run = await cluster.cli("run", "Hi.", "--worker", "this-machine");
+  const run = await cluster.cli("run", "Hi.");
   expect(run.stdout).toBe("From the endpoint.\n");
 
   const processes = descendants(start.pid);

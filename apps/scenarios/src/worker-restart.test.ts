@@ -48,19 +48,21 @@ test("a worker keeps its roots, its profile and --no-share-files until it is tol
   expect(await get()).toMatchObject({ code: 0, stdout: "Notes." });
 });
 
-test("a worker that has joined and has no record of its roots does not serve the home", async () => {
+test("a worker that is started in the home with no root, or no record of one, serves only copies", async () => {
   const home = join(cluster.directory, "new");
   await mkdir(home);
   const limits = join(home, "workers/new/limits.json");
   const first = await startIn(home, "--join", (await cluster.cli("pair", "new")).stdout.trim());
-  await first.printed(/Serving .* \(the current directory/);
+  await first.printed(/Serving copies only \(not .* which holds your keys/);
+  const inPlace = await cluster.cli("run", "Hi.", "--worker", "new", "--cwd", ".");
+  expect(inPlace.stderr).toContain("The worker has no root");
   await first.kill();
 
   await writeFile(limits, "{");
   expect(await refusalIn(home)).toContain("roots and limits are not known");
   // The first release kept no such file.
   await rm(limits);
-  expect((await startIn(home)).stdout).toContain(`working in ${join(home, "work")}\n`);
+  expect((await startIn(home)).stdout).toContain("working in copies only\n");
 });
 
 test("a copy of a running worker is refused, and the first keeps its link", async () => {

@@ -41,7 +41,7 @@ export class AcpTurn {
     const { prompt, signal } = this.#turn;
     try {
       const detail = "Waiting for room among the ACP agent's processes.";
-      const { cwd } = chat.paths;
+      const { cwd, copy } = chat.paths;
       const { stateDirectory } = launch;
       const instructions = stateDirectory
         ? await instructionVersions(cwd, stateDirectory)
@@ -49,6 +49,7 @@ export class AcpTurn {
       if (instructions)
         await refuseSecretInstructions(instructions, {
           cwd,
+          copy,
           spill: cwd,
           roots: [cwd],
           env: around.env,

@@ -22,7 +22,8 @@ import type { Turn } from "./turn.ts";
 export interface OwnerSettings {
   /**
    * The directories that chats may work in and file tools may reach; the first is the default.
-   * Without it, a chat may choose any directory, and its file tools reach only that one.
+   * Without it, a chat may choose any directory, and its file tools reach only that one. If it is
+   * empty, chats may work only in copies.
    */
   roots?: string[];
   /** The tools that an agent may ask for with `kind: function`. */
@@ -97,7 +98,8 @@ export async function setUpChat(
   const scratch = setup.cwd === null && !machine.roots ? machine.scratch : undefined;
   if (scratch) await mkdir(scratch, { recursive: true, mode: 0o700 });
   const { cache, spill } = machine.caches.pathsOf(request.key);
-  const paths = pathPolicyOf(await resolveWorkdir(scratch ?? setup.cwd, machine), spill);
+  const rules = { ...machine, copiesDirectory: request.copiesDirectory };
+  const paths = pathPolicyOf(await resolveWorkdir(scratch ?? setup.cwd, rules), spill);
   await mkdir(spill, { recursive: true, mode: 0o700 });
 
   const env = { ...allowedEnvironment(process.env), ...machine.env };

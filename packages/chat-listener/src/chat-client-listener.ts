@@ -11,6 +11,7 @@ import {
 import { everyPlacement, type SessionRequest, type TurnReport } from "@farhand/core/backend";
 import { type LoadReport, workerLoadSchema } from "@farhand/core/chat";
 import { parseOrThrow, RecentMap, Wakeup, withTimeout } from "@farhand/core/support";
+import type { CopyRequest } from "@farhand/core/workdirs";
 import { withTelemetry } from "@farhand/telemetry";
 import type { Channel, Services } from "@farhand/transport";
 import { type HostedWorkdirs, withCheckpoints } from "@farhand/workdirs/local";
@@ -59,6 +60,8 @@ export class ChatClientListener implements AsyncDisposable {
   readonly #chats = new Map<string, { chat: HostedChat; cancelExpiry?: () => void }>();
   /** The lowest placement that each chat may still open with. */
   readonly #fences = new RecentMap<string, number>(remembered.fences);
+  /** One for each copy that is being made. */
+  readonly #fenceChecks = new Set<() => void>();
   /** Of the turns that a store may not have heard to their end, by key, placement and turn. */
   readonly #trails = new RecentMap<string, TurnTrail>(remembered.trails);
   readonly #clock: Clock;
@@ -229,22 +232,39 @@ export class ChatClientListener implements AsyncDisposable {
 
   #raiseFence(key: string, placement: number): void {
     this.#fences.set(key, Math.max(placement, this.#fences.get(key) ?? 0));
+    for (const check of this.#fenceChecks) check();
+  }
+
+  /** A copy that is made for a source that has since lost the chat would undo a later session's work. */
+  #fenceOf({ key, placement = Infinity }: CopyRequest) {
+    const passed = new AbortController();
+    const check = () => {
+      if (placement < (this.#fences.get(key) ?? 0)) passed.abort(fenced());
+    };
+    check();
+    this.#fenceChecks.add(check);
+    return { signal: passed.signal, [Symbol.dispose]: () => void this.#fenceChecks.delete(check) };
   }
 
   async #serveWorkdirs(channel: Channel): Promise<void> {
     this.#transfers++;
     try {
-      await serveWorkdirs(channel, this.#options.workdirs);
+      await serveWorkdirs(channel, this.#options.workdirs, (request) => this.#fenceOf(request));
     } finally {
       this.#transfers--;
       this.#changed.wake();
     }
   }
 
+  get #rootless(): true | undefined {
+    return this.#backend.roots?.length === 0 || undefined;
+  }
+
   #loadFor(source: string | undefined): LoadReport {
     const busy = [...this.#chats.values()].filter(({ chat }) => chat.busy);
     const own = busy.filter(({ chat }) => chat.source === source).length;
-    return { ...this.#offer, draining: this.#draining.signal.aborted, running: busy.length, own };
+    const draining = this.#draining.signal.aborted;
+    return { ...this.#offer, draining, rootless: this.#rootless, running: busy.length, own };
   }
 
   async #serveQuestion(channel: Channel): Promise<void> {
@@ -256,7 +276,7 @@ export class ChatClientListener implements AsyncDisposable {
     switch (question.type) {
       case "info": {
         const { backends } = await this.#backend.info(signal);
-        return { type: "info", boot: this.#boot, backends };
+        return { type: "info", boot: this.#boot, backends, rootless: this.#rootless };
       }
       case "held":
         return { type: "held", chats: await this.#backend.held(signal) };

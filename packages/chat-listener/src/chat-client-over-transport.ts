@@ -9,7 +9,7 @@ import {
 } from "@farhand/core";
 import type { ClientInfo, ModelQuery, OpenRequest, StoreKnowledge } from "@farhand/core/backend";
 import { parseOrThrow, sleep } from "@farhand/core/support";
-import type { Workdirs } from "@farhand/core/workdirs";
+import type { Copies, Workdirs } from "@farhand/core/workdirs";
 import type { Link, Peer } from "@farhand/transport";
 import { z } from "zod";
 import { RemoteSession } from "./chat/remote-session.ts";
@@ -22,7 +22,7 @@ import {
   services,
   type SourceIds,
 } from "./wire.ts";
-import { workdirsOver } from "./services/files.ts";
+import { copiesOver, workdirsOver } from "./services/files.ts";
 
 /** A link leads to one worker process, so it is asked who it is only once. */
 const infos = new WeakMap<Link, ClientInfo>();
@@ -33,6 +33,7 @@ export class ChatClientOverTransport implements ChatClient {
   readonly #clock: Clock;
   readonly #ids: SourceIds;
   readonly workdirs: Workdirs;
+  readonly copies: Copies;
 
   /**
    * `source` tells this source's turns from others' in the worker's load. `store` is the store's
@@ -43,6 +44,7 @@ export class ChatClientOverTransport implements ChatClient {
     { clock = systemClock, source = "", store }: { clock?: Clock } & SourceIds = {},
   ) {
     this.workdirs = workdirsOver(peer);
+    this.copies = copiesOver(peer);
     this.#ids = { source, store };
     this.#peer = peer;
     this.#clock = clock;
@@ -52,8 +54,13 @@ export class ChatClientOverTransport implements ChatClient {
     const identify = async (link: Link) => {
       const known = infos.get(link);
       if (known) return known;
-      const { boot, backends } = await ask(link, { type: "info" }, answerSchemas.info, signal);
-      const info = { boot, reattach: true, backends };
+      const { boot, backends, rootless } = await ask(
+        link,
+        { type: "info" },
+        answerSchemas.info,
+        signal,
+      );
+      const info = { boot, reattach: true, backends, rootless };
       infos.set(link, info);
       return info;
     };

@@ -20,7 +20,12 @@ import {
   upgradeHint,
 } from "@farhand/core/support";
 import {
+  adoptRequestSchema,
+  captureRequestSchema,
+  checkpointIdSchema,
   checkpointRequestSchema,
+  copyRequestSchema,
+  packSchema,
   readRequestSchema,
   recoverRequestSchema,
   restoreRequestSchema,
@@ -42,6 +47,7 @@ export const services = {
 const message = <const T extends string, S extends z.ZodRawShape>(type: T, shape: S) =>
   z.object({ type: z.literal(type), ...shape });
 const count = z.int().nonnegative();
+const raw = z.custom<Uint8Array>((data) => data instanceof Uint8Array);
 const headers = z.record(z.string(), z.string());
 const sourceId = z.string().max(64).optional();
 /** The `instanceId` of the source's store, if that has one. */
@@ -122,6 +128,7 @@ export type Question = z.infer<typeof questionSchema>;
 
 export const answerSchemas = {
   info: message("info", {
+    rootless: z.boolean().optional(),
     boot: z.string().max(64),
     backends: backendsInfoSchema.optional(),
   }),
@@ -137,6 +144,8 @@ export const loadSchema = message("load", { ...workerLoadSchema.shape, own: coun
 
 export const workdirsSchema = z.discriminatedUnion("type", [
   message("checkpoint", { request: checkpointRequestSchema }),
+  /** With `received`, which a worker that does not know it must not ignore. */
+  message("checkpoint.rest", { request: checkpointRequestSchema }),
   message("place", { request: restoreRequestSchema }),
   /** The first release's `place`, which is only refused. */
   message("restore", {}),
@@ -145,8 +154,17 @@ export const workdirsSchema = z.discriminatedUnion("type", [
   message("recover", { request: recoverRequestSchema }),
   message("discard", { id: saveIdSchema }),
   message("read", { request: readRequestSchema }),
-  message("log.wanted", {}),
-  message("bytes", { data: z.custom<Uint8Array>((data) => data instanceof Uint8Array) }),
+  message("capture", { request: captureRequestSchema }),
+  message("pack", { pack: packSchema, from: count }),
+  message("inspect", { request: captureRequestSchema }),
+  message("copy.has", { key: sessionKeySchema }),
+  /** `data` is the whole of each pack in `pushed`, in that order. */
+  message("copy.make", { request: copyRequestSchema, pushed: z.array(packSchema), data: raw }),
+  message("copy.confirm", { key: sessionKeySchema, id: checkpointIdSchema }),
+  message("adopt", { request: adoptRequestSchema }),
+  message("pack.wanted", { id: packSchema.shape.id, from: count }),
+  message("log.wanted", { from: count.optional() }),
+  message("bytes", { data: raw }),
   message("done", { result: z.string().max(4096) }),
   /** Whoever asked knows its schema. */
   message("answer", { value: z.unknown() }),

@@ -20,6 +20,7 @@ import {
 } from "@farhand/core";
 import type { Finding, ModelList, PairRequest } from "@farhand/core/api";
 import type { ModelQuery } from "@farhand/core/backend";
+import type { DirectoryInfo } from "@farhand/core/workdirs";
 import { countLinks, withTelemetry } from "@farhand/telemetry";
 import {
   createToolsets,
@@ -33,14 +34,15 @@ import {
   SourceEndpoint,
   type Timings,
 } from "@farhand/transport";
-import { LocalWorkdirs, withCheckpoints } from "@farhand/workdirs/local";
+import { type CopiesOptions, LocalWorkdirs, withCheckpoints } from "@farhand/workdirs/local";
 import { type ChatToCheck, checkChat } from "./check-chat.ts";
 import { listModels } from "./models.ts";
 
 export interface SourceOptions
   extends
     Omit<ChatsOptions, "clientFor" | "toolsets" | "pools" | "loginFor">,
-    Pick<ToolsetsOptions, "agents" | "shortcuts" | "childLimits"> {
+    Pick<ToolsetsOptions, "agents" | "shortcuts" | "childLimits">,
+    CopiesOptions {
   /** Where workers dial in. Leave it out if the source dials all of them. */
   listen?: ListenAddress;
   /** The address to put in join codes, if workers cannot use the one it listens on. */
@@ -57,7 +59,10 @@ export interface SourceOptions
   local?: ChatClient;
   /** The GitHub sign-in that goes to the workers which were allowed it. */
   auth?: SignIn;
-  /** Where the checkpoints of those chats are prepared. Default: a temporary directory. */
+  /**
+   * Where the checkpoints of those chats are prepared, and the packs of projects are cached. Default:
+   * a temporary directory, which then holds the copies too.
+   */
   checkpointDirectory?: string;
   /** Holds what moves to the source replace in the user's directories. Default: `~/.farhand-saves`. */
   savesDirectory?: string;
@@ -87,6 +92,12 @@ export interface Source extends AsyncDisposable, Pick<Toolsets, "entities" | "la
   /** Stops new workers joining the pool. Its members stay. */
   revokePool(name: string): Promise<void>;
   workers(): Promise<WorkerStatus[]>;
+  /** What a directory on a worker is, or with null on this source. A null `path` is the first root. */
+  inspectDirectory(
+    worker: string | null,
+    path: string | null,
+    signal?: AbortSignal,
+  ): Promise<DirectoryInfo>;
   /** Lets a worker's chats use `auth`, or from their next turn no longer. */
   shareLogin(name: string, shared: boolean): Promise<void>;
   /** The models of each back end on a worker, or with null on this source. */
@@ -121,14 +132,20 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   );
   const scratch = join(tmpdir(), `farhand-checkpoints-${crypto.randomUUID()}`);
   undo.defer(() => rm(scratch, { recursive: true, force: true, maxRetries: 3 }));
-  const directory = options.checkpointDirectory ?? scratch;
-  const { savesDirectory = join(homedir(), ".farhand-saves") } = options;
-  const local =
-    options.local &&
-    withCheckpoints(
-      withTelemetry(options.local, { clock }),
-      new LocalWorkdirs({ directory, savesDirectory, roots: options.local.roots }),
-    );
+  const workdirs = undo.use(
+    new LocalWorkdirs({
+      directory: options.checkpointDirectory ?? join(scratch, "farhand"),
+      savesDirectory: options.savesDirectory ?? join(homedir(), ".farhand-saves"),
+      roots: options.local?.roots,
+      copiesDirectory: options.copiesDirectory,
+      copiesBytes: options.copiesBytes,
+      clock,
+      logger,
+    }),
+  );
+  const { copies } = workdirs;
+  const own = { home: { copies, packDirectory: copies.packDirectory } };
+  const local = options.local && withCheckpoints(withTelemetry(options.local, { clock }), workdirs);
   const clientFor = (worker: string | null): ChatClient => {
     if (worker !== null)
       return new ChatClientOverTransport(endpoint.peer(worker), { ...ids, clock });
@@ -149,7 +166,7 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   // The chats need the tools, and the tools need the chats.
   const toolsets = {};
   const chats = undo.use(
-    new Chats({ ...options, clientFor, loginFor, pools, toolsets, reloadAgent }),
+    new Chats({ ...options, ...own, clientFor, loginFor, pools, toolsets, reloadAgent }),
   );
   const {
     entities,
@@ -187,6 +204,11 @@ export async function createSource(options: SourceOptions): Promise<Source> {
     },
     revokePool: (name) => endpoint.revoke(name),
     workers: () => pools.workers(),
+    async inspectDirectory(worker, path, signal = new AbortController().signal) {
+      const there = worker === null ? copies : (await chats.reach(worker)).client.copies;
+      if (!there) throw new FarhandError("unsupported", `Worker ${worker} shares no files.`);
+      return there.inspect({ path }, signal);
+    },
     shareLogin: (name, shared) => endpoint.shareLogin(name, shared),
     async models(worker, query) {
       const { client, info } = await chats.reach(worker);

@@ -3,20 +3,23 @@ import { ChatClientListener, type ListenerOptions } from "@farhand/chat-listener
 import { type Backends, systemClock } from "@farhand/core";
 import { withTimeout } from "@farhand/core/support";
 import { readKeyFile, WorkerEndpoint, type WorkerEndpointOptions } from "@farhand/transport";
-import { LocalWorkdirs } from "@farhand/workdirs/local";
+import { copiesBeside } from "@farhand/workdirs";
+import { type CopiesOptions, LocalWorkdirs } from "@farhand/workdirs/local";
 import { lockFile } from "./lock-file.ts";
 
 export interface WorkerOptions
   extends
     Omit<WorkerEndpointOptions, "keyFile" | "services">,
-    Pick<ListenerOptions, "labels" | "capacity"> {
+    Pick<ListenerOptions, "labels" | "capacity">,
+    CopiesOptions {
   /** Holds the worker's key. With it, a worker that has joined needs no `join` again. */
   directory: string;
   /** The back end for each `model.provider`. Closing the worker leaves them open. */
   backends: Backends;
   /**
-   * The back ends' roots. With them, a source can checkpoint and fetch the files there, and move a
-   * chat's files into a directory that holds no other work.
+   * The back ends' roots. With them, a source can checkpoint and fetch the files there, move a
+   * chat's files into a directory that holds no other work, and have copies of projects made. With
+   * an empty list, here and for the back ends, the worker serves copies only.
    */
   roots?: string[];
   /** The most that the files of one checkpoint may come to. Default 256 MiB. */
@@ -50,12 +53,19 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
   );
   const workdirs =
     roots &&
-    new LocalWorkdirs({
-      directory: join(directory, "checkpoints"),
-      savesDirectory: join(directory, "saves"),
-      roots,
-      maxBytes,
-    });
+    undo.use(
+      new LocalWorkdirs({
+        directory: join(directory, "checkpoints"),
+        savesDirectory: join(directory, "saves"),
+        roots,
+        maxBytes,
+        copiesDirectory: options.copiesDirectory ?? copiesBeside(directory),
+        copiesBytes: options.copiesBytes,
+        trustsPacks: true,
+        clock: options.clock,
+        logger: options.logger,
+      }),
+    );
   const listener = undo.use(
     new ChatClientListener({ ...options, directory: join(directory, "outbox"), workdirs }),
   );

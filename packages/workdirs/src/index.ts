@@ -1,3 +1,4 @@
+export { asCopiesDirectory, copiesBeside } from "./copy-paths.ts";
 export { errno, ignoreMissing } from "./errno.ts";
 export {
   copilotHomeOf,
@@ -17,4 +18,4 @@ export {
   mayHoldSecret,
 } from "./reads/judge.ts";
 export { confine, confineEntry, isInsideRoots } from "./roots.ts";
-export { resolveWorkdir, type Workdir, type WorkdirRules } from "./workdir.ts";
+export { resolveWorkdir, topOf, type Workdir, type WorkdirRules } from "./workdir.ts";

@@ -1,5 +1,6 @@
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, normalize, resolve, sep } from "node:path";
+import { entersCopies } from "./copy-paths.ts";
 import { errno, hasErrno, ignoreMissing } from "./errno.ts";
 
 const maxLinks = 40;
@@ -20,7 +21,10 @@ export function isWithin(directory: string, path: string): boolean {
   return path === directory || path.startsWith(join(directory, sep));
 }
 
-/** Where `path` leads, with no link left in it. Throws `EACCES` unless that is inside `roots`. */
+/**
+ * Where `path` leads, with no link left in it. Throws `EACCES` unless that is inside `roots`. A
+ * directory of copies is no part of a root that lies above it.
+ */
 export async function confine(path: string, roots: readonly string[]): Promise<string> {
   if (!isAbsolute(path)) throw errno("EINVAL", path, "expected an absolute path");
   // A root that cannot be resolved admits nothing, and does not spoil the others.
@@ -29,7 +33,7 @@ export async function confine(path: string, roots: readonly string[]): Promise<s
 
   const admit = async (spelling: string) => {
     const real = await followLinks(spelling);
-    if (realRoots.some((root) => isWithin(root, real))) return real;
+    if (realRoots.some((root) => isWithin(root, real) && !entersCopies(root, real))) return real;
     throw errno("EACCES", path, `outside the allowed roots (${roots.join(", ") || "none"})`);
   };
   // To the kernel, `link/..` is the parent of the link's target. A program that tidies its paths

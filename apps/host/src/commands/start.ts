@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { styleText } from "node:util";
 import { hasCode } from "@farhand/core";
 import type { Source } from "@farhand/kit";
+import { describeRoots } from "../default-root.ts";
 import { home } from "../home.ts";
 import { farhand } from "../installation.ts";
 import { stopRequested } from "../signals.ts";
@@ -38,7 +39,7 @@ export async function start(options: StartOptions): Promise<void> {
 
   const rows = {
     Model: setup.model,
-    Worker: `${setup.worker}, in ${setup.roots.join(", ")}${setup.remark ? ` (${setup.remark})` : ""}`,
+    Worker: `${setup.worker}, in ${describeRoots(setup.roots)}${setup.remark ? ` (${setup.remark})` : ""}`,
     Chats: join(home, "farhand.db"),
     Terminal: [farhand, "chat", ...setup.chatArgs].join(" "),
   };
@@ -82,7 +83,7 @@ async function startWorker(source: Source, { worker: name, roots, env }: Setup) 
     // The same data directory, so that it has this machine's sign-in and ACP agents.
     home,
     code: known ? undefined : await source.pair(name),
-    args: roots.flatMap((root) => ["--root", root]),
+    args: roots.length === 0 ? ["--no-root"] : roots.flatMap((root) => ["--root", root]),
     env: { ...env, FARHAND_WORKERS_DIRECTORY: own },
   });
 }

@@ -7,6 +7,8 @@ import { newMemberName, parseJoinCode, parseWorkerName, readKeyFile } from "@far
 import { namedAcpAgents } from "../acp-agents.ts";
 import { createBackends } from "../backends.ts";
 import { wordsOf } from "../command-words.ts";
+import { copiesOptions } from "../copies.ts";
+import { describeRoots } from "../default-root.ts";
 import { useProxyForFetch } from "../fetch-proxy.ts";
 import { home } from "../home.ts";
 import { startExporting } from "../observe/exporting.ts";
@@ -33,6 +35,7 @@ interface WorkerOptions extends LogOptions, HealthOption, LimitOptions {
   capacity?: number;
   drain: number;
   checkpointLimit?: number;
+  copiesLimit?: number;
 }
 
 export const worker = logged(async (options: WorkerOptions) => {
@@ -58,6 +61,13 @@ export const worker = logged(async (options: WorkerOptions) => {
       ? undefined
       : await resolveTrust(await readTrustFile(limits.trust), registeredTrustProfile);
 
+  // A profile may forbid the agent to read or write, and the source must not get round that.
+  const sharesFiles = options.shareFiles ?? !(trust || limits.sharesNoFiles);
+  if (roots.length === 0 && !sharesFiles) {
+    const message =
+      "This worker has no root, and takes no copies since it shares no files, so no chat could work on it. Give --root DIR, or --share-files.";
+    throw new FarhandError("invalid_input", message);
+  }
   checkPlacement(trust, name);
   checkPolicy(trust, tools);
 
@@ -86,8 +96,8 @@ export const worker = logged(async (options: WorkerOptions) => {
     name,
     join: options.join,
     listen: options.listen,
-    // A profile may forbid the agent to read or write, and the source must not get round that.
-    roots: (options.shareFiles ?? !(trust || limits.sharesNoFiles)) ? roots : undefined,
+    roots: sharesFiles ? roots : undefined,
+    ...copiesOptions(name, options.copiesLimit),
     checkpointBytes: options.checkpointLimit && options.checkpointLimit * 2 ** 20,
     labels: options.label,
     capacity: options.capacity,
@@ -95,7 +105,7 @@ export const worker = logged(async (options: WorkerOptions) => {
     logger,
     onStatus(status) {
       isLinked = status.online;
-      const text = `Worker ${name} is online, working in ${roots.join(", ")}\n`;
+      const text = `Worker ${name} is online, working in ${describeRoots(roots)}\n`;
       if (isLinked) void logger.announce(text, "Online.", { roots });
     },
   });

@@ -39,9 +39,10 @@ export function addWorkerCommands(): void {
     )
     .option(
       "--root <dir>",
-      "a directory that chats may work in; repeatable (default: as last time, or this one)",
-      repeated,
+      "a directory that chats may work in; repeatable (default: as last time, or this one unless it holds your keys)",
+      (value: string, earlier?: string[] | false) => repeated(value, earlier || undefined),
     )
+    .option("--no-root", "serve only copies of projects")
     .option("--listen <host:port>", "wait for the source to dial", address)
     .option("--name <name>", "its name in a pool, or which pairing to use if there are several")
     .option("--env <name>", "a variable to pass on to the agent's shell; repeatable", repeated)
@@ -71,7 +72,11 @@ export function addWorkerCommands(): void {
       "the most that a checkpoint's files may come to (default: 256)",
       count,
     )
-    .option("--share-files", "allow checkpoints, move and get (default, unless there is --trust)")
+    .option("--copies-limit <GiB>", "past this, idle copies are evicted (default: 20)", count)
+    .option(
+      "--share-files",
+      "allow checkpoints, copies, move and get (default, unless there is --trust)",
+    )
     .option("--no-share-files", "forbid them, until --share-files is given")
     .action(lazy(() => import("../commands/worker.ts"), "worker"));
 

@@ -176,9 +176,9 @@ export class PoolScheduler<L extends Link = Link> implements Pools, Disposable {
   #loadOf(name: string): WorkerLoad | undefined {
     const { report } = this.#linked.get(name) ?? {};
     if (!report) return undefined;
-    const { labels, capacity, draining, running, own } = report;
+    const { own, ...load } = report;
     const unreported = Math.max(0, (this.#seats.get(name) ?? 0) - own);
-    return { labels, capacity, draining, running: running + unreported };
+    return { ...load, running: load.running + unreported };
   }
 
   #grantSeats(): void {

@@ -17,7 +17,7 @@ test("a source of the first release that moves files is told to upgrade itself",
   );
 });
 
-test("a move to a worker of the first release says to upgrade that worker", async () => {
+test("a move or a project for a worker of the first release says to upgrade that worker", async () => {
   // As that release answers a request that it does not know.
   const message =
     "A message on the chat channel is not valid: type: Invalid discriminator value. If the source is of a later release, upgrade Farhand on the worker.";
@@ -30,5 +30,8 @@ test("a move to a worker of the first release says to upgrade that worker", asyn
   const request = { key: "chat", id, into: [null], over: [], named: false, otherwise: "own" };
   await expect(client.workdirs.restore(request, ReadableStream.from([]))).rejects.toThrow(
     /is of an earlier release, which cannot take in.*Upgrade Farhand on it\.$/,
+  );
+  await expect(client.copies.has("chat")).rejects.toThrow(
+    /is of an earlier release, which cannot keep copies of projects\. Upgrade Farhand on it\.$/,
   );
 });

@@ -1,35 +1,93 @@
-import { FarhandError, fromErrorInfo, hasCode } from "@farhand/core";
-import { abortable, parseOrThrow, upgradeHint, whenAborted } from "@farhand/core/support";
+import { FarhandError, hasCode } from "@farhand/core";
+import { parseOrThrow, upgradeHint, whenAborted } from "@farhand/core/support";
 import {
+  type AdoptRequest,
+  takenCaptureSchema,
+  type Copies,
+  type CopyRequest,
+  directoryInfoSchema,
+  type Pack,
+  type PackReader,
   recoveredSchema,
   restoredSchema,
   saveSchema,
+  type Supply,
   surveySchema,
   type Workdirs,
 } from "@farhand/core/workdirs";
-import type { Channel, Peer } from "@farhand/transport";
+import type { Channel, Link, Peer } from "@farhand/transport";
 import { z } from "zod";
-import {
-  encode,
-  readerOf,
-  services,
-  type Side,
-  type WorkdirsMessage,
-  workdirsSchema,
-} from "../wire.ts";
+import { encode, services, type WorkdirsMessage } from "../wire.ts";
+import { exchangeOn, outOfPlace } from "./exchange.ts";
+import { packsToPush, withPushed } from "./pushed-packs.ts";
+import { restOf } from "./rest-of.ts";
 
 // Both ends of the `workdirs` service: one request for each channel, with bytes going either way.
-
-const pieceBytes = 1024 * 1024;
 
 /**
  * A worker's directories, on the source. A link that is down or cut fails a request with
  * `link_down`. Each request is safe to make again.
  */
 export function workdirsOver(peer: Peer): Workdirs {
+  const { bytesFor, answerTo } = requestsTo(
+    peer,
+    "take in, compare or recover files as this one does",
+  );
+  return {
+    checkpoint: (request, signal) =>
+      bytesFor({ type: request.received ? "checkpoint.rest" : "checkpoint", request }, signal),
+    read: (request, signal) => bytesFor({ type: "read", request }, signal),
+    restore: (request, log, signal) =>
+      answerTo({ type: "place", request }, restoredSchema, signal, { readLog: () => log }),
+    survey: (request, log, signal) =>
+      answerTo({ type: "survey", request }, surveySchema, signal, { readLog: () => log }),
+    saves: (signal) => answerTo({ type: "saves" }, z.array(saveSchema), signal),
+    recover: (request, signal) => answerTo({ type: "recover", request }, recoveredSchema, signal),
+    async discard(id, signal) {
+      await answerTo({ type: "discard", id }, z.null(), signal);
+    },
+  };
+}
+
+/** A worker's projects and copies, on the source. Requests fail as those of `workdirsOver` do. */
+export function copiesOver(peer: Peer): Copies {
+  const { bytesFor, answerTo } = requestsTo(peer, "keep copies of projects");
+  const packsOf = ({ bases }: AdoptRequest) => bases.flatMap(({ packs }) => packs);
+  return {
+    capture: (request, signal) =>
+      answerTo({ type: "capture", request }, takenCaptureSchema, signal),
+    readPack: (pack, from, signal) => bytesFor({ type: "pack", pack, from }, signal),
+    inspect: (request, signal) =>
+      answerTo({ type: "inspect", request }, directoryInfoSchema, signal),
+    has: (key, signal) => answerTo({ type: "copy.has", key }, z.boolean(), signal),
+    async make(request, supply, signal) {
+      const packs = packsOf(request);
+      const pushed = await packsToPush(linkOf(peer), packs, supply.readPack, signal);
+      const message = { type: "copy.make", request, ...pushed } as const;
+      return answerTo(message, restoredSchema, signal, { ...supply, packs });
+    },
+    async confirm(key, id, signal) {
+      await answerTo({ type: "copy.confirm", key, id }, z.null(), signal);
+    },
+    async adopt(request, readPack, signal) {
+      const offer = { readPack, packs: packsOf(request) };
+      await answerTo({ type: "adopt", request }, z.null(), signal, offer);
+    },
+  };
+}
+
+function linkOf({ link, name }: Peer): Link {
+  if (link) return link;
+  throw new FarhandError("link_down", `Worker ${name} is offline.`);
+}
+
+/** What the worker may ask for before it answers: the log, and each of `packs`, once. */
+type Offer = Partial<Supply> & { packs?: Pack[] };
+
+/** `ability` completes "an earlier release, which cannot …". */
+function requestsTo(peer: Peer, ability: string) {
   function ask(request: WorkdirsMessage, signal: AbortSignal) {
-    if (!peer.link) throw new FarhandError("link_down", `Worker ${peer.name} is offline.`);
-    const channel = peer.link.open(services.workdirs);
+    const channel = linkOf(peer).open(services.workdirs);
     void channel.send(encode(request));
     return exchangeOn(channel, "source", signal);
   }
@@ -43,42 +101,38 @@ export function workdirsOver(peer: Peer): Workdirs {
     request: WorkdirsMessage,
     schema: z.ZodType<T>,
     signal: AbortSignal,
-    log?: AsyncIterable<Uint8Array>,
+    { readLog, readPack, packs = [] }: Offer = {},
   ): Promise<T> {
     using exchange = ask(request, signal);
     let reply = await exchange.next().catch((cause: unknown) => {
       // A worker gives this hint for a request that it does not know.
       const hint = upgradeHint("source", "worker");
       if (!hasCode(cause, "protocol") || !cause.message.endsWith(hint)) throw cause;
-      const message = `Worker ${peer.name} is of an earlier release, which cannot take in, compare or recover files as this one does. Upgrade Farhand on it.`;
+      const message = `Worker ${peer.name} is of an earlier release, which cannot ${ability}. Upgrade Farhand on it.`;
       throw new FarhandError("protocol", message, { cause });
     });
-    if (log && reply.type === "log.wanted") {
-      await exchange.send(log);
-      reply = await exchange.next();
+    const unsent = new Map(packs.map((pack) => [pack.id, pack]));
+    for (; reply.type !== "answer"; reply = await exchange.next()) {
+      const pack = reply.type === "pack.wanted" && unsent.get(reply.id);
+      if (reply.type === "pack.wanted" && pack && readPack && reply.from < pack.size) {
+        unsent.delete(pack.id);
+        await exchange.send(readPack(pack, reply.from, signal));
+      } else if (reply.type === "log.wanted" && readLog) {
+        await exchange.send(readLog(reply.from ?? 0));
+        readLog = undefined;
+      } else throw outOfPlace(reply);
     }
-    if (reply.type !== "answer") throw outOfPlace(reply);
     return parseOrThrow(schema, reply.value, `Worker ${peer.name}'s answer`, "protocol");
   }
 
-  return {
-    checkpoint: (request, signal) => bytesFor({ type: "checkpoint", request }, signal),
-    read: (request, signal) => bytesFor({ type: "read", request }, signal),
-    restore: (request, log, signal) =>
-      answerTo({ type: "place", request }, restoredSchema, signal, log),
-    survey: (request, log, signal) =>
-      answerTo({ type: "survey", request }, surveySchema, signal, log),
-    saves: (signal) => answerTo({ type: "saves" }, z.array(saveSchema), signal),
-    recover: (request, signal) => answerTo({ type: "recover", request }, recoveredSchema, signal),
-    async discard(id, signal) {
-      await answerTo({ type: "discard", id }, z.null(), signal);
-    },
-  };
+  return { bytesFor, answerTo };
 }
 
 export async function serveWorkdirs(
   channel: Channel,
-  workdirs: Workdirs | undefined,
+  workdirs: (Workdirs & { copies?: Copies }) | undefined,
+  /** Its signal aborts if the chat has a later session here than the request knows of. */
+  fenceOf: (request: CopyRequest) => { signal: AbortSignal } & Disposable,
 ): Promise<void> {
   const exchange = exchangeOn(channel, "worker");
   const asked = await exchange.next();
@@ -92,16 +146,25 @@ export async function serveWorkdirs(
       "This worker does not hand out its files or take any in. Its owner can allow that: see docs/fleets.md.";
     throw new FarhandError("unsupported", message);
   }
-  async function* log() {
-    void channel.send(encode({ type: "log.wanted" }));
-    yield* exchange.bytes();
+  async function* log(from?: number) {
+    yield* exchange.request({ type: "log.wanted", from });
   }
+  const readPack: PackReader = ({ id }, from) =>
+    exchange.request({ type: "pack.wanted", id, from });
+  const copies = () => {
+    if (workdirs.copies) return workdirs.copies;
+    throw new FarhandError("unsupported", "This worker keeps no copies of projects.");
+  };
   const answer = (value: unknown) => channel.send(encode({ type: "answer", value }));
   switch (asked.type) {
     case "checkpoint":
-      await exchange.send(workdirs.checkpoint(asked.request, channel.closed));
+    case "checkpoint.rest": {
+      const whole = workdirs.checkpoint(asked.request, channel.closed);
+      const { received } = asked.request;
+      await exchange.send(received ? restOf(whole, received) : whole);
       // The source closes the channel once it has it all. A worker that drains waits for that.
       return whenAborted(channel.closed);
+    }
     case "read":
       return exchange.send(workdirs.read(asked.request, channel.closed));
     case "place":
@@ -115,51 +178,27 @@ export async function serveWorkdirs(
     case "discard":
       await workdirs.discard(asked.id, channel.closed);
       return answer(null);
+    case "capture":
+      return answer(await copies().capture(asked.request, channel.closed));
+    case "pack":
+      return exchange.send(copies().readPack(asked.pack, asked.from, channel.closed));
+    case "inspect":
+      return answer(await copies().inspect(asked.request, channel.closed));
+    case "copy.has":
+      return answer(await copies().has(asked.key, channel.closed));
+    case "copy.make": {
+      using fence = fenceOf(asked.request);
+      const supply = { readLog: log, readPack: withPushed(asked, readPack) };
+      const signal = AbortSignal.any([channel.closed, fence.signal]);
+      return answer(await copies().make(asked.request, supply, signal));
+    }
+    case "copy.confirm":
+      await copies().confirm(asked.key, asked.id, channel.closed);
+      return answer(null);
+    case "adopt":
+      await copies().adopt(asked.request, readPack, channel.closed);
+      return answer(null);
     default:
       throw outOfPlace(asked);
   }
-}
-
-/** One end of a request's channel. Disposing of it closes the channel. */
-function exchangeOn(channel: Channel, side: Side, signal?: AbortSignal) {
-  const read = readerOf(channel, workdirsSchema, side);
-
-  async function next(): Promise<WorkdirsMessage> {
-    const message = await read(signal);
-    if (!message)
-      throw new FarhandError("link_down", "The other side gave up a transfer of files.");
-    if (message.type === "error") throw fromErrorInfo(message.error);
-    return message;
-  }
-
-  async function* bytes(): AsyncGenerator<Uint8Array, string> {
-    while (true) {
-      const message = await next();
-      if (message.type === "done") return message.result;
-      if (message.type !== "bytes") throw outOfPlace(message);
-      yield message.data;
-    }
-  }
-
-  /** Sends the bytes, and then what their generator returns. */
-  async function send(source: AsyncIterable<Uint8Array, string | void>): Promise<void> {
-    let result: string | void = "";
-    const all = async function* () {
-      result = yield* source;
-    };
-    for await (const data of all()) {
-      if (channel.closed.aborted) return;
-      for (let at = 0; at < data.length; at += pieceBytes) {
-        const piece = encode({ type: "bytes", data: data.subarray(at, at + pieceBytes) });
-        await abortable(channel.send(piece), signal);
-      }
-    }
-    await channel.send(encode({ type: "done", result: result || "" }));
-  }
-
-  return { next, bytes, send, [Symbol.dispose]: () => channel.close() };
-}
-
-function outOfPlace({ type }: WorkdirsMessage): FarhandError {
-  return new FarhandError("protocol", `A transfer of files has no place for a ${type} message.`);
 }

@@ -107,6 +107,8 @@ export interface OpenRequest extends SessionRequest {
   beforeTool?: () => Promise<void>;
   /** Set by the machine that runs the chat, if that works in a copy. */
   copySetup?: CopySetup;
+  /** Set by the machine that runs the chat: where its copies lie. A chat may work in one, whatever the roots. */
+  copiesDirectory?: string;
   /** On a worker: resolves while no source is connected, so that nothing can be committed. */
   whenSourceAway?: (signal: AbortSignal) => Promise<void>;
   /** With `leased`: for how long the worker may start tools, counted from its asking. 0 refuses. */
@@ -138,6 +140,8 @@ export interface ClientInfo {
   reattach: boolean;
   /** Its back ends, each with every `Capability` that it has. A source asks for no more than that. */
   backends?: Record<string, readonly string[]>;
+  /** A worker that has no root, so that chats can work there only in copies. */
+  rootless?: boolean;
 }
 
 /** Whose models: those of the sign-in that a back end, or one ACP agent, has on its machine. */

@@ -6,6 +6,7 @@ export function wrapClient(client: ChatClient, changes: Partial<ChatClient>): Ch
   return {
     roots: client.roots,
     workdirs: client.workdirs,
+    copies: client.copies,
     info: (...args) => client.info(...args),
     open: (request) => client.open(request),
     held: (signal) => client.held(signal),

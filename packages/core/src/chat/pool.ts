@@ -27,6 +27,8 @@ export const workerLoadSchema = z.object({
   running: z.int().nonnegative(),
   /** It is about to stop. */
   draining: z.boolean(),
+  /** It has no root, so chats can work there only in copies. */
+  rootless: z.boolean().optional(),
 });
 export type WorkerLoad = z.infer<typeof workerLoadSchema>;
 /** As one source is told it. `own`: how many of the running turns are that source's. */

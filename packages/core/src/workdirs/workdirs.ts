@@ -23,6 +23,11 @@ export const checkpointRequestSchema = z.object({
   moment: momentSchema.optional(),
   /** The latest checkpoint that the caller has. */
   have: checkpointIdSchema.optional(),
+  /**
+   * Only after `link_down`: what that try brought, which is not sent again. The request fails with
+   * `conflict` if the bytes now begin otherwise.
+   */
+  received: z.object({ size: z.int().positive(), sha256: z.string().length(64) }).optional(),
 });
 export type CheckpointRequest = z.infer<typeof checkpointRequestSchema>;
 

@@ -236,6 +236,6 @@ async function atFreeName<T>(name: string, attempt: (path: string) => Promise<T 
 }
 
 /** A key is the chat's id, a dot and a random part. */
-function chatIdOf(key: string): string {
+export function chatIdOf(key: string): string {
   return key.replace(/\.[^.]*$/, "");
 }

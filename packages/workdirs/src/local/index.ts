@@ -1,2 +1,2 @@
-export { LocalWorkdirs } from "./local-workdirs.ts";
-export { type HostedWorkdirs, withCheckpoints } from "./with-checkpoints.ts";
+export { type CopiesOptions, LocalWorkdirs } from "./local-workdirs.ts";
+export { type HostedCopies, type HostedWorkdirs, withCheckpoints } from "./with-checkpoints.ts";

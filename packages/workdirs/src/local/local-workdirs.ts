@@ -1,8 +1,16 @@
+import { existsSync } from "node:fs";
 import { readdir, rm, stat, utimes } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { CheckpointRepository } from "@farhand/checkpoints";
-import { FarhandError, type Save } from "@farhand/core";
+import {
+  type Clock,
+  FarhandError,
+  type Logger,
+  type Save,
+  silentLogger,
+  systemClock,
+} from "@farhand/core";
 import { abortable, RecentMap, Wakeup } from "@farhand/core/support";
 import type {
   CheckpointRequest,
@@ -15,8 +23,18 @@ import type {
   Survey,
   SurveyRequest,
 } from "@farhand/core/workdirs";
+import { copiesBeside } from "../copy-paths.ts";
 import { readInside } from "../regular-files.ts";
-import { locateWorkdir, resolveWorkdir, uncheckedPathOf } from "../workdir.ts";
+import {
+  copyOf,
+  locateWorkdir,
+  resolveWorkdir,
+  topOf,
+  uncheckedPathOf,
+  type WorkdirRules,
+} from "../workdir.ts";
+import { LocalCopies } from "./copies/local-copies.ts";
+import { Slots } from "./copies/slots.ts";
 import { Destinations } from "./destinations.ts";
 import { DirectoryNotes } from "./directory-notes.ts";
 import { RunningTurns } from "./running-turns.ts";
@@ -24,7 +42,15 @@ import { Saves } from "./saves.ts";
 import { survey } from "./survey.ts";
 import type { HostedWorkdirs } from "./with-checkpoints.ts";
 
-interface LocalWorkdirsOptions {
+/** Where a machine keeps the copies that its chats work in, and how much of them. */
+export interface CopiesOptions {
+  /** They lie in a directory `farhand-copies` in it, unless its own path has one. Default: beside Farhand's data. */
+  copiesDirectory?: string;
+  /** Past this, with their ignored files, checkpoints and packs, idle copies are evicted. Default 20 GiB. */
+  copiesBytes?: number;
+}
+
+interface LocalWorkdirsOptions extends CopiesOptions {
   /** Holds a repository for each chat. Nothing that a source has collected is lost with it. */
   directory: string;
   /**
@@ -36,6 +62,10 @@ interface LocalWorkdirsOptions {
   roots?: string[];
   /** The most that the files of a checkpoint may come to. Default 256 MiB. */
   maxBytes?: number;
+  /** Whether the packs of projects come only from a source, so that git need not check them. */
+  trustsPacks?: boolean;
+  clock?: Clock;
+  logger?: Logger;
 }
 
 interface Snapshot {
@@ -54,8 +84,12 @@ interface Tracked {
 
 const kept = { chats: 200, moments: 16, awaitedMs: 30_000, ms: 7 * 24 * 60 * 60_000 };
 
+const defaultCopiesBytes = 20 * 2 ** 30;
+
 /** The working directories on this machine. */
-export class LocalWorkdirs implements HostedWorkdirs {
+export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
+  readonly copies: LocalCopies;
+  readonly #rules: WorkdirRules;
   readonly #options: LocalWorkdirsOptions;
   readonly #chats = new RecentMap<string, Tracked>(kept.chats);
   readonly #notes: DirectoryNotes;
@@ -74,6 +108,43 @@ export class LocalWorkdirs implements HostedWorkdirs {
     const turns = (this.#turns = new RunningTurns(join(directory, ".turns")));
     const saves = (this.#saves = new Saves(resolve(savesDirectory), maxBytes));
     this.#destinations = new Destinations({ roots, notes, turns, saves });
+
+    const {
+      copiesBytes = defaultCopiesBytes,
+      clock = systemClock,
+      logger = silentLogger,
+    } = options;
+    if (!(copiesBytes >= 0))
+      throw new FarhandError("invalid_input", `copiesBytes must be 0 or more, not ${copiesBytes}.`);
+    const slots = new Slots(options.copiesDirectory ?? copiesBeside(directory));
+    slots.checkOutside(roots ?? []);
+    this.#rules = { roots, dataDirectory: directory, copiesDirectory: slots.directory };
+    this.copies = new LocalCopies({
+      directory: resolve(directory, ".copies"),
+      slots,
+      rules: this.#rules,
+      repositories: {
+        of: (key) => this.#track(key).repository,
+        directoryOf: (key) => join(directory, key),
+        restored: (key, path, id) => {
+          this.#forgetSnapshots(key);
+          notes.saw(key, path, id);
+        },
+        drop: (key) => this.#dropRepository(key),
+      },
+      turns,
+      sessions: new RunningTurns(join(directory, ".sessions"), { shared: false }),
+      limitBytes: copiesBytes,
+      trustsPacks: options.trustsPacks,
+      maxBytes,
+      clock,
+      logger,
+    });
+  }
+
+  /** Stops the work on copies that goes on between calls. */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.copies.close();
   }
 
   async take(
@@ -130,13 +201,11 @@ export class LocalWorkdirs implements HostedWorkdirs {
   ): Promise<Restored> {
     const { key, id } = request;
     const tracked = this.#track(key);
-    const { repository, taken } = tracked;
+    const { repository } = tracked;
     const over = [...request.over, ...((await tracked.restored) ?? [])];
     if (id !== undefined && !(await repository.has(id))) await repository.unpack(log, signal);
     const restored = await this.#destinations.restore({ ...request, over }, repository, signal);
-    // The kept snapshots show the directory as it was before the chat left.
-    taken.clear();
-    this.#collected.wake();
+    this.#forgetSnapshots(key);
     if (id !== undefined)
       tracked.restored = repository
         .snapshot(restored.cwd)
@@ -151,7 +220,11 @@ export class LocalWorkdirs implements HostedWorkdirs {
     log: AsyncIterable<Uint8Array>,
     signal: AbortSignal,
   ): Promise<Survey> {
-    const cwd = await locateWorkdir(request.cwd, this.#options.roots);
+    const copy = copyOf(request.cwd, this.#rules);
+    // Its repository was evicted with it, and the log cannot be read without the chat's bases.
+    if (copy !== undefined && !existsSync(copy))
+      return { cwd: copy, holds: "nothing", origin: "unknown", lacking: { paths: [], more: 0 } };
+    const cwd = copy ?? (await locateWorkdir(request.cwd, this.#options.roots));
     const { repository } = this.#track(request.key);
     return survey({ ...request, cwd, repository, notes: this.#notes }, log, signal);
   }
@@ -169,18 +242,25 @@ export class LocalWorkdirs implements HostedWorkdirs {
   }
 
   beginTurn(key: string, cwd: string | null): Disposable {
-    const path = uncheckedPathOf(cwd, this.#options.roots);
+    const path = copyOf(cwd, this.#rules) ?? uncheckedPathOf(cwd, this.#options.roots);
     this.#notes.update(key, () => ({ cwd: path, arrival: undefined }));
     return this.#turns.mark(key, path);
   }
 
   async *read({ cwd, path }: ReadRequest, signal: AbortSignal): AsyncGenerator<Uint8Array> {
-    const workdir = await resolveWorkdir(cwd, this.#options);
+    const workdir = await resolveWorkdir(cwd, this.#rules);
     yield* readInside(resolve(workdir.cwd, path), workdir.roots, signal);
   }
 
   async forget(key: string): Promise<void> {
+    await this.copies.remove(key);
     await Promise.all([this.#dropRepository(key), this.#notes.forget(key)]);
+  }
+
+  /** After a restore: the kept snapshots show the directory as it was before the chat left. */
+  #forgetSnapshots(key: string): void {
+    this.#track(key).taken.clear();
+    this.#collected.wake();
   }
 
   async #dropRepository(key: string): Promise<void> {
@@ -201,9 +281,10 @@ export class LocalWorkdirs implements HostedWorkdirs {
   }
 
   async #snapshot(key: string, cwd: string | null): Promise<string> {
-    const { directory, roots } = this.#options;
-    const { cwd: path, holdsKeys } = await resolveWorkdir(cwd, { roots, dataDirectory: directory });
-    if (holdsKeys) {
+    const { directory } = this.#options;
+    const workdir = await resolveWorkdir(cwd, this.#rules);
+    const path = topOf(workdir);
+    if (workdir.holdsKeys) {
       const message = `${path} holds the user's home or Farhand's data, and so their keys. Work in a project's directory.`;
       throw new FarhandError("unsupported", message);
     }
@@ -222,7 +303,7 @@ export class LocalWorkdirs implements HostedWorkdirs {
     this.#sweptAt = now;
     const { directory } = this.#options;
     for (const key of await readdir(directory)) {
-      if (key.startsWith(".")) continue;
+      if (key.startsWith(".") || this.copies.needsRepository(key)) continue;
       const { mtimeMs } = await stat(join(directory, key));
       if (now - mtimeMs > kept.ms && !this.#chats.get(key)) await this.#dropRepository(key);
     }

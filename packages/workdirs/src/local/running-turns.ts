@@ -16,10 +16,15 @@ const started = String(Math.round(performance.timeOrigin));
  */
 export class RunningTurns {
   readonly #fallback: string;
+  readonly #isShared: boolean;
 
-  /** `fallback` is for a machine whose temporary directory cannot be used. */
-  constructor(fallback: string) {
+  /**
+   * `fallback` is for a machine whose temporary directory cannot be used. Without `shared` it is
+   * always used, and only the processes that are given the same one see the marks.
+   */
+  constructor(fallback: string, { shared = true } = {}) {
     this.#fallback = fallback;
+    this.#isShared = shared;
   }
 
   /** Never throws: a full disk must not stop a turn. */
@@ -41,17 +46,23 @@ export class RunningTurns {
   }
 
   #directory(): string {
-    const uid = process.getuid?.();
-    const shared = join(tmpdir(), `farhand-turns-${uid ?? "user"}`);
-    try {
-      mkdirSync(shared, { recursive: true, mode: 0o700 });
-      const stats = lstatSync(shared);
-      if (stats.isDirectory() && (uid === undefined || stats.uid === uid)) return shared;
-    } catch {
-      // It may be read-only.
-    }
+    const shared = this.#isShared ? sharedDirectory() : undefined;
+    if (shared) return shared;
     mkdirSync(this.#fallback, { recursive: true });
     return this.#fallback;
+  }
+}
+
+function sharedDirectory(): string | undefined {
+  const uid = process.getuid?.();
+  const shared = join(tmpdir(), `farhand-turns-${uid ?? "user"}`);
+  try {
+    mkdirSync(shared, { recursive: true, mode: 0o700 });
+    const stats = lstatSync(shared);
+    return stats.isDirectory() && (uid === undefined || stats.uid === uid) ? shared : undefined;
+  } catch {
+    // It may be read-only.
+    return undefined;
   }
 }
 

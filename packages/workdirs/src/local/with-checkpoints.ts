@@ -1,17 +1,28 @@
 import type { ChatClient } from "@farhand/core";
 import { everyPlacement, type OpenRequest, wrapClient, wrapSession } from "@farhand/core/backend";
 import { RecentMap } from "@farhand/core/support";
-import type { Moment, Workdirs } from "@farhand/core/workdirs";
+import type { Copies, Moment, Workdirs } from "@farhand/core/workdirs";
+
+/** A machine's copies, with the calls that only that machine's own process makes. */
+export interface HostedCopies extends Copies {
+  /** The real path of the directory that they lie in. */
+  readonly directory: string;
+  /** The chats that have a copy here, or had one that was evicted. */
+  keys(): string[];
+  /** Until the result is disposed of, the copy that `cwd` is in is not evicted. It may be another chat's. */
+  hold(key: string, cwd: string | null): Disposable | undefined;
+}
 
 /** A machine's working directories, with the calls that only that machine's own process makes. */
 export interface HostedWorkdirs extends Workdirs {
+  readonly copies?: HostedCopies;
   /** Takes a snapshot, once `after` has settled, and keeps it for the source. Never rejects. */
   take(key: string, cwd: string | null, moment: Moment, after?: Promise<unknown>): Promise<void>;
   /** Resolves once every recent snapshot has been sent. */
   collected(signal: AbortSignal): Promise<void>;
   /** Until the result is disposed of, no other chat's files are put in the chat's directory. */
   beginTurn(key: string, cwd: string | null): Disposable;
-  /** Drops a deleted chat's snapshots. Its working directory and the saves are the user's, and stay. */
+  /** Drops a deleted chat's snapshots and its copy. Any other directory, and the saves, are the user's, and stay. */
   forget(key: string): Promise<void>;
 }
 
@@ -23,7 +34,10 @@ export function withCheckpoints(backend: ChatClient, workdirs: HostedWorkdirs): 
   /** By key: the turn that was running when the chat's last session closed. */
   const cutTurns = new RecentMap<string, string>(1000);
 
-  function open(request: OpenRequest) {
+  const { copies } = workdirs;
+
+  function open(given: OpenRequest) {
+    const request = { ...given, copiesDirectory: copies?.directory };
     const { key, setup } = request;
     let running: string | undefined;
     let snapshot: Promise<void> | undefined;
@@ -41,7 +55,9 @@ export function withCheckpoints(backend: ChatClient, workdirs: HostedWorkdirs): 
       await snapshot;
       await request.beforeTool?.();
     };
-    return wrapSession(backend.open(setup.checkpoints ? { ...request, beforeTool } : request), {
+    const session = backend.open(setup.checkpoints ? { ...request, beforeTool } : request);
+    const held = copies?.hold(key, setup.cwd);
+    return wrapSession(session, {
       onCommand(command) {
         if (command.type !== "prompt") return command;
         turnMark ??= workdirs.beginTurn(key, setup.cwd);
@@ -61,13 +77,22 @@ export function withCheckpoints(backend: ChatClient, workdirs: HostedWorkdirs): 
         if (setup.checkpoints && running !== undefined) cutTurns.set(key, running);
         take("cut", running, closed);
       },
-      onEnd: release,
+      onEnd() {
+        release();
+        held?.[Symbol.dispose]();
+      },
     });
   }
 
   return wrapClient(backend, {
     workdirs,
+    copies,
     open,
+    async held(signal) {
+      const chats = await backend.held(signal);
+      const others = new Set(copies?.keys()).difference(new Set(chats.map(({ key }) => key)));
+      return [...chats, ...others.values().map((key) => ({ key }))];
+    },
     async forget(key, placement, signal) {
       await backend.forget(key, placement, signal);
       if (placement === everyPlacement) await workdirs.forget(key);

@@ -94,7 +94,7 @@ const grep: Subcommand = async (args, { settings }, at) => {
     need(!name.includes("\uFFFD"), "a file's name is not UTF-8");
     if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) continue;
     // A tracked directory may since have become a link.
-    need(realpathSync.native(file) === file && isWithin(at.policy.cwd, file), `${name} is outside`);
+    need(realpathSync.native(file) === file && isWithin(at.top, file), `${name} is outside`);
     await checkSearchedFile(file, search, at);
   }
 };

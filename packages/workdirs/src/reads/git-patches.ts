@@ -110,8 +110,8 @@ async function filesShown(command: string, call: Invocation, at: Inspection): Pr
 /** Git shows a link's target and not what that holds, so no link is followed here. */
 async function checkShown(path: string, at: Inspection): Promise<void> {
   await at.pace();
-  need(isWithin(at.policy.cwd, path), `${path} is outside`);
+  need(isWithin(at.top, path), `${path} is outside`);
   const isFile = lstatSync(path, { throwIfNoEntry: false })?.isFile();
-  const secret = isFile ? await at.secrecyOf(path) : kindByName(path.slice(at.policy.cwd.length));
+  const secret = isFile ? await at.secrecyOf(path) : kindByName(path.slice(at.top.length));
   need(!secret, `${path} may hold a secret`);
 }

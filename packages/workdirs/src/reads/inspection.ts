@@ -4,6 +4,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "no
 import { setImmediate } from "node:timers/promises";
 import type { PathPolicy } from "../path-policy.ts";
 import { confine, isInsideRoots, isWithin } from "../roots.ts";
+import { topOf } from "../workdir.ts";
 import { need } from "./doubt.ts";
 import { type GitPlace, runGit } from "./run-git.ts";
 import { kindByContent, kindByName, needsLookInside, type SecretKind } from "./secrets.ts";
@@ -45,6 +46,11 @@ export class Inspection implements GitPlace {
     return this.policy.env;
   }
 
+  /** All below it is the chat's own. */
+  get top(): string {
+    return topOf(this.policy);
+  }
+
   in(directory: string): Inspection {
     return new Inspection(this.policy, directory, this.signal);
   }
@@ -57,10 +63,10 @@ export class Inspection implements GitPlace {
   /** The path leads to somewhere open, so its name, its size and its entries may be shown. */
   async locate(given: string): Promise<Located> {
     this.signal.throwIfAborted();
-    const { cwd, spill, own = [], holdsKeys } = this.policy;
+    const { spill, own = [], holdsKeys } = this.policy;
     // Not `resolve`, which would cancel a `..` that follows a symlink.
     const path = isAbsolute(given) ? given : this.directory + sep + given;
-    const real = await confine(path, [...(holdsKeys ? [] : [cwd]), spill, ...own]);
+    const real = await confine(path, [...(holdsKeys ? [] : [this.top]), spill, ...own]);
     const links = real === path ? [] : await linksOn(path);
     // They lead elsewhere for the process that would read them.
     need(!links.some((link) => /^\/(proc|dev\/fd)\//.test(link)), `${given} goes through /proc`);
@@ -81,7 +87,7 @@ export class Inspection implements GitPlace {
 
   /** Of a regular file, or of one that is no longer there. */
   async secrecyOf(real: string): Promise<Secrecy> {
-    if (!isWithin(this.policy.cwd, real)) return undefined;
+    if (!isWithin(this.top, real)) return undefined;
     const named = this.#kindByName(real);
     const held = named !== "key" && needsLookInside(real) ? kindByContent(real) : undefined;
     return this.#secrecy(real, held ?? named);
@@ -92,14 +98,14 @@ export class Inspection implements GitPlace {
     for (const entry of (this.env?.PATH ?? process.env.PATH ?? "").split(delimiter)) {
       const file = resolve(this.directory, entry, name);
       if (existsSync(file))
-        need(!(await isInsideRoots(dirname(file), [this.policy.cwd])), `${file} would be run`);
+        need(!(await isInsideRoots(dirname(file), [this.top])), `${file} would be run`);
     }
   }
 
   #kindByName(path: string): SecretKind | undefined {
-    const { cwd } = this.policy;
+    const { top } = this;
     return kindByName(
-      isWithin(cwd, path) ? path.slice(cwd.length).replaceAll(sep, "/") : basename(path),
+      isWithin(top, path) ? path.slice(top.length).replaceAll(sep, "/") : basename(path),
     );
   }
 

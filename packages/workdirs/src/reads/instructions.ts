@@ -4,6 +4,7 @@ import { FarhandError } from "@farhand/core";
 import { type InstructionVersions, mostInstructionPaths } from "../instruction-files.ts";
 import type { PathPolicy } from "../path-policy.ts";
 import { isWithin } from "../roots.ts";
+import { topOf } from "../workdir.ts";
 import { mayHoldSecret } from "./judge.ts";
 import { kindByContent, kindByName } from "./secrets.ts";
 
@@ -31,9 +32,10 @@ export async function refuseSecretInstructions(
 async function isSecret(path: string, policy: PathPolicy): Promise<boolean> {
   const real = await realpath(path).catch(() => undefined);
   if (real === undefined || /\.mdc?$/i.test(real) || !(await stat(real)).isFile()) return false;
-  if (isWithin(policy.cwd, real)) return mayHoldSecret(real, policy);
+  if (isWithin(topOf(policy), real)) return mayHoldSecret(real, policy);
   // A link out of the directory may lead to shared instructions, but those are Markdown.
   return (
-    isWithin(policy.cwd, path) || (kindByName(basename(real)) ?? kindByContent(real)) !== undefined
+    isWithin(topOf(policy), path) ||
+    (kindByName(basename(real)) ?? kindByContent(real)) !== undefined
   );
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import picomatch from "picomatch";
+import { entersCopies } from "../copy-paths.ts";
 import { Doubt, need } from "./doubt.ts";
 import { type IgnoreRules, ruleFor, rulesIn } from "./ignore-rules.ts";
 import type { Inspection } from "./inspection.ts";
@@ -49,6 +50,7 @@ export async function checkSearch(given: string, search: Search, at: Inspection)
       if (!isDirectory && !entry.isFile()) continue;
       if (!isSearched(path, isDirectory, search, rules)) continue;
       need(!entry.name.includes("\uFFFD"), "a file's name is not UTF-8");
+      need(!isDirectory || !entersCopies(directory, path), `${path} holds other chats' copies`);
       if (!isDirectory) await checkSearchedFile(path, search, at);
       // Git's objects are compressed, so no search finds text in them.
       else if (!path.endsWith(`${sep}.git${sep}objects`)) await walk(path, rules);

@@ -1,0 +1,63 @@
+import { FarhandError, fromErrorInfo } from "@farhand/core";
+import { abortable } from "@farhand/core/support";
+import type { Channel } from "@farhand/transport";
+import { encode, readerOf, type Side, type WorkdirsMessage, workdirsSchema } from "../wire.ts";
+
+/** A cut loses the piece that is under way, so a slow link needs small ones. */
+const pieceBytes = 64 * 1024;
+
+/** One end of a request's channel. Disposing of it closes the channel. */
+export function exchangeOn(channel: Channel, side: Side, signal?: AbortSignal) {
+  const read = readerOf(channel, workdirsSchema, side);
+
+  async function next(): Promise<WorkdirsMessage> {
+    const message = await read(signal);
+    if (!message)
+      throw new FarhandError("link_down", "The other side gave up a transfer of files.");
+    if (message.type === "error") throw fromErrorInfo(message.error);
+    return message;
+  }
+
+  async function* bytes(): AsyncGenerator<Uint8Array, string> {
+    while (true) {
+      const message = await next();
+      if (message.type === "done") return message.result;
+      if (message.type !== "bytes") throw outOfPlace(message);
+      yield message.data;
+    }
+  }
+
+  const streams = { asked: 0, ended: 0 };
+
+  /** Asks for bytes at once, so that several requests share a round trip. What is unread of earlier ones is dropped. */
+  function request(message: WorkdirsMessage): AsyncIterable<Uint8Array> {
+    void channel.send(encode(message));
+    const earlier = streams.asked++;
+    return (async function* () {
+      for (; streams.ended <= earlier; streams.ended++)
+        for await (const data of bytes()) if (streams.ended === earlier) yield data;
+    })();
+  }
+
+  /** Sends the bytes, and then what their generator returns. */
+  async function send(source: AsyncIterable<Uint8Array, string | void>): Promise<void> {
+    let result: string | void = "";
+    const all = async function* () {
+      result = yield* source;
+    };
+    for await (const data of all()) {
+      if (channel.closed.aborted) return;
+      for (let at = 0; at < data.length; at += pieceBytes) {
+        const piece = encode({ type: "bytes", data: data.subarray(at, at + pieceBytes) });
+        await abortable(channel.send(piece), signal);
+      }
+    }
+    await channel.send(encode({ type: "done", result: result || "" }));
+  }
+
+  return { next, bytes, request, send, [Symbol.dispose]: () => channel.close() };
+}
+
+export function outOfPlace({ type }: WorkdirsMessage): FarhandError {
+  return new FarhandError("protocol", `A transfer of files has no place for a ${type} message.`);
+}

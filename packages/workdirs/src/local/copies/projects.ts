@@ -1,0 +1,81 @@
+import { createHash } from "node:crypto";
+import { readdir, rm, stat, utimes } from "node:fs/promises";
+import { hostname } from "node:os";
+import { join, sep } from "node:path";
+import { CheckpointRepository, type PackCache, projectAt } from "@farhand/checkpoints";
+import { FarhandError, hasCode } from "@farhand/core";
+import { RecentMap } from "@farhand/core/support";
+import type { Capture, CaptureRequest, Pack } from "@farhand/core/workdirs";
+import { resolveWorkdir, type WorkdirRules } from "../../workdir.ts";
+
+interface ProjectsOptions {
+  /** Holds a repository for each project, by its id. */
+  directory: string;
+  cache: PackCache;
+  rules: WorkdirRules;
+  maxBytes: number | undefined;
+}
+
+const remembered = { repositories: 8, packs: 10_000 };
+
+/** The user's directories on this machine, as what copies are made from. */
+export class Projects {
+  readonly #options: ProjectsOptions;
+  readonly #repositories = new RecentMap<string, CheckpointRepository>(remembered.repositories);
+  /** The cache also holds what other machines sent, which is not handed out. */
+  readonly #captured = new RecentMap<string, true>(remembered.packs);
+
+  constructor(options: ProjectsOptions) {
+    this.#options = options;
+  }
+
+  async capture({ path }: CaptureRequest, signal: AbortSignal): Promise<Capture> {
+    const { directory, cache, rules, maxBytes } = this.#options;
+    const workdir = await resolveWorkdir(path, rules);
+    const top = workdir.copy ?? (await projectAt(workdir.cwd, signal)).root;
+    await this.#checkTop(top, workdir.cwd);
+
+    const host = hostname();
+    const id = createHash("sha256").update(`${host}\0${top}`).digest("hex").slice(0, 32);
+    const repository =
+      this.#repositories.get(id) ?? new CheckpointRepository(join(directory, id), { maxBytes });
+    this.#repositories.set(id, repository);
+    const taken = await repository.capture(top, cache, signal);
+    const now = new Date();
+    await utimes(join(directory, id), now, now);
+    for (const pack of taken.packs) this.#captured.set(pack.id, true);
+    const subdirectory = workdir.cwd.slice(top.length + 1).replaceAll(sep, "/");
+    const project = { id, path: top, host, subdirectory, branch: taken.branch };
+    return { id: taken.id, packs: taken.packs, project };
+  }
+
+  async *readPack(pack: Pack, from: number, signal: AbortSignal): AsyncGenerator<Uint8Array> {
+    if (!this.#captured.get(pack.id)) {
+      const message = `Pack ${pack.id} is not of a project that was just captured here. Send the project again.`;
+      throw new FarhandError("not_found", message);
+    }
+    yield* this.#options.cache.read(pack, from, signal);
+  }
+
+  /** Forgets what makes the next capture of a project fast, if its last was before `since`. */
+  async sweep(since: number): Promise<void> {
+    const { directory } = this.#options;
+    for (const id of await readdir(directory).catch(() => [])) {
+      if (this.#repositories.get(id) || (await stat(join(directory, id))).mtimeMs > since) continue;
+      await rm(join(directory, id), { recursive: true, force: true });
+    }
+  }
+
+  /** A directory brings its whole repository, which must be fit to leave this machine too. */
+  async #checkTop(top: string, asked: string): Promise<void> {
+    const subject = top === asked ? top : `${asked} is in the repository ${top}, which`;
+    const { holdsKeys } = await resolveWorkdir(top, this.#options.rules).catch((cause: unknown) => {
+      if (!hasCode(cause, "forbidden")) throw cause;
+      const message = `${asked} is in a repository that begins outside the worker's roots, and a copy would hold all of that. Make the repository a root.`;
+      throw new FarhandError("forbidden", message, { cause });
+    });
+    if (!holdsKeys) return;
+    const message = `${subject} holds the user's home or Farhand's data, and so their keys. It cannot be copied. Name a project's directory.`;
+    throw new FarhandError("unsupported", message);
+  }
+}

@@ -1,0 +1,145 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { PackCache } from "@farhand/checkpoints";
+import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
+import { Serial } from "@farhand/core/support";
+import type { CopyRequest } from "@farhand/core/workdirs";
+import { type Evictable, evictOverLimit, restMs } from "./eviction.ts";
+import type { Projects } from "./projects.ts";
+import type { CopyRecord, CopyRecords } from "./records.ts";
+import { diskUse, type Slots } from "./slots.ts";
+import type { Spares } from "./spares.ts";
+
+interface UpkeepOptions {
+  slots: Slots;
+  cache: PackCache;
+  projects: Projects;
+  chats: CopyRecords;
+  spares: Spares;
+  /** The directory of a chat's checkpoints. */
+  repositoryOf: (key: string) => string;
+  /** False if the chat's copy has to stay. */
+  evict: (key: string, signal: AbortSignal) => Promise<boolean>;
+  limitBytes: number;
+  clock: Clock;
+  logger: Logger;
+}
+
+const hour = 60 * 60_000;
+/** The chat that has just got its copy starts its turn first. */
+const afterUseMs = 2000;
+const kept = { spareMs: 72 * hour, packMs: 7 * 24 * hour, evictedRecordMs: 365 * 24 * hour };
+
+/** The work on a machine's copies between calls: making spares, evicting, and deleting what is old. */
+export class Upkeep {
+  readonly #options: UpkeepOptions;
+  /** By project: its latest request, which the next round makes a spare from. */
+  readonly #wantSpares = new Map<string, CopyRequest>();
+  readonly #rounds = new Serial();
+  readonly #closed = new AbortController();
+  #next?: { at: number; cancel: () => void };
+  #measuredAt = -Infinity;
+  #hasRoom = true;
+
+  constructor(options: UpkeepOptions) {
+    this.#options = options;
+  }
+
+  /** Has a round run soon. `made` is a request that has just been met. */
+  schedule(made?: CopyRequest): void {
+    if (made) this.#wantSpares.set(made.project.id, made);
+    this.#runWithin(afterUseMs);
+  }
+
+  run(): Promise<void> {
+    const { spares, clock } = this.#options;
+    const { signal } = this.#closed;
+    return this.#rounds.run(async () => {
+      signal.throwIfAborted();
+      // Measuring reads every directory of the copies in use, so a burst of chats shares one round.
+      const isDue = clock.now() - this.#measuredAt >= restMs;
+      if (isDue) await this.#evictAndSweep(signal);
+      const wanted = [...this.#wantSpares.values()];
+      this.#wantSpares.clear();
+      // Copies come to rest, and packs grow old, while nothing calls.
+      this.#runWithin(isDue && this.#hasRoom && wanted.length === 0 ? 6 * hour : restMs);
+      for (const { project, bases } of this.#hasRoom ? wanted : [])
+        if (bases[0]) await spares.make(project, bases[0], signal);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort(new FarhandError("closed", "The machine's copies were closed."));
+    this.#next?.cancel();
+    await this.#rounds.run(() => {});
+  }
+
+  #runWithin(ms: number): void {
+    const { clock, logger } = this.#options;
+    const at = clock.now() + ms;
+    if (this.#closed.signal.aborted || (this.#next && this.#next.at <= at)) return;
+    this.#next?.cancel();
+    const cancel = clock.after(ms, () => {
+      this.#next = undefined;
+      this.run().catch((error: unknown) => {
+        if (this.#closed.signal.aborted) return;
+        logger.warn("Could not look after the copies.", { error: messageOf(error) });
+        this.#runWithin(hour);
+      });
+    });
+    this.#next = { at, cancel };
+  }
+
+  async #evictAndSweep(signal: AbortSignal): Promise<void> {
+    const { slots, cache, projects, chats, spares, limitBytes: limit } = this.#options;
+    const now = (this.#measuredAt = this.#options.clock.now());
+    for (const { owner, usedAt } of spares.unready.all())
+      if (now - usedAt > hour) await spares.dropUnready(owner);
+    for (const { owner, usedAt } of spares.ready.all())
+      if (now - usedAt > kept.spareMs) await spares.drop(owner);
+    for (const record of chats.all())
+      if (this.#isEvicted(record) && now - record.usedAt > kept.evictedRecordMs)
+        chats.remove(record.owner);
+
+    const packsInUse = () => [...spares.ready.all(), ...chats.all()].flatMap(({ packs }) => packs);
+    await cache.sweep({ unusedSince: now - kept.packMs, keep: packsInUse() });
+    await projects.sweep(now - kept.packMs);
+    const otherBytes = await diskUse(cache.directory, signal);
+    const bytes = await evictOverLimit(this.#evictable(signal), { limit, otherBytes, now });
+    const hadRoom = this.#hasRoom;
+    this.#hasRoom = bytes <= limit;
+    if (this.#hasRoom) return;
+    await cache.sweep({ unusedSince: now - hour, keep: packsInUse() });
+    const text =
+      "Copies take more than their limit. The rest are in use, or hold work that the store lacks.";
+    if (hadRoom) this.#options.logger.warn(text, { directory: slots.directory, bytes, limit });
+  }
+
+  /** The spares, and then the chats' copies: of each, the longest idle first. */
+  #evictable(signal: AbortSignal): Evictable[] {
+    const { slots, chats, spares, repositoryOf, evict } = this.#options;
+    const oldestFirst = (records: CopyRecords) => records.all().sort((a, b) => a.usedAt - b.usedAt);
+    const sizeOf = ({ slot }: CopyRecord) => diskUse(join(slots.directory, slot), signal);
+    return [
+      ...oldestFirst(spares.ready).map((record) => ({
+        records: spares.ready,
+        record,
+        measure: () => sizeOf(record),
+        evict: () => spares.drop(record.owner).then(() => true),
+      })),
+      ...oldestFirst(chats)
+        .filter((record) => !this.#isEvicted(record))
+        .map((record) => ({
+          records: chats,
+          record,
+          measure: async () =>
+            (await sizeOf(record)) + (await diskUse(repositoryOf(record.owner), signal)),
+          evict: () => evict(record.owner, signal),
+        })),
+    ];
+  }
+
+  #isEvicted({ state, slot }: CopyRecord): boolean {
+    return state === "empty" && !existsSync(join(this.#options.slots.directory, slot));
+  }
+}
