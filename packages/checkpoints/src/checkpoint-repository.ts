@@ -16,6 +16,8 @@ import { Pace } from "./pace.ts";
 import { PermissionRestore } from "./restore/permissions.ts";
 import type { Restored } from "./restore/plan.ts";
 import { restore, type RestoreOptions } from "./restore/restore.ts";
+import { seal } from "./restore/seal.ts";
+import { takeOver } from "./restore/spare.ts";
 import { Snapshotter } from "./snapshot/snapshotter.ts";
 import { workOf } from "./storage/manifest.ts";
 import { pack, unpack } from "./storage/packs.ts";
@@ -120,6 +122,29 @@ export class CheckpointRepository {
       }
       return restore(this.#snapshotterOf(cwd), id, options, pace);
     });
+  }
+
+  /**
+   * Makes a spare of `cwd`, which this repository has restored to `id`, and in which a set-up may have
+   * run since. It takes up to a second longer than a look at each file.
+   */
+  sealSpare(id: string, cwd: string, signal?: AbortSignal): Promise<void> {
+    return this.#oneAtATime(signal, (pace) => seal(this.#snapshotterOf(cwd), id, pace));
+  }
+
+  /**
+   * Makes a copy of `id` from the spare in `cwd`, which `sealedBy` has sealed, by writing only what
+   * differs. Throws `conflict` if the spare has been touched or does not fit. After any error, delete it.
+   */
+  takeOver(
+    id: string,
+    cwd: string,
+    sealedBy: CheckpointRepository,
+    signal?: AbortSignal,
+  ): Promise<Restored> {
+    return this.#oneAtATime(signal, (pace) =>
+      takeOver(this.#snapshotterOf(cwd), id, sealedBy.#snapshotterOf(cwd), pace),
+    );
   }
 
   /** Whether `cwd` has the files, index, branch and HEAD of `id`. Their ids may differ all the same. */

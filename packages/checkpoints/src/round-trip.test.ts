@@ -54,7 +54,20 @@ function perform(work, step, serial) {
   if (step.git === "branch") work.git("checkout", "-q", "-b", `topic/${serial}`);
   if (step.git === "detach") work.git("checkout", "-q", "--detach");
   if (step.git === "push") work.git("update-ref", "refs/remotes/origin/main", "HEAD");
+  if (step.git === "tag") work.git("tag", "-a", "-m", "A tag", `v${serial}`);
+  if (step.git === "track") work.git("config", `branch.topic/${serial}.remote`, ".");
+  if (step.git === "drop") {
+    const format = "--format=%(if)%(HEAD)%(then)%(else)%(refname)%(end)";
+    const [ref] = work.git("for-each-ref", format).match(/.+/g) ?? [];
+    if (ref) work.git("update-ref", "-d", ref);
+  }
 }
+
+const runs = (usual: number) => ({
+  seed: Number(process.env.SEED ?? 1),
+  numRuns: Number(process.env.RUNS ?? usual),
+  endOnFailure: true,
+});
 
 test("any history of edits and commits arrives as it was, whole or a turn at a time", async () => {
   const { folder, repository } = scratch();
@@ -97,10 +110,68 @@ test("any history of edits and commits arrives as it was, whole or a turn at a t
       expect(copy.status()).toBe(work.status());
       for (const each of [copy, mirror]) each.git("fsck", "--full");
     }),
-    {
-      seed: Number(process.env.SEED ?? 1),
-      numRuns: Number(process.env.RUNS ?? 8),
-      endOnFailure: true,
-    },
+    runs(8),
+  );
+}, 900_000);
+
+test("any project is whole in a new copy, a spare and a copy that is returned to, and moves home", async () => {
+  const { folder, repository, captureOf } = scratch();
+  const refStep = fc.record({ git: fc.constantFrom("tag", "track", "drop", "branch") });
+  const steps = fc.array(fc.oneof({ weight: 4, arbitrary: step }, refStep), {
+    minLength: 4,
+    maxLength: 9,
+  });
+  const refsOf = (work) => work.git("for-each-ref", "--format=%(refname) %(objectname)");
+  const objectsOf = (work) => work.git("cat-file", "--batch-all-objects", "--batch-check");
+  const wholeOf = (work) => ({
+    files: work.files(),
+    status: work.status(),
+    refs: refsOf(work),
+    settings: work
+      .git("config", "--local", "--list")
+      .match(/^branch.*/gm)
+      ?.sort(),
+  });
+  await fc.assert(
+    fc.asyncProperty(steps, steps, steps, async (first, second, agents) => {
+      let serial = 0;
+      const work = folder().init().commit({ a: "first\n" });
+      const home = repository();
+      for (const step of first) perform(work, step, serial++);
+      const earlier = await (await captureOf(work, home)).copy();
+      expect(wholeOf(earlier.copy)).toEqual(wholeOf(work));
+
+      for (const step of second) perform(work, step, serial++);
+      const capture = await captureOf(work, home);
+      const { id } = capture;
+      const [fresh, spare] = [await capture.copy(), earlier.copy];
+      const chat = await capture.adopted();
+      await earlier.there.sealSpare(earlier.id, spare.path);
+      await chat.takeOver(id, spare.path, earlier.there);
+      expect(objectsOf(spare)).toBe(objectsOf(fresh.copy));
+      expect(wholeOf(spare)).toEqual(wholeOf(work));
+      spare.git("fsck", "--full");
+
+      for (const step of agents) perform(spare, step, serial++);
+      const last = await chat.snapshot(spare.path);
+      const [late, back] = [await capture.adopted(), await capture.adopted()];
+      const log = await bytesOf(chat.pack([last], [id]));
+      for (const each of [fresh.there, late, back]) await each.unpack(streamOf(log));
+      await fresh.there.restore(last, fresh.copy.path, { over: [id], copy: true });
+      const failedOver = folder();
+      await late.restore(last, failedOver.path);
+      const wanted = wholeOf(spare);
+      for (const each of [fresh.copy, failedOver]) expect(wholeOf(each)).toEqual(wanted);
+
+      const before = { files: work.files(), refs: refsOf(work) };
+      const { replaced } = await back.restore(last, work.path, { over: [id] });
+      expect(work.files()).toEqual(wanted.files);
+      expect(work.status()).toBe(wanted.status);
+      for (const each of [fresh.copy, failedOver, work]) each.git("fsck", "--full");
+      if (replaced) await back.restore(replaced.id, work.path, { undo: true });
+      expect(work.files()).toEqual(before.files);
+      expect(refsOf(work).split("\n")).toEqual(expect.arrayContaining(before.refs.split("\n")));
+    }),
+    runs(4),
   );
 }, 900_000);

@@ -166,17 +166,28 @@ export function scratch() {
     }
     return { ...capture, here, sent, received, adopted, copy };
   }
+  function clone(origin: Folder, ...args: string[]): Folder {
+    const copy = folder();
+    root.git("clone", "-q", ...args, `file://${origin.path}`, copy.path);
+    return copy;
+  }
+  /** A clone on a branch of its own, with a bare remote. */
+  function project() {
+    const first = folder().init().commit({ a: "1\n", "dir/b": "1\n" });
+    first.commit({ a: "1\n2\n" }).git("tag", "-a", "-m", "First", "v1");
+    const remote = clone(first, "--bare");
+    const work = clone(remote);
+    work.git("checkout", "-q", "-b", "topic");
+    return { remote, work: work.commit({ c: "1\n" }) };
+  }
   return {
     home,
     cache,
     captureOf,
     folder,
     repository,
-    clone: (origin: Folder, ...args: string[]): Folder => {
-      const copy = folder();
-      root.git("clone", "-q", ...args, `file://${origin.path}`, copy.path);
-      return copy;
-    },
+    clone,
+    project,
     send,
     move,
     trip,

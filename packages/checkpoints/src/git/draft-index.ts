@@ -16,6 +16,14 @@ export async function writeIndex(
 ): Promise<void> {
   const path = location.env.GIT_INDEX_FILE;
   for (const stale of [path, `${path}.lock`]) rmSync(stale, { force: true });
+  await addToIndex(location, entries, signal);
+}
+
+export async function addToIndex(
+  location: GitLocation,
+  entries: DraftEntry[],
+  signal?: AbortSignal,
+) {
   const update = (items: string[], ...args: string[]) =>
     git(location, ["update-index", "-z", ...args], { input: items, signal });
   await update(

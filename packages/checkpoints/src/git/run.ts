@@ -17,6 +17,8 @@ interface GitOptions {
   signal?: AbortSignal | undefined;
   /** Exit code 1 is the answer "no", and no failure. */
   mayDecline?: boolean;
+  /** Permissions for the group and others that git's new files lack, besides those of the umask. */
+  umask?: number;
   /** Takes what git writes to stderr, one character a byte. */
   onWarning?: (text: string) => void;
 }
@@ -39,13 +41,15 @@ const foreignVariable = /^GIT_(?!EXEC_PATH$|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/i;
 export async function* gitStream(
   location: GitLocation,
   args: string[],
-  { input = [], signal, mayDecline, onWarning, settings = [] }: GitOptions = {},
+  { input = [], signal, mayDecline, onWarning, settings = [], umask }: GitOptions = {},
 ): AsyncGenerator<Buffer, boolean> {
   signal?.throwIfAborted();
   const inherited = Object.entries(process.env).filter(([name]) => !foreignVariable.test(name));
   const flags = [...inertSettings, ...settings].flatMap((setting) => ["-c", setting]);
   // With `cwd`, Windows or a relative entry in PATH could find a "git" among the user's files.
-  const child = spawn("git", ["-C", location.cwd, ...flags, ...args], {
+  const command = ["git", "-C", location.cwd, ...flags, ...args];
+  const [program = "", ...rest] = umask ? [...shellWith(umask), ...command] : command;
+  const child = spawn(program, rest, {
     env: { ...Object.fromEntries(inherited), ...inertEnv, ...location.env },
     signal,
     windowsHide: true,
@@ -79,6 +83,12 @@ export async function* gitStream(
   } finally {
     child.kill();
   }
+}
+
+/** Node cannot give a child a umask of its own. */
+function shellWith(umask: number): string[] {
+  if (process.platform === "win32") return [];
+  return ["/bin/sh", "-c", `umask "$(printf %o $(($(umask) | ${umask})))" && exec "$@"`, "sh"];
 }
 
 /** Git's whole output, one character a byte. */

@@ -29,7 +29,7 @@ export function sameEntry(a: Omit<Entry, "path"> | undefined, b: typeof a): bool
   return a?.id === b?.id && a?.mode === b?.mode;
 }
 
-export async function readTree(objects: Objects, id: string): Promise<Entry[]> {
+export async function readTree(objects: Pick<Objects, "body">, id: string): Promise<Entry[]> {
   const body = await objects.body(id, "tree");
   const entries: Entry[] = [];
   for (let at = 0; at < body.length;) {
@@ -64,7 +64,12 @@ export async function flatten(objects: Objects, root: string, pace: Pace) {
 }
 
 /** The files that two trees do not share, in order. It reads only the directories that differ. */
-export async function differences(objects: Objects, from: string, to: string, pace: Pace) {
+export async function differences(
+  objects: Pick<Objects, "body">,
+  from: string | undefined,
+  to: string,
+  pace: Pace,
+) {
   const found: { path: string; before: Entry | undefined; after: Entry | undefined }[] = [];
   const byName = async (tree?: string) => keyedByPath(tree ? await readTree(objects, tree) : []);
   const treeOf = (entry?: Entry) => (entry?.mode === modes.tree ? entry.id : undefined);

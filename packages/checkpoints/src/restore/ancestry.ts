@@ -1,5 +1,6 @@
 import { git, gitAgrees } from "../git/run.ts";
 import type { UserRepository } from "../git/user-repository.ts";
+import { withBoundary } from "../snapshot/whole-history.ts";
 import type { History } from "../storage/manifest.ts";
 import type { RestoreJob } from "./job.ts";
 
@@ -23,11 +24,27 @@ export async function leadsTo(
   job: RestoreJob,
   repository: UserRepository,
   commit: string,
-  { head, shallow }: History,
+  history: History,
 ) {
-  const carried = await job.storage.commitsOf({ head, shallow }, job.pace);
-  const notCarried = shallow.flatMap((id) => carried.get(id)?.parents ?? []);
-  return carried.has(commit) || descends(job, repository, notCarried, commit);
+  if (await carries(job, history, commit)) return true;
+  const { head, shallow, whole } = history;
+  const carried = whole ? undefined : await job.storage.commitsOf({ head, shallow }, job.pace);
+  const notCarried: string[] = [];
+  for (const id of shallow) {
+    if (carried ? carried.has(id) : await carries(job, history, id))
+      notCarried.push(...(await job.storage.commit(id)).parents);
+  }
+  return descends(job, repository, notCarried, commit);
+}
+
+/** Whether `commit` is the HEAD of a checkpoint's history, or one of the commits below it that are carried. */
+export async function carries({ storage, pace }: RestoreJob, history: History, commit: string) {
+  const { head, shallow, whole } = history;
+  if (!whole) return (await storage.commitsOf({ head, shallow }, pace)).has(commit);
+  if (!head || head === commit) return !!head;
+  if (!storage.objects.has(commit)) return false;
+  using location = withBoundary(storage, { commonDir: storage.directory }, shallow);
+  return await gitAgrees(location, ["merge-base", "--is-ancestor", commit, head], pace.signal);
 }
 
 /** Those of `ids` that the repository does not have: all of them, if there is no repository yet. */

@@ -37,6 +37,24 @@ interface FilePlan {
   permissions: PermissionRestore;
 }
 
+/** Whether the file system may take two names for the same. */
+export const foldsNames = process.platform === "win32" || process.platform === "darwin";
+
+/** Throws unless such a file system can hold each of `paths` as a file of its own. */
+export function checkNames(paths: Iterable<string>): void {
+  const folded = new Set<string>();
+  for (const path of paths) {
+    const key = toText(path).normalize().toLowerCase();
+    if (folded.has(key) || (process.platform === "win32" && !suitsWindows(path))) {
+      throw new FarhandError(
+        "unsupported",
+        `This system cannot hold ${toText(path)} as a file of its own. Rename it, or restore on Linux.`,
+      );
+    }
+    folded.add(key);
+  }
+}
+
 /** Turns one set of files into another. It can start from any point between the two. */
 export class FileRestore {
   /** The files that `apply` writes. */
@@ -74,7 +92,7 @@ export class FileRestore {
 
   /** Throws unless all that `apply` would replace or remove is part of one of the two sets. */
   async check(): Promise<void> {
-    this.#checkNames();
+    if (foldsNames) checkNames([...this.#plan.to.keys(), ...this.#directories]);
     const [path] = await this.#readably(this.#findInTheWay());
     const why = "is ignored or has just changed, and would be overwritten";
     if (path !== undefined) throw refused(this.#job.root, `${asLabel(toText(path))} ${why}`);
@@ -223,13 +241,14 @@ export class FileRestore {
 
   async #write(entry: Entry): Promise<void> {
     const { path, mode, id } = entry;
-    const content = await this.#job.storage.objects.body(id, "blob");
+    const { objects } = this.#job.storage;
     const temporary = this.#at(below(parentOf(path), this.#temporary));
     const { permissions } = this.#plan;
     const options = { flag: "wx", mode: permissions.ofFile(entry, statOf(this.#at(path))) };
-    if (mode === modes.symlink) symlinkSync(content, temporary);
-    else if (content.length < largeBytes) writeFileSync(temporary, content, options);
-    else await writeFile(temporary, content, options);
+    if (mode === modes.symlink) symlinkSync(await objects.body(id, "blob"), temporary);
+    else if (objects.sizeOf(id) >= largeBytes)
+      await writeFile(temporary, objects.stream(id), options);
+    else writeFileSync(temporary, await objects.body(id, "blob"), options);
     if (mode !== modes.symlink) permissions.undoUmask(temporary, options.mode);
     try {
       if (this.#statIfUnchanged(path)?.isDirectory()) this.#removeEmpty(path);
@@ -240,28 +259,13 @@ export class FileRestore {
     }
   }
 
-  #checkNames(): void {
-    if (process.platform !== "win32" && process.platform !== "darwin") return;
-    const folded = new Set<string>();
-    for (const path of [...this.#plan.to.keys(), ...this.#directories]) {
-      const key = toText(path).normalize().toLowerCase();
-      if (folded.has(key) || (process.platform === "win32" && !suitsWindows(path))) {
-        throw new FarhandError(
-          "unsupported",
-          `This system cannot hold ${toText(path)} as a file of its own. Rename it, or restore on Linux.`,
-        );
-      }
-      folded.add(key);
-    }
-  }
-
   #at(path: string): string | Buffer {
     return onDisk(this.#job.root, path);
   }
 
   async #isKnown(path: string, stats: Stats): Promise<boolean> {
     if (this.#job.pace.due) await this.#job.pace.rest();
-    if (stats.size > this.#job.storage.maxBytes || !(stats.isFile() || stats.isSymbolicLink()))
+    if (stats.size > this.#job.storage.maxTotalBytes || !(stats.isFile() || stats.isSymbolicLink()))
       return false;
     const content = await contentOf(this.#at(path), stats);
     const id = content && (await objectId("blob", content));

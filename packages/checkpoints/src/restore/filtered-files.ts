@@ -1,4 +1,5 @@
-import { toText } from "../disk/paths.ts";
+import { join } from "node:path";
+import { below, toBytes, toText, within } from "../disk/paths.ts";
 import { refused } from "../errors.ts";
 import { readFilterSettings } from "../git/config.ts";
 import { git, type GitLocation } from "../git/run.ts";
@@ -39,19 +40,23 @@ export async function refuseUnguarded(job: RestoreJob, filters: string[], files:
 }
 
 /**
- * Those of the files just `written` in a repository that are in their stored form, though their filter is set up
+ * Those of the `files` just written that are in one repository, and in their stored form, though their filter is set up
  * here. A restore does not run it: its command may be a script that the sender has just replaced.
  */
-export async function unfilteredIn(job: RestoreJob, state: RepositoryState, written: Entry[]) {
-  const { storage, root, pace } = job;
+export async function unfilteredIn(job: RestoreJob, state: RepositoryState, files: Entry[]) {
+  const { storage, pace } = job;
+  const top = toBytes(state.path);
+  const written = files
+    .filter(({ path }) => path.startsWith(below(top, "")))
+    .map((file) => ({ ...file, path: within(top, file.path) }));
   const trees = new TreeReader(storage.objects);
   const asStored: Entry[] = [];
   for (const file of written.filter(isRegular)) {
     if (pace.due) await pace.rest();
     if ((await trees.find(state.index[0] ?? "", file.path))?.id === file.id) asStored.push(file);
   }
-  const repository = repositoryAt(root);
+  const repository = repositoryAt(join(job.root, state.path));
   if (!repository || asStored.length === 0) return [];
   const filters = realFilters((await readFilterSettings(repository, pace.signal)).commands);
-  return (await under(repository, filters, asStored, pace)).map(({ path }) => path);
+  return (await under(repository, filters, asStored, pace)).map(({ path }) => below(top, path));
 }

@@ -1,9 +1,19 @@
-import { renameSync, rmSync, utimesSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  copyFileSync,
+  openSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeSync,
+} from "node:fs";
 import { join } from "node:path";
+import { ignoring } from "@farhand/core/support";
 import { DirectoryView } from "../disk/directory-view.ts";
-import { exactStats } from "../disk/files.ts";
+import { exactStats, statOf } from "../disk/files.ts";
 import { onDisk } from "../disk/paths.ts";
-import { type DraftEntry, writeIndex } from "../git/draft-index.ts";
+import { addToIndex, type DraftEntry, writeIndex } from "../git/draft-index.ts";
 import {
   filteredFiles,
   isUntouched,
@@ -11,58 +21,120 @@ import {
   readIndexStats,
   setIndexStats,
 } from "../git/index-stats.ts";
-import { git } from "../git/run.ts";
-import { flatten, keyedByPath } from "../git/trees.ts";
+import { git, type GitLocation } from "../git/run.ts";
+import { emptyTree, flatten, keyedByPath } from "../git/trees.ts";
 import type { UserRepository } from "../git/user-repository.ts";
 import type { Pace } from "../pace.ts";
 import type { Forms } from "../storage/filtered-forms.ts";
 import { type RepositoryState, skippedLayer } from "../storage/manifest.ts";
 import type { RestoreJob } from "./job.ts";
 
-/**
- * Replaces the index of a repository whose files are in place. `forms` is given if a filter has a
- * stand-in here. Otherwise the sender is not believed as to which files are unmodified, since the
- * real filter can tell.
- */
+/** The filtered files that are known to be unmodified. */
+export interface KnownForms {
+  forms: Map<string, Forms>;
+  /** Whether all the others are modified. If not, git's filter is left to tell. */
+  isComplete: boolean;
+}
+
+interface IndexOptions {
+  /** Without it the sender is not believed as to which are unmodified, since the real filter can tell. */
+  known: KnownForms | undefined;
+  /** An index with what git has seen of the files, so that it need not read them again. */
+  seed?: string | undefined;
+}
+
+/** Whether a repository that is in the state `from` has the index of `to` already. */
+export function hasIndex(
+  { gitDir }: UserRepository,
+  from: RepositoryState | undefined,
+  to: RepositoryState,
+): boolean {
+  const [before, after] = [from, to].map((it) => JSON.stringify([it?.index, it?.intended]));
+  return before === after && !!statOf(join(gitDir, "index"));
+}
+
+/** Replaces the index of a repository whose files are in place. */
 export async function restoreIndex(
   { storage, pace }: RestoreJob,
   repository: UserRepository,
   state: RepositoryState,
-  forms: Map<string, Forms> | undefined,
+  { known, seed }: IndexOptions,
 ): Promise<void> {
   const { signal } = pace;
   const index = join(repository.gitDir, "index");
-  const entries: DraftEntry[] = [];
-  for (const [layer, tree] of state.index.entries()) {
-    for (const entry of (await flatten(storage.objects, tree, pace)).values())
-      entries.push({ ...entry, stage: layer % skippedLayer, skipped: layer === skippedLayer });
-  }
-  if (entries.length === 0) return rmSync(index, { force: true });
+  if (state.index.every((tree) => tree === emptyTree)) return rmSync(index, { force: true });
 
   // Made with the storage's config, since the user's may name filters.
   const draft = `${index}.farhand`;
   const location = storage.locationOver(repository.cwd, draft);
-  const view = new DirectoryView(repository.cwd);
-  const intended = new Set(
-    state.intended?.filter((path) => view.at(path)?.isDirectory() === false),
-  );
-  const staged = entries.filter(({ path }) => !intended.has(path));
-  await writeIndex(location, staged, signal);
-  if (intended.size > 0) {
-    const args = ["add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul"];
-    await git(location, args, { input: [...intended].map((path) => `:(literal)${path}`), signal });
+  for (const stale of [draft, `${draft}.lock`]) rmSync(stale, { force: true });
+  const isSeeded = !!seed && (await readOver(location, seed, state.index[0] ?? emptyTree, signal));
+  const entries: DraftEntry[] = [];
+  for (const [layer, tree] of state.index.entries()) {
+    if (layer === 0 && isSeeded) continue;
+    for (const entry of (await flatten(storage.objects, tree, pace)).values())
+      entries.push({ ...entry, stage: layer % skippedLayer, skipped: layer === skippedLayer });
   }
-  const refresh = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
-  await git(location, refresh, { signal });
-  if (state.filters) await markFiltered(repository, draft, forms, pace);
+  if (!isSeeded) await writeIndex(location, entries, signal);
+  else if (entries.length > 0) await addToIndex(location, entries, signal);
+
+  const view = new DirectoryView(repository.cwd);
+  const intended = state.intended?.filter((path) => view.at(path)?.isDirectory() === false) ?? [];
+  if (intended.length > 0) {
+    const remove = ["update-index", "-z", "--force-remove", "--stdin"];
+    await git(location, remove, { input: intended, signal });
+    const add = ["add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul"];
+    await git(location, add, { input: intended.map((path) => `:(literal)${path}`), signal });
+  }
+  // Git has looked at each file that it had reason to doubt, when it last wrote the draft.
+  if (isSeeded) trustTimes(draft);
+  const settings = state.history.config.flatMap(([key, value]) =>
+    /^core\.(autocrlf|eol)$/.test(key) && state.history.whole ? `${key}=${value}` : [],
+  );
+  const refresh = ["-q", "--unmerged", "--ignore-submodules", "--index-version=2", "--refresh"];
+  await git(location, ["update-index", ...refresh], { signal, settings });
+  if (state.filters) await markFiltered(repository, draft, known, pace);
+  else if (isSeeded) touchIndex(draft);
   renameSync(draft, index);
+}
+
+/** Makes the index of `tree` from `seed`, keeping the entries that they share. False if git cannot. */
+async function readOver(
+  location: GitLocation & { env: { GIT_INDEX_FILE: string } },
+  seed: string,
+  tree: string,
+  signal: AbortSignal | undefined,
+): Promise<boolean> {
+  const draft = location.env.GIT_INDEX_FILE;
+  const stats = statOf(seed);
+  if (!stats?.isFile()) return false;
+  copyFileSync(seed, draft, constants.COPYFILE_FICLONE);
+  utimesSync(draft, stats.atime, stats.mtime);
+  const reading = git(location, ["read-tree", "--reset", tree], { signal });
+  return (await reading.then(() => true, ignoring("runtime_failed"))) ?? false;
+}
+
+/**
+ * Git reads a file again unless it is older than the index, to the second. This spares it that until
+ * it next writes the index. It is only for a draft, over files that nobody else writes.
+ */
+export function trustTimes(index: string): void {
+  const later = new Date(Date.now() + 2000);
+  utimesSync(index, later, later);
+}
+
+/** Dates an index by the file system's own clock, which may not be this machine's, by writing its signature again. */
+export function touchIndex(index: string | Buffer): void {
+  const file = openSync(index, "r+");
+  using _ = { [Symbol.dispose]: () => closeSync(file) };
+  writeSync(file, "DIRC", 0);
 }
 
 /** Marks each filtered file in `draft` as modified or not, which git could tell only by running the filter. */
 async function markFiltered(
   repository: UserRepository,
   draft: string,
-  forms: Map<string, Forms> | undefined,
+  known: KnownForms | undefined,
   pace: Pace,
 ): Promise<void> {
   const old = exactStats(join(repository.gitDir, "index"));
@@ -82,8 +154,8 @@ async function markFiltered(
     const last = earlier.get(entry.path);
     if (old && last?.id === entry.id && isUntouched(last, stats, old))
       marks.set(entry.path, { stats, modified: false });
-    else if (forms) {
-      const modified = !forms.has(entry.path);
+    else if (known?.isComplete || known?.forms.has(entry.path)) {
+      const modified = !known.forms.has(entry.path);
       // Git would run the filter on a file that is no older than the index, to the second.
       const past = new Date(Date.now() - 2000);
       if (!modified && stats.mtime > past) {

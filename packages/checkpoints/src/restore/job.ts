@@ -9,3 +9,16 @@ export interface RestoreJob {
   undo: boolean;
   pace: Pace;
 }
+
+export const draftKinds = ["files", "index", "git"] as const;
+
+/** A directory in which a restore of checkpoint `id` builds something. No checkpoint can hold its own id. */
+export function draftName(id: string, kind: (typeof draftKinds)[number]): string {
+  return `.farhand-${id}.${kind}`;
+}
+
+/** Waits for both, even if one fails, so that nothing is still writing when the restore ends. */
+export async function bothOf(...steps: [Promise<unknown>, Promise<unknown>]): Promise<void> {
+  for (const step of await Promise.allSettled(steps))
+    if (step.status === "rejected") throw step.reason;
+}

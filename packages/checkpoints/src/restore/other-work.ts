@@ -6,6 +6,7 @@ import type { Snapshot } from "../snapshot/snapshotter.ts";
 import { allFormsIn } from "../storage/filtered-forms.ts";
 import { hiddenFrom } from "../storage/hidden-files.ts";
 import { gitWorkOf, type Manifest, stateAt, workOf } from "../storage/manifest.ts";
+import { carries } from "./ancestry.ts";
 import { uncommittedIn, whyNotCleanClone } from "./clean-clone.ts";
 import type { RestoreJob } from "./job.ts";
 
@@ -70,9 +71,9 @@ export async function otherWork(
 }
 
 /** Whether `after` carries the HEAD of `before`. */
-async function follows({ storage, pace }: RestoreJob, after: Manifest, before: Manifest) {
+async function follows(job: RestoreJob, after: Manifest, before: Manifest) {
   const [here, there] = [after, before].map(({ repositories }) => repositories[0]?.history);
-  return !!here && !!there?.head && (await storage.commitsOf(here, pace)).has(there.head);
+  return !!here && !!there?.head && (await carries(job, here, there.head));
 }
 
 /** Those of `paths` that are in `wanted`; all of them, if none is. */

@@ -4,16 +4,19 @@ import { replaceFile, statOf } from "../disk/files.ts";
 import { below, toBytes, toText } from "../disk/paths.ts";
 import { overLimit } from "../errors.ts";
 import { shortName } from "../git/refs.ts";
-import { type Entry, flatten, sameEntry } from "../git/trees.ts";
+import { differences, emptyTree, type Entry, flatten, sameEntry } from "../git/trees.ts";
 import { checkpointLimits, sizeText } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import type { Snapshotter, Unlisted } from "../snapshot/snapshotter.ts";
 import { allFormsIn } from "../storage/filtered-forms.ts";
 import { hiddenFrom } from "../storage/hidden-files.ts";
 import { directoriesOf, gitWorkOf, idSchema, type Manifest, stateAt } from "../storage/manifest.ts";
-import { FileRestore } from "./files.ts";
-import { refuseUnguarded } from "./filtered-files.ts";
-import type { RestoreJob } from "./job.ts";
+import { Checkout } from "./checkout.ts";
+import { needsOnlyDifferences, noteRestored, sideIn } from "./difference.ts";
+import { checkNames, FileRestore, foldsNames } from "./files.ts";
+import { refuseUnguarded, unfilteredIn } from "./filtered-files.ts";
+import { draftName, type RestoreJob } from "./job.ts";
+import { OwnRepositoryRestore } from "./own-repository.ts";
 import { PermissionRestore } from "./permissions.ts";
 import { RepositoryRestore } from "./repository.ts";
 
@@ -45,6 +48,7 @@ export const journalSchema = z.object({
   from: idSchema.optional(),
   to: idSchema,
   undo: z.boolean().default(false),
+  copy: z.boolean().default(false),
 });
 export type Journal = z.infer<typeof journalSchema>;
 
@@ -54,9 +58,27 @@ interface Side {
   files: Map<string, Entry>;
 }
 
-async function sideOf({ storage, pace }: RestoreJob, id: string): Promise<Side> {
-  const manifest = await storage.manifest(id);
-  return { id, manifest, files: await flatten(storage.objects, manifest.files, pace) };
+/** The two sides' `files` may leave out those that they share, and those that `checkout` writes. */
+async function sidesOf(job: RestoreJob, journal: Journal, resumed: boolean) {
+  const { storage, pace } = job;
+  const sideOf = async (id: string): Promise<Side> => ({
+    id,
+    manifest: await storage.manifest(id),
+    files: new Map(),
+  });
+  const from = journal.from ? await sideOf(journal.from) : undefined;
+  const to = await sideOf(journal.to);
+  if (from && to.manifest.packed && needsOnlyDifferences(from.manifest, to.manifest)) {
+    const found = await differences(storage.objects, from.manifest.files, to.manifest.files, pace);
+    [from.files, to.files] = [sideIn(found, "before"), sideIn(found, "after")];
+    return { from, to };
+  }
+  const isFresh = !from && !resumed && !job.undo;
+  const checkout = isFresh ? await Checkout.of(job, to.id, to.manifest) : undefined;
+  if (checkout) return { from, to: { ...to, files: checkout.rest }, checkout };
+  for (const side of from ? [from, to] : [to])
+    side.files = await flatten(storage.objects, side.manifest.files, pace);
+  return { from, to };
 }
 
 /** Changes the two sides so that files which are to stay do so. Returns those that `to` only hides. */
@@ -75,25 +97,36 @@ async function spareFiles({ storage, undo, pace }: RestoreJob, from: Side, to: S
 }
 
 /** Prepares to take a directory from one checkpoint to another. Call `check`, and then `apply`. */
-export async function planRestore(directory: Snapshotter, journal: Journal, pace: Pace) {
+export async function planRestore(
+  directory: Snapshotter,
+  journal: Journal,
+  pace: Pace,
+  { resumed = false } = {},
+) {
   const { storage, root } = directory;
-  const { undo } = journal;
+  const { undo, copy } = journal;
   const job = { storage, root, undo, pace };
-  const from = journal.from ? await sideOf(job, journal.from) : undefined;
-  const to = await sideOf(job, journal.to);
+  const { from, to, checkout } = await sidesOf(job, journal, resumed);
   const hidden = from ? await spareFiles(job, from, to) : [];
   const permissions = new PermissionRestore(job, await storage.permissions(to.manifest));
-  const files = new FileRestore(job, {
-    id: journal.to,
-    from: from?.files ?? new Map<string, Entry>(),
-    to: to.files,
-    directories: directoriesOf(to.manifest),
-    permissions,
+  const restoreOf = (wanted: Map<string, Entry>) =>
+    new FileRestore(job, {
+      id: journal.to,
+      from: from?.files ?? new Map<string, Entry>(),
+      to: wanted,
+      directories: directoriesOf(to.manifest),
+      permissions,
+    });
+  const allFiles = () => flatten(storage.objects, to.manifest.files, pace);
+  const files = restoreOf(to.files);
+  const repositories = to.manifest.repositories.map((state) => {
+    const path = toBytes(state.path);
+    const before = from && stateAt(from.manifest, state.path);
+    const isNew = !files.before.at(below(path, ".git"));
+    const isOwn = state.history.whole && (isNew || (copy && before));
+    const repository = new (isOwn ? OwnRepositoryRestore : RepositoryRestore)(job, before, state);
+    return { path, state, repository, hasFilters: !!(state.filters ?? before?.filters) };
   });
-  const repositories = to.manifest.repositories.map((state) => ({
-    path: toBytes(state.path),
-    repository: new RepositoryRestore(job, from && stateAt(from.manifest, state.path), state),
-  }));
 
   /** What this may replace and a snapshot does not hold. */
   async function unlisted(): Promise<Unlisted> {
@@ -106,10 +139,14 @@ export async function planRestore(directory: Snapshotter, journal: Journal, pace
   }
 
   /** Returns what `apply` would replace. Throws `conflict` if the journal's checkpoints do not hold all of that. */
-  async function check({ resumed = false } = {}): Promise<Replaced | undefined> {
+  async function check(): Promise<Replaced | undefined> {
+    if (checkout && foldsNames) checkNames((await allFiles()).keys());
     await files.check();
     permissions.consider("", "directory", () => statOf(root), !from);
-    if (to.manifest.filters && !undo) await refuseUnguarded(job, to.manifest.filters, files.writes);
+    if (to.manifest.filters && !undo) {
+      const writes = checkout ? [...(await allFiles()).values()] : files.writes;
+      await refuseUnguarded(job, to.manifest.filters, writes);
+    }
     let gitBytes = 0;
     for (const { path, repository } of repositories) {
       gitBytes += await repository.gather();
@@ -123,19 +160,26 @@ export async function planRestore(directory: Snapshotter, journal: Journal, pace
   }
 
   /** The journal is on disk from before the first change until after the last. */
-  async function apply({ resumed = false } = {}): Promise<Restored> {
+  async function apply(): Promise<Restored> {
     replaceFile(directory.notePath("restoring"), JSON.stringify(journal));
     await permissions.tighten();
     for (const { repository } of repositories) await repository.prepare();
-    const kept = [...hidden, ...(await files.apply())].sort().map(toText);
+    using _ = checkout;
+    const isCheckedOut = await checkout?.run((path) => permissions.ofDirectory(path));
+    const rest = isCheckedOut === false ? restoreOf(await allFiles()) : files;
+    const kept = [...hidden, ...(await rest.apply())].sort().map(toText);
     const unfiltered: string[] = [];
-    for (const { path, repository } of repositories) {
+    const mayFilter = checkout && repositories.some(({ hasFilters }) => hasFilters);
+    const written = mayFilter ? [...(await allFiles()).values()] : files.writes;
+    for (const { path, state, repository, hasFilters } of repositories) {
       const mode = permissions.ofDirectory(below(path, ".git"));
-      await repository.apply({ name: `.farhand-${journal.to}.git`, mode }, resumed);
-      for (const each of await repository.unfiltered(files.writes)) unfiltered.push(toText(each));
+      const index = isCheckedOut && !path ? checkout?.index : undefined;
+      await repository.apply({ name: draftName(journal.to, "git"), mode, index }, resumed);
+      for (const each of hasFilters ? await unfilteredIn(job, state, written) : [])
+        unfiltered.push(toText(each));
     }
     await permissions.loosen();
-    await directory.noteRestored(to.manifest, [...to.files.keys()], pace);
+    await noteRestored(directory, to.manifest, pace);
     rmSync(directory.notePath("restoring"));
     const replaced = from && replacedBy(to, from, permissions.changesAny);
     return { ...(replaced && { replaced }), kept, unfiltered };
@@ -151,7 +195,8 @@ function replacedBy(to: Side, from: Side, changesPermissions: boolean): Replaced
     .map(({ path }) => path)
     .sort();
   const { repositories } = from.manifest;
-  const wasEmpty = from.files.size === 0 && repositories.length === 0;
+  const hadFiles = to.manifest.packed ? from.manifest.files !== emptyTree : from.files.size > 0;
+  const wasEmpty = !hadFiles && repositories.length === 0;
   const isSame =
     paths.length === 0 &&
     !changesPermissions &&

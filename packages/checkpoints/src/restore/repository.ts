@@ -1,45 +1,32 @@
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { readText, replaceFile, statOf } from "../disk/files.ts";
-import { below, toBytes, within } from "../disk/paths.ts";
 import { refused } from "../errors.ts";
-import { addSettings, hooksOff, readConfig, sectionOf, type Setting } from "../git/config.ts";
+import { addSettings, readConfig, sectionOf, type Setting } from "../git/config.ts";
 import { Objects } from "../git/objects.ts";
 import { readRefs, type Refs } from "../git/refs.ts";
-import { asLines, git, records } from "../git/run.ts";
-import type { Entry } from "../git/trees.ts";
-import {
-  operationsIn,
-  repositoryAt,
-  type UserRepository,
-  userRepository,
-} from "../git/user-repository.ts";
-import { blockBytes } from "../limits.ts";
-import type { Forms } from "../storage/filtered-forms.ts";
+import { asLines, records } from "../git/run.ts";
+import { operationsIn, repositoryAt, type UserRepository } from "../git/user-repository.ts";
 import { type RepositoryState, tipsOf } from "../storage/manifest.ts";
-import { ObjectWalk } from "../storage/object-walk.ts";
 import { lackedBy, leadsTo } from "./ancestry.ts";
-import { unfilteredIn } from "./filtered-files.ts";
-import { restoreIndex } from "./git-index.ts";
-import type { RestoreJob } from "./job.ts";
+import { createRepository, type GitDraft, writeMerge } from "./git-directory.ts";
+import { hasIndex, type KnownForms, restoreIndex } from "./git-index.ts";
+import { addLackingHistory, gatherObjects } from "./history-objects.ts";
+import { bothOf, type RestoreJob } from "./job.ts";
+import { noCommit, offeredRefs, type RefMove, RefNames, updateRefs } from "./refs.ts";
 import { standInFor } from "./stand-in-filter.ts";
 
-const freshConfig = `[core]
-\trepositoryformatversion = 0
-\tfilemode = ${process.platform !== "win32"}
-\tbare = false
-\tlogallrefupdates = true
-`;
-
-/** Brings one repository from the state `from`, or from nothing, to `to`. Every step can be repeated. */
+/**
+ * Brings one repository from the state `from`, or from nothing, to `to`. One that was there is the
+ * user's, and keeps its other refs and its settings. Every step can be repeated.
+ */
 export class RepositoryRestore {
   /** Its `root` is the repository's. */
   readonly #job: RestoreJob;
   readonly #from: RepositoryState | undefined;
   readonly #to: RepositoryState;
   #needed = new Set<string>();
-  /** Set if a filter has a stand-in here. */
-  #standInForms?: Map<string, Forms>;
+  #known?: KnownForms;
   #existing?: { repository: UserRepository; settings: Setting[] } & Refs;
 
   constructor(job: RestoreJob, from: RepositoryState | undefined, to: RepositoryState) {
@@ -50,15 +37,8 @@ export class RepositoryRestore {
 
   /** Finds the objects to copy, and returns their size. Call it before `check`. */
   async gather(): Promise<number> {
-    const { storage, pace } = this.#job;
-    const walk = new ObjectWalk(storage, pace);
-    await walk.addRepository(this.#to);
-    this.#needed = new Set(walk.take().keys());
-    let bytes = 0;
-    for (const id of this.#needed) {
-      if (pace.due) await pace.rest();
-      bytes += Math.max(blockBytes, storage.objects.sizeOf(id));
-    }
+    const { ids, bytes } = await gatherObjects(this.#job, this.#to);
+    this.#needed = ids;
     return bytes;
   }
 
@@ -125,51 +105,26 @@ export class RepositoryRestore {
 
   /** Call it before the files are written, so that a repository is never without a filter that they need. */
   async prepare(): Promise<void> {
-    if (this.#existing) await this.#standIn(this.#existing.repository);
+    if (this.#existing)
+      this.#known = await standInFor(this.#job, this.#existing.repository, this.#to);
   }
 
-  async #standIn(repository: UserRepository): Promise<void> {
-    this.#standInForms = await standInFor(this.#job, repository, this.#to);
-  }
-
-  /** `draft` is the directory to build a new repository in. */
-  async apply(draft: { name: string; mode: number }, resumed: boolean): Promise<void> {
+  async apply(draft: GitDraft, resumed: boolean): Promise<void> {
     // A killed restore made this repository. It was renamed into place last, so it is complete.
     if (this.#existing && !this.#from) return;
-    const repository =
-      this.#existing?.repository ?? this.#create(join(this.#job.root, draft.name), draft.mode);
-    if (!this.#existing) await this.#standIn(repository);
-    await this.#copyObjects(repository);
-    const steps = await Promise.allSettled([
-      this.#writeIndex(repository),
-      this.#moveRefs(repository, resumed),
-    ]);
-    for (const step of steps) if (step.status === "rejected") throw step.reason;
-    this.#writeMerge(repository);
-    this.#addSettings(repository);
-    if (!this.#existing) renameSync(repository.gitDir, join(this.#job.root, ".git"));
-  }
-
-  /** After `apply`: those of the working directory's `written` files that came without this repository's filter. */
-  async unfiltered(written: Entry[]): Promise<string[]> {
-    const path = toBytes(this.#to.path);
-    if (!this.#to.filters && !this.#from?.filters) return [];
-    const own = written
-      .filter((file) => file.path.startsWith(below(path, "")))
-      .map((file) => ({ ...file, path: within(path, file.path) }));
-    return (await unfilteredIn(this.#job, this.#to, own)).map((name) => below(path, name));
-  }
-
-  #create(gitDir: string, mode: number): UserRepository {
-    const { branch, exclude } = this.#to.history;
-    rmSync(gitDir, { recursive: true, force: true });
-    mkdirSync(gitDir, mode);
-    for (const name of ["objects/pack", "refs/heads", "info"])
-      mkdirSync(join(gitDir, name), { recursive: true });
-    replaceFile(join(gitDir, "HEAD"), `ref: ${branch ?? "refs/heads/main"}\n`);
-    replaceFile(join(gitDir, "config"), freshConfig);
-    replaceFile(join(gitDir, "info", "exclude"), exclude);
-    return userRepository(this.#job.root, gitDir);
+    const { root } = this.#job;
+    const { history } = this.#to;
+    const repository = this.#existing?.repository ?? createRepository(root, draft, history);
+    if (!this.#existing) this.#known = await standInFor(this.#job, repository, this.#to);
+    const moves = await this.#refMoves();
+    await this.#copyObjects(repository, moves);
+    await bothOf(this.#updateIndex(repository), this.#moveRefs(repository, moves, resumed));
+    writeMerge(repository, this.#from?.history, history);
+    this.#addSettings(
+      repository,
+      moves.flatMap(({ name, id }) => (id ? name : [])),
+    );
+    if (!this.#existing) renameSync(repository.gitDir, join(root, ".git"));
   }
 
   /** The commits at which the checkpoint's history was cut, and whose parents the repository lacks. */
@@ -182,83 +137,72 @@ export class RepositoryRestore {
     return [...cuts].flatMap(([id, own]) => (own.some((one) => lacking.has(one)) ? id : []));
   }
 
-  async #copyObjects(repository: UserRepository): Promise<void> {
+  async #copyObjects(repository: UserRepository, moves: RefMove[]): Promise<void> {
+    const { storage, pace } = this.#job;
+    const { history, index } = this.#to;
     const [gaps, lacking] = await Promise.all([
       this.#gaps(),
-      lackedBy(this.#job, this.#existing?.repository, [...this.#needed]),
+      history.whole
+        ? undefined
+        : lackedBy(this.#job, this.#existing?.repository, [...this.#needed]),
     ]);
     const shallowPath = join(repository.commonDir, "shallow");
     if (gaps.length > 0)
       replaceFile(shallowPath, asLines(new Set([...records(readText(shallowPath)), ...gaps])));
-    const objects = new Objects(join(repository.commonDir, "objects"));
-    await this.#job.storage.objects.copyTo(
-      objects,
-      this.#needed.intersection(lacking),
-      this.#job.pace,
-    );
+    if (lacking) {
+      const objects = new Objects(join(repository.commonDir, "objects"));
+      return storage.objects.copyTo(objects, this.#needed.intersection(lacking), pace);
+    }
+    const held = Array.from(this.#existing?.refs.values() ?? [], ({ id }) => id);
+    const head = this.#from?.history.head;
+    // Git leaves out the files of a commit that is held only if a wanted commit comes from it.
+    if (head) held.push(head, (await storage.commit(head)).tree);
+    const wanted = [...tipsOf(history), ...moves.flatMap(({ id }) => id ?? []), ...index];
+    await addLackingHistory(this.#job, repository, { wanted, held, shallow: history.shallow });
   }
 
-  async #writeIndex(repository: UserRepository): Promise<void> {
-    const [before, after] = [this.#from, this.#to].map((state) =>
-      JSON.stringify([state?.index, state?.intended]),
-    );
-    if (before === after && this.#existing && !this.#standInForms) return;
-    await restoreIndex(this.#job, repository, this.#to, this.#standInForms);
+  async #updateIndex(repository: UserRepository): Promise<void> {
+    if (!this.#known && hasIndex(repository, this.#from, this.#to)) return;
+    await restoreIndex(this.#job, repository, this.#to, { known: this.#known });
   }
 
-  /** It takes no signal: moving refs is quick, and a git that is stopped leaves its locks behind. */
-  async #moveRefs(repository: UserRepository, resumed: boolean): Promise<void> {
-    const { branch, head, refs } = this.#to.history;
+  /** The branches that must move, and the refs that the repository gains. */
+  async #refMoves(): Promise<RefMove[]> {
+    const { branch } = this.#to.history;
     const present = this.#existing?.refs ?? new Map<string, { id: string }>();
-    const moves = this.#moves(present);
-    const names = [...present.keys(), ...moves.keys(), ...(branch ? [branch] : [])];
-    const [deletions, updates]: [string[], string[]] = [[], []];
-    for (const [name, id] of moves) {
-      const old = present.get(name)?.id ?? "0".repeat(40);
-      if (id) updates.push(`update ${name} ${id} ${old}`);
-      else deletions.push(`delete ${name} ${old}`);
-    }
-    const touched = [...moves.keys()];
-    for (const [name, id] of refs) {
-      if (names.some((other) => other === name || collide(name, other))) continue;
-      updates.push(`create ${name} ${id}`);
-      names.push(name);
-      touched.push(name);
-    }
-
-    if (resumed) {
-      rmSync(join(repository.gitDir, "HEAD.lock"), { force: true });
-      for (const name of touched)
-        rmSync(join(repository.commonDir, `${name}.lock`), { force: true });
-    }
-    const settings = this.#existing ? await hooksOff(repository) : [];
-    const reason = ["-m", "farhand: restore a checkpoint"];
-    // In one transaction, git neither moves HEAD and its branch nor replaces `a` with `a/b`.
-    for (const batch of [branch ? [] : [`update HEAD ${head}`], deletions, updates]) {
-      if (batch.length === 0) continue;
-      const args = ["update-ref", ...reason, "--no-deref", "--stdin"];
-      await git(repository, args, { input: batch.map(toBytes), settings });
-    }
-    if (branch && this.#existing && branch !== this.#existing.branch)
-      await git(repository, ["symbolic-ref", ...reason, "HEAD", branch], { settings });
+    const moves = Array.from(this.#moves(present), ([name, id]) => ({
+      name,
+      id,
+      old: present.get(name)?.id ?? noCommit,
+    }));
+    const taken = [...present.keys(), ...moves.map(({ name }) => name)];
+    const names = new RefNames(branch ? [...taken, branch] : taken);
+    for (const [name, id] of await offeredRefs(this.#job, this.#to))
+      if (names.claim(name)) moves.push({ name, id, old: noCommit });
+    return moves;
   }
 
-  #writeMerge({ gitDir }: UserRepository): void {
-    const { merge } = this.#to.history;
-    if (merge) {
-      replaceFile(join(gitDir, "MERGE_MSG"), merge.message);
-      replaceFile(join(gitDir, "MERGE_HEAD"), asLines(merge.heads));
-    } else if (this.#from?.history.merge) {
-      for (const name of ["MERGE_HEAD", "MERGE_MSG", "MERGE_MODE"])
-        rmSync(join(gitDir, name), { force: true });
-    }
+  #moveRefs(repository: UserRepository, moves: RefMove[], resumed: boolean): Promise<void> {
+    const { branch, head } = this.#to.history;
+    const switches = branch && this.#existing && branch !== this.#existing.branch;
+    return updateRefs(repository, {
+      detach: branch ? undefined : head,
+      moves,
+      symbolic: switches ? [["HEAD", branch]] : [],
+      resumed,
+      isNew: !this.#existing,
+    });
   }
 
-  /** A repository that was there keeps its settings, and gains only remotes and upstreams that it lacks. */
-  #addSettings({ commonDir }: UserRepository): void {
-    const sections = this.#existing?.settings.map(([key]) => sectionOf(key));
-    const kept = new Set(sections && ["core", "user", ...sections]);
-    const added = this.#to.history.config.filter(([key]) => !kept.has(sectionOf(key)));
+  /** A repository that was there keeps its settings, and gains only remotes, and the upstreams of `moved` refs, that it lacks. */
+  #addSettings({ commonDir }: UserRepository, moved: string[]): void {
+    const { config, branch } = this.#to.history;
+    if (!this.#existing) return addSettings(commonDir, config);
+    const kept = new Set(this.#existing.settings.map(([key]) => sectionOf(key)));
+    const branches = new Set([branch, ...moved]);
+    const isGained = (section: string) =>
+      section.startsWith("remote.") || branches.has(section.replace(/^branch\./, "refs/heads/"));
+    const added = config.filter(([key]) => !kept.has(sectionOf(key)) && isGained(sectionOf(key)));
     addSettings(commonDir, added);
   }
 }

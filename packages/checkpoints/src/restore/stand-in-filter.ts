@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync } from "node:fs";
+import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readText, replaceFile } from "../disk/files.ts";
 import { filterRules } from "../git/attributes.ts";
@@ -6,7 +6,7 @@ import { addSettings, readFilterSettings, type Setting } from "../git/config.ts"
 import { Objects } from "../git/objects.ts";
 import { asLines, records } from "../git/run.ts";
 import type { UserRepository } from "../git/user-repository.ts";
-import { formsIn } from "../storage/filtered-forms.ts";
+import { type Forms, formsIn } from "../storage/filtered-forms.ts";
 import type { RepositoryState } from "../storage/manifest.ts";
 import type { RestoreJob } from "./job.ts";
 
@@ -76,8 +76,7 @@ export async function standInFor(
     .values()
     .flatMap((each) => (objects.has(each.working) ? [] : [each.working]));
   await storage.objects.copyTo(objects, new Set(working), pace);
-  const pairs = forms.values().map((each) => `${each.stored} ${each.working}`);
-  addLines(join(directory, "pairs"), pairs);
+  addLines(join(directory, "pairs"), pairsOf(forms));
   replaceFile(join(directory, "run"), script);
 
   const settings = lacking
@@ -93,7 +92,24 @@ export async function standInFor(
     lacking.some((name) => rule.endsWith(` filter=${name}`)),
   );
   if (rules.length > 0) addLines(join(commonDir, "info", "attributes"), rules);
-  return forms;
+  return { forms, isComplete: true };
+}
+
+/** Removes the working forms that the stand-in knows, unless `state` has them all. */
+export async function forgetStandIn(
+  { storage, pace }: RestoreJob,
+  { commonDir }: UserRepository,
+  state: RepositoryState,
+): Promise<void> {
+  const directory = join(commonDir, directoryName);
+  const kept = new Set(pairsOf(await formsIn(storage, state, pace)));
+  if (records(readText(join(directory, "pairs"))).every((pair) => kept.has(pair))) return;
+  for (const name of ["pairs", "objects"])
+    rmSync(join(directory, name), { recursive: true, force: true });
+}
+
+function pairsOf(forms: Map<string, Forms>) {
+  return forms.values().map((each) => `${each.stored} ${each.working}`);
 }
 
 /** Appends those of `lines` that the file lacks. */
