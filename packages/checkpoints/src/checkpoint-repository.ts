@@ -5,10 +5,11 @@ import { abortable, Serial } from "@farhand/core/support";
 import type { Changes, LeftBehind, PackedCheckpoint } from "@farhand/core/workdirs";
 import { adopt } from "./capture/adopt.ts";
 import { capture, type Captured, projectAt } from "./capture/capture.ts";
+import { ignoredIn, type Uncommitted, uncommittedIn } from "./capture/outside-history.ts";
 import type { PackCache } from "./capture/pack-cache.ts";
 import { diff, type DiffOptions } from "./diff/diff.ts";
 import { statOf } from "./disk/files.ts";
-import { toText } from "./disk/paths.ts";
+import { below, toText } from "./disk/paths.ts";
 import { explained, explainedStream } from "./errors.ts";
 import { differences, flatten, sameEntry } from "./git/trees.ts";
 import { checkpointLimits } from "./limits.ts";
@@ -19,6 +20,7 @@ import { restore, type RestoreOptions } from "./restore/restore.ts";
 import { seal } from "./restore/seal.ts";
 import { takeOver } from "./restore/spare.ts";
 import { Snapshotter } from "./snapshot/snapshotter.ts";
+import type { Withheld } from "./snapshot/withheld.ts";
 import { workOf } from "./storage/manifest.ts";
 import { pack, unpack } from "./storage/packs.ts";
 import { readFile, type ReadOptions } from "./storage/read-file.ts";
@@ -32,6 +34,8 @@ export interface CheckpointOptions {
   maxBytes?: number;
   /** The most that a captured project's files may come to, and also its history. The default is 4 GiB. */
   maxProjectBytes?: number;
+  /** Asked at each snapshot, with the real path of its directory. */
+  withheld?: (root: string) => Withheld | undefined;
 }
 
 /**
@@ -40,7 +44,8 @@ export interface CheckpointOptions {
  */
 export class CheckpointRepository {
   readonly #directory: string;
-  readonly #limits: Required<CheckpointOptions>;
+  readonly #limits: Required<Omit<CheckpointOptions, "withheld">>;
+  readonly #withheld: CheckpointOptions["withheld"];
   readonly #serial = new Serial();
   #storage?: CheckpointStorage;
   #snapshotter?: Snapshotter;
@@ -54,6 +59,7 @@ export class CheckpointRepository {
       if (!(value > 0))
         throw new FarhandError("invalid_input", `${name} must be above 0, not ${value}.`);
     this.#directory = resolve(directory);
+    this.#withheld = options.withheld;
   }
 
   /** The same state gives the same id. Throws `limit_exceeded` before copying any file. */
@@ -166,6 +172,41 @@ export class CheckpointRepository {
     });
   }
 
+  /** Every file of a checkpoint, with the git id of its content. */
+  files(id: string, signal?: AbortSignal): Promise<{ path: string; id: string }[]> {
+    return explained(async () => {
+      const storage = this.#open();
+      const all = await flatten(
+        storage.objects,
+        (await storage.manifest(id)).files,
+        new Pace(signal),
+      );
+      return Array.from(all, ([path, entry]) => ({ path: toText(path), id: entry.id }));
+    });
+  }
+
+  /** The files of a capture that are not as its commits have them. It starts no process. */
+  uncommitted(id: string, signal?: AbortSignal): Promise<Uncommitted> {
+    return explained(() => uncommittedIn(this.#open(), id, new Pace(signal)));
+  }
+
+  /** The files that a snapshot of `cwd` would take, and that git does not track. */
+  untracked(cwd: string, signal?: AbortSignal): Promise<string[]> {
+    return this.#oneAtATime(signal, async () =>
+      (await this.#snapshotterOf(cwd).list(signal)).flatMap(({ path, untracked }) =>
+        untracked.filter((name) => !name.endsWith("/")).map((name) => toText(below(path, name))),
+      ),
+    );
+  }
+
+  /**
+   * The untracked files that git ignores in `top`, which is the top of a repository or in none, without
+   * those of nested repositories. A whole directory may be one entry, with a final slash.
+   */
+  ignored(top: string, signal?: AbortSignal): Promise<string[]> {
+    return explained(() => ignoredIn(this.#open(), top, signal));
+  }
+
   /** Whether `cwd` lacks work that `id` has: it has no files, or one is back as it was in `since`. */
   hasLost(id: string, since: string, cwd: string, signal?: AbortSignal): Promise<boolean> {
     return this.#oneAtATime(signal, async (pace) => {
@@ -224,7 +265,7 @@ export class CheckpointRepository {
     const storage = this.#open();
     const root = realpathSync.native(cwd);
     if (this.#snapshotter?.storage !== storage || this.#snapshotter.root !== root)
-      this.#snapshotter = new Snapshotter(storage, root);
+      this.#snapshotter = new Snapshotter(storage, root, this.#withheld);
     return this.#snapshotter;
   }
 }

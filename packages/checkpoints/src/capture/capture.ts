@@ -12,6 +12,7 @@ import type { Pace } from "../pace.ts";
 import { type Area, placeOf } from "../snapshot/listing.ts";
 import type { Snapshotter } from "../snapshot/snapshotter.ts";
 import { type CarriedHistory, readView, wholeHistory } from "../snapshot/whole-history.ts";
+import { refuseCommittedSecrets } from "../snapshot/withheld.ts";
 import { stateAt } from "../storage/manifest.ts";
 import { ObjectWalk } from "../storage/object-walk.ts";
 import { frame } from "../storage/packs.ts";
@@ -58,6 +59,7 @@ export async function capture(directory: Snapshotter, cache: PackCache, pace: Pa
   const packing = { storage, cache, signal };
   const history = new Map<string, Pack>();
   const { id, manifest } = await directory.take(pace, async (areas) => {
+    for (const area of areas) await refuseCommittedSecrets(area, signal);
     const found = await packHistories(packing, directory, areas);
     for (const pack of found.packs) history.set(pack.id, pack);
     return found.histories;

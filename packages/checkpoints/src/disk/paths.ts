@@ -60,3 +60,9 @@ export function suitsWindows(path: string): boolean {
     path,
   );
 }
+
+/** Whether a path from another machine, given as text, stays below a directory here and out of its `.git`. */
+export function isWritablePath(text: string): boolean {
+  const path = toBytes(text);
+  return isSafePath(path) && (process.platform !== "win32" || suitsWindows(path));
+}

@@ -1,6 +1,6 @@
 import { hasCode } from "@farhand/core";
 import { shortName } from "../git/refs.ts";
-import { gitRecords } from "../git/run.ts";
+import { type GitLocation, gitRecords } from "../git/run.ts";
 import type { UserRepository } from "../git/user-repository.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
@@ -8,6 +8,7 @@ import { type History, tipsOf } from "../storage/manifest.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import { copyObjects, tooMuchHistory } from "./copy-objects.ts";
 import type { Leftover } from "./left-behind.ts";
+import type { Secrets } from "./listing.ts";
 import {
   type CarriedHistory,
   readView,
@@ -16,6 +17,7 @@ import {
   wholeHistory,
   withBoundary,
 } from "./whole-history.ts";
+import { beforeSecrets } from "./withheld.ts";
 
 /**
  * Stores what a repository has added to the history in the adopted packs. `also` names the branches
@@ -25,7 +27,7 @@ import {
 export async function readCopyHistory(
   storage: CheckpointStorage,
   repository: UserRepository,
-  { path, also }: { path: string; also: string[] },
+  { path, also, secrets }: { path: string; also: string[]; secrets?: Secrets },
   pace: Pace,
 ): Promise<CarriedHistory | undefined> {
   const bases = await basesOf(storage, repository, path, pace);
@@ -45,7 +47,13 @@ export async function readCopyHistory(
     const tips = tipsIn(wanted).filter((id) => !isPacked(id));
     if (wanted.refs.length > checkpointLimits.refs)
       throw tooMuchHistory(repository, `${checkpointLimits.refs} branches and tags`);
-    const added = await objectsBeyond(storage, repository, { tips, bases, boundary }, pace);
+    const revisions = await revisionsBeyond(storage, tips, bases);
+    using location = withBoundary(storage, repository, boundary);
+    const added = await objectsIn(repository, location, revisions, pace);
+    if (secrets && added.length > 0) {
+      const safe = await beforeSecrets(location, wanted, { secrets, revisions }, pace.signal);
+      if (safe !== wanted) return await store(safe);
+    }
     if (!(await copyObjects(storage, repository, added, pace))) return undefined;
     const listed = new Set(added);
     const shallow: string[] = [];
@@ -88,21 +96,26 @@ async function basesOf(
   return born.filter((_, at) => types[at] === "commit");
 }
 
-/** The ids of the objects that `tips` reach and the bases do not, and perhaps of some that they do. */
-async function objectsBeyond(
-  storage: CheckpointStorage,
-  repository: UserRepository,
-  { tips, bases, boundary }: { tips: string[]; bases: History[]; boundary: Set<string> },
-  { signal }: Pace,
-): Promise<string[]> {
+/** Selects what `tips` reach and the bases do not. */
+async function revisionsBeyond(storage: CheckpointStorage, tips: string[], bases: History[]) {
   if (tips.length === 0) return [];
   const known = new Set<string>();
   for (const base of bases) {
     for (const id of tipsOf(base)) known.add(id);
     for (const [, id] of await storage.refsOf(base)) known.add(id);
   }
-  using location = withBoundary(storage, repository, boundary);
-  const options = { input: [...tips, ...Array.from(known, (id) => `^${id}`)], signal };
+  return [...tips, ...Array.from(known, (id) => `^${id}`)];
+}
+
+/** The ids of the objects that `revisions` select, and perhaps of some more. */
+async function objectsIn(
+  repository: UserRepository,
+  location: GitLocation,
+  revisions: string[],
+  { signal }: Pace,
+): Promise<string[]> {
+  if (revisions.length === 0) return [];
+  const options = { input: revisions, signal };
   const list = (...args: string[]) =>
     gitRecords(location, ["rev-list", ...args, "--ignore-missing", "--stdin"], options);
   const { commits } = checkpointLimits;

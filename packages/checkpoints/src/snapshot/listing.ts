@@ -30,6 +30,15 @@ export interface Area {
   paths: string[];
   /** The directories that git could not open, relative to the working directory. */
   unreadable: string[];
+  /** What must not be stored of its files and commits. */
+  secrets?: Secrets;
+}
+
+/** The secrets of one area. Their byte paths are relative to that. */
+export interface Secrets {
+  has: (file: Pick<Entry, "path" | "id">) => boolean;
+  /** When the first was put there, in milliseconds. */
+  since: number;
 }
 
 // Only `--killed` shows a nested repository that has taken the place of a tracked file.

@@ -17,6 +17,7 @@ import { type FoundHistory, historyKey, readHistory } from "./history.ts";
 import { type Leftover, UnpushedBranches } from "./left-behind.ts";
 import type { Area, IndexEntry } from "./listing.ts";
 import type { CarriedHistory } from "./whole-history.ts";
+import { commitsWithSecrets } from "./withheld.ts";
 
 /** Copies the state of one of the user's repositories into the storage, each time only what is new. */
 export class RepositoryReader {
@@ -29,6 +30,7 @@ export class RepositoryReader {
   readonly #found = new LastResult<FoundHistory | undefined>();
   readonly #whole = new LastResult<CarriedHistory | undefined>();
   readonly #shallow = new LastResult<string[] | undefined>();
+  readonly #tainted = new LastResult<Map<string, string>>();
   readonly #index = new LastResult<string[] | undefined>();
   readonly #intended = new LastResult<string[]>();
 
@@ -51,13 +53,13 @@ export class RepositoryReader {
     pace: Pace,
     packed?: CarriedHistory,
   ) {
-    const [{ found, stored }, intended, filters] = await Promise.all([
+    const [{ found, stored, why }, intended, filters] = await Promise.all([
       this.#store(repository, area, pace, packed),
       area.prefix ? undefined : this.#intendedIn(repository, area, files, pace),
       area.prefix ? undefined : this.filters.read(repository, area, files, pace),
     ]);
     const state = stored && { ...stored, intended, filters };
-    const whyFilesOnly = !found ? "sha256" : area.prefix ? "subdirectory" : "partial";
+    const whyFilesOnly = !found ? "sha256" : area.prefix ? "subdirectory" : (why ?? "partial");
     const leftovers: Leftover[] = [
       ...(state ? [] : [{ kind: "git-state", name: whyFilesOnly } as const]),
       ...operationsIn(repository).map((name) => ({ kind: "operation", name }) as const),
@@ -70,6 +72,11 @@ export class RepositoryReader {
   async #store(repository: UserRepository, area: Area, pace: Pace, packed?: CarriedHistory) {
     const found = packed ?? (await this.#find(repository, area, pace));
     if (!found || area.prefix) return { found };
+    const { secrets } = area;
+    if (secrets && "commits" in found) {
+      const look = () => commitsWithSecrets(repository, secrets, found.commits, pace.signal);
+      if ((await this.#tainted.get(found.commits, look)).size > 0) return { found, why: "secrets" };
+    }
     const history = "commits" in found ? await this.#cut(repository, found, pace) : found.history;
     const storeIndex = () => this.#storeIndex(repository, area.index, pace);
     const index = history && (await this.#index.get(area.index, storeIndex));
@@ -77,10 +84,10 @@ export class RepositoryReader {
   }
 
   /** All of the history, if it builds on an adopted capture's; or else what no remote has. */
-  async #find(repository: UserRepository, { path, prefix }: Area, pace: Pace) {
+  async #find(repository: UserRepository, { path, prefix, secrets }: Area, pace: Pace) {
     const key = historyKey(repository);
     const bases = prefix ? 0 : this.#storage.bases().length;
-    const wanted = { path: toText(path), also: this.#wanted.also };
+    const wanted = { path: toText(path), also: this.#wanted.also, secrets };
     const readWhole = () => readCopyHistory(this.#storage, repository, wanted, pace);
     const whole = bases > 0 && (await this.#whole.get(key && `${bases} ${key}`, readWhole));
     return whole || this.#found.get(key, () => readHistory(repository, this.#wanted, pace.signal));

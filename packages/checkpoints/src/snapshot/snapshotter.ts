@@ -20,6 +20,7 @@ import { bounded } from "./left-behind.ts";
 import { type Area, Lister } from "./listing.ts";
 import { RepositoryReader } from "./repository-reader.ts";
 import type { CarriedHistory } from "./whole-history.ts";
+import { type Withheld, withhold, withoutSecrets } from "./withheld.ts";
 import { WorkingFiles } from "./working-files.ts";
 
 export interface Snapshot {
@@ -55,8 +56,14 @@ export class Snapshotter {
   readonly #files: WorkingFiles;
   readonly #trees: TreeWriter;
   readonly #readers = new Map<string, RepositoryReader>();
+  readonly #withheld?: (root: string) => Withheld | undefined;
 
-  constructor(storage: CheckpointStorage, root: string) {
+  constructor(
+    storage: CheckpointStorage,
+    root: string,
+    withheld?: (root: string) => Withheld | undefined,
+  ) {
+    this.#withheld = withheld;
     this.storage = storage;
     this.root = root;
     this.#lister = new Lister(storage, root);
@@ -82,12 +89,20 @@ export class Snapshotter {
     }
   }
 
+  /** What a snapshot would now take. */
+  async list(signal?: AbortSignal): Promise<Area[]> {
+    const areas = await this.#lister.list(signal);
+    // Afterwards, since a secret is noted before it is written.
+    const withheld = this.#withheld?.(this.root);
+    return withheld ? areas.map((area) => withhold(area, withheld)) : areas;
+  }
+
   /** With `packHistories` it takes a capture. */
   async take(pace: Pace, packHistories?: HistoryPacker): Promise<Snapshot> {
     const { storage } = this;
     const isCapture = !!packHistories;
     const isPacked = isCapture || storage.bases().length > 0;
-    const listing = this.#lister.list(pace.signal);
+    const listing = this.list(pace.signal);
     const paths = listing.then((areas) => this.#pathsIn(areas));
     let histories: Map<string, CarriedHistory> | undefined;
     const prepare = async (unread: number) => {
@@ -97,7 +112,8 @@ export class Snapshotter {
     };
     const stored = await this.#files.store(paths, pace, { isCapture, prepare });
     const areas = await listing;
-    const files = process.platform === "win32" ? withIndexModes(stored.files, areas) : stored.files;
+    const open = withoutSecrets(stored.files, areas);
+    const files = process.platform === "win32" ? withIndexModes(open, areas) : open;
     const manifest: Manifest = {
       files: await this.#trees.write(files, pace),
       repositories: [],

@@ -2,7 +2,15 @@ import { z } from "zod";
 
 export const leftBehindLimits = { ofEachKind: 20, nameLength: 200 } as const;
 
-const kinds = ["git-state", "operation", "stash", "branch", "tag", "unreadable"] as const;
+const kinds = [
+  "git-state",
+  "operation",
+  "stash",
+  "branch",
+  "tag",
+  "secret-commits",
+  "unreadable",
+] as const;
 
 const label = z
   .string()
@@ -16,11 +24,12 @@ export const leftBehindSchema = z.object({
       z.object({
         kind: z.enum(kinds),
         /**
-         * - `git-state`: why no commits or index travel: "sha256", "partial" or "subdirectory".
+         * - `git-state`: why no commits or index travel: "sha256", "partial", "subdirectory" or "secrets".
          * - `operation`: "rebase", "am", "cherry-pick", "revert" or "bisect", in progress.
          * - `stash`: as `git stash list` shows the entry.
          * - `branch`: the short name of one whose commit no remote branch has.
          * - `tag`: the short name of one that is not carried.
+         * - `secret-commits`: the short name of a ref that is carried as it was before a secret was committed.
          * - `unreadable`: a path in the working directory. A directory's ends with a slash.
          */
         name: label,
