@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { mkdtempDisposable, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -112,6 +113,15 @@ test("every operation answers as the OpenAPI document says", async () => {
     id: chat.id,
     messages: [{ id: "m", role: "user", parts: [{ type: "text", text: "More." }] }],
   });
+  const { counts } = await use("countChanges", { ids: [chat.id] });
+  expect(counts[chat.id]).toMatchObject({ files: 1, additions: 1 });
+  await use("inspectDirectory");
+  await use("captureProject", { worker: null, path: world.directory });
+  params.packId = hash("sha256", "pack");
+  await use("appendPack", "pack", { query: "?size=4" });
+  expect(await use("heldPacks", { packs: [{ id: params.packId, size: 4 }] })).toEqual({
+    held: [4],
+  });
   await use("updateChat", { model: "other" });
   await use("move", { to: "nowhere" }, { status: /^[45]/ });
   params.saveId = "0123456789";
@@ -156,7 +166,8 @@ test("every operation needs a token, and a read-only one changes nothing", async
         })
       ).status;
     expect([await statusWith(), await statusWith(`${reader}x`)], path).toEqual([401, 401]);
-    if (method !== "GET" && path !== "/live") expect(security).toEqual([{ token: ["full"] }]);
+    if (method !== "GET" && !["/live", "/change-counts"].includes(path))
+      expect(security).toEqual([{ token: ["full"] }]);
     if (security[0].token[0] === "full") expect(await statusWith(reader), path).toBe(403);
   }
   expect(JSON.stringify(await world.store.listRecords("api-tokens"))).not.toContain(

@@ -14,6 +14,7 @@ import {
   systemClock,
 } from "@farhand/core";
 import type {
+  ChangeCounts,
   ChangesQuery,
   ChatPage,
   HistoryPage,
@@ -48,6 +49,7 @@ import {
   stopRemovedChat,
 } from "./ownership/removal.ts";
 import { activeBelow, activeChats, readChat, type StoredChat } from "./log/stored-chat.ts";
+import { countChanges, forgetCounts } from "./files/change-counts.ts";
 import { Saves } from "./files/saves.ts";
 import { Projects } from "./projects/projects.ts";
 import { StoredPacks } from "./projects/stored-packs.ts";
@@ -282,6 +284,11 @@ export class Chats implements AsyncDisposable {
     return this.#host.files.diff(id, (await this.#readCollected(id)).state, query);
   }
 
+  /** By id, up to each chat's last checkpoint. A chat is left out if its counts are not known yet. */
+  countChanges(ids: string[]): Promise<Record<string, ChangeCounts>> {
+    return countChanges(this.#host, ids);
+  }
+
   /** A file, by its path from the working directory. */
   async readFile(id: string, path: string): ReturnType<WorkingFiles["read"]> {
     return this.#host.files.read(id, (await this.#read(id)).state, path);
@@ -295,6 +302,7 @@ export class Chats implements AsyncDisposable {
     const state = await this.#open.whileClosed(id, () => deleteChat(this.#host, this.#leases, id));
     this.#owned.forgetSecrets(id);
     await this.#host.files.changes.forget(state.key);
+    await forgetCounts(this.#host.store, id);
     const stopped = await stopRemovedChat(this.#host, state);
     await this.#packs.release(packsOf(state), id);
     return stopped;

@@ -1,11 +1,15 @@
 import {
+  type ChatDetail,
   type ChatEvent,
   type ChatFilter,
   type ChatSummary,
   type Clock,
+  FarhandError,
+  hasCode,
   systemClock,
 } from "@farhand/core";
-import type { ChatCheck, Finding, ModelList } from "@farhand/core/api";
+import type { CaptureProject, ChatCheck, Finding, ModelList } from "@farhand/core/api";
+import type { Capture, Pack, PackReader } from "@farhand/core/workdirs";
 import { type ChatView, watchChat } from "./chat-view.ts";
 import { type Body, Http, type HttpOptions } from "./http.ts";
 import { LiveStream } from "./live-stream.ts";
@@ -17,9 +21,18 @@ import {
   type WorkersView,
   type WorkspaceView,
 } from "./source-views.ts";
+import { type TransferOptions, uploadPacks } from "./upload-packs.ts";
+
+/** How many of the chats that an ambiguous prefix matches are named. */
+const mostNamed = 5;
 
 export interface ClientOptions extends HttpOptions {
   clock?: Clock;
+}
+
+export interface CaptureOptions extends TransferOptions {
+  /** Told what the user should know before the project is stored. */
+  onWarning?: (text: string) => void;
 }
 
 /**
@@ -62,6 +75,64 @@ export class FarhandClient extends OperationMethods {
       yield* page.chats;
       cursor = page.next;
     } while (cursor);
+  }
+
+  /** The chat that has this id, or else the only one whose id starts with it. */
+  async findChat(start: string): Promise<ChatDetail> {
+    if (start === "") throw new FarhandError("invalid_input", "The chat's id is empty.");
+    return this.getChat(start).catch(async (error: unknown) => {
+      if (!hasCode(error, "not_found")) throw error;
+      const ids: string[] = [];
+      for await (const { id } of this.chats({ search: start.slice(0, 200) }))
+        if (id.startsWith(start) && ids.push(id) > mostNamed) break;
+      const [id, other] = ids;
+      if (id === undefined) throw error;
+      if (other === undefined) return this.getChat(id);
+      const more = ids.length > mostNamed ? " and more" : "";
+      const message = `Several chats start with ${start}: ${ids.slice(0, mostNamed).join(", ")}${more}.`;
+      throw new FarhandError("invalid_input", message);
+    });
+  }
+
+  /** As `findChat`, for a command that may work on a chat which cannot be read, such as its removal. */
+  fullId(start: string): Promise<string> {
+    return this.findChat(start).then(
+      ({ id }) => id,
+      (error: unknown) => {
+        if (hasCode(error, "invalid_input", "link_down")) throw error;
+        return start;
+      },
+    );
+  }
+
+  /** The chats of a group of attempts that are still there, by their numbers. */
+  async attemptsOf(group: string): Promise<ChatSummary[]> {
+    const found = await Array.fromAsync(this.chats({ search: group }));
+    const numberOf = (chat: ChatSummary) => chat.attempt?.number ?? 0;
+    return found
+      .filter(({ attempt }) => attempt?.group === group)
+      .sort((a, b) => numberOf(a) - numberOf(b));
+  }
+
+  /** Stores a directory as it is now. Pass the result as the `project` of new chats, within a day. */
+  async captureProject(
+    request: CaptureProject,
+    { onProgress, onWarning, signal }: CaptureOptions = {},
+  ): Promise<Capture> {
+    for await (const event of await this.streamCapture(request, signal)) {
+      if (event.type === "captured") return event.capture;
+      if (event.type === "warning") onWarning?.(event.text);
+      else onProgress?.(event.detail);
+    }
+    throw new FarhandError("protocol", "The source sent no capture.");
+  }
+
+  /**
+   * For a capture that was taken on this machine: sends what the store lacks of its packs, and goes
+   * on after a cut. The capture can then be the `project` of new chats.
+   */
+  uploadPacks(packs: Pack[], readPack: PackReader, options?: TransferOptions): Promise<void> {
+    return uploadPacks(this, packs, readPack, { ...options, clock: this.#clock });
   }
 
   /** The stored events after `after`, fetched by page. */

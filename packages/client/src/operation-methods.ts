@@ -5,6 +5,7 @@ import {
   type Operation,
   type ParamsOf,
   type Parsed,
+  projectOperations,
   routeOf,
   sourceOperations,
 } from "@farhand/core/api";
@@ -15,7 +16,16 @@ export interface CommandOptions {
   idempotencyKey?: string;
 }
 
-type Operations = typeof chatOperations & typeof mergeOperations & typeof sourceOperations;
+const operations = {
+  ...chatOperations,
+  ...mergeOperations,
+  ...projectOperations,
+  ...sourceOperations,
+};
+type Operations = typeof chatOperations &
+  typeof mergeOperations &
+  typeof projectOperations &
+  typeof sourceOperations;
 
 /**
  * A method for each operation. It takes the path's parameters, then the upload, then the input, and
@@ -69,11 +79,7 @@ class Methods {
 
   static {
     // They are on the prototype, so that a subclass can override one.
-    for (const [name, operation] of Object.entries({
-      ...chatOperations,
-      ...mergeOperations,
-      ...sourceOperations,
-    })) {
+    for (const [name, operation] of Object.entries(operations)) {
       Reflect.set(this.prototype, name, function (this: Methods, ...args: unknown[]) {
         return call(this.#http, operation, args);
       });
@@ -94,7 +100,10 @@ async function call(http: Http, operation: Operation, args: unknown[]): Promise<
   const key = operation.takesKey && next<CommandOptions>()?.idempotencyKey;
   const init = {
     method,
-    headers: key ? { "idempotency-key": key } : undefined,
+    headers: {
+      ...(key && { "idempotency-key": key }),
+      ...(operation.upload && { "content-type": operation.upload }),
+    },
     body: body ? JSON.stringify(input) : upload,
     signal: next<AbortSignal>(),
   };

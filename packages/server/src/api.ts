@@ -12,6 +12,7 @@ import { BodyBudget, type Share } from "./body-budget.ts";
 import { chatRoutes } from "./chat-handlers.ts";
 import { describeApi } from "./openapi.ts";
 import { onlyAsOwner, serveOrPassOn } from "./pass-on.ts";
+import { projectRoutes } from "./project-handlers.ts";
 import { errorResponse, laterClient, noSuchRoute, respond } from "./responses.ts";
 import { type AnyCall, type Route, routesOf } from "./route.ts";
 import { sourceRoutes } from "./source-handlers.ts";
@@ -56,6 +57,7 @@ export function createApi(source: Source, options: ApiOptions): Handler {
   const onChats = chatRoutes(chats, agents);
   const routes: Route[] = [
     onChats,
+    projectRoutes(source),
     sourceRoutes(source, agents, options),
     useChatRoutes(chats, agents, (name, caller, params, body) => {
       const route = onChats[name];
@@ -116,7 +118,8 @@ async function identify(header = "", { token, tokens }: ApiOptions): Promise<Cal
 async function readCall(route: Route, { req }: Context, caller: Caller, share?: Share) {
   const query = route.query && parseOrThrow(route.query, req.query(), "The query");
   const json = route.body && parseBoundedJson(await (share ?? req).text(), "The request's body");
-  const upload = route.upload ? (share?.lines() ?? new Blob([]).stream()) : undefined;
+  const form = route.upload === "application/octet-stream" ? "bytes" : "lines";
+  const upload = route.upload ? (share?.[form]() ?? new Blob([]).stream()) : undefined;
   const body = parseBody(route, json);
   return { operation: route, params: req.param(), query, body, upload, caller, request: req.raw };
 }

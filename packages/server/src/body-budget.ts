@@ -14,6 +14,8 @@ export interface Share extends Disposable {
   text(): Promise<string>;
   /** For a reader that keeps one line at a time: only the unfinished one counts. */
   lines(): AsyncIterable<Uint8Array>;
+  /** For a reader that keeps none of them. A sender that falls silent is still given up. */
+  bytes(): AsyncIterable<Uint8Array>;
 }
 
 /**
@@ -36,6 +38,7 @@ export class BodyBudget {
     return {
       text: () => this.#text(request, small),
       lines: () => this.#lines(request),
+      bytes: () => this.#chunks(request, { timed: true }),
       [Symbol.dispose]: () => this.#release(request),
     };
   }
@@ -65,13 +68,13 @@ export class BodyBudget {
   }
 
   /** It never cancels the body, which would close the connection before a refusal is sent. */
-  async *#chunks(request: Request): AsyncGenerator<Uint8Array> {
+  async *#chunks(request: Request, { timed = false } = {}): AsyncGenerator<Uint8Array> {
     const reader = request.body?.getReader();
     let [slowMs, bytes] = [0, 0];
     while (reader) {
       const askedAt = this.#clock.now();
       let read = reader.read().catch(asCutShort);
-      if (this.#held.has(request)) read = this.#within(silenceMs - slowMs, read);
+      if (timed || this.#held.has(request)) read = this.#within(silenceMs - slowMs, read);
       const { done, value } = await read;
       if (done) return;
       bytes += value.length;

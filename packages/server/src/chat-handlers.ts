@@ -2,7 +2,7 @@ import type { Chats } from "@farhand/agent-chat";
 import { FarhandError } from "@farhand/core";
 import {
   chatOperations,
-  type ChatSettingsRequest,
+  type NewChatRequest,
   type PromptRequest,
   schemas,
 } from "@farhand/core/api";
@@ -82,10 +82,12 @@ export function chatRoutes(chats: Chats, agents: AgentCatalog) {
 }
 
 /** A caller on another machine means its own files by these paths, but the source would read its own. */
-function refuseForeignPaths({ body, caller }: { body: ChatSettingsRequest; caller: Caller }) {
-  if (caller.local || (body.origin ?? body.sourceCwd) === undefined) return body;
-  const message =
-    "origin and sourceCwd are for callers on the source's own machine. Leave them out, and use cwd.";
+function refuseForeignPaths({ body, caller }: { body: NewChatRequest; caller: Caller }) {
+  const namesProject = typeof body.project === "string";
+  if (caller.local || (!namesProject && (body.origin ?? body.sourceCwd) === undefined)) return body;
+  const message = namesProject
+    ? "A path as the project is for callers on the source's own machine. Upload a capture, or ask for one of the source's disk with POST /captures."
+    : "origin and sourceCwd are for callers on the source's own machine. Leave them out, and use cwd.";
   throw new FarhandError("invalid_input", message);
 }
 

@@ -48,7 +48,7 @@ const requestSchema = z.object({
   messageId: z.string().optional(),
   approve: schemas.approvalModeSchema.default("ask"),
   /** For a chat that does not exist yet. */
-  chat: schemas.chatSettingsSchema.omit({ origin: true, sourceCwd: true }).default({}),
+  chat: schemas.newChatSchema.omit({ origin: true, sourceCwd: true, project: true }).default({}),
 });
 
 const useChatOperations = {

@@ -8,7 +8,13 @@ import {
 } from "@farhand/core";
 import { withoutSecrets } from "@farhand/core/definition";
 import { parseOrThrow } from "@farhand/core/support";
-import { type Capture, captureSchema, sessionKeySchema } from "@farhand/core/workdirs";
+import {
+  type Attempt,
+  attemptSchema,
+  type Capture,
+  captureSchema,
+  sessionKeySchema,
+} from "@farhand/core/workdirs";
 import { checkPlacement, defaultTarget } from "@farhand/topology";
 import { trustOf, withModel } from "./config.ts";
 import { connect } from "../connect.ts";
@@ -29,6 +35,8 @@ export interface NewChat extends ChatSettings {
   project?: string | Capture;
   /** The chat works in its own copy of `cwd`, which is on its worker. */
   worktree?: boolean;
+  /** Marks it as one of several chats that try the same task, each in its own copy. */
+  attempt?: Attempt;
   /** Told in a sentence how far the storing of a large project has come. */
   onProgress?: (detail: string) => void;
 }
@@ -74,9 +82,10 @@ export async function storeNewChat(
   ];
   if (pool ?? checkpoints) entries.push({ type: "chat.configured", pool, checkpoints });
   if (copy) {
+    const attempt = parseOrThrow(attemptSchema.optional(), settings.attempt, "The attempt");
     const capture = await captureFor(host, id, settings, { worker, cwd });
     entries.push(
-      { type: "project.sent", ...capture },
+      { type: "project.sent", ...capture, attempt },
       { type: "checkpoint.saved", id: capture.id, size: 0 },
     );
   }
@@ -106,9 +115,12 @@ export async function storeNewChat(
   return { id, secrets };
 }
 
-function wantsCopy({ project, worktree, cwd, pool, checkpoints }: NewChat): boolean {
+function wantsCopy({ project, worktree, cwd, pool, checkpoints, attempt }: NewChat): boolean {
   const refusal = (message: string) => new FarhandError("invalid_input", message);
-  if (project === undefined && !worktree) return false;
+  if (project === undefined && !worktree) {
+    if (attempt) throw refusal("An attempt works in a copy, so it needs a project or a worktree.");
+    return false;
+  }
   if (project !== undefined && worktree)
     throw refusal("Ask for either a project or a worktree, not both.");
   if (project !== undefined && cwd !== undefined)

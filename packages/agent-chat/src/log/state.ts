@@ -10,7 +10,12 @@ import {
 } from "@farhand/core/chat";
 import type { ChatRecord } from "@farhand/core/store";
 import { describeIssues } from "@farhand/core/support";
-import { type Pack, packedCheckpointSchema, projectSchema } from "@farhand/core/workdirs";
+import {
+  attemptSchema,
+  type Pack,
+  packedCheckpointSchema,
+  projectSchema,
+} from "@farhand/core/workdirs";
 import { z } from "zod";
 import { advanceCheckpoints, checkpointStateSchema } from "./checkpoint-log.ts";
 import { withNote } from "../turn/model-notes.ts";
@@ -45,6 +50,7 @@ const chatStateSchema = z.object({
   checkpoints: z.boolean(),
   ...checkpointStateSchema.shape,
   project: projectSchema.optional(),
+  attempt: attemptSchema.optional(),
   /** Each capture of the project that the chat has been sent, the oldest first. */
   bases: z.array(packedCheckpointSchema).default([]),
   /** Whether its directory is a copy of that project, which Farhand makes and owns. */
@@ -216,8 +222,8 @@ export function advance(before: ChatState, event: ChatEvent): ChatState {
         grants: grantsAfter(before, event),
       };
     case "project.sent": {
-      const { project, id, packs } = event;
-      return { ...state, project, bases: [...state.bases, { id, packs }] };
+      const { project, id, packs, attempt = state.attempt } = event;
+      return { ...state, project, attempt, bases: [...state.bases, { id, packs }] };
     }
     case "chat.configured":
       return { ...state, pool: event.pool, checkpoints: event.checkpoints };
@@ -319,6 +325,7 @@ export function summarize(record: ChatRecord, state: ChatState): Omit<ChatSummar
     pool,
     checkpoints,
     ...(state.project && { project: state.project, copy: state.copy }),
+    ...(state.attempt && { attempt: state.attempt }),
     status,
     turn,
     queue: queue.map((queued) => queued.id),

@@ -25,6 +25,8 @@ export interface CaptureOptions {
   worker?: string | null;
   /** Told in a sentence how far a long transfer has come. */
   onProgress?: (detail: string) => void;
+  /** Told what the user should know before the project is stored. */
+  onWarning?: (text: string) => void;
   signal?: AbortSignal;
 }
 

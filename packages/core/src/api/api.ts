@@ -12,13 +12,14 @@ import { errorInfoSchema } from "../support/error.ts";
 import { maxListedChats } from "../support/limits.ts";
 import { poolSchema, workerLoadSchema } from "../chat/pool.ts";
 import { approvalModeSchema, promptSchema } from "../chat/prompt.ts";
-import { projectSchema } from "../workdirs/project.ts";
+import { attemptSchema, captureSchema, projectSchema } from "../workdirs/project.ts";
 import { checkpointIdSchema } from "../workdirs/workdirs.ts";
 import { entitySchema, layoutSchema } from "./workspace.ts";
 
 /** The HTTP API's requests and answers, shared by its server and its client. */
 
-/** A query's values are text, so these two coerce. */
+/** A query's values are text, so these coerce. */
+export const byteCount = z.coerce.number().int().nonnegative();
 export const eventNumber = z.coerce.number().int().nonnegative();
 export const pageSize = z.coerce.number().int().min(1).max(1000).default(100);
 
@@ -49,6 +50,41 @@ export const chatSettingsSchema = z.strictObject({
   sourceCwd: z.string().max(4096).optional(),
 });
 export type ChatSettingsRequest = z.infer<typeof chatSettingsSchema>;
+
+export const newChatSchema = chatSettingsSchema.extend({
+  /** The chat works in its own copy of this: a capture, or for local callers a directory of the source's. */
+  project: z.union([z.string().min(1).max(4096), captureSchema]).optional(),
+  /** The chat works in its own copy of `cwd`, which is on its worker. */
+  worktree: z.boolean().optional(),
+  /** Marks it as one of several chats that try the same task, each in its own copy. */
+  attempt: attemptSchema.optional(),
+});
+export type NewChatRequest = z.infer<typeof newChatSchema>;
+
+export const captureProjectSchema = z.strictObject({
+  /** Whose disk is read: null for the source's own, which is not the caller's if that is elsewhere. */
+  worker: z.string().nullable(),
+  /** It is found as a chat's `cwd` is: null for the first root. */
+  path: z.string().max(4096).nullable(),
+});
+export type CaptureProject = z.infer<typeof captureProjectSchema>;
+
+/** `captured` is the stream's last event. */
+export const captureEventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("progress"), detail: z.string() }),
+  z.object({ type: z.literal("warning"), text: z.string() }),
+  z.object({ type: z.literal("captured"), capture: captureSchema }),
+]);
+export type CaptureEvent = z.infer<typeof captureEventSchema>;
+
+export const changeCountsSchema = z.object({
+  files: z.int(),
+  additions: z.int(),
+  deletions: z.int(),
+  /** There may be more: a turn is running, its checkpoint has not arrived, or the files are too many. */
+  partial: z.literal(true).optional(),
+});
+export type ChangeCounts = z.infer<typeof changeCountsSchema>;
 
 export const moveRequestSchema = z.strictObject({
   /** Null for the source itself. */
@@ -125,6 +161,7 @@ export const chatSummarySchema = z.object({
   /** The project that its files came from, and whether it works in a copy of that. */
   project: projectSchema.optional(),
   copy: z.literal(true).optional(),
+  attempt: attemptSchema.optional(),
   /** `running` while a turn is open; otherwise how the last one ended. */
   status: chatStatusSchema,
   /** What a running turn waits for, if this source knows. */
@@ -148,7 +185,7 @@ export const chatDetailSchema = chatSummarySchema.extend({ definition: agentDefi
 export type ChatDetail = z.infer<typeof chatDetailSchema>;
 
 export const chatFilterSchema = z.object({
-  /** Words that must all occur in the title, agent, worker, directory or id, in any case. */
+  /** Words that must all occur in the title, agent, worker, directory, project, branch, group or id, in any case. */
   search: z.string().max(200).optional(),
   /** `waiting`: running, and in need of an approval or a reply. */
   status: z.enum([...chatStatusSchema.options, "waiting"]).optional(),

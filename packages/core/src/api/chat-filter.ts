@@ -1,12 +1,17 @@
 import type { ChatFilter, ChatSummary } from "./api.ts";
 import type { ChatPosition } from "../store/store-pages.ts";
 
-type Searchable = Pick<ChatSummary, "id" | "title" | "agent" | "worker" | "cwd">;
+type Searchable = Pick<
+  ChatSummary,
+  "id" | "title" | "agent" | "worker" | "cwd" | "project" | "attempt"
+>;
 
 const fold = (text: string) => text.normalize("NFKC").toLowerCase();
 
-export function searchTextOf({ id, title, agent, worker, cwd }: Searchable): string {
-  return fold([title, agent, worker, cwd, id].join("\n"));
+export function searchTextOf(chat: Searchable): string {
+  const { id, title, agent, worker, cwd, project, attempt } = chat;
+  const parts = [title, agent, worker, cwd, project?.path, project?.branch, attempt?.group, id];
+  return fold(parts.join("\n"));
 }
 
 export function searchWordsOf(search = ""): string[] {

@@ -13,7 +13,7 @@ export const chatOperations = {
   }),
   createChat: operation("POST /chats", {
     summary: "Makes a chat",
-    body: (s) => s.chatSettingsSchema,
+    body: (s) => s.newChatSchema,
     answer: (s) => s.chatDetailSchema,
     statuses: [201],
     takesKey: true,

@@ -2,6 +2,10 @@
 
 export {
   type AgentSummary,
+  type CaptureEvent,
+  type CaptureProject,
+  type ChangeCounts,
+  changeCountsSchema,
   type ChangesQuery,
   type ChatOverview,
   type ChatPage,
@@ -14,6 +18,7 @@ export {
   type ListEvent,
   type MoveRequest,
   moveRequestSchema,
+  type NewChatRequest,
   type PairRequest,
   type PromptRequest,
   type QueuedPrompt,
@@ -38,6 +43,7 @@ export {
 export { mergeOperations } from "./merge-operations.ts";
 export { choiceOf, chooseModel, type ModelList } from "./model-choice.ts";
 export * from "./operation.ts";
+export { projectOperations } from "./project-operations.ts";
 export { sourceOperations } from "./source-operations.ts";
 export {
   type Entity,

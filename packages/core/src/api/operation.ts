@@ -18,7 +18,7 @@ export interface Operation {
   /** Its input is the query or a JSON body, never both. */
   query?: LazySchema;
   body?: LazySchema;
-  /** The media type of a body that is a stream of any number of lines. */
+  /** The media type of a body that is a stream of any length: bytes, or for NDJSON lines. */
   upload?: string;
   /** The request headers that mean something here, each with its description. */
   headers?: Record<string, string>;

@@ -3,11 +3,12 @@
  * table, which imports it only as a type, so that a client can load the table without zod.
  */
 
-export { array, boolean, coerce, int, object, strictObject, string, stringbool } from "zod";
+export { array, boolean, coerce, int, object, record, strictObject, string, stringbool } from "zod";
 export { loginStepSchema, signInStatusSchema } from "../backend/sign-in.ts";
 export { approvalAnswerSchema, chatEventSchema } from "../chat/chat-event.ts";
 export { approvalModeSchema } from "../chat/prompt.ts";
 export { chatDiffSchema } from "../workdirs/chat-diff.ts";
+export { directoryInfoSchema, packedCheckpointSchema } from "../workdirs/project.ts";
 export {
   readRequestSchema,
   recoveredSchema,

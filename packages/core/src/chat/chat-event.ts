@@ -6,7 +6,7 @@ import { jsonSchema } from "../support/json.ts";
 import { poolSchema } from "./pool.ts";
 import { grantSchema, promptSchema } from "./prompt.ts";
 import { trustPolicySchema } from "../definition/trust-profile.ts";
-import { captureSchema } from "../workdirs/project.ts";
+import { attemptSchema, captureSchema } from "../workdirs/project.ts";
 import { checkpointIdSchema, momentSchema } from "../workdirs/workdirs.ts";
 
 const id = z.string().min(1).max(512);
@@ -206,7 +206,7 @@ const eventBodySchema = z.discriminatedUnion("type", [
     copy: z.literal(true).optional(),
   }),
   /** The chat's project, as it was captured. The chat's checkpoints build on its packs. */
-  event("project.sent", captureSchema.shape),
+  event("project.sent", { ...captureSchema.shape, attempt: attemptSchema.optional() }),
   /** While a chat has a `pool`, a null `worker` means that it has none yet. */
   event("chat.configured", { pool: poolSchema.nullable(), checkpoints: z.boolean() }),
   /** `size` is that of the chat's checkpoint log with it. One with no `moment` was taken for a move. */

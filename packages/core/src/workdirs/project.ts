@@ -52,6 +52,14 @@ export const takenCaptureSchema = captureSchema
   .extend({ included: includedFilesSchema.optional() });
 export type TakenCapture = z.infer<typeof takenCaptureSchema>;
 
+/** A chat's place among those that try one task from one capture. `number` counts from 1. */
+export const attemptSchema = z.object({
+  group: z.string().regex(/^[\w-]{1,64}$/),
+  number: z.int().min(1),
+  of: z.int().min(1),
+});
+export type Attempt = z.infer<typeof attemptSchema>;
+
 export const captureRequestSchema = z.object({
   /** On a worker, it is found as a chat's `cwd` is: null for the first root. */
   path: path.nullable(),
