@@ -212,6 +212,7 @@ function leftBehindLines(from: Place, { items, more }: LeftBehind = { items: [],
 const whyFilesOnly = new Map([
   ["subdirectory", "the chat works in a subdirectory of the repository"],
   ["partial", "it is a partial clone"],
+  ["secrets", "a commit has one of the project's secrets"],
   ["sha256", "the repository uses SHA-256"],
 ]);
 
@@ -225,6 +226,8 @@ function nameOf({ kind, name }: LeftBehind["items"][number]): string {
       return `the unpushed branch ${name}`;
     case "tag":
       return `the tags ${name} (\`git fetch --tags\` brings those that a remote has)`;
+    case "secret-commits":
+      return `the commits of ${name}, from the first that has one of the project's secrets`;
     case "unreadable":
       return `${name}, which could not be read`;
     case "git-state":
