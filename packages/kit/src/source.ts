@@ -144,7 +144,7 @@ export async function createSource(options: SourceOptions): Promise<Source> {
     }),
   );
   const { copies } = workdirs;
-  const own = { home: { copies, packDirectory: copies.packDirectory } };
+  const home = { copies, packDirectory: copies.packDirectory };
   const local = options.local && withCheckpoints(withTelemetry(options.local, { clock }), workdirs);
   const clientFor = (worker: string | null): ChatClient => {
     if (worker !== null)
@@ -166,7 +166,7 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   // The chats need the tools, and the tools need the chats.
   const toolsets = {};
   const chats = undo.use(
-    new Chats({ ...options, ...own, clientFor, loginFor, pools, toolsets, reloadAgent }),
+    new Chats({ ...options, home, clientFor, loginFor, pools, toolsets, reloadAgent }),
   );
   const {
     entities,

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { type Clock, FarhandError } from "@farhand/core";
 import { sleep, Wakeup } from "@farhand/core/support";
 import type {
+  LogReader,
   CheckpointRequest,
   Moment,
   Restored,
@@ -77,9 +78,9 @@ export class Directories implements Workdirs {
     return id;
   }
 
-  async restore(request: RestoreRequest, log: AsyncIterable<Uint8Array>): Promise<Restored> {
+  async restore(request: RestoreRequest, readLog: LogReader): Promise<Restored> {
     const { key, id, into, named, over, otherwise } = request;
-    const files = id === undefined ? [] : await this.#filesOf(id, log);
+    const files = id === undefined ? [] : await this.#filesOf(id, readLog(request.logFrom ?? 0));
     await this.#work();
     const { directories, users } = this.#disk;
     const isFree = (path: string) =>

@@ -1,5 +1,4 @@
-import { FarhandError, hasCode, limits, messageOf } from "@farhand/core";
-import type { FileChange } from "@farhand/core/store";
+import { FarhandError, hasCode, messageOf } from "@farhand/core";
 import {
   abortable,
   ignoring,
@@ -9,12 +8,13 @@ import {
   withTimeout,
 } from "@farhand/core/support";
 import { checkpointIdSchema, listUncovered, type Moment } from "@farhand/core/workdirs";
-import { checkpointLogPath, mayEdit, pieceBytes } from "@farhand/workdirs/changes";
+import { mayEdit } from "@farhand/workdirs/changes";
 import { bootOf, workdirsOf } from "../connect.ts";
 import type { ChatHost } from "../host.ts";
 import type { Steps } from "../lifecycle/steps.ts";
 import type { LossCause } from "../log/checkpoint-log.ts";
 import type { ChatLog, Entry } from "../log/log.ts";
+import { IncomingCheckpoint } from "./incoming-checkpoint.ts";
 import { type Loss, lostNotice, replacedNotice } from "./lost-checkpoints.ts";
 
 interface CheckpointsOptions {
@@ -47,6 +47,8 @@ export class ChatCheckpoints {
   readonly #options: CheckpointsOptions;
   readonly #log: ChatLog;
   readonly #transfers = new Serial();
+  /** What had come of a checkpoint when the link was cut. */
+  #cut?: IncomingCheckpoint;
   #lastFailure?: string;
   #closing?: Promise<void>;
 
@@ -191,38 +193,26 @@ export class ChatCheckpoints {
     const client = host.clientFor(worker);
     const workdirs = workdirsOf(client);
     const asOf = moment ? undefined : await this.#settledUpTo();
-    const pending: Uint8Array[] = [];
-    // What an earlier attempt left beyond the last checkpoint is overwritten.
-    let offset = saved?.size ?? 0;
-    let size = offset;
+    const start = saved?.size ?? 0;
+    const incoming =
+      this.#cut?.start === start && worker !== null ? this.#cut : new IncomingCheckpoint(start);
+    this.#cut = undefined;
     const commit = (...entries: Entry[]) =>
       steps.run(async (step) => {
         const { state } = this.#log;
         if (state.worker !== worker || state.askedCwd !== askedCwd) return false;
         const latest = state.owed.at(-1);
         if (replacing && (latest?.turnId !== moment?.turnId || latest?.lost)) return false;
-        const bytes = Buffer.concat(pending.splice(0));
-        const files: FileChange[] = [];
-        for (let at = 0; at < bytes.length; at += pieceBytes) {
-          const data = bytes.subarray(at, at + pieceBytes);
-          const path = checkpointLogPath;
-          files.push({ op: "write", path, offset, data, size: (offset += data.length) });
-        }
-        await step.append(entries, { files, state: {} });
+        await step.append(entries, { files: incoming.takeWrites(), state: {} });
         return true;
       });
-    let id = "";
-    const pack = async function* () {
-      id = yield* workdirs.checkpoint({ key, cwd, moment, have: saved?.last }, signal);
-    };
-    for await (const bytes of pack()) {
-      if ((size += bytes.length) > limits.checkpointLogBytes) {
-        const message = "The chat's checkpoints have reached 2 GiB. Start a new chat.";
-        throw new FarhandError("limit_exceeded", message);
-      }
-      pending.push(bytes);
-      if (size - offset >= 4 * pieceBytes && !(await commit())) return false;
-    }
+    const request = { key, cwd, moment, have: saved?.last };
+    const id = await incoming.receive(workdirs, request, commit, signal).catch((error: unknown) => {
+      if (hasCode(error, "link_down")) this.#cut = incoming;
+      throw error;
+    });
+    if (id === undefined) return false;
+    const { size } = incoming;
     parseOrThrow(checkpointIdSchema, id, "The worker's checkpoint", "protocol");
     // A worker that restarted just before it was asked may have answered with an empty disk.
     if ((await bootOf(host, worker, signal)) !== boot) return false;

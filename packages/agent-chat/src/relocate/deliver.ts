@@ -50,8 +50,8 @@ export async function deliver(
     const request = earlier
       ? { ...where, into: [earlier.cwd], over: [earlier.id], otherwise: "throw" as const }
       : { ...where, over: visited.map((place) => place.id) };
-    const bytes = supply.readLog(earlier?.size ?? 0);
-    return workdirsOf(client).restore({ key, id, ...request }, bytes, signal);
+    const logFrom = earlier?.size;
+    return workdirsOf(client).restore({ key, id, ...request, logFrom }, supply.readLog, signal);
   }
 
   try {
@@ -82,7 +82,7 @@ export async function emptyDirectory(
   const request = { key, into: [null], over: [], named: false, otherwise: "own" as const };
   try {
     const workdirs = workdirsOf(host.clientFor(worker));
-    return await workdirs.restore(request, ReadableStream.from([]), signal);
+    return await workdirs.restore(request, () => ReadableStream.from([]), signal);
   } catch (error) {
     if (hasCode(error, "unsupported", "protocol")) return undefined;
     throw error;

@@ -1,4 +1,4 @@
-import { hasCode, messageOf, type Pool } from "@farhand/core";
+import { FarhandError, hasCode, messageOf, type Pool } from "@farhand/core";
 import type { Seat } from "@farhand/core/chat";
 import { mayRunOn } from "@farhand/topology";
 import type { Connection } from "../connect.ts";
@@ -36,6 +36,10 @@ export async function claimSeat(
     try {
       const client = host.clientFor(worker);
       const info = await client.info(linked);
+      if (info.rootless && !log.state.copy) {
+        const message = `Worker ${worker} has no root, so a chat can work there only in a copy. Send a project with --project DIR.`;
+        throw new FarhandError("forbidden", message);
+      }
       if (worker !== log.state.worker)
         await relocate(chat, planHandOver(chat, worker, info.boot, onWait, linked), linked);
       else await provideCopy(chat, info.boot, onWait, linked);

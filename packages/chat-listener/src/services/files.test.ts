@@ -28,7 +28,7 @@ test("a move or a project for a worker of the first release says to upgrade that
   const client = new ChatClientOverTransport(pair.peer);
   await pair.peer.connected();
   const request = { key: "chat", id, into: [null], over: [], named: false, otherwise: "own" };
-  await expect(client.workdirs.restore(request, ReadableStream.from([]))).rejects.toThrow(
+  await expect(client.workdirs.restore(request, () => ReadableStream.from([]))).rejects.toThrow(
     /is of an earlier release, which cannot take in.*Upgrade Farhand on it\.$/,
   );
   await expect(client.copies.has("chat")).rejects.toThrow(

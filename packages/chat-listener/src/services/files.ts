@@ -37,8 +37,8 @@ export function workdirsOver(peer: Peer): Workdirs {
     checkpoint: (request, signal) =>
       bytesFor({ type: request.received ? "checkpoint.rest" : "checkpoint", request }, signal),
     read: (request, signal) => bytesFor({ type: "read", request }, signal),
-    restore: (request, log, signal) =>
-      answerTo({ type: "place", request }, restoredSchema, signal, { readLog: () => log }),
+    restore: (request, readLog, signal) =>
+      answerTo({ type: "place", request }, restoredSchema, signal, { readLog }),
     survey: (request, log, signal) =>
       answerTo({ type: "survey", request }, surveySchema, signal, { readLog: () => log }),
     saves: (signal) => answerTo({ type: "saves" }, z.array(saveSchema), signal),
@@ -168,7 +168,7 @@ export async function serveWorkdirs(
     case "read":
       return exchange.send(workdirs.read(asked.request, channel.closed));
     case "place":
-      return answer(await workdirs.restore(asked.request, log(), channel.closed));
+      return answer(await workdirs.restore(asked.request, log, channel.closed));
     case "survey":
       return answer(await workdirs.survey(asked.request, log(), channel.closed));
     case "saves":

@@ -14,6 +14,7 @@ export {
   type CheckpointRequest,
   checkpointRequestSchema,
   fileList,
+  type LogReader,
   type Moment,
   momentSchema,
   type ReadRequest,

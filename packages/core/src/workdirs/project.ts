@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { includedFilesSchema, secretsReportSchema, setupScriptSchema } from "./project-setup.ts";
-import { checkpointIdSchema, type Restored, sessionKeySchema } from "./workdirs.ts";
+import { checkpointIdSchema, type LogReader, type Restored, sessionKeySchema } from "./workdirs.ts";
 
 const path = z.string().max(4096);
 
@@ -106,8 +106,7 @@ export type PackReader = (
 /** What a machine may lack. It reads only that, so a transfer that was cut goes on where it stopped. */
 export interface Supply {
   readPack: PackReader;
-  /** The chat's checkpoint log, from offset `from` to its end. */
-  readLog: (from: number) => AsyncIterable<Uint8Array>;
+  readLog: LogReader;
 }
 
 /** The projects on one machine, and the copies that its chats work in. Each call is safe to make again. */

@@ -77,6 +77,8 @@ export const restoreRequestSchema = z.object({
   over: z.array(checkpointIdSchema).max(16),
   /** If none of `into` will do: make a directory for the chat, or throw. */
   otherwise: z.enum(["own", "throw"]),
+  /** The machine has the chat's checkpoint log up to this offset. */
+  logFrom: z.int().nonnegative().optional(),
 });
 export type RestoreRequest = z.infer<typeof restoreRequestSchema>;
 
@@ -136,16 +138,15 @@ export type Recovered = z.infer<typeof recoveredSchema>;
 export const readRequestSchema = z.object({ cwd, path: z.string().min(1).max(4096) });
 export type ReadRequest = z.infer<typeof readRequestSchema>;
 
+/** The chat's checkpoint log, from offset `from` to its end. */
+export type LogReader = (from: number) => AsyncIterable<Uint8Array>;
+
 /** The working directories on the machine that runs a chat. */
 export interface Workdirs {
   /** Yields the bytes to append to the chat's checkpoint log, and returns the checkpoint's id. */
   checkpoint(request: CheckpointRequest, signal: AbortSignal): AsyncGenerator<Uint8Array, string>;
-  /** `log` is read only if the checkpoint is not there yet. */
-  restore(
-    request: RestoreRequest,
-    log: AsyncIterable<Uint8Array>,
-    signal: AbortSignal,
-  ): Promise<Restored>;
+  /** The log is read only if the checkpoint is not there yet, and after a cut from where that stopped. */
+  restore(request: RestoreRequest, readLog: LogReader, signal: AbortSignal): Promise<Restored>;
   /** Changes nothing in the directory. `log` is read only if a checkpoint is not there yet. */
   survey(
     request: SurveyRequest,

@@ -41,7 +41,7 @@ async function checkpoint(cwd: string, of = key): Promise<string> {
 
 function restore(id: string, where: Partial<RestoreRequest>) {
   const request = { key, id, into: [], over: [], named: false, otherwise: "own" as const };
-  return here.restore({ ...request, ...where }, ReadableStream.from(log), signal);
+  return here.restore({ ...request, ...where }, () => ReadableStream.from(log), signal);
 }
 
 const named = (...over: string[]) => ({

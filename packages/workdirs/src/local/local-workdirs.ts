@@ -11,9 +11,10 @@ import {
   silentLogger,
   systemClock,
 } from "@farhand/core";
-import { abortable, RecentMap, Wakeup } from "@farhand/core/support";
+import { abortable, RecentMap, Serial, Wakeup } from "@farhand/core/support";
 import type {
   CheckpointRequest,
+  LogReader,
   Moment,
   ReadRequest,
   Recovered,
@@ -37,6 +38,7 @@ import { LocalCopies } from "./copies/local-copies.ts";
 import { Slots } from "./copies/slots.ts";
 import { Destinations } from "./destinations.ts";
 import { DirectoryNotes } from "./directory-notes.ts";
+import { fetchLog } from "./fetch-log.ts";
 import { RunningTurns } from "./running-turns.ts";
 import { Saves } from "./saves.ts";
 import { survey } from "./survey.ts";
@@ -78,6 +80,8 @@ interface Tracked {
   repository: CheckpointRepository;
   /** The latest snapshots of its turns, by moment. */
   taken: Map<string, Snapshot>;
+  /** A try that was cut may still be writing what it got of the log. */
+  fetches: Serial;
   /** What the last restore left. It may have a nested repository that the checkpoint lacks. */
   restored?: Promise<string[]>;
 }
@@ -196,14 +200,19 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
 
   async restore(
     request: RestoreRequest,
-    log: AsyncIterable<Uint8Array>,
+    readLog: LogReader,
     signal: AbortSignal,
   ): Promise<Restored> {
     const { key, id } = request;
     const tracked = this.#track(key);
     const { repository } = tracked;
     const over = [...request.over, ...((await tracked.restored) ?? [])];
-    if (id !== undefined && !(await repository.has(id))) await repository.unpack(log, signal);
+    if (id !== undefined) {
+      const wanted = { repository, directory: join(this.#options.directory, key), id };
+      await tracked.fetches.run(() =>
+        fetchLog({ ...wanted, from: request.logFrom }, readLog, signal),
+      );
+    }
     const restored = await this.#destinations.restore({ ...request, over }, repository, signal);
     this.#forgetSnapshots(key);
     if (id !== undefined)
@@ -275,6 +284,7 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
     const tracked = this.#chats.get(key) ?? {
       repository: new CheckpointRepository(join(directory, key), { maxBytes }),
       taken: new RecentMap(kept.moments),
+      fetches: new Serial(),
     };
     this.#chats.set(key, tracked);
     return tracked;

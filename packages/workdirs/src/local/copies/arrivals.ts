@@ -1,10 +1,7 @@
-import { createReadStream } from "node:fs";
-import { mkdir, open, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
-import type { CheckpointRepository, PackCache } from "@farhand/checkpoints";
+import type { PackCache } from "@farhand/checkpoints";
 import { FarhandError } from "@farhand/core";
 import { abortable } from "@farhand/core/support";
-import type { Pack, PackReader, Supply } from "@farhand/core/workdirs";
+import type { Pack, PackReader } from "@farhand/core/workdirs";
 
 /** Brings packs into a cache. Of all who want a pack at one time, one fetches it. */
 export class PackArrivals {
@@ -45,35 +42,5 @@ export class PackArrivals {
       for (const { id } of packs) this.#underWay.delete(id);
       resolve();
     }
-  }
-}
-
-/**
- * Unpacks the chat's log, which leads to checkpoint `id`. Until all of it has come it is kept in
- * `directory`, so that the next try asks only for the rest.
- */
-export async function fetchLog(
-  {
-    repository,
-    id,
-    directory,
-  }: { repository: CheckpointRepository; id: string; directory: string },
-  readLog: Supply["readLog"],
-  signal: AbortSignal,
-): Promise<void> {
-  const path = join(directory, id);
-  await mkdir(directory, { recursive: true, mode: 0o700 });
-  for (const name of await readdir(directory)) if (name !== id) await rm(join(directory, name));
-  {
-    await using file = await open(path, "a", 0o600);
-    for await (const bytes of readLog((await file.stat()).size)) {
-      signal.throwIfAborted();
-      await file.appendFile(bytes);
-    }
-  }
-  try {
-    await repository.unpack(createReadStream(path), signal);
-  } finally {
-    if (!signal.aborted) await rm(path, { force: true });
   }
 }

@@ -20,9 +20,10 @@ import {
 import { confine, isInsideRoots } from "../../roots.ts";
 import { copyOf, locateWorkdir, type WorkdirRules } from "../../workdir.ts";
 import { chatIdOf, isVacant } from "../destinations.ts";
+import { fetchLog } from "../fetch-log.ts";
 import type { RunningTurns } from "../running-turns.ts";
 import type { HostedCopies } from "../with-checkpoints.ts";
-import { fetchLog, PackArrivals } from "./arrivals.ts";
+import { PackArrivals } from "./arrivals.ts";
 import { isAllStored, restMs } from "./eviction.ts";
 import { Projects } from "./projects.ts";
 import { type CopyRecord, CopyRecords, newSlot, type StoredRecord } from "./records.ts";
@@ -137,10 +138,8 @@ export class LocalCopies implements HostedCopies {
       signal.throwIfAborted();
       await this.adopt(request, supply.readPack, signal);
       const repository = repositories.of(key);
-      if (!(await repository.has(id))) {
-        const directory = join(repositories.directoryOf(key), "arriving");
-        await fetchLog({ repository, id, directory }, supply.readLog, signal);
-      }
+      const directory = repositories.directoryOf(key);
+      await fetchLog({ repository, directory, id }, supply.readLog, signal);
       if (!(await repository.has(id)))
         throw new FarhandError("not_found", `The chat's log does not have checkpoint ${id}.`);
       const { record, restored } = await this.#write(request, repository, signal);
