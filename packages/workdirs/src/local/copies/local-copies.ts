@@ -226,14 +226,14 @@ export class LocalCopies implements HostedCopies {
 
     if (own && own.state !== "empty" && existsSync(path)) {
       this.#chats.write({ ...record, state: "changing" });
-      const restored = await repository.restore(id, path, { undo: true, signal });
+      const restored = await repository.restore(id, path, { copy: true, undo: true, signal });
       return { record, restored };
     }
     this.#chats.write(record);
     const taken = spare && (await this.#spares.bringUp(spare, repository, id, signal));
     if (taken) return { record, restored: taken };
     await slots.prepare(record);
-    return { record, restored: await repository.restore(id, path, { signal }) };
+    return { record, restored: await repository.restore(id, path, { copy: true, signal }) };
   }
 
   async #empty(record: StoredRecord): Promise<void> {

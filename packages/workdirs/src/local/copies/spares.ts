@@ -43,7 +43,8 @@ export class Spares {
   async bringUp(spare: CopyRecord, chat: CheckpointRepository, id: string, signal: AbortSignal) {
     const directory = this.#repositoryOf(spare);
     try {
-      return await chat.restore(id, this.#options.slots.pathOf(spare), { undo: true, signal });
+      const from = new CheckpointRepository(directory, this.#options);
+      return await chat.takeOver(id, this.#options.slots.pathOf(spare), from, signal);
     } catch (error) {
       signal.throwIfAborted();
       this.#options.logger.debug("A spare copy was of no use.", { error: messageOf(error) });
@@ -65,7 +66,8 @@ export class Spares {
       await slots.prepare(record);
       const repository = new CheckpointRepository(this.#repositoryOf(record), this.#options);
       await repository.adopt(base, cache, signal);
-      await repository.restore(base.id, slots.pathOf(record), { signal });
+      await repository.restore(base.id, slots.pathOf(record), { copy: true, signal });
+      await repository.sealSpare(base.id, slots.pathOf(record), signal);
       const whole: CopyRecord = { ...record, owner: project.id, state: "whole" };
       if (this.ready.writeIfAbsent(whole)) this.unready.remove(slot);
     } finally {
