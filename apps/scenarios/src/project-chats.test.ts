@@ -99,7 +99,7 @@ test("chats share a project's packs, which go with the last of them, as does eac
   const second = await remote.newChat({ project });
   expect(await storedPacks()).toHaveLength(withOne.length);
   const { chats } = await remote.source.chats.list({ limit: 2 });
-  expect(chats.map(({ id }) => id).sort()).toEqual([first.id, second.id].sort());
+  expect(new Set(chats.map(({ id }) => id))).toEqual(new Set([first.id, second.id]));
 
   await remote.source.chats.remove(first.id);
   expect(await run(second, "cat a.txt")).toContain("shared");
