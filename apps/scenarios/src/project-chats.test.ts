@@ -46,7 +46,7 @@ const cwdOf = async ({ id }, { source } = remote) => (await source.chats.get(id)
 const storedPacks = async () =>
   (await store.listChats({ limit: 1000 })).chats.filter(({ id }) => id.startsWith("pack."));
 
-test("a chat works in a whole copy, which follows it to another worker and to the source", async () => {
+test("a chat works in a whole copy, which follows it to another worker and back", async () => {
   const project = await dirtyProject("moving");
   const before = sh(project, look);
   const chat = await remote.newChat({ project });
@@ -56,9 +56,9 @@ test("a chat works in a whole copy, which follows it to another worker and to th
   expect(after).toContain("Third");
 
   await chat.move({ to: "other" });
-  expect(await run(chat, look)).toContain(after.trim());
-  await chat.move({ to: null });
-  expect(sh(await cwdOf(chat), look)).toBe(after);
+  expect(await run(chat, `${look}; echo far >> a.txt`)).toContain(after.trim());
+  await chat.move({ to: "worker" });
+  expect(sh(await cwdOf(chat), look)).toBe(`${after}far\n`);
   expect(sh(project, look)).toBe(before);
 });
 

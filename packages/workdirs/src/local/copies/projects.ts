@@ -6,7 +6,7 @@ import { CheckpointRepository, type PackCache, projectAt } from "@farhand/checkp
 import { FarhandError, hasCode } from "@farhand/core";
 import { RecentMap } from "@farhand/core/support";
 import type { Capture, CaptureRequest, Pack } from "@farhand/core/workdirs";
-import { resolveWorkdir, type WorkdirRules } from "../../workdir.ts";
+import { resolveWorkdir, uncheckedPathOf, type WorkdirRules } from "../../workdir.ts";
 
 interface ProjectsOptions {
   /** Holds a repository for each project, by its id. */
@@ -31,7 +31,11 @@ export class Projects {
 
   async capture({ path }: CaptureRequest, signal: AbortSignal): Promise<Capture> {
     const { directory, cache, rules, maxBytes } = this.#options;
-    const workdir = await resolveWorkdir(path, rules);
+    const workdir = await resolveWorkdir(path, rules).catch((cause: unknown) => {
+      if (!hasCode(cause, "not_found")) throw cause;
+      const message = `There is no directory ${uncheckedPathOf(path, rules.roots)} on ${hostname()}. Name a project's directory.`;
+      throw new FarhandError("not_found", message, { cause });
+    });
     const top = workdir.copy ?? (await projectAt(workdir.cwd, signal)).root;
     await this.#checkTop(top, workdir.cwd);
 
