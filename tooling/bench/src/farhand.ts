@@ -10,20 +10,22 @@ const lookUp = defineTool({ name: "look_up", description: "Looks up.", handler: 
 
 /** Farhand as shipped: a source on SQLite in this process, and `farhand worker` behind an encrypted link. */
 export async function startFarhand(stage: Stage, viaHub?: { url: string; token: string }) {
-  const store = stage.use(await SqliteStore.open(join(await stage.directory(), "source.db")));
+  const storePath = join(await stage.directory(), "source.db");
+  const store = stage.use(await SqliteStore.open(storePath));
+  const [root, savesDirectory] = [await stage.directory(), await stage.directory()];
   const hubRelay = viaHub && (await stage.relay(viaHub.url));
   const way = hubRelay
     ? { hub: { urls: [hubRelay.url], token: viaHub.token } }
     : { listen: { port: 0 } };
-  const source = stage.use(await createSource({ store, ...way, tools: [lookUp] }));
+  const source = stage.use(await createSource({ store, ...way, tools: [lookUp], savesDirectory }));
   const relay = hubRelay ?? (await stage.relay(source.url ?? ""));
-  const addWorker = async (name: string) => {
+  const addWorker = async (name: string, cwd?: string) => {
     const args = [
       "worker",
       "--join",
       await source.pair(name, viaHub ? {} : { url: relay.url }),
       "--root",
-      await stage.directory(),
+      cwd ?? (await stage.directory()),
     ];
     const worker = stage.use(new Farhand(await stage.directory(), args));
     await source.waitForWorker(name);
@@ -43,11 +45,14 @@ export async function startFarhand(stage: Stage, viaHub?: { url: string; token: 
   });
   return {
     store,
+    storePath,
+    /** That of the first worker. */
+    root,
     source,
     addWorker,
     converse,
     /** The source, the worker and its runtime. */
-    pids: [process.pid, ...(await addWorker("worker"))],
+    pids: [process.pid, ...(await addWorker("worker", root))],
     create: async () =>
       converse(await source.createChat({ agent: agentFor(stage.modelUrl), worker: "worker" })),
     // Both sides dial a hub, so each byte crosses its relay twice.

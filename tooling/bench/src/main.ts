@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { cpus, totalmem } from "node:os";
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { printHead } from "./report.ts";
 import { Stage } from "./stage.ts";
@@ -26,7 +27,7 @@ const scale = {
   page: async () => (await import("./page.ts")).page,
   features: async () => (await import("./features/table.ts")).features,
 };
-const all = ["speed", ...Object.keys(scale)];
+const all = ["speed", ...Object.keys(scale), "projects"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -34,26 +35,44 @@ const { values, positionals } = parseArgs({
     rounds: { type: "string", default: "5" },
     rtt: { type: "string", default: "50,0,150" },
     only: { type: "string", default: "" },
+    repository: { type: "string", multiple: true },
     help: { type: "boolean" },
     "one-part": { type: "boolean" },
   },
 });
-const parts = positionals.length > 0 ? positionals : all;
+const parts = positionals.length > 0 ? positionals : values.repository ? ["projects"] : all;
+const repositories = (values.repository ?? [resolve(import.meta.dirname, "../../..")]).map((path) =>
+  resolve(path),
+);
+const rounds = Number(values.rounds);
 
 // Even if the reader has left, finish, so that every process is stopped.
 process.stdout.on("error", () => {});
 
-if (values.help || !parts.every((part) => all.includes(part))) {
-  process.stdout.write(`./dev bench [PART]... [--rounds N] [--rtt MS,MS] [--only PATTERN]
+if (values.help || !parts.every((part) => all.includes(part)) || !(rounds >= 1)) {
+  process.stdout
+    .write(`./dev bench [PART]... [--rounds N] [--rtt MS,MS] [--only PATTERN] [--repository DIR]...
 
-Parts: ${all.join(", ")}. The options are for speed, and --only for features too.
+Parts: ${all.join(", ")}.
+
+  --rounds N        for speed and projects: each figure is the median of N (default 5)
+  --rtt MS,MS       for speed: the round trips (default 50,0,150)
+  --only PATTERN    for speed and features: the rows to run
+  --repository DIR  for projects, which it runs if no part is named: a git repository to send
+                    (default: this one). It is cloned, and not changed.
+
 It prints Markdown, and exits with 1 if a target is missed.
 `);
   process.exitCode = values.help ? 0 : 2;
 } else if (values["one-part"]) {
   await using stage = await Stage.start();
-  const part = await scale[parts[0] as keyof typeof scale]();
-  await part(stage, new RegExp(values.only, "i"));
+  if (parts[0] === "projects") {
+    const { projects } = await import("./projects/index.ts");
+    await projects(stage, { repository: repositories[0] ?? "", rounds });
+  } else {
+    const part = await scale[parts[0] as keyof typeof scale]();
+    await part(stage, new RegExp(values.only, "i"));
+  }
 } else {
   const memory = Math.round(totalmem() / 2 ** 30);
   process.stdout.write(
@@ -62,22 +81,20 @@ It prints Markdown, and exits with 1 if a target is missed.
   if (parts.includes("speed")) {
     const { speed } = await import("./speed.ts");
     await speed({
-      rounds: Number(values.rounds),
+      rounds,
       roundTrips: values.rtt.split(",").map(Number),
       only: new RegExp(values.only, "i"),
     });
   }
-  const rest = parts.filter((part) => part !== "speed");
+  const rest = parts.filter((part) => part in scale);
   if (rest.length > 0) printHead("Scale", "", "Measured", "Result");
-  // Each in a process of its own, so that no part's memory counts against the next.
-  for (const part of rest) {
-    const { status } = spawnSync(
-      process.execPath,
-      [import.meta.filename, part, "--one-part", "--only", values.only],
-      {
-        stdio: "inherit",
-      },
-    );
-    if (status !== 0) process.exitCode = 1;
-  }
+  for (const part of rest) runApart(part, "--only", values.only);
+  for (const repository of parts.includes("projects") ? repositories : [])
+    runApart("projects", "--rounds", values.rounds, "--repository", repository);
+}
+
+/** In a process of its own, so that no part's memory counts against the next. */
+function runApart(...args: string[]): void {
+  const words = [import.meta.filename, "--one-part", ...args];
+  if (spawnSync(process.execPath, words, { stdio: "inherit" }).status !== 0) process.exitCode = 1;
 }
