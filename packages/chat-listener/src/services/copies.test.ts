@@ -38,11 +38,9 @@ async function setUp({ copiesBytes = 2 ** 30 } = {}) {
   const time = { now: Date.now() };
   const clock: Clock = { now: () => time.now, after: () => () => {} };
   const source = owned.use(new LocalWorkdirs({ directory: join(scratch, "source"), clock }));
-  const start = () =>
-    owned.use(
-      new LocalWorkdirs({ directory: join(home, "data"), roots: [home], copiesBytes, clock }),
-    );
-  const workdirs = start();
+  const workdirs = owned.use(
+    new LocalWorkdirs({ directory: join(home, "data"), roots: [home], copiesBytes, clock }),
+  );
   const worker = owned.use(await connect(undefined, { workdirs }));
   const { copies } = worker.client;
 
@@ -67,7 +65,7 @@ async function setUp({ copiesBytes = 2 ** 30 } = {}) {
   }
   const parts = { project, home, time, workdirs, worker, copies, asked, supply };
   const dispose = () => owned.disposeAsync();
-  return { ...parts, start, capture, make, collect, [Symbol.asyncDispose]: dispose };
+  return { ...parts, capture, make, collect, [Symbol.asyncDispose]: dispose };
 }
 
 test("chats that arrive at once fetch each pack once, and get copies of their own, which rm frees", async () => {
@@ -198,16 +196,18 @@ test("the rest of a checkpoint is sent only if what has arrived is its beginning
     await expect(restAfter(size)).rejects.toMatchObject({ code: "conflict" });
 });
 
-test("making a copy again replaces its work and keeps its ignored files, also after a failure half way", async () => {
+test("making a copy again replaces its work and keeps its ignored files, unless git is stuck there", async () => {
   await using t = await setUp();
   const capture = await t.capture();
   const cwd = await t.make("a", capture);
-  sh(cwd, "echo kept > built; echo stray > stray; rm top; touch .git/index.lock");
-  await expect(t.make("a", capture)).rejects.toThrow(/lock/);
-  expect(await t.start().copies.has("a")).toBe(false);
-  sh(cwd, "rm .git/index.lock");
+  const work = "echo kept > built; echo stray > stray; git add stray; rm top";
+  sh(cwd, work);
   expect(await t.make("a", capture)).toBe(cwd);
   expect(readdirSync(cwd).sort()).toEqual([".git", ".gitignore", "built", "src", "top"]);
+
+  sh(cwd, `${work}; ${git} commit -qm Work; touch .git/refs/heads/main.lock`);
+  expect(await t.make("a", capture)).toBe(cwd);
+  expect(sh(cwd, `${git} commit -qam Again; git log --format=%s`)).toBe("Again\nFirst\n");
 });
 
 test("the next chat takes the spare, which has no chat's work and nothing that the user has removed", async () => {
@@ -287,7 +287,7 @@ test("a worker describes and captures only what is in its roots, and hands out o
     activeChats: ["busy"],
   });
   const own = await t.copies.capture({ path: "app/empty" }, signal);
-  const cwd = await t.make("b", own);
+  const cwd = await t.make("b", own, own.id, { ...t.supply, readPack: t.copies.readPack });
   expect([basename(cwd), read(cwd, "../own")]).toEqual(["empty", "own\n"]);
 });
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type CheckpointRepository, PackCache, projectAt } from "@farhand/checkpoints";
-import { type Clock, FarhandError, type Logger } from "@farhand/core";
+import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
 import { parseOrThrow, RecentMap, Serial } from "@farhand/core/support";
 import {
   type AdoptRequest,
@@ -226,8 +226,16 @@ export class LocalCopies implements HostedCopies {
 
     if (own && own.state !== "empty" && existsSync(path)) {
       this.#chats.write({ ...record, state: "changing" });
-      const restored = await repository.restore(id, path, { copy: true, undo: true, signal });
-      return { record, restored };
+      try {
+        const restored = await repository.restore(id, path, { copy: true, undo: true, signal });
+        return { record, restored };
+      } catch (error) {
+        // What is in the way, such as the lock of a git that was killed, would be so at each try.
+        signal.throwIfAborted();
+        const text =
+          "A copy could not be brought up to date, and is made anew without its ignored files.";
+        this.#options.logger.warn(text, { path, error: messageOf(error) });
+      }
     }
     this.#chats.write(record);
     const taken = spare && (await this.#spares.bringUp(spare, repository, id, signal));
