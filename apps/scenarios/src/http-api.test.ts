@@ -117,6 +117,7 @@ test("every operation answers as the OpenAPI document says", async () => {
   expect(counts[chat.id]).toMatchObject({ files: 1, additions: 1 });
   await use("inspectDirectory");
   await use("captureProject", { worker: null, path: world.directory });
+  await use("sealFiles", { files: [{ path: ".env", mode: 0o600, data: "" }] });
   params.packId = hash("sha256", "pack");
   await use("appendPack", "pack", { query: "?size=4" });
   expect(await use("heldPacks", { packs: [{ id: params.packId, size: 4 }] })).toEqual({

@@ -304,7 +304,7 @@ export class Chats implements AsyncDisposable {
     await this.#host.files.changes.forget(state.key);
     await forgetCounts(this.#host.store, id);
     const stopped = await stopRemovedChat(this.#host, state);
-    await this.#packs.release(packsOf(state), id);
+    await this.#packs.release([...packsOf(state), ...state.sealedPacks], id);
     return stopped;
   }
 

@@ -4,6 +4,7 @@ import type { Pools } from "@farhand/core/chat";
 import type { SetupSources } from "./config/setup.ts";
 import type { Workers } from "./connect.ts";
 import type { Home, Projects } from "./projects/projects.ts";
+import type { Sealer } from "./projects/sealed-files.ts";
 import type { Leases } from "./ownership/leases.ts";
 import type { UserHandlers } from "./turn/user-handlers.ts";
 import type { WorkingFiles } from "./files/working-files.ts";
@@ -18,6 +19,8 @@ export interface ChatHost extends Workers, SetupSources, UserHandlers {
   projects: Projects;
   /** Without it, only projects on workers can be sent. */
   home?: Home;
+  /** Without it, a project whose `.worktreeinclude` names a file cannot be sent. */
+  sealer?: Sealer;
   /** The source's GitHub sign-in, if that worker may have it. */
   loginFor?: (worker: string) => Promise<GitHubCredential | undefined>;
   /** For a source that will not stay long enough to see a turn through: its prompts only queue. */

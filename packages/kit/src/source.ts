@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -29,6 +30,7 @@ import {
   type ToolsetsOptions,
 } from "@farhand/toolsets";
 import {
+  createSealer,
   type HubAccess,
   type ListenAddress,
   SourceEndpoint,
@@ -40,7 +42,7 @@ import { listModels } from "./models.ts";
 
 export interface SourceOptions
   extends
-    Omit<ChatsOptions, "clientFor" | "toolsets" | "pools" | "loginFor">,
+    Omit<ChatsOptions, "clientFor" | "toolsets" | "pools" | "loginFor" | "sealer">,
     Pick<ToolsetsOptions, "agents" | "shortcuts" | "childLimits">,
     CopiesOptions {
   /** Where workers dial in. Leave it out if the source dials all of them. */
@@ -68,7 +70,7 @@ export interface SourceOptions
   savesDirectory?: string;
   /** How long a worker is silent before its pool chats go on elsewhere. Default 15,000. */
   failoverMs?: number;
-  /** Encrypts the keys in the store: 32 or more random characters, the same for all who share it. */
+  /** Encrypts the keys and included files in the store: 32 or more random characters, the same for all who share it. */
   secret?: string;
   timings?: Partial<Timings>;
 }
@@ -145,6 +147,8 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   );
   const { copies } = workdirs;
   const home = { copies, packDirectory: copies.packDirectory };
+  // Included files are never stored in the clear. With no secret, they last as long as this source.
+  const sealer = createSealer(secret ?? randomBytes(32).toString("hex"));
   const local = options.local && withCheckpoints(withTelemetry(options.local, { clock }), workdirs);
   const clientFor = (worker: string | null): ChatClient => {
     if (worker !== null)
@@ -166,7 +170,7 @@ export async function createSource(options: SourceOptions): Promise<Source> {
   // The chats need the tools, and the tools need the chats.
   const toolsets = {};
   const chats = undo.use(
-    new Chats({ ...options, home, clientFor, loginFor, pools, toolsets, reloadAgent }),
+    new Chats({ ...options, home, sealer, clientFor, loginFor, pools, toolsets, reloadAgent }),
   );
   const {
     entities,

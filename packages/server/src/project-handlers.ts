@@ -48,6 +48,7 @@ export function projectRoutes(source: Source) {
     appendPack: async ({ params, query: { size, from }, upload }) => ({
       held: await projects.append({ id: params.packId, size }, from, upload),
     }),
+    sealFiles: ({ body }) => projects.sealed.put(body.files),
     countChanges: async ({ body }) => ({ counts: await chats.countChanges(body.ids) }),
   });
 }

@@ -8,6 +8,7 @@ export { readKeyFile } from "./worker/key-file.ts";
 export { createMemoryPair, type MemoryPair } from "./channels/memory-pair.ts";
 export { newMemberName, parseWorkerName } from "./pairing/names.ts";
 export type { Route } from "./pairing/pairings.ts";
+export { createSealer } from "./pairing/seal.ts";
 export { probeSource } from "./probes.ts";
 export {
   type PairOptions,

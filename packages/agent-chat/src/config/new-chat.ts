@@ -39,6 +39,8 @@ export interface NewChat extends ChatSettings {
   attempt?: Attempt;
   /** Told in a sentence how far the storing of a large project has come. */
   onProgress?: (detail: string) => void;
+  /** Told of likely secrets before they are stored unencrypted. If it throws, nothing is stored. */
+  onWarning?: (text: string) => void;
 }
 
 /** What a child takes from its parent. It starts in `cwd` if it runs on the same `worker`. */
@@ -139,13 +141,13 @@ function wantsCopy({ project, worktree, cwd, pool, checkpoints, attempt }: NewCh
 async function captureFor(
   { projects }: ChatHost,
   id: string,
-  { project, sourceCwd = ".", onProgress }: NewChat,
+  { project, sourceCwd = ".", onProgress, onWarning }: NewChat,
   place: { worker: string | null; cwd: string | null },
 ): Promise<Capture> {
   if (project === undefined)
-    return projects.capture(place.cwd, { worker: place.worker, onProgress }, id);
+    return projects.capture(place.cwd, { worker: place.worker, onProgress, onWarning }, id);
   if (typeof project === "string")
-    return projects.capture(resolve(sourceCwd, project), { onProgress }, id);
+    return projects.capture(resolve(sourceCwd, project), { onProgress, onWarning }, id);
   const capture = parseOrThrow(captureSchema, project, "The project");
   await projects.keep(capture, id);
   return capture;

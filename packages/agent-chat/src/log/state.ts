@@ -12,8 +12,10 @@ import type { ChatRecord } from "@farhand/core/store";
 import { describeIssues } from "@farhand/core/support";
 import {
   attemptSchema,
+  captureSchema,
   type Pack,
   packedCheckpointSchema,
+  packSchema,
   projectSchema,
 } from "@farhand/core/workdirs";
 import { z } from "zod";
@@ -53,6 +55,12 @@ const chatStateSchema = z.object({
   attempt: attemptSchema.optional(),
   /** Each capture of the project that the chat has been sent, the oldest first. */
   bases: z.array(packedCheckpointSchema).default([]),
+  /** Those of the latest capture. */
+  ...captureSchema.pick({ setup: true, secrets: true, sealed: true }).shape,
+  /** Each `sealed` that the chat has had, and keeps in the store. */
+  sealedPacks: z.array(packSchema).default([]),
+  /** Whether a worker has had, or has sent, its project's files. */
+  hasWorkerFiles: z.literal(true).optional(),
   /** Whether its directory is a copy of that project, which Farhand makes and owns. */
   copy: z.literal(true).optional(),
   sessionId: z.string().nullable(),
@@ -121,6 +129,7 @@ export function initialState(chatId: string): ChatState {
     owed: [],
     visited: [],
     bases: [],
+    sealedPacks: [],
     sessionId: null,
     hasHistory: false,
     turn: null,
@@ -219,11 +228,22 @@ export function advance(before: ChatState, event: ChatEvent): ChatState {
         cwd: event.cwd,
         ...event.carried,
         copy: event.copy,
+        ...(state.project && event.worker !== null && { hasWorkerFiles: true }),
         grants: grantsAfter(before, event),
       };
     case "project.sent": {
-      const { project, id, packs, attempt = state.attempt } = event;
-      return { ...state, project, attempt, bases: [...state.bases, { id, packs }] };
+      const { project, id, packs, attempt = state.attempt, setup, secrets, sealed } = event;
+      return {
+        ...state,
+        project,
+        attempt,
+        bases: [...state.bases, { id, packs }],
+        setup,
+        secrets,
+        sealed,
+        sealedPacks: sealed ? [...state.sealedPacks, sealed] : state.sealedPacks,
+        ...(project.worker !== undefined && { hasWorkerFiles: true }),
+      };
     }
     case "chat.configured":
       return { ...state, pool: event.pool, checkpoints: event.checkpoints };

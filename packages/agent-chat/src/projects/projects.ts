@@ -3,14 +3,16 @@ import { FarhandError } from "@farhand/core";
 import { parseOrThrow } from "@farhand/core/support";
 import {
   type Capture,
-  captureSchema,
   type Copies,
   type Pack,
   type PackReader,
   packSchema,
+  takenCaptureSchema,
+  unignoredWarning,
 } from "@farhand/core/workdirs";
 import { acrossCuts, connect, copiesOf, type Workers } from "../connect.ts";
 import { reportProgress } from "./progress.ts";
+import { SealedFiles, type Sealer } from "./sealed-files.ts";
 import type { StoredPacks } from "./stored-packs.ts";
 
 /** The source's own machine, where its user's projects are. */
@@ -25,7 +27,7 @@ export interface CaptureOptions {
   worker?: string | null;
   /** Told in a sentence how far a long transfer has come. */
   onProgress?: (detail: string) => void;
-  /** Told what the user should know before the project is stored. */
+  /** Told what the user should know before the project is stored. If it throws, nothing is. */
   onWarning?: (text: string) => void;
   signal?: AbortSignal;
 }
@@ -35,11 +37,18 @@ const packsAtOnce = 6;
 
 /** Brings projects into the store, for chats to start from. */
 export class Projects {
+  /** The files that a project's `.worktreeinclude` names. */
+  readonly sealed: SealedFiles;
   readonly #host: Workers & { home?: Home };
   readonly #packs: StoredPacks;
   readonly #closed: AbortSignal;
 
-  constructor(host: Workers & { home?: Home }, packs: StoredPacks, closed: AbortSignal) {
+  constructor(
+    host: Workers & { home?: Home; sealer?: Sealer },
+    packs: StoredPacks,
+    closed: AbortSignal,
+  ) {
+    this.sealed = new SealedFiles(packs, host.sealer, closed);
     this.#host = host;
     this.#packs = packs;
     this.#closed = closed;
@@ -54,11 +63,19 @@ export class Projects {
     options: CaptureOptions = {},
     user?: string,
   ): Promise<Capture> {
-    const { worker = null, onProgress } = options;
+    const { worker = null, onProgress, onWarning } = options;
     const signal = AbortSignal.any([this.#closed, options.signal ?? this.#closed]);
     const copies = await this.#copiesOn(worker, signal);
     const answer = await copies.capture({ path }, signal);
-    const capture = parseOrThrow(captureSchema, answer, "The captured project", "protocol");
+    const { included, ...capture } = parseOrThrow(
+      takenCaptureSchema,
+      answer,
+      "The captured project",
+      "protocol",
+    );
+    const warning = unignoredWarning(capture.secrets);
+    if (warning) onWarning?.(warning);
+    const sealed = included && (await this.sealed.put(included, user));
     const from = (...args: Parameters<PackReader>) => copies.readPack(...args);
     const read = reportProgress(
       this.#host.clock,
@@ -73,13 +90,13 @@ export class Projects {
       if ((await acrossCuts(this.#host, { worker, signal }, put, held)) < pack.size)
         throw new FarhandError("protocol", `Pack ${pack.id} of the project was cut short.`);
     });
-    return { ...capture, project: { ...capture.project, worker: worker ?? undefined } };
+    return { ...capture, sealed, project: { ...capture.project, worker: worker ?? undefined } };
   }
 
   /** Has the chat `user` keep a capture's packs. Throws `not_found` unless the store has them all. */
-  async keep(given: Pick<Capture, "packs">, user: string): Promise<void> {
+  async keep({ packs, sealed }: Pick<Capture, "packs" | "sealed">, user: string): Promise<void> {
     const nothing = () => ReadableStream.from<Uint8Array>([]);
-    await forEachPack(given, async (pack) => {
+    await forEachPack({ packs: sealed ? [...packs, sealed] : packs }, async (pack) => {
       if ((await this.#packs.put(pack, nothing, this.#closed, user)) === pack.size) return;
       const message = `The store lacks pack ${pack.id} of the project. Send the project again.`;
       throw new FarhandError("not_found", message);

@@ -3,11 +3,12 @@ import { describePlace } from "@farhand/core/chat";
 import { recoverCommand, type Restored, type RestoreRequest } from "@farhand/core/workdirs";
 import { acrossCuts, copiesOf, workdirsOf } from "../connect.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
+import type { Placed } from "../projects/secret-notices.ts";
 import { supplyOf } from "../projects/supply.ts";
 import { placementAfter } from "../turn/session.ts";
 
 /** A checkpoint that has been put in a directory, and the size of the checkpoint log with it. */
-export type Delivery = Restored & { id: string; size: number };
+export type Delivery = Restored & Placed & { id: string; size: number };
 
 /** How a chat's files come along. */
 export interface FilePlan {
@@ -32,19 +33,22 @@ export async function deliver(
   signal: AbortSignal,
   earlier?: Delivery,
 ): Promise<Delivery | undefined> {
-  const { key, saved, bases, project, visited } = log.state;
+  const { key, saved, bases, project, sealed, visited } = log.state;
   if (!saved) return undefined;
   const { last: id, size } = saved;
   const supply = supplyOf(host, log, onProgress);
 
-  async function restore(): Promise<Restored> {
+  async function restore(): Promise<Restored & Placed> {
     const client = host.clientFor(worker);
     if (where === "copy") {
       if (!project) throw new FarhandError("internal", "The chat has no project to copy.");
+      const included = sealed && (await host.projects.sealed.open(sealed, signal));
       // It replaces whatever the copy holds, so only the chat's owner may ask for it.
       const placement = placementAfter(log.state, host.clock);
       await host.leases.confirm(log.id);
-      return copiesOf(client).make({ key, id, project, bases, placement }, supply, signal);
+      const request = { key, id, project, bases, placement, included };
+      const made = await copiesOf(client).make(request, supply, signal);
+      return { ...made, unopened: sealed && !included };
     }
     if (bases.length > 0) await copiesOf(client).adopt({ key, bases }, supply.readPack, signal);
     const request = earlier

@@ -1,36 +1,39 @@
 import { describePlace } from "@farhand/core/chat";
 import {
   describeSave,
+  includePath,
   type LeftBehind,
   listFiles,
   type Project,
   type Restored,
+  type SecretsReport,
   shellWord,
   type Survey,
 } from "@farhand/core/workdirs";
-import { clip, withNote } from "../turn/model-notes.ts";
+import { type Placed, secretsMissing, secretsSent } from "../projects/secret-notices.ts";
+import { clip, type Notice, withNote } from "../turn/model-notes.ts";
 
 /** What the user and the model are told when a chat changes its place, or its worker restarts. */
 
-export interface Notice {
-  level: "info" | "warning";
-  text: string;
-  /** Without it, the model is not told. */
-  forModel?: string;
-}
+export type { Notice };
 
 interface Place {
   worker: string | null;
   cwd: string | null;
 }
 
-type From = Place & { sessionId: string | null; project?: Project; copy?: true };
+type From = Place & {
+  sessionId: string | null;
+  project?: Project;
+  copy?: true;
+  secrets?: SecretsReport;
+};
 
 /** How a relocation went. */
 export interface Arrival {
   place: Place;
   /** Absent if no files came along. */
-  delivery?: Restored;
+  delivery?: Restored & Placed;
   /** Whether their checkpoint was taken for this relocation. */
   fresh: boolean;
   /** A line for each call whose edits they may lack. */
@@ -60,11 +63,16 @@ export function tell({ notes }: { notes: string[] }, notices: Notice[]) {
 
 export function tellArrival(from: From, arrival: Arrival, remarks: Remarks): Notice[] {
   const { place, delivery } = arrival;
-  if (delivery && from.project && from.copy && from.cwd === null)
-    return [startedIn(from.project, place, delivery), ...replacedIn(place.worker, delivery)];
-  return delivery
-    ? [movedWithFiles(from, arrival, delivery, remarks), ...replacedIn(place.worker, delivery)]
-    : movedWithoutFiles(from, arrival, remarks);
+  if (!delivery) return movedWithoutFiles(from, arrival, remarks);
+  const arrived =
+    from.project && from.copy && from.cwd === null
+      ? [startedIn(from.project, place, delivery), ...secretsSent(from.secrets)]
+      : [movedWithFiles(from, arrival, delivery, remarks)];
+  return [
+    ...arrived,
+    ...secretsMissing(delivery, from.secrets),
+    ...replacedIn(place.worker, delivery),
+  ];
 }
 
 /** For a chat's first directory. The model has known no other, so it is told only what is missing. */
@@ -81,7 +89,7 @@ function startedIn(project: Project, { worker }: Place, { cwd, leftBehind }: Res
 function movedWithFiles(
   from: From,
   { place: to, lost, fresh }: Arrival,
-  { cwd, leftBehind }: Restored,
+  { cwd, leftBehind, unplaced }: Restored,
   { why, advice }: Remarks,
 ): Notice {
   const moved =
@@ -92,8 +100,10 @@ function movedWithFiles(
     !fresh && "They are those of its last checkpoint, and lack what was changed after that.";
   const ignored =
     "Ignored files, such as installed packages, did not come along, nor did running commands.";
+  const included =
+    unplaced && from.secrets?.included && `Those that ${includePath} names did, as they were sent.`;
   const losses = [...lostEdits(lost), ...leftBehindLines(from, leftBehind)];
-  const told = lines(sentences(why, moved, stale, ignored), ...losses);
+  const told = lines(sentences(why, moved, stale, ignored, included), ...losses);
   const renamed =
     from.sessionId !== null &&
     from.cwd !== null &&

@@ -3,6 +3,7 @@ import { checkBackend } from "@farhand/core/backend";
 import { isFreer, type Prompt } from "@farhand/core/chat";
 import type { ChatParts } from "../lifecycle/parts.ts";
 import type { Step } from "../log/log.ts";
+import { rememberSetup } from "../projects/setup-approvals.ts";
 import { resultOfReply } from "./ask-user.ts";
 import { endTurn } from "./leave.ts";
 import { markWarned, mayStillAct } from "./left-turns.ts";
@@ -18,7 +19,9 @@ export async function answerApproval(
   given: ApprovalAnswer,
 ): Promise<boolean> {
   const { turn } = chat.life;
-  if (!turn?.progress.unanswered.has(requestId) || turn.progress.aborting) return false;
+  const request = turn?.progress.unanswered.get(requestId);
+  if (!turn || !request || turn.progress.aborting) return false;
+  if (given.approved) await rememberSetup(chat.host.store, chat.log.state, request);
   await addToTurn(chat, step, turn, ...answer(turn.progress, requestId, given));
   return true;
 }

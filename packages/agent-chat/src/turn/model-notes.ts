@@ -57,3 +57,11 @@ function quote(text: string, length: number): string {
 function describeCall({ name, input }: Pick<EventOf<"tool.started">, "name" | "input">): string {
   return `${name} ${clip(JSON.stringify(input), 500)}`;
 }
+
+/** Something that the user is told, and perhaps the model. */
+export interface Notice {
+  level: "info" | "warning";
+  text: string;
+  /** Without it, the model is not told. */
+  forModel?: string;
+}

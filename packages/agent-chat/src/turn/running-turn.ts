@@ -95,7 +95,10 @@ export class RunningTurn {
     {
       attachments,
       ...extras
-    }: Pick<Extract<Command, { type: "prompt" }>, "notes" | "attachments" | "traceparent">,
+    }: Pick<
+      Extract<Command, { type: "prompt" }>,
+      "notes" | "setup" | "attachments" | "traceparent"
+    >,
   ): void {
     this.#session = session;
     const { id: turnId, grants, calls, approvals, steers, aborting, suspensions } = this.progress;

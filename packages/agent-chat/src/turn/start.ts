@@ -5,6 +5,7 @@ import type { Connection } from "../connect.ts";
 import type { ChatParts } from "../lifecycle/parts.ts";
 import type { Appendix, Step } from "../log/log.ts";
 import { lastCommitted } from "../log/state.ts";
+import { setupOrderFor } from "../projects/setup-approvals.ts";
 import { answerApproval } from "./commands.ts";
 import { closeSession, endTurn, sourceStopped } from "./leave.ts";
 import { askWorkerNow } from "./left-turns.ts";
@@ -103,7 +104,7 @@ function openSession(chat: ChatParts, setup: TurnSetup, cursor: Cursor): OpenSes
 }
 
 async function handOver(chat: ChatParts, turn: RunningTurn, session: OpenSession): Promise<void> {
-  const { log, life, telemetry } = chat;
+  const { host, log, life, telemetry } = chat;
   life.apply({ type: "turn-started", turn });
   const withData = async (attachment: Attachment) => {
     const data = Buffer.from(await log.readAttachment(attachment)).toString("base64");
@@ -112,6 +113,7 @@ async function handOver(chat: ChatParts, turn: RunningTurn, session: OpenSession
   const { attachments, traceparent } = turn.progress.prompt;
   turn.begin(session.channel, {
     notes: log.state.notes,
+    setup: await setupOrderFor(host.store, log.state),
     traceparent: telemetry.handOver(turn.progress.id, traceparent),
     attachments: attachments && (await Promise.all(attachments.map(withData))),
   });

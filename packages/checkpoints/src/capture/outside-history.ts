@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readText } from "../disk/files.ts";
 import { below, toBytes, toText } from "../disk/paths.ts";
 import { gitRecords } from "../git/run.ts";
-import { differences, emptyTree, TreeReader } from "../git/trees.ts";
+import { differences, TreeReader } from "../git/trees.ts";
 import { repositoryAt } from "../git/user-repository.ts";
 import type { Pace } from "../pace.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
@@ -32,7 +32,7 @@ export async function uncommittedIn(
   for (const [area, head] of heads) {
     const now = area ? (await trees.find(files, area))?.id : files;
     if (now === undefined) continue;
-    const committed = head ? (await storage.commit(head)).tree : emptyTree;
+    const committed = head && (await storage.commit(head)).tree;
     const inner = nested.filter((path) => path.length > area.length);
     for (const change of await differences(storage.objects, committed, now, pace)) {
       const path = below(area, change.path);

@@ -32,6 +32,13 @@ export const projectOperations = {
     answer: (s) => s.object({ held: s.int() }),
     returns: "held",
   }),
+  /** Takes the `included` of a capture that was taken on the caller's machine, and returns its `sealed`. */
+  sealFiles: operation("POST /sealed-files", {
+    summary: "Encrypts and stores the ignored files that are to come along with a project",
+    body: (s) => s.strictObject({ files: s.includedFilesSchema }),
+    answer: (s) => s.packSchema,
+    arguments: ["files"],
+  }),
   /** By id. A chat is left out if its counts are not known. */
   countChanges: operation("POST /change-counts", {
     summary: "Counts the files and lines that each chat has changed, up to its last checkpoint",

@@ -8,7 +8,8 @@ export { loginStepSchema, signInStatusSchema } from "../backend/sign-in.ts";
 export { approvalAnswerSchema, chatEventSchema } from "../chat/chat-event.ts";
 export { approvalModeSchema } from "../chat/prompt.ts";
 export { chatDiffSchema } from "../workdirs/chat-diff.ts";
-export { directoryInfoSchema, packedCheckpointSchema } from "../workdirs/project.ts";
+export { directoryInfoSchema, packedCheckpointSchema, packSchema } from "../workdirs/project.ts";
+export { includedFilesSchema } from "../workdirs/project-setup.ts";
 export {
   readRequestSchema,
   recoveredSchema,

@@ -13,6 +13,7 @@ export {
   checkpointIdSchema,
   type CheckpointRequest,
   checkpointRequestSchema,
+  type FileList,
   fileList,
   type LogReader,
   type Moment,

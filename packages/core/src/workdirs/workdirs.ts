@@ -93,7 +93,7 @@ export const restoredSchema = z.object({
   kept: fileListSchema.optional(),
   /** Files that came as git stores them, though their filter is set up there. */
   unfiltered: fileListSchema.optional(),
-  /** Included files that a copy has no place for, since the chat has put something else there. */
+  /** Set if included files came. It lists those whose place the chat has given to something else. */
   unplaced: fileListSchema.optional(),
   leftBehind: leftBehindSchema.optional(),
 });

@@ -34,6 +34,7 @@ import {
   uncheckedPathOf,
   type WorkdirRules,
 } from "../workdir.ts";
+import { withheldIn } from "./copies/copy-notes.ts";
 import { LocalCopies } from "./copies/local-copies.ts";
 import { Slots } from "./copies/slots.ts";
 import { Destinations } from "./destinations.ts";
@@ -282,7 +283,10 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
   #track(key: string): Tracked {
     const { directory, maxBytes } = this.#options;
     const tracked = this.#chats.get(key) ?? {
-      repository: new CheckpointRepository(join(directory, key), { maxBytes }),
+      repository: new CheckpointRepository(join(directory, key), {
+        maxBytes,
+        withheld: withheldIn,
+      }),
       taken: new RecentMap(kept.moments),
       fetches: new Serial(),
     };

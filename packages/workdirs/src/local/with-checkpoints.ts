@@ -1,7 +1,7 @@
 import type { ChatClient } from "@farhand/core";
 import { everyPlacement, type OpenRequest, wrapClient, wrapSession } from "@farhand/core/backend";
 import { RecentMap } from "@farhand/core/support";
-import type { Copies, Moment, Workdirs } from "@farhand/core/workdirs";
+import type { Copies, CopySetup, Moment, Workdirs } from "@farhand/core/workdirs";
 
 /** A machine's copies, with the calls that only that machine's own process makes. */
 export interface HostedCopies extends Copies {
@@ -9,6 +9,8 @@ export interface HostedCopies extends Copies {
   readonly directory: string;
   /** The chats that have a copy here, or had one that was evicted. */
   keys(): string[];
+  /** Undefined unless `cwd` is in a copy. */
+  setupOf(key: string, cwd: string | null): CopySetup | undefined;
   /** Until the result is disposed of, the copy that `cwd` is in is not evicted. It may be another chat's. */
   hold(key: string, cwd: string | null): Disposable | undefined;
 }
@@ -37,8 +39,9 @@ export function withCheckpoints(backend: ChatClient, workdirs: HostedWorkdirs): 
   const { copies } = workdirs;
 
   function open(given: OpenRequest) {
-    const request = { ...given, copiesDirectory: copies?.directory };
-    const { key, setup } = request;
+    const { key, setup } = given;
+    const copySetup = copies?.setupOf(key, setup.cwd);
+    const request = { ...given, copiesDirectory: copies?.directory, copySetup };
     let running: string | undefined;
     let snapshot: Promise<void> | undefined;
     let turnMark: Disposable | undefined;

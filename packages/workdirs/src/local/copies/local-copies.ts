@@ -7,15 +7,16 @@ import { parseOrThrow, RecentMap, Serial } from "@farhand/core/support";
 import {
   type AdoptRequest,
   adoptRequestSchema,
-  type Capture,
   type CaptureRequest,
   type CopyRequest,
+  type CopySetup,
   copyRequestSchema,
   type DirectoryInfo,
   fileList,
   type PackReader,
   type Restored,
   type Supply,
+  type TakenCapture,
 } from "@farhand/core/workdirs";
 import { confine, isInsideRoots } from "../../roots.ts";
 import { copyOf, locateWorkdir, type WorkdirRules } from "../../workdir.ts";
@@ -24,7 +25,9 @@ import { fetchLog } from "../fetch-log.ts";
 import type { RunningTurns } from "../running-turns.ts";
 import type { HostedCopies } from "../with-checkpoints.ts";
 import { PackArrivals } from "./arrivals.ts";
+import { setupOf } from "./copy-setup.ts";
 import { isAllStored, restMs } from "./eviction.ts";
+import { hasCommittedSecrets, placeIncludedFiles } from "./included-files.ts";
 import { Projects } from "./projects.ts";
 import { type CopyRecord, CopyRecords, newSlot, type StoredRecord } from "./records.ts";
 import { nameOf, type Slots } from "./slots.ts";
@@ -96,7 +99,7 @@ export class LocalCopies implements HostedCopies {
     if (existsSync(this.packDirectory)) this.#upkeep.schedule();
   }
 
-  async capture(request: CaptureRequest, signal: AbortSignal): Promise<Capture> {
+  async capture(request: CaptureRequest, signal: AbortSignal): Promise<TakenCapture> {
     const capture = await this.#projects.capture(request, signal);
     this.#upkeep.schedule();
     return capture;
@@ -131,7 +134,11 @@ export class LocalCopies implements HostedCopies {
   }
 
   async make(given: CopyRequest, supply: Supply, signal: AbortSignal): Promise<Restored> {
-    const request = parseOrThrow(copyRequestSchema, given, "The request for a copy");
+    const { included, ...request } = parseOrThrow(
+      copyRequestSchema,
+      given,
+      "The request for a copy",
+    );
     const { key, id, project } = request;
     const { slots, repositories } = this.#options;
     const make = async () => {
@@ -144,6 +151,7 @@ export class LocalCopies implements HostedCopies {
         throw new FarhandError("not_found", `The chat's log does not have checkpoint ${id}.`);
       const { record, restored } = await this.#write(request, repository, signal);
       const path = slots.pathOf(record);
+      const unplaced = await placeIncludedFiles(path, { repository, id }, included, signal);
       // The directory may be empty or ignored, and so in no checkpoint. A link there may lead anywhere.
       const cwd = await confine(join(path, project.subdirectory), [path])
         .then(async (inner) => mkdir(inner, { recursive: true }).then(() => inner))
@@ -152,7 +160,14 @@ export class LocalCopies implements HostedCopies {
       repositories.restored(key, path, id);
       this.#upkeep.schedule(request);
       const [kept, unfiltered] = [fileList(restored.kept), fileList(restored.unfiltered)];
-      return { cwd, saves: [], kept, unfiltered, leftBehind: await repository.leftBehind(id) };
+      return {
+        cwd,
+        saves: [],
+        kept,
+        unfiltered,
+        unplaced,
+        leftBehind: await repository.leftBehind(id),
+      };
     };
     return this.#alone(key, make);
   }
@@ -180,6 +195,11 @@ export class LocalCopies implements HostedCopies {
   /** Whether the chat's repository is needed, since a copy stands on it. */
   needsRepository(key: string): boolean {
     return (this.#chats.read(key)?.state ?? "empty") !== "empty";
+  }
+
+  setupOf(key: string, cwd: string | null): CopySetup | undefined {
+    const copy = copyOf(cwd, this.#options.rules);
+    return copy === undefined ? undefined : setupOf(copy, () => this.#options.repositories.of(key));
   }
 
   hold(key: string, cwd: string | null): Disposable | undefined {
@@ -224,7 +244,9 @@ export class LocalCopies implements HostedCopies {
     const record: CopyRecord = { slot, name, owner: key, state: "empty", packs };
     const path = slots.pathOf(record);
 
-    if (own && own.state !== "empty" && existsSync(path)) {
+    const isThere = own && own.state !== "empty" && existsSync(path);
+    // No checkpoint describes such a copy, so it cannot be changed by difference.
+    if (isThere && !(await hasCommittedSecrets(path, repository, signal))) {
       this.#chats.write({ ...record, state: "changing" });
       try {
         const restored = await repository.restore(id, path, { copy: true, undo: true, signal });

@@ -5,8 +5,11 @@ import { join, sep } from "node:path";
 import { CheckpointRepository, type PackCache, projectAt } from "@farhand/checkpoints";
 import { FarhandError, hasCode } from "@farhand/core";
 import { RecentMap } from "@farhand/core/support";
-import type { Capture, CaptureRequest, Pack } from "@farhand/core/workdirs";
+import type { CaptureRequest, Pack, TakenCapture } from "@farhand/core/workdirs";
 import { resolveWorkdir, uncheckedPathOf, type WorkdirRules } from "../../workdir.ts";
+import { withheldIn } from "./copy-notes.ts";
+import { gatherSecrets } from "./project-secrets.ts";
+import { readIncludePatterns, readSetupScript } from "./setup-files.ts";
 
 interface ProjectsOptions {
   /** Holds a repository for each project, by its id. */
@@ -29,7 +32,7 @@ export class Projects {
     this.#options = options;
   }
 
-  async capture({ path }: CaptureRequest, signal: AbortSignal): Promise<Capture> {
+  async capture({ path }: CaptureRequest, signal: AbortSignal): Promise<TakenCapture> {
     const { directory, cache, rules, maxBytes } = this.#options;
     const workdir = await resolveWorkdir(path, rules).catch((cause: unknown) => {
       if (!hasCode(cause, "not_found")) throw cause;
@@ -42,15 +45,25 @@ export class Projects {
     const host = hostname();
     const id = createHash("sha256").update(`${host}\0${top}`).digest("hex").slice(0, 32);
     const repository =
-      this.#repositories.get(id) ?? new CheckpointRepository(join(directory, id), { maxBytes });
+      this.#repositories.get(id) ??
+      new CheckpointRepository(join(directory, id), { maxBytes, withheld: withheldIn });
     this.#repositories.set(id, repository);
-    const taken = await repository.capture(top, cache, signal);
+    const [setup, patterns] = await Promise.all([readSetupScript(top), readIncludePatterns(top)]);
+    const [taken, ignored] = await Promise.all([
+      repository.capture(top, cache, signal),
+      repository.ignored(top, signal),
+    ]);
+    const { nested, ...uncommitted } = await repository.uncommitted(taken.id, signal);
+    for (const inner of nested)
+      for (const name of await repository.ignored(join(top, inner), signal))
+        ignored.push(`${inner}/${name}`);
+    const secrets = await gatherSecrets(top, patterns, { ...uncommitted, ignored }, signal);
     const now = new Date();
     await utimes(join(directory, id), now, now);
     for (const pack of taken.packs) this.#captured.set(pack.id, true);
     const subdirectory = workdir.cwd.slice(top.length + 1).replaceAll(sep, "/");
     const project = { id, path: top, host, subdirectory, branch: taken.branch };
-    return { id: taken.id, packs: taken.packs, project };
+    return { id: taken.id, packs: taken.packs, project, setup, ...secrets };
   }
 
   async *readPack(pack: Pack, from: number, signal: AbortSignal): AsyncGenerator<Uint8Array> {
