@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { basename, resolve } from "node:path";
-import { type CommandOptions, type FarhandClient, valuesFor } from "@farhand/client";
+import { type FarhandClient, valuesFor } from "@farhand/client";
 import {
   type AgentDefinition,
   type ApprovalMode,
@@ -25,20 +25,26 @@ export interface ChatOptions extends StoreOption {
   checkpoints?: boolean;
   chat?: string;
   cwd?: string;
+  project?: string;
+  worktree?: boolean;
+  attempts?: number;
   attach?: string[];
   approve: ApprovalMode;
 }
 
-export type ChatSettings = ChatSettingsRequest & { agent?: AgentDefinition };
+/** `project`, which starts from `sourceCwd`, and `worktree` shape only a new chat. */
+export type ChatSettings = ChatSettingsRequest &
+  Pick<ChatOptions, "project" | "worktree"> & { agent?: AgentDefinition };
 
 /** Reads what the options name, so that a mistake shows before anything is started. */
 export async function readSettings(options: ChatOptions, resuming: boolean): Promise<ChatSettings> {
-  const { pool, label: labels, checkpoints, model, cwd } = options;
+  const { pool, label: labels, checkpoints, model, cwd, project, worktree } = options;
   if (labels && pool === undefined)
     throw new FarhandError(
       "invalid_input",
       "--label narrows a pool. Name one with --pool, or '*' for all workers.",
     );
+  checkCopy(options);
   const origin = options.agent && resolve(options.agent);
   const named = origin ? { agent: await readAgentWithoutRules(origin), origin } : undefined;
   return {
@@ -48,14 +54,33 @@ export async function readSettings(options: ChatOptions, resuming: boolean): Pro
     checkpoints,
     model,
     cwd,
+    project,
+    worktree,
     sourceCwd: resolve("."),
   };
+}
+
+function checkCopy({ project, worktree, attempts, cwd, pool, checkpoints }: ChatOptions): void {
+  const refuse = (message: string) => {
+    throw new FarhandError("invalid_input", message);
+  };
+  if (project === undefined && !worktree && attempts === undefined) return;
+  if (project?.trim() === "") refuse("--project needs a directory, such as `.`.");
+  if (checkpoints === false) refuse("A chat that works in a copy always keeps checkpoints.");
+  if (worktree && pool !== undefined)
+    refuse(
+      "--worktree copies a directory of one worker's. For a pool, send one with --project DIR.",
+    );
+  if (!worktree && cwd !== undefined)
+    refuse(
+      "A copy takes no --cwd. To start in a subdirectory, name it: --project DIR/SUB. To copy a directory that is on the worker, use --worktree.",
+    );
 }
 
 /** Picks the workers that a chat with these settings may need. */
 export function workersFor({ agent, worker, pool }: ChatSettings, id: string | undefined) {
   return async (client: FarhandClient): Promise<string[]> => {
-    const existing = id === undefined ? undefined : await client.getChat(id);
+    const existing = id === undefined ? undefined : await client.findChat(id);
     const definition = agent ?? existing?.definition;
     // A pool or a trust profile may choose the worker, and child chats may run on any.
     if (
@@ -69,21 +94,25 @@ export function workersFor({ agent, worker, pool }: ChatSettings, id: string | u
   };
 }
 
-/** Applies the settings to `existing`, or makes a new chat with them. */
-export async function applySettings(
+export function applySettings(
   client: FarhandClient,
   settings: ChatSettings,
-  existing?: ChatDetail,
-  options?: CommandOptions,
+  chat: ChatDetail,
 ): Promise<ChatDetail> {
-  const request = {
-    ...settings,
-    variables: valuesFor(settings.agent ?? existing?.definition, process.env),
-  };
+  // With --worktree, the directory is what new chats get a copy of.
+  const changes = settings.worktree ? { ...settings, cwd: undefined } : settings;
+  return withSettings(changes, chat, (request) => client.updateChat(chat.id, request));
+}
+
+/** Has `send` give the source these settings, with the values of the agent's variables. */
+export async function withSettings(
+  { project: _project, worktree: _worktree, ...settings }: ChatSettings,
+  existing: ChatDetail | undefined,
+  send: (request: ChatSettingsRequest) => Promise<ChatDetail>,
+): Promise<ChatDetail> {
+  const variables = valuesFor(settings.agent ?? existing?.definition, process.env);
   try {
-    return await (existing
-      ? client.updateChat(existing.id, request)
-      : client.createChat(request, options));
+    return await send({ ...settings, variables });
   } catch (error) {
     // If the source refused a rule of the agent's profile, this throws the same fault with its line.
     if (settings.origin && hasCode(error, "invalid_input")) await readAgentFile(settings.origin);

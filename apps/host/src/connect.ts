@@ -6,9 +6,10 @@ import {
   FarhandError,
   hasCode,
   messageOf,
+  type Pool,
   type WorkerStatus,
 } from "@farhand/core";
-import { abortable, isLoopback, isProcessGone } from "@farhand/core/support";
+import { abortable, didYouMean, isLoopback, isProcessGone } from "@farhand/core/support";
 import type { Source } from "@farhand/kit";
 import { advice, adviseFor } from "./command-line.ts";
 import { handlerFetch, loopbackFetch } from "./fetches.ts";
@@ -277,9 +278,42 @@ export async function waitForWorkers(client: FarhandClient, names: string[]): Pr
 export const allWorkers: PickWorkers = async (client) =>
   (await client.workers()).map(({ name }) => name);
 
+/** Throws `not_found`, with the likely name, unless that worker is paired. */
+export async function checkWorker(client: FarhandClient, worker?: string | null): Promise<void> {
+  if (!worker) return;
+  const names = await allWorkers(client);
+  if (names.includes(worker)) return;
+  throw new FarhandError(
+    "not_found",
+    `No worker is paired as "${worker}".${didYouMean(worker, names)} See \`farhand workers\`.`,
+  );
+}
+
+/** The pool's workers that are online. With no `serve`, it gives one or all the time to redial. */
+export async function membersOf(
+  { client, standalone }: Connection,
+  { name, labels = {} }: Pool,
+  awaited: "one" | "all" = "one",
+): Promise<WorkerStatus[]> {
+  const deadline = Date.now() + (standalone ? redialMs / 2 : 0);
+  while (true) {
+    const paired = (await client.workers()).filter(
+      ({ joined, pool }) => joined && (name === "*" || pool === name),
+    );
+    const heard = paired.filter(({ running }) => running !== undefined);
+    const members = heard.filter((worker) =>
+      Object.entries(labels).every(([key, value]) => worker.labels?.[key] === value),
+    );
+    const isEnough = heard.length === paired.length || (awaited === "one" && members.length > 0);
+    if (isEnough || Date.now() >= deadline) return members;
+    await setTimeout(50);
+  }
+}
+
+/** The start of the chat's id will do. */
 export function workerOf(chatId: string): PickWorkers {
   return async (client) => {
-    const { worker } = await client.getChat(chatId);
+    const { worker } = await client.findChat(chatId);
     return worker === null ? [] : [worker];
   };
 }

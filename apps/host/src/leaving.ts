@@ -9,14 +9,14 @@ let terminated: Promise<unknown> | undefined;
 
 /** When a command stops watching a turn that has not ended. */
 export class Leaving implements Disposable {
-  readonly #chatId: string;
+  readonly #chatIds: string[];
   readonly #left = new AbortController();
   readonly signal = this.#left.signal;
   /** Set while the source is away. */
   #awayTimer?: NodeJS.Timeout;
 
-  constructor(chatId: string) {
-    this.#chatId = chatId;
+  constructor(...chatIds: string[]) {
+    this.#chatIds = chatIds;
   }
 
   /** From now on Ctrl-C calls `stopTurn`, or leaves if there is no source to tell. */
@@ -27,7 +27,7 @@ export class Leaving implements Disposable {
     // Leaving by the usual way out ends a turn that runs in this process, with its commands.
     terminated ??= stopRequested(["SIGTERM", "SIGHUP"]);
     void terminated.then(() =>
-      this.#left.abort(new FarhandError("closed", `Left chat ${this.#chatId}.`)),
+      this.#left.abort(new FarhandError("closed", `Left chat ${this.#chatIds.join(", ")}.`)),
     );
   }
 
@@ -41,7 +41,8 @@ export class Leaving implements Disposable {
   }
 
   #giveUp(): void {
-    const message = `\`farhand serve\` has gone. A turn on a worker goes on; \`farhand attach ${this.#chatId}\` picks it up.`;
+    const id = this.#chatIds.length === 1 ? this.#chatIds[0] : "ID";
+    const message = `\`farhand serve\` has gone. A turn on a worker goes on; \`farhand attach ${id}\` picks it up.`;
     this.#left.abort(new FarhandError("link_down", message));
   }
 }

@@ -3,6 +3,7 @@ import type { ApprovalMode, ChatDetail, TurnStatus } from "@farhand/core";
 import type { Ask } from "@farhand/core/chat";
 import { advice } from "./command-line.ts";
 import { Leaving } from "./leaving.ts";
+import { hintAfterTurn } from "./projects/hints.ts";
 import { answerIn, childTitle, hintFor } from "./terminal/answers.ts";
 import { askUntilClear, canAsk, showAsk } from "./terminal/asking.ts";
 import { jsonLine, print, printError, say } from "./terminal/output.ts";
@@ -19,6 +20,8 @@ export interface Watch {
   json: boolean | undefined;
   /** Said after the turn, if it had a call denied. */
   ifDenied?: string;
+  /** Said once it is known, if that is before the turn ends. */
+  hint?: Promise<string | undefined>;
   /** Called once the chat is being listened to. Returns the id of the turn to print. */
   start: () => Promise<string>;
 }
@@ -32,7 +35,7 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   const onAsk = async (ask: Ask, withdrawn: AbortSignal) => {
     asking = true;
     progress.hide();
-    await answer(watch, ask, withdrawn).catch((error) => withdrawn.aborted || printError(error));
+    await answerAsk(watch, ask, withdrawn).catch((error) => withdrawn.aborted || printError(error));
     asking = false;
   };
   const events = await followChat(client, chat, { signal: leaving.signal, secrets, onAsk });
@@ -45,7 +48,21 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   leaving.handleSignals(() => void client.abort(chat.id, turnId).catch(printError));
 
   const printer = new TurnPrinter(chat.status === "running");
-  let denied = false;
+  let [denied, hadCalls] = [false, false];
+  let hint: string | undefined;
+  /** It must not land in the middle of a question, or of a line of the answer. */
+  const sayHint = (isLast = false) => {
+    if (hint === undefined || leaving.signal.aborted) return;
+    if (!isLast && (asking || printer.activity === undefined)) return;
+    progress.hide();
+    say(hint, "yellow");
+    hint = undefined;
+    showProgress(printer.activity);
+  };
+  void watch.hint?.then((text) => {
+    hint = text;
+    return sayHint();
+  });
   for await (const event of events) {
     progress.hide();
     if (event.type === "source.lost" || event.type === "source.found") {
@@ -54,19 +71,33 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
     } else if ([turnId, undefined].includes(event.turnId) || event.type === "turn.waiting") {
       await (json ? print(jsonLine(event)) : printer.show(event));
     }
+    if (!json) progress.report(printer.copying);
+    sayHint(event.type === "turn.ended");
     showProgress(printer.activity);
     if (event.type === "tool.ended" && event.turnId === turnId)
       denied ||= event.status === "denied";
+    hadCalls ||= event.type === "tool.started" && event.turnId === turnId;
     if (event.type === "turn.ended" && event.turnId === turnId) {
+      progress.hide();
       if (denied && watch.ifDenied) say(watch.ifDenied, "yellow");
       process.exitCode = event.status === "completed" ? 0 : 1;
+      if (chat.copy && hadCalls && !json) {
+        progress.show("Collecting the changes");
+        const next = await hintAfterTurn(client, chat.id, turnId, `farhand apply ${chat.id}`);
+        progress.hide();
+        if (next) say(advice(next), "reset");
+      }
       return event.status;
     }
   }
   return undefined;
 }
 
-async function answer({ client, chat, approve }: Watch, ask: Ask, signal: AbortSignal) {
+export async function answerAsk(
+  { client, chat, approve }: Pick<Watch, "client" | "chat" | "approve">,
+  ask: Ask,
+  signal: AbortSignal,
+) {
   const id = ask.chatId;
   if (id !== chat.id) say(childTitle(id), "bold");
   if (ask.type === "approval.requested" && approve !== "ask") {

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdir, mkdtempDisposable, readFile, realpath, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -52,7 +53,14 @@ async function startWorld() {
   const env = offlineEnvironment(home);
   const copilot = undo.use(new CopilotSdkChatClient({ directory, roots: [otherRoot], env }));
   const backends = { "github-copilot": copilot };
-  undo.use(await createWorker({ directory, backends, join: await pair.source.pair("other") }));
+  undo.use(
+    await createWorker({
+      directory,
+      backends,
+      roots: [otherRoot],
+      join: await pair.source.pair("other"),
+    }),
+  );
   const newChat = () =>
     pair.source.createChat({ worker: "worker", agent: agentFor(model.url, { tools }) });
   const owned = undo.move();
@@ -127,6 +135,24 @@ describe("in one process", () => {
     ]);
     await ask(chat, "workspace_close", pane);
     expect((await source.layout.read()).panes).toEqual([]);
+  });
+
+  test("a child works in a copy of its parent's directory, and its patch applies there", async () => {
+    const cwd = join(world.root, "work");
+    await mkdir(cwd);
+    await writeFile(join(cwd, "notes.txt"), "parent\n");
+    await using chat = await world.newChat();
+    await chat.update({ cwd });
+    const initial_message = order(bash("echo child >> notes.txt"));
+    const settings = { worker: "other", copy: true, initial_message };
+    const { session_id } = await ask(chat, "agent_session_create", settings, { approve: "all" });
+    const { has_copy, last_turn } = await ask(chat, "agent_session_wait", { session_id });
+    expect([has_copy, last_turn.status], last_turn.error).toEqual([true, "completed"]);
+    expect(await readFile(join(cwd, "notes.txt"), "utf8")).toBe("parent\n");
+    const { files, patch } = await ask(chat, "agent_session_changes", { session_id });
+    expect(files).toMatchObject([{ path: "notes.txt", additions: 1, in_patch: true }]);
+    execFileSync("git", ["apply"], { cwd, input: patch });
+    expect(await readFile(join(cwd, "notes.txt"), "utf8")).toBe("parent\nchild\n");
   });
 
   test("a parent steers, awaits and hears from a child, across a cut and its own move", async () => {

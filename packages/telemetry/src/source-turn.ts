@@ -21,7 +21,7 @@ export interface ChatContext {
 }
 
 /** Approvals and questions have spans of their own, which name their calls. */
-const plainWaits = new Set(["worker", "secret", "retry", "store", "background"]);
+const plainWaits = new Set(["worker", "copy", "secret", "retry", "store", "background"]);
 
 /** One turn as its source sees it: a span, those under it, and its share of the metrics and the log. */
 export class SourceTurn {

@@ -7,7 +7,7 @@ import type { CompletionNotices } from "./completion-notices.ts";
 import { finishesWithin } from "./finishes-within.ts";
 import { previewQuerySchema, readPreviews } from "./event-previews.ts";
 import { toolsetLimits } from "./limits.ts";
-import { reportOf, sessionStatuses, summaryOf } from "./session-report.ts";
+import { changesOf, reportOf, sessionStatuses, summaryOf } from "./session-report.ts";
 import { findChat, untilIdle, useChat } from "./stored-chats.ts";
 
 const session_id = z.string().describe('A descendant\'s id, or "." for this session.');
@@ -47,11 +47,17 @@ export function agentSessionTools(parts: {
           .max(200)
           .optional()
           .describe("A worker's name. Default: where you run."),
+        copy: z
+          .boolean()
+          .optional()
+          .describe(
+            "Give it its own copy of your directory as that is now, so that its edits and yours cannot collide. agent_session_changes then shows them. Default: on your worker it shares your directory.",
+          ),
         initial_message: promptText.optional(),
       }),
-      async handler({ definition, worker, initial_message: message }, context) {
+      async handler({ definition, worker, copy, initial_message: message }, context) {
         const place = worker === "." ? null : worker;
-        const id = await children.create(context, { definition, worker: place, message });
+        const id = await children.create(context, { definition, worker: place, copy, message });
         return summaryOf(await chats.get(id), await trees.get(context.chatId, id));
       },
     }),
@@ -75,6 +81,19 @@ export function agentSessionTools(parts: {
       input: z.object({ session_id }),
       handler: async (input, { chatId, signal }) =>
         reportOf(chats, await trees.get(chatId, input.session_id), signal),
+    }),
+    defineTool({
+      name: "agent_session_changes",
+      description:
+        "Lists the files that a child has changed in its own copy, and gives their patch. To take its work, save the patch to a file and run `git apply` on it at the top of your repository.",
+      input: z.object({
+        session_id: descendantId,
+        paths: z.array(z.string()).max(1000).optional().describe("Default: all of them."),
+      }),
+      async handler({ session_id: id, paths }, { chatId }) {
+        await descendant(chatId, id, "list the changes of");
+        return changesOf(chats, id, paths);
+      },
     }),
     defineTool({
       name: "agent_session_send",

@@ -40,14 +40,14 @@ export function childChats(parts: {
   /** Returns the child's id. A null `worker` is the source, and none is the parent's place. */
   async function create(
     { chatId, approve, signal }: SourceToolContext,
-    options: { definition?: string; worker?: string | null; message?: string },
+    options: { definition?: string; worker?: string | null; copy?: boolean; message?: string },
   ): Promise<string> {
-    const { definition, worker, message } = options;
+    const { definition, worker, copy, message } = options;
     const agent = definition === undefined ? undefined : await registered(definition);
     const origin = definition && registeredOrigin + definition;
     const id = await trees.add(chatId, async () => {
       signal.throwIfAborted();
-      return chats.addChild(chatId, { agent, origin, worker });
+      return chats.addChild(chatId, { agent, origin, worker, copy });
     });
     if (message === undefined) return id;
     try {

@@ -22,6 +22,8 @@ export const toolsetLimits = {
   noticeLength: 16 * KiB,
   previewLength: 500,
   resultLength: 16 * KiB,
+  changedFiles: 200,
+  patchLength: 64 * KiB,
 } as const;
 
 export interface ChildLimits {

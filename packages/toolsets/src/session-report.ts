@@ -1,6 +1,7 @@
 import type { Chats } from "@farhand/agent-chat";
 import type { ChatSummary } from "@farhand/core";
 import { shorten } from "@farhand/core/support";
+import { describeGaps } from "@farhand/core/workdirs";
 import type { Member } from "./chat-trees.ts";
 import { previewOf } from "./event-previews.ts";
 import { toolsetLimits } from "./limits.ts";
@@ -34,6 +35,7 @@ export function summaryOf(chat: ChatSummary, { state }: Member) {
     title: chat.title,
     definition: chat.agent,
     worker: chat.worker ?? ".",
+    ...(chat.copy && { has_copy: true }),
     created_at: new Date(chat.createdAt).toISOString(),
   };
 }
@@ -54,6 +56,25 @@ export async function reportOf(chats: Chats, member: Member, signal: AbortSignal
   };
 }
 
+/** A file's patch is whole or absent, so that the result can always be applied. */
+export async function changesOf(chats: Chats, id: string, paths?: string[]) {
+  const changes = await chats.changes(id, { detail: "binary" });
+  const asked = changes.files.filter(({ path }) => paths?.includes(path) ?? true);
+  const files = [];
+  let patch = "";
+  for (const file of asked.slice(0, toolsetLimits.changedFiles)) {
+    const { path, from, status, additions, deletions, patch: own } = file;
+    const fits = own !== undefined && patch.length + own.length <= toolsetLimits.patchLength;
+    if (fits) patch += own;
+    files.push({ path, ...(from && { from }), status, additions, deletions, in_patch: fits });
+  }
+  const notes = describeGaps(changes);
+  if (files.length < asked.length) notes.push(`${asked.length - files.length} more files changed.`);
+  if (files.some((file) => !file.in_patch))
+    notes.push("The patch lacks some of the files. Ask for those by their paths.");
+  return { session_id: id, files, patch, notes };
+}
+
 async function runningCalls(chats: Chats, { id, turn, lastSeq }: ChatSummary, signal: AbortSignal) {
   if (!turn) return [];
   const open = new Map<string, ReturnType<typeof previewOf>>();
@@ -70,7 +91,8 @@ async function lastEnd(chats: Chats, { id, turn, lastSeq }: ChatSummary, signal:
     const events = await Array.fromAsync(eventsOf(chats, id, range, signal));
     const found = events
       .filter((event) => event.type === "turn.ended")
-      .findLast((end) => !end.unstarted);
+      // A prompt that was taken off the queue is no turn. One that could not start has failed.
+      .findLast((end) => !end.unstarted || end.status === "failed");
     if (found) return found;
   }
   return null;

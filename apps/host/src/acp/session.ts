@@ -10,6 +10,7 @@ import { isFreer } from "@farhand/core/chat";
 import { abortable } from "@farhand/core/support";
 import type { Connection } from "../connect.ts";
 import type { Loan } from "../lent-servers.ts";
+import { hintAfterTurn } from "../projects/hints.ts";
 import { sourceAwayNotice } from "../terminal/wording.ts";
 import { answering } from "./answering.ts";
 import { ChatUpdates } from "./chat-updates.ts";
@@ -18,6 +19,11 @@ import type { Editor } from "./editor.ts";
 import { ownTurns } from "./own-turns.ts";
 import { promptOf } from "./prompt-content.ts";
 import { availableCommands, commands } from "./slash-commands.ts";
+
+export interface Note {
+  severity: "info" | "warning";
+  text: string;
+}
 
 export interface SessionOptions extends Pick<Connection, "client" | "remote"> {
   secrets: ChatSecrets;
@@ -29,6 +35,10 @@ export interface SessionOptions extends Pick<Connection, "client" | "remote"> {
   /** The editor's directory, and its servers. */
   cwd: string;
   mcpServers: McpServer[];
+  /** What there was to say while the chat was made. */
+  notes: Note[];
+  /** Finds what to say with the chat's first prompt. */
+  hint: (signal: AbortSignal) => Promise<string | undefined>;
   /** Whether that worker can connect to the source. */
   isLinked: (worker: string) => boolean;
 }
@@ -72,8 +82,9 @@ export class Session implements AsyncDisposable {
 
   /** Call it once the editor has the answer that opens the session. */
   begin(): void {
-    const { editor, chat, secrets } = this.#options;
+    const { editor, chat, secrets, notes } = this.#options;
     void editor.update({ sessionUpdate: "available_commands_update", availableCommands });
+    for (const { severity, text } of notes) void editor.notice(severity, text);
     void this.#servers();
     // With no `serve`, this is also what takes up a turn that was left running.
     if (chat.turn || chat.queue.length > 0) secrets.give().catch(() => {});
@@ -118,7 +129,8 @@ export class Session implements AsyncDisposable {
     const signal = AbortSignal.any([stop, this.#closed.signal]);
     await abortable(this.#begun.promise, signal);
     const chat = await resend(() => client.getChat(this.id), { signal });
-    const content = await promptOf(blocks, !remote && !chat.worker && !chat.pool, editor);
+    const sharesDisk = !remote && !chat.worker && !chat.pool && !chat.copy;
+    const content = await promptOf(blocks, sharesDisk, editor);
 
     const { command, argument } = parseLine(
       blocks[0]?.type === "text" ? content.text : "",
@@ -140,6 +152,10 @@ export class Session implements AsyncDisposable {
 
     const request = command ? { text: argument, compact: true as const } : content;
     const loan = (await abortable(this.#servers(), signal))?.id;
+    if (chat.status === "new")
+      void this.#options
+        .hint(signal)
+        .then((text) => (text ? editor.notice("warning", text) : undefined));
     return this.#turns.run(undefined, stop, async (id) => {
       await secrets.give();
       signal.throwIfAborted();
@@ -165,6 +181,8 @@ export class Session implements AsyncDisposable {
         this.#answering.follow(event);
         this.#turns.follow(event, this.#updates.usage);
         await this.choices.follow(event);
+        if (event.type === "checkpoint.saved" && event.moment?.at === "end" && !editor.replaying)
+          this.#tellChanges(event.moment.turnId).catch(() => {});
         if (editor.replaying && "seq" in event && event.seq >= chat.lastSeq) {
           editor.replaying = false;
           this.#replayed.resolve();
@@ -172,6 +190,13 @@ export class Session implements AsyncDisposable {
         }
       }
     }
+  }
+
+  async #tellChanges(turn: string): Promise<void> {
+    const { client, editor, chat } = this.#options;
+    if (!chat.project || !(await client.getChat(this.id)).copy) return;
+    const text = await hintAfterTurn(client, this.id, turn, "/apply");
+    if (text && !this.#closed.signal.aborted) await editor.notice("info", text);
   }
 
   /** Starts the editor's MCP servers, once. */

@@ -6,12 +6,15 @@ import type {
 } from "@agentclientprotocol/sdk/unstable";
 import { FarhandError } from "@farhand/core";
 import { ignoring } from "@farhand/core/support";
-import { applySettings, type ChatOptions, readSettings, workersFor } from "../chat-settings.ts";
+import { type ChatOptions, readSettings, workersFor } from "../chat-settings.ts";
 import { allWorkers, connect, type Connection } from "../connect.ts";
+import { hintForPlace } from "../projects/hints.ts";
+import { NewChats } from "../projects/new-chats.ts";
+import { type Reports, withProgress } from "../terminal/progress.ts";
 import { offeredModels, subscriptionModels } from "./choices.ts";
 import type { Editor } from "./editor.ts";
 import { listSessions } from "./session-list.ts";
-import { Session } from "./session.ts";
+import { type Note, Session } from "./session.ts";
 
 interface OpenRequest {
   /** Left out for a new chat. */
@@ -51,10 +54,19 @@ export class Sessions implements AsyncDisposable {
         "invalid_input",
         `The session's cwd, ${cwd}, is not an absolute path.`,
       );
-    const { client, standalone, remote, secretsOf } = await this.#connect();
+    const source = await this.#connect();
+    const { client, standalone, remote, secretsOf } = source;
     const settings = { ...(await readSettings(this.#options, false)), sourceCwd: cwd };
+    // Until the session is open, only the editor's log can be told anything.
+    const notes: Note[] = [];
+    const create = ({ onProgress }: Reports) =>
+      new NewChats(source, settings, {
+        onProgress,
+        onWarning: (text) => notes.push({ severity: "warning", text }),
+        onNote: (text) => notes.push({ severity: "info", text }),
+      }).create();
     const [chat, models] = await Promise.all([
-      sessionId === undefined ? applySettings(client, settings) : client.getChat(sessionId),
+      sessionId === undefined ? withProgress("Starting", create) : client.getChat(sessionId),
       offeredModels(client),
     ]);
     if (this.#closed) throw new FarhandError("closed", "The editor has gone.");
@@ -69,6 +81,8 @@ export class Sessions implements AsyncDisposable {
       models,
       cwd,
       mcpServers,
+      notes,
+      hint: (signal) => hintForPlace(source, settings, chat, signal),
       isLinked: (worker) => !standalone || this.#linked.includes(worker),
     });
     const earlier = this.find(chat.id);

@@ -60,6 +60,8 @@ export class Screen implements AsyncDisposable {
     this.#tui.addChild({ render: (width) => this.#render(width), invalidate() {} });
     this.#tui.addInputListener((data) => ({ consume: this.#onKey(data) }));
     session.onChange = () => this.#update();
+    session.onNote = (text, level) =>
+      this.note((width) => paragraph("", text, width, level ? warning : dim));
     this.#update();
     this.#tui.start();
   }
@@ -156,7 +158,8 @@ export class Screen implements AsyncDisposable {
   }
 
   #tick(): void {
-    const { snapshot } = this.#session;
+    const { snapshot, progress } = this.#session;
+    if (progress ?? snapshot?.waiting?.reason === "copy") this.#tui.requestRender();
     if (!snapshot || this.#answers.ready) return;
     if (snapshot.turn || snapshot.connection.state === "reconnecting") this.#tui.requestRender();
   }

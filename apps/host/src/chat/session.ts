@@ -10,8 +10,10 @@ import { type ApprovalMode, type ChatDetail, FarhandError } from "@farhand/core"
 import type { MoveRequest, PromptRequest } from "@farhand/core/api";
 import type { Ask } from "@farhand/core/chat";
 import { Serial } from "@farhand/core/support";
-import { applySettings, type ChatSettings } from "../chat-settings.ts";
+import type { ChatSettings } from "../chat-settings.ts";
 import type { Connection } from "../connect.ts";
+import { hintAfterTurn, hintForPlace } from "../projects/hints.ts";
+import { NewChats } from "../projects/new-chats.ts";
 
 type Prompt = Pick<PromptRequest, "text" | "steer" | "compact">;
 type Attachments = NonNullable<PromptRequest["attachments"]>;
@@ -42,7 +44,15 @@ export class Session implements Disposable {
   readonly unconfirmed: Prompt[] = [];
   /** Called when `snapshot` may have changed. */
   onChange = () => {};
+  /** Called with what the user should be told, beside the chat. */
+  onNote: (text: string, level?: "warning") => void = () => {};
+  /** How far the project of a new chat has come. */
+  progress?: string;
+  /** Whether a turn that ended here has changed the chat's copy. */
+  hasChangedCopy = false;
   #open?: OpenChat;
+  /** A second try with the same key must send the same snapshot, or it would make a second chat. */
+  #making?: { key: string; chats: NewChats };
   /** Rises when another chat is shown, but not when a new one gets its id. */
   generation = 0;
   readonly #ownTurns = new Set<string>();
@@ -103,13 +113,22 @@ export class Session implements Disposable {
     this.#open?.close();
     this.#open = undefined;
     this.#ownTurns.clear();
+    this.hasChangedCopy = false;
     this.generation++;
     if (chat) this.#watch(chat);
     this.onChange();
   }
 
+  /** Says so if a new chat would be better off in a copy. */
+  hint(): void {
+    const { source, settings, generation } = this;
+    void hintForPlace(source, settings, undefined, this.#resending.signal).then(
+      (text) => text && generation === this.generation && this.onNote(text, "warning"),
+    );
+  }
+
   async resume(id: string): Promise<void> {
-    const chat = await this.client.getChat(id);
+    const chat = await this.client.findChat(id);
     await this.#giveSecrets(chat);
     this.open(chat);
   }
@@ -184,10 +203,33 @@ export class Session implements Disposable {
   }
 
   async #create(idempotencyKey: string, signal: AbortSignal): Promise<string> {
-    const chat = await applySettings(this.client, this.settings, undefined, { idempotencyKey });
+    if (this.#making?.key !== idempotencyKey) {
+      const chats = new NewChats(this.source, this.settings, {
+        signal,
+        onProgress: (detail) => this.#showProgress(detail),
+        onWarning: (text) => this.onNote(text, "warning"),
+        onNote: (text) => this.onNote(text),
+      });
+      this.#making = { key: idempotencyKey, chats };
+    }
+    const chat = await this.#making.chats
+      .create({ idempotencyKey })
+      .finally(() => this.#showProgress(undefined));
     signal.throwIfAborted();
     this.#watch(chat);
     return chat.id;
+  }
+
+  #showProgress(detail: string | undefined): void {
+    this.progress = detail;
+    this.onChange();
+  }
+
+  async #tellChanges(id: string, turn: string): Promise<void> {
+    const text = await hintAfterTurn(this.client, id, turn, "/apply");
+    if (text === undefined || id !== this.id) return;
+    this.hasChangedCopy = true;
+    this.onNote(text);
   }
 
   /** The source has them only in its memory, and may have been restarted. */
@@ -201,8 +243,17 @@ export class Session implements Disposable {
     const secrets = this.source.secretsOf(chat, this.settings.agent);
     const [view, child] = [this.client.watch(id), watchAskingChild(this.client, id)];
     const unwatchChild = child.subscribe(() => this.onChange());
+    /** The turns that were seen to run, and whose last checkpoint has yet to come. */
+    const unsaved = new Set<string>();
     const unwatch = view.subscribe(() => {
-      const { connection, waiting } = view.snapshot();
+      const { connection, waiting, turn, checkpoints, chat: now } = view.snapshot();
+      if (turn) unsaved.add(turn.id);
+      for (const turnId of unsaved) {
+        const { from, to } = checkpoints[turnId] ?? {};
+        if (turnId === turn?.id || to === undefined) continue;
+        unsaved.delete(turnId);
+        if (now?.copy && from !== to) void this.#tellChanges(id, turnId);
+      }
       if (connection.state === "reconnecting") secrets.reconnected();
       else if (waiting?.reason === "secret") void secrets.giveOnce();
       this.onChange();

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import type { SelectItem } from "@earendil-works/pi-tui";
-import { parseLine, parseMove, slashCommands, viewOfWorker } from "@farhand/client";
+import { parseLine, parseMove, projectName, slashCommands, viewOfWorker } from "@farhand/client";
 import { FarhandError, limits } from "@farhand/core";
 import { approvalModeSchema, describePlace, isFreer } from "@farhand/core/chat";
 import { counted } from "@farhand/core/support";
@@ -100,7 +100,10 @@ export const commands = slashCommands<Handler>({
   },
   move,
   chats: resume,
-  new: ({ session }) => session.open(),
+  new({ session }) {
+    session.open();
+    session.hint();
+  },
   earlier: (screen) => screen.showEarlier(),
   stop: ({ session }) => session.stop(),
   detach: (screen) => screen.leave(),
@@ -218,7 +221,11 @@ async function move({ session, ...screen }: Controls, argument: string): Promise
   const request = fromHere(parseMove(name), session.source.remote ? undefined : ".");
   const place = describePlace(request.to);
   // A new pool chat has no directory yet, and so no files to take.
-  const { pool, worker = null } = session.settings;
+  const { pool, project, worker = null } = session.settings;
+  if (session.id === undefined && project !== undefined && parseMove(name).cwd === undefined) {
+    session.settings = { ...session.settings, worker: request.to, pool: undefined };
+    return screen.note(`The chat will run on ${place}, in a copy of the project.`);
+  }
   if (session.id === undefined && (pool || !request.files || worker === request.to)) {
     const { to, cwd = worker === to ? session.settings.cwd : undefined } = request;
     session.settings = { ...session.settings, worker: to, pool: undefined, cwd };
@@ -234,11 +241,12 @@ async function move({ session, ...screen }: Controls, argument: string): Promise
 async function resume({ session, ...screen }: Controls, argument: string): Promise<void> {
   if (argument) return session.resume(argument);
   const items: SelectItem[] = [];
-  for await (const { id, title, status, waiting, worker, updatedAt } of session.client.chats()) {
+  for await (const chat of session.client.chats()) {
+    const { id, title, status, waiting, worker, updatedAt, project } = chat;
     const when = minuteOf(updatedAt);
     const state = waiting ? `waiting for ${waiting.reason}` : status;
     const description = excerpt(
-      `${id === session.id ? "this one" : state} · ${when} · ${describePlace(worker)}`,
+      `${id === session.id ? "this one" : state} · ${when} · ${describePlace(worker)}${project ? ` · ${projectName(project)}` : ""}`,
     );
     if (items.push({ value: id, label: excerpt(title) || "(empty)", description }) === mostChats)
       break;

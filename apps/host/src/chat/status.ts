@@ -1,5 +1,6 @@
+import { basename, resolve } from "node:path";
 import { visibleWidth } from "@earendil-works/pi-tui";
-import type { ChatSnapshot } from "@farhand/client";
+import { type ChatSnapshot, projectName } from "@farhand/client";
 import type { Todo } from "@farhand/core";
 import { describePlace } from "@farhand/core/chat";
 import { abbreviate, counted } from "@farhand/core/support";
@@ -42,6 +43,8 @@ export function activityLines(
     return [...pending, ...paragraph(warning(`${spinner()} `), text, width, warning)];
   }
   const lead = accent(`${spinner()} `);
+  const progress = session.progress ?? (waiting?.reason === "copy" ? waiting.detail : undefined);
+  if (progress) return [...pending, ...paragraph(lead, progress, width, dim)];
   if (waiting && !asking && !turn?.stopping)
     return [...pending, ...paragraph(lead, waiting.detail, width, warning)];
   if (!turn || (asking && !turn.stopping)) return pending;
@@ -79,7 +82,7 @@ export function statusLine(session: Session, width: number): string {
     ...[
       place,
       model,
-      tail(chat?.cwd ?? settings.cwd ?? ""),
+      directoryOf(session),
       inputTokens === undefined
         ? ""
         : `${abbreviate(inputTokens)} in, ${abbreviate(outputTokens)} out`,
@@ -97,6 +100,15 @@ function connectionOf({ snapshot, source }: Session): string {
   if (!isConnected(snapshot)) return warning(`○ ${state}`);
   if (snapshot.waiting?.reason === "worker") return warning("○ worker away");
   return good("● ") + dim(source.standalone ? "no serve" : "connected");
+}
+
+function directoryOf({ snapshot, settings }: Session): string {
+  const chat = snapshot?.loaded ? snapshot : undefined;
+  const { copy, project } = chat?.chat ?? {};
+  if (copy && project) return `copy of ${projectName(project)}`;
+  if (chat) return tail(chat.cwd ?? settings.cwd ?? "");
+  if (settings.project !== undefined) return `copy of ${basename(resolve(settings.project))}`;
+  return settings.worktree ? "in a copy" : tail(settings.cwd ?? "");
 }
 
 function tail(path: string): string {

@@ -1,10 +1,9 @@
 import type { FarhandClient } from "@farhand/client";
 import { FarhandError } from "@farhand/core";
-import { didYouMean, ignoring } from "@farhand/core/support";
+import { ignoring } from "@farhand/core/support";
 import {
   applySettings,
   type ChatOptions,
-  type ChatSettings,
   readAttachments,
   readSettings,
   workersFor,
@@ -13,7 +12,8 @@ import { Screen } from "../chat/screen.ts";
 import { Session } from "../chat/session.ts";
 import { costOfLeaving, isConnected } from "../chat/status.ts";
 import { advice } from "../command-line.ts";
-import { allWorkers, cannotLink, connect, type PickWorkers } from "../connect.ts";
+import { allWorkers, cannotLink, checkWorker, connect, type PickWorkers } from "../connect.ts";
+import { latestChat } from "../projects/latest-chat.ts";
 import { stopRequested } from "../signals.ts";
 import { say } from "../terminal/output.ts";
 
@@ -29,15 +29,15 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   const settings = await readSettings(options, resuming);
   const attachments = await readAttachments(options.attach ?? []);
   const idOf = async (client: FarhandClient) =>
-    options.continue ? latestChat(client) : options.chat;
+    options.continue ? latestChat(client, options.project ?? ".", !options.server) : options.chat;
   await using source = await connectToAll({ ...options, creating: !resuming }, async (client) =>
     workersFor(settings, await idOf(client))(client),
   );
   const { client } = source;
-  await checkWorker(client, settings);
+  await checkWorker(client, settings.worker);
   const id = await idOf(client);
   const opened =
-    id === undefined ? id : await applySettings(client, settings, await client.getChat(id));
+    id === undefined ? id : await applySettings(client, settings, await client.findChat(id));
 
   const forNew = resuming ? await readSettings(options, false) : settings;
   using session = new Session(source, forNew, options.approve);
@@ -45,6 +45,7 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   session.open(opened);
   {
     await using screen = new Screen(session);
+    if (!opened) session.hint();
     if (prompt) screen.submit(prompt);
     await Promise.race([screen.left, stopRequested()]);
   }
@@ -52,6 +53,8 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   const { snapshot } = session;
   if (snapshot?.turn && isConnected(snapshot))
     say(costOfLeaving(session) ?? "The turn goes on.", "yellow");
+  if (session.hasChangedCopy)
+    say(advice(`Bring its changes home with: farhand apply ${session.id}`));
   say(advice(`Come back with: farhand chat --chat ${session.id}`));
 }
 
@@ -60,21 +63,5 @@ async function connectToAll(options: Options, needed: PickWorkers) {
   const staying = { ...options, staying: true };
   return (
     (await connect(staying, allWorkers).catch(ignoring(...cannotLink))) ?? connect(staying, needed)
-  );
-}
-
-async function latestChat(client: FarhandClient): Promise<string> {
-  for await (const { id, parentId } of client.chats()) if (parentId === null) return id;
-  throw new FarhandError("not_found", "There is no chat yet. `farhand chat` begins one.");
-}
-
-/** A new chat is made with its first prompt, and a misspelt name should not wait for that. */
-async function checkWorker(client: FarhandClient, { worker }: ChatSettings): Promise<void> {
-  if (!worker) return;
-  const names = await allWorkers(client);
-  if (names.includes(worker)) return;
-  throw new FarhandError(
-    "not_found",
-    `No worker is paired as "${worker}".${didYouMean(worker, names)} See \`farhand workers\`.`,
   );
 }

@@ -11,24 +11,29 @@ import {
 import { connectWithWorkers, type StoreOption, workerOf } from "../connect.ts";
 import { failWith } from "../failure.ts";
 import { inert, jsonLine, print, say, table } from "../terminal/output.ts";
+import { withProgress } from "../terminal/progress.ts";
 import { describeLive } from "../terminal/wording.ts";
 
 export async function diff(
-  id: string,
+  given: string,
   options: StoreOption & { turn?: number; stat?: boolean; json?: boolean },
 ): Promise<void> {
   const turn = options.turn?.toString();
   // Waiting for a worker takes seconds, so the store answers alone if it can.
   const workerIfNeeded = async (client: FarhandClient) => {
+    const { id, checkpoints } = await client.findChat(given);
     const isStored = await client.changes(id, { turn, detail: "counts" }).then(
       ({ behind }) => !behind,
-      async () => !(await client.getChat(id)).checkpoints,
+      () => !checkpoints,
     );
     return isStored ? [] : workerOf(id)(client);
   };
   await using source = await connectWithWorkers(options, workerIfNeeded);
+  const { id } = await source.client.findChat(given);
   const toApply = !options.json && !options.stat && !process.stdout.isTTY;
-  const changes = await source.client.changes(id, { turn, detail: toApply ? "binary" : undefined });
+  const changes = await withProgress("Comparing", () =>
+    source.client.changes(id, { turn, detail: toApply ? "binary" : undefined }),
+  );
   const { files, truncated, behind, hidden = [] } = changes;
   if (options.json) return print(jsonLine(changes));
   if (files.length === 0) say(describeNoChange(changes));
@@ -51,8 +56,9 @@ async function printPatches(files: FileDiff[]): Promise<void> {
   }
 }
 
-export async function get(id: string, path: string, options: StoreOption): Promise<void> {
-  await using source = await connectWithWorkers(options, workerOf(id));
+export async function get(given: string, path: string, options: StoreOption): Promise<void> {
+  await using source = await connectWithWorkers(options, workerOf(given));
+  const { id } = await source.client.findChat(given);
   const { from, bytes } = await source.client.readFile(id, path);
   if (from === "checkpoint") {
     say(fromCheckpointWarning(path), "yellow");

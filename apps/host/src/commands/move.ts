@@ -7,9 +7,10 @@ import { fromHere } from "../chat-settings.ts";
 import { advice } from "../command-line.ts";
 import { connect, connectWithWorkers, type StoreOption, workerOf } from "../connect.ts";
 import { inert, jsonLine, minuteOf, print, say } from "../terminal/output.ts";
+import { withProgress } from "../terminal/progress.ts";
 
 export async function move(
-  id: string,
+  given: string,
   options: StoreOption & { to: string; cwd?: string; files: boolean },
 ): Promise<void> {
   const { to, cwd, files } = options;
@@ -18,13 +19,13 @@ export async function move(
     options.server ? undefined : resolve("."),
   );
   const both = async (client: FarhandClient) => [
-    ...(await workerOf(id)(client)),
+    ...(await workerOf(given)(client)),
     ...(request.to ? [request.to] : []),
   ];
   await using source = await connectWithWorkers(options, both);
   const { client } = source;
-  const { lastSeq } = await client.getChat(id);
-  const chat = await client.move(id, request);
+  const { id, lastSeq } = await client.findChat(given);
+  const chat = await withProgress("Moving", () => client.move(id, request));
   for await (const event of client.history(id, lastSeq)) {
     if (event.type === "turn.ended" && event.error) say(advice(event.error.message), "yellow");
     if (event.type === "notice" && event.level !== "info" && !event.turnId)

@@ -14,12 +14,13 @@ function noTurn(id: string): FarhandError {
 
 /** Follows the running turn, and then each that is queued. */
 export async function attach(
-  id: string,
+  given: string,
   { approve, json, ...options }: Options & { approve: ApprovalMode },
 ): Promise<void> {
-  await using source = await connect({ ...options, staying: true }, workerOf(id));
+  await using source = await connect({ ...options, staying: true }, workerOf(given));
   const { client } = source;
-  let chat = await client.getChat(id);
+  let chat = await client.findChat(given);
+  const { id } = chat;
   if (chat.status !== "running") throw noTurn(id);
   if (approve === "none") await client.tighten(id, approve);
   const secrets = source.secretsOf(chat);
@@ -32,9 +33,9 @@ export async function attach(
   }
 }
 
-export async function steer(id: string, text: string, options: Options): Promise<void> {
-  await using source = await connect(options, workerOf(id));
-  const { turn } = await source.client.getChat(id);
+export async function steer(given: string, text: string, options: Options): Promise<void> {
+  await using source = await connect(options, workerOf(given));
+  const { id, turn } = await source.client.findChat(given);
   if (!turn) throw noTurn(id);
   const steered = await source.client.send(id, { text, steer: true });
   say(
@@ -44,9 +45,9 @@ export async function steer(id: string, text: string, options: Options): Promise
   );
 }
 
-export async function stop(id: string, options: Options): Promise<void> {
-  await using source = await connect(options, workerOf(id));
-  const { status, turn, lastSeq } = await source.client.getChat(id);
+export async function stop(given: string, options: Options): Promise<void> {
+  await using source = await connect(options, workerOf(given));
+  const { id, status, turn, lastSeq } = await source.client.findChat(given);
   await source.client.abort(id, turn?.id);
   for await (const event of source.client.history(id, lastSeq)) {
     if (
@@ -62,13 +63,14 @@ export async function stop(id: string, options: Options): Promise<void> {
 }
 
 export async function compact(
-  id: string,
+  given: string,
   hint: string | undefined,
   options: Options,
 ): Promise<void> {
-  await using source = await connect({ ...options, staying: true }, workerOf(id));
+  await using source = await connect({ ...options, staying: true }, workerOf(given));
   const { client } = source;
-  const chat = await client.getChat(id);
+  const chat = await client.findChat(given);
+  const { id } = chat;
   const secrets = source.secretsOf(chat);
   await secrets.give();
   const start = async () => (await client.send(id, { text: hint ?? "", compact: true })).id;
@@ -83,7 +85,7 @@ interface QueueOptions extends Options {
 
 /** `turn` is a queued turn's id, or enough of its start to tell it from the others. */
 export async function queue(
-  id: string,
+  given: string,
   turn: string | undefined,
   options: QueueOptions,
 ): Promise<void> {
@@ -96,6 +98,7 @@ export async function queue(
   }
   await using source = await connect(options);
   const { client } = source;
+  const { id } = await client.findChat(given);
   if (turn !== undefined) {
     const [found, other] = (await client.queue(id)).filter((queued) => queued.id.startsWith(turn));
     if (!found || other)

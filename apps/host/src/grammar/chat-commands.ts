@@ -1,7 +1,7 @@
 import type { ApprovalMode } from "@farhand/core";
 import { Option } from "commander";
 import { json, lazy, onSource, program } from "./program.ts";
-import { count, label, repeated } from "./values.ts";
+import { count, countUpTo, label, repeated } from "./values.ts";
 
 const turns = () => import("../commands/turns.ts");
 const chats = () => import("../commands/chats.ts");
@@ -36,28 +36,39 @@ const onNewChats = (usage: string, description: string) =>
     .option("--checkpoints", "keep the directory's state after each turn (default in a pool)")
     .option("--no-checkpoints", "do not")
     .option("--cwd <dir>", "a directory on the worker (default: its first root)")
+    .option("--project <dir>", "work in a copy of this directory, which is on this machine")
+    .addOption(
+      new Option("--worktree", "or in a copy of --cwd, which is on the worker").conflicts(
+        "project",
+      ),
+    )
     .option("--model <id>", "use this model, from this turn on")
     .addOption(approve());
 
 /** A command that begins a chat or goes on with one. */
 const onChat = (usage: string, description: string) =>
   onNewChats(usage, description)
-    .option("--chat <id>", "continue this chat")
+    .addOption(
+      new Option("--chat <id>", "continue this chat; the start of its id will do").conflicts([
+        "project",
+        "worktree",
+        "attempts",
+      ]),
+    )
     .option("--attach <file>", "an image or a file from this machine; repeatable", repeated);
 
 export function addChatCommands(): void {
   program.commandsGroup("Chats:");
 
   onChat("chat [prompt]", "work in a chat, in this terminal")
-    .addOption(
-      new Option("-c, --continue", "open the chat that was updated last").conflicts("chat"),
-    )
+    .addOption(new Option("-c, --continue", "open this project's latest chat").conflicts("chat"))
     .action(lazy(() => import("../commands/chat.ts"), "chat"));
 
   onChat("run [prompt]", "run one turn; what is piped in follows the prompt, or is it")
     .option("--stdin", "wait for standard input, however long it takes")
     .option("--no-stdin", "leave standard input alone")
     .option("--schema <file>", "a JSON Schema that the answer must fit")
+    .option("--attempts <n>", "run it in n chats, each in a copy of one snapshot", countUpTo(32))
     .addOption(json())
     .action(lazy(() => import("../commands/run.ts"), "run"));
 

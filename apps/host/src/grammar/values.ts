@@ -12,6 +12,13 @@ export function count(text: string): number {
   throw new InvalidArgumentError("Expected a whole number, from 1.");
 }
 
+export const countUpTo =
+  (most: number) =>
+  (text: string): number => {
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number, from 1 to ${most}.`);
+  };
+
 export function address(text: string): { host?: string; port: number } {
   const [, host, number] = /^(?:\[?([^\s/]*?)\]?:)?(\d+)$/.exec(text) ?? [];
   if (number === undefined)

@@ -20,6 +20,8 @@ export class TurnPrinter {
   #midLine = false;
   #away = false;
   readonly #behind: boolean;
+  /** How far the chat's copy has come, while the turn waits for that. */
+  copying?: string;
 
   /** `behind`: the chat had a turn already. */
   constructor(behind = false) {
@@ -34,6 +36,8 @@ export class TurnPrinter {
   }
 
   async show(event: FollowedEvent): Promise<void> {
+    const isCopying = event.type === "turn.waiting" && event.reason === "copy";
+    this.copying = isCopying ? event.detail : undefined;
     switch (event.type) {
       case "source.lost":
         this.#away = true;
@@ -77,7 +81,7 @@ export class TurnPrinter {
       case "turn.suspended":
         return this.#aside(event.reason, "yellow");
       case "turn.waiting":
-        if (event.reason === "approval" || event.reason === "question") return;
+        if (isCopying || event.reason === "approval" || event.reason === "question") return;
         this.#away = event.reason === "worker" || event.reason === "store";
         return this.#aside(`… ${event.detail}`, "yellow");
       case "source.found":

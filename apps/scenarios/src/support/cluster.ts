@@ -63,8 +63,8 @@ export class Cluster implements AsyncDisposable {
     return this.spawnIn(this.home, args, this.env);
   }
 
-  spawnIn(home: string, args: string[], env?: Record<string, string>): Farhand {
-    return this.#resources.use(new Farhand(home, args, env, this.under));
+  spawnIn(home: string, args: string[], env?: Record<string, string>, cwd?: string): Farhand {
+    return this.#resources.use(new Farhand(home, args, env, this.under, cwd));
   }
 
   /** Runs a command on the source to its end. */

@@ -26,11 +26,12 @@ export class Farhand implements AsyncDisposable {
     args: string[],
     env: Record<string, string> = {},
     under: string[] = [],
+    cwd = home,
   ) {
     const [program = "", ...words] = [...under, process.execPath, cli, ...args];
     this.child = spawn(program, words, {
       env: { PATH: process.env.PATH, ...offlineEnvironment(home), FARHAND_HOME: home, ...env },
-      cwd: home,
+      cwd,
     });
     this.child.stdout?.setEncoding("utf8").on("data", (text: string) => (this.stdout += text));
     this.child.stderr?.setEncoding("utf8").on("data", (text: string) => (this.stderr += text));

@@ -8,14 +8,20 @@ import { refuseReadOnly } from "../log/state.ts";
 import type { NewChat, Parentage } from "./new-chat.ts";
 import { readChat } from "../log/stored-chat.ts";
 
-export type ChildSettings = Pick<ChatSettings, "agent" | "origin" | "worker">;
+export interface ChildSettings extends Pick<ChatSettings, "agent" | "origin" | "worker"> {
+  /**
+   * The child works in its own copy of its parent's directory, as that is now. Default: only if the
+   * parent works in a copy, and the child on another worker.
+   */
+  copy?: boolean;
+}
 
 /** What a child takes from its parent, whose `secrets` it gets only along with its agent. */
 export async function inherit(
   host: ChatHost,
   parentId: string,
   secrets: ChatSecrets,
-  { worker, ...given }: ChildSettings,
+  { worker, copy, ...given }: ChildSettings,
 ): Promise<{ settings: NewChat; parent: Parentage }> {
   const { store } = host;
   const { state } = await readChat(store, parentId);
@@ -33,8 +39,14 @@ export async function inherit(
     ? { ...given, agent: given.agent }
     : { agent: definition, origin: defined.origin, variables };
   const depth = (adopted?.depth ?? 0) + 1;
+  const isElsewhere = worker !== undefined && worker !== state.worker;
+  const project = state.copy ? state.project : undefined;
+  if (copy && state.cwd === null && (state.copy || state.pool)) {
+    const message = `Chat ${parentId} has no directory to copy until its first turn.`;
+    throw new FarhandError("conflict", message);
+  }
   return {
-    settings: { ...own, worker },
-    parent: { parentId, depth, trust, worker: state.worker, cwd: state.cwd },
+    settings: { ...own, worker, worktree: copy ?? (state.copy && isElsewhere) },
+    parent: { parentId, depth, trust, worker: state.worker, cwd: state.cwd, project },
   };
 }

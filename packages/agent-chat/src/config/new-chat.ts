@@ -13,6 +13,7 @@ import {
   attemptSchema,
   type Capture,
   captureSchema,
+  type Project,
   sessionKeySchema,
 } from "@farhand/core/workdirs";
 import { checkPlacement, defaultTarget } from "@farhand/topology";
@@ -47,6 +48,8 @@ export interface NewChat extends ChatSettings {
 export interface Parentage extends Pick<EventOf<"chat.adopted">, "parentId" | "depth" | "trust"> {
   worker: string | null;
   cwd: string | null;
+  /** Set if `cwd` is in a copy of that. A copy of the copy is of the same project. */
+  project?: Project;
 }
 
 /** Checks the agent and reaches its worker first, so that a mistake leaves no empty chat behind. */
@@ -76,7 +79,11 @@ export async function storeNewChat(
   if (!pool) checkPlacement(trust, worker);
   toolsFor(given, worker, tools, host);
   await resolveDefinition(defined, secrets, host);
-  if (!pool) await connect(host, worker, closed);
+  const reached = pool ? undefined : await connect(host, worker, closed);
+  if (reached?.info.rootless && !copy && cwd === null) {
+    const message = `Worker ${worker} has no root, so a chat can work there only in a copy. Send it a project.`;
+    throw new FarhandError("forbidden", message, { reason: "no_root" });
+  }
 
   const entries: Entry[] = [
     { type: "chat.defined", ...defined },
@@ -85,7 +92,8 @@ export async function storeNewChat(
   if (pool ?? checkpoints) entries.push({ type: "chat.configured", pool, checkpoints });
   if (copy) {
     const attempt = parseOrThrow(attemptSchema.optional(), settings.attempt, "The attempt");
-    const capture = await captureFor(host, id, settings, { worker, cwd });
+    const capture = await captureFor(host, id, settings, parent ?? { worker, cwd });
+    if (parent?.project) capture.project = { ...parent.project, branch: capture.project.branch };
     entries.push(
       { type: "project.sent", ...capture, attempt },
       { type: "checkpoint.saved", id: capture.id, size: 0 },

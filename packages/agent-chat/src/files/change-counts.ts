@@ -1,6 +1,7 @@
 import { hasCode, type RecordStore } from "@farhand/core";
 import { type ChangeCounts, changeCountsSchema } from "@farhand/core/api";
 import { ignoring } from "@farhand/core/support";
+import { countsOf } from "@farhand/core/workdirs";
 import { z } from "zod";
 import type { ChatHost } from "../host.ts";
 import { currentCheckpoint } from "../log/checkpoint-log.ts";
@@ -33,13 +34,7 @@ export async function countChanges(
     const kept = keptSchema.safeParse(record?.value).data;
     if (kept?.of === of) return kept.counts;
     if (++afresh > mostAfresh) return undefined;
-    const diff = await files.diff(id, state, { to, detail: "counts" });
-    const counts = {
-      files: diff.files.length,
-      additions: diff.files.reduce((sum, file) => sum + file.additions, 0),
-      deletions: diff.files.reduce((sum, file) => sum + file.deletions, 0),
-      ...((diff.truncated || diff.behind) && { partial: true as const }),
-    };
+    const counts = countsOf(await files.diff(id, state, { to, detail: "counts" }));
     await store
       .putRecord(collection, id, { of, counts }, record?.version ?? 0)
       .catch(ignoring("conflict"));

@@ -2,10 +2,11 @@ import { type ErrorInfo, toErrorInfo } from "@farhand/core";
 import type { Seat } from "@farhand/core/chat";
 import type { Connection } from "../connect.ts";
 import type { Step } from "../log/log.ts";
-import { awaitWorker } from "../relocate/to-copy.ts";
+import { awaitWorker, type OnWait } from "../relocate/to-copy.ts";
 import { claimSeat } from "../relocate/within-pool.ts";
 import { endTurn } from "../turn/leave.ts";
 import { nextTurn, promptAt, withdraw } from "../turn/queue.ts";
+import type { Wait } from "../turn/running-turn.ts";
 import { continueTurn, prepareTurn, startTurn } from "../turn/start.ts";
 import type { ChatParts } from "./parts.ts";
 
@@ -31,20 +32,20 @@ async function findWorker(
 ): Promise<Connection & { seat?: Seat }> {
   const { host, log, steps, life } = chat;
   const { worker, pool } = log.state;
-  let detail = pool ? "The chat is on its way to a worker." : `Worker ${worker} is offline.`;
+  const first = pool ? "The chat is on its way to a worker." : `Worker ${worker} is offline.`;
+  let wait: Wait = { reason: "worker", detail: first };
   let isLate = false;
   const show = () =>
     steps.background(() => {
-      if (!signal.aborted)
-        life.apply({ type: "worker-awaited", wait: { reason: "worker", detail } });
+      if (!signal.aborted) life.apply({ type: "worker-awaited", wait });
     });
-  const onWait = (reason: string) => {
-    detail = reason;
+  const onWait: OnWait = (detail, reason = "worker") => {
+    wait = { reason, detail };
     if (isLate) void show();
   };
   const cancel = host.clock.after(promptlyMs, () => {
     isLate = true;
-    onWait(detail);
+    void show();
   });
   try {
     const find = (): Promise<Connection> =>

@@ -10,6 +10,9 @@ import { relocate } from "./relocate.ts";
 
 const retryMs = 100;
 
+/** Told what a turn waits for. Default: its worker. */
+export type OnWait = (detail: string, reason?: "worker" | "copy") => void;
+
 /** Whether a turn can start without asking the worker for the copy. It keeps one that has a session. */
 export function isCopyReady({ log: { state }, session }: ChatParts, boot: string): boolean {
   return !state.copy || (session?.setup.info.boot === boot && state.lastStatus !== "failed");
@@ -26,11 +29,14 @@ export async function lacksCopy({ host, log }: ChatParts, signal: AbortSignal): 
 export async function provideCopy(
   chat: ChatParts,
   boot: string,
-  onProgress: (detail: string) => void,
+  onWait: OnWait,
   signal: AbortSignal,
 ): Promise<void> {
-  if (isCopyReady(chat, boot) || !(await lacksCopy(chat, signal))) return;
+  if (isCopyReady(chat, boot)) return;
   const { worker } = chat.log.state;
+  const onProgress = (detail: string) => onWait(detail, "copy");
+  onProgress(`Looking for the chat's copy on ${describePlace(worker)}.`);
+  if (!(await lacksCopy(chat, signal))) return;
   onProgress(`The chat's copy is being made on ${describePlace(worker)}.`);
   const why = `This chat's copy was no longer on ${describePlace(worker)}.`;
   await relocate(
@@ -47,7 +53,7 @@ export async function provideCopy(
 /** Waits for the chat's own worker, and for its copy there, however often the link is cut. */
 export async function awaitWorker(
   chat: ChatParts,
-  onWait: (detail: string) => void,
+  onWait: OnWait,
   signal: AbortSignal,
 ): Promise<Connection> {
   const client = chat.host.clientFor(chat.log.state.worker);

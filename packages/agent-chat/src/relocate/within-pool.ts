@@ -9,13 +9,13 @@ import { recoverFromRestart, saveAfterAnyRestart } from "./after-restart.ts";
 import type { FilePlan } from "./deliver.ts";
 import { tellArrival } from "./notices.ts";
 import { relocate, type Relocation } from "./relocate.ts";
-import { provideCopy } from "./to-copy.ts";
+import { type OnWait, provideCopy } from "./to-copy.ts";
 
 /** Waits for a worker of the pool that has room, and brings the chat there. */
 export async function claimSeat(
   chat: ChatParts,
   pool: Pool,
-  onWait: (detail: string) => void,
+  onWait: OnWait,
   signal: AbortSignal,
 ): Promise<Connection & { seat: Seat }> {
   const { host, log, config } = chat;
@@ -69,7 +69,7 @@ function planHandOver(
   chat: ChatParts,
   worker: string,
   boot: string,
-  onProgress: (detail: string) => void,
+  onWait: OnWait,
   signal: AbortSignal,
 ): Relocation {
   const { state } = chat.log;
@@ -81,7 +81,7 @@ function planHandOver(
   const files: FilePlan = {
     where: state.copy ? "copy" : { into, named: false, otherwise: "own" },
     save: canSave ? () => saveAfterAnyRestart(chat, signal).catch(() => false) : undefined,
-    onProgress,
+    onProgress: (detail) => onWait(detail, "copy"),
   };
   const why = `Worker ${from} ${isLinked ? "can no longer take this chat" : "was lost"}.`;
   return {

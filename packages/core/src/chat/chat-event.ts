@@ -110,7 +110,17 @@ export const turnStatusSchema = z.enum(["completed", "aborted", "failed", "inter
 export type TurnStatus = z.infer<typeof turnStatusSchema>;
 
 export const waitSchema = z.object({
-  reason: z.enum(["worker", "approval", "question", "secret", "retry", "store", "background"]),
+  /** `copy`: the chat's copy is being made, and `detail` says how far that has come. */
+  reason: z.enum([
+    "worker",
+    "copy",
+    "approval",
+    "question",
+    "secret",
+    "retry",
+    "store",
+    "background",
+  ]),
   detail: z.string(),
   /** Of the answer that a `retry` follows, if the back end tells it. */
   httpStatus: z.int().optional(),

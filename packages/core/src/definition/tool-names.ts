@@ -11,7 +11,7 @@ export const knownToolNames: readonly string[] = `
   exit_plan_mode send_inbox context_board run_dynamic_workflow dynamic_workflows_manage
   get_current_session agent_session_create agent_session_list agent_session_get agent_session_send
   agent_session_stop agent_session_read_events agent_session_wait agent_session_on_complete
-  agent_session_acquire workspaces_entity_get workspaces_entity_update
+  agent_session_acquire agent_session_changes workspaces_entity_get workspaces_entity_update
   workspaces_entity_generate_guid workspace_list workspace_close tab_list tab_close open_tab
   entity_invoke_shortcut`
   .trim()

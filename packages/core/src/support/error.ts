@@ -66,6 +66,8 @@ const errorReasons = [
   "wrong_secret",
   /** The chat's trust profile does not allow the place. */
   "misplaced",
+  /** The worker takes only chats that work in a copy. */
+  "no_root",
   "acp_agent",
   /** COPILOT_OFFLINE is set. */
   "offline_mode",

@@ -33,3 +33,13 @@ export const chatDiffSchema = changesSchema.extend({
   laterUnknown: z.string().optional(),
 });
 export type ChatDiff = z.infer<typeof chatDiffSchema>;
+
+/** How many files and lines it has. With `partial`, the chat may have changed more. */
+export function countsOf({ files, truncated, behind }: ChatDiff) {
+  return {
+    files: files.length,
+    additions: files.reduce((sum, file) => sum + file.additions, 0),
+    deletions: files.reduce((sum, file) => sum + file.deletions, 0),
+    ...((truncated || behind) && { partial: true as const }),
+  };
+}

@@ -1,7 +1,7 @@
 // The `Workdirs` seam: checkpoints, diffs and saves of a chat's directory.
 
 export { type Changes, changesSchema } from "./changes.ts";
-export type { Uncovered } from "./chat-diff.ts";
+export { countsOf, type Uncovered } from "./chat-diff.ts";
 export * from "./diff-gaps.ts";
 export { type LeftBehind, leftBehindLimits, leftBehindSchema } from "./left-behind.ts";
 export * from "./merge.ts";
