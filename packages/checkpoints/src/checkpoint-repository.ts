@@ -13,6 +13,9 @@ import { below, toText } from "./disk/paths.ts";
 import { explained, explainedStream } from "./errors.ts";
 import { differences, flatten, sameEntry } from "./git/trees.ts";
 import { checkpointLimits } from "./limits.ts";
+import { branch, type Branched, type BranchOptions } from "./merge/branch.ts";
+import { merge, type MergeOptions, type MergeResult } from "./merge/merge.ts";
+import { type NewWork, newWork } from "./merge/new-work.ts";
 import { Pace } from "./pace.ts";
 import { PermissionRestore } from "./restore/permissions.ts";
 import type { Restored } from "./restore/plan.ts";
@@ -151,6 +154,31 @@ export class CheckpointRepository {
     return this.#oneAtATime(signal, (pace) =>
       takeOver(this.#snapshotterOf(cwd), id, sealedBy.#snapshotterOf(cwd), pace),
     );
+  }
+
+  /**
+   * Merges what changed between two checkpoints into `cwd`, three ways, as uncommitted edits. With a
+   * conflict it changes nothing. Throws `conflict` if it would overwrite an ignored file.
+   */
+  merge(from: string, to: string, cwd: string, options: MergeOptions = {}): Promise<MergeResult> {
+    return this.#oneAtATime(options.signal, (pace) =>
+      merge(this.#open(), { from, to }, this.#snapshotterOf(cwd).root, options, pace),
+    );
+  }
+
+  /**
+   * Makes a branch in the repository at `cwd`: the commits of `to`, and one more for the edits that
+   * are uncommitted in `to` and were not in `from`. Throws `conflict` if the branch has other work.
+   */
+  branch(from: string, to: string, cwd: string, options: BranchOptions): Promise<Branched> {
+    return this.#oneAtATime(options.signal, (pace) =>
+      branch(this.#open(), { from, to }, this.#snapshotterOf(cwd).root, options, pace),
+    );
+  }
+
+  /** What `id` has that none of `others` has: edits, or commits. */
+  newWork(id: string, others: string[], signal?: AbortSignal): Promise<NewWork> {
+    return this.#oneAtATime(signal, (pace) => newWork(this.#open(), id, others, pace));
   }
 
   /** Whether `cwd` has the files, index, branch and HEAD of `id`. Their ids may differ all the same. */

@@ -7,3 +7,5 @@ export type { Withheld } from "./snapshot/withheld.ts";
 export { PackCache, type PackCacheOptions } from "./capture/pack-cache.ts";
 export type { RestoreOptions } from "./restore/restore.ts";
 export type { Replaced, Restored } from "./restore/plan.ts";
+export type { MergeOptions, MergeResult, PendingMerge } from "./merge/merge.ts";
+export type { NewWork } from "./merge/new-work.ts";
