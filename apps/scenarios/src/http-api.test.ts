@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { mkdtempDisposable, writeFile } from "node:fs/promises";
+import { mkdir, mkdtempDisposable, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { FarhandClient } from "@farhand/client";
@@ -123,6 +123,14 @@ test("every operation answers as the OpenAPI document says", async () => {
   expect(await use("heldPacks", { packs: [{ id: params.packId, size: 4 }] })).toEqual({
     held: [4],
   });
+  const { last } = await use("readResult");
+  expect(await use("readCheckpoints")).toMatch(/^FHCP/);
+  await use("readPack", undefined, { status: /^403/ });
+  await use("noteApplied", { place: "elsewhere", id: last });
+  await mkdir(join(world.directory, "into"));
+  const applied = await use("applyChat", { into: join(world.directory, "into") });
+  expect(applied).toMatchObject({ outcome: "merged", added: { paths: ["made.txt"] } });
+  await use("syncChat", {}, { status: /^400/ });
   await use("updateChat", { model: "other" });
   await use("move", { to: "nowhere" }, { status: /^[45]/ });
   params.saveId = "0123456789";

@@ -19,6 +19,7 @@ import {
 import { approvalAnswerSchema, approvalModeSchema } from "@farhand/core/chat";
 import type { ChatRecord } from "@farhand/core/store";
 import { parseOrThrow } from "@farhand/core/support";
+import type { Merged, SyncOptions } from "@farhand/core/workdirs";
 import { activeContext } from "@farhand/telemetry";
 import { type Topology, topologyOf } from "@farhand/topology";
 import type { z } from "zod";
@@ -30,6 +31,7 @@ import { openChat } from "./lifecycle/open.ts";
 import type { ChatParts } from "./lifecycle/parts.ts";
 import type { ChatLog, Step } from "./log/log.ts";
 import { type ChatState, findAccepted, isActive } from "./log/state.ts";
+import { syncProject } from "./projects/sync.ts";
 import { beginMove, move } from "./relocate/move.ts";
 import {
   answerApproval,
@@ -282,6 +284,15 @@ export class AgentChat implements AsyncDisposable {
     const files = checked.files === false ? "none" : "required";
     using _moving = beginMove(this.#chat);
     await move(this.#chat, checked, () => ({ files, turn: "goes-on" }));
+  }
+
+  /**
+   * Merges what the user has since changed in the project into the chat's copy, and tells the model
+   * with its next prompt. With a conflict it changes nothing. Throws `conflict` during a turn.
+   */
+  async sync(options: SyncOptions = {}): Promise<Merged> {
+    this.#refuseIfClosing();
+    return syncProject(this.#chat, options);
   }
 
   /** Resolves once each checkpoint so far is in the store, or a notice says that it is lost. Throws if the worker is away. */

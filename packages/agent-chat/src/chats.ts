@@ -24,6 +24,7 @@ import type {
 import { attachmentSchema } from "@farhand/core/chat";
 import { type ChatRecord, type EventQuery, readEvent } from "@farhand/core/store";
 import { parseOrThrow, withTimeout } from "@farhand/core/support";
+import type { ApplyOptions, Merged } from "@farhand/core/workdirs";
 import type { AgentChat } from "./agent-chat.ts";
 import { attachmentPath } from "./log/attachments.ts";
 import { ChatChanges } from "./reading/store-changes.ts";
@@ -52,6 +53,7 @@ import { activeBelow, activeChats, readChat, type StoredChat } from "./log/store
 import { countChanges, forgetCounts } from "./files/change-counts.ts";
 import { Saves } from "./files/saves.ts";
 import { Projects } from "./projects/projects.ts";
+import { Results } from "./projects/results.ts";
 import { StoredPacks } from "./projects/stored-packs.ts";
 import { Takeover } from "./ownership/takeover.ts";
 import { Upkeep } from "./ownership/upkeep.ts";
@@ -79,6 +81,8 @@ export class Chats implements AsyncDisposable {
   readonly saves: Saves;
   /** Brings projects into the store. */
   readonly projects: Projects;
+  /** For a caller that applies a chat's work on its own machine. */
+  readonly results: Results;
   readonly #packs: StoredPacks;
   readonly #host: ChatHost;
   readonly #hasRivals: boolean;
@@ -120,6 +124,7 @@ export class Chats implements AsyncDisposable {
       () => this.#open.all().flatMap(({ id, waiting }) => (waiting ? id : [])),
     );
     this.saves = new Saves(this.#host, this.#closed.signal);
+    this.results = new Results(this.#host, (id) => this.#readCollected(id), this.#closed.signal);
     setMaxListeners(0, this.#closed.signal);
     const { periodMs } = leases;
     const upkeep = (this.#upkeep = new Upkeep({
@@ -289,6 +294,14 @@ export class Chats implements AsyncDisposable {
     return countChanges(this.#host, ids);
   }
 
+  /**
+   * Merges the chat's changes into its project, three ways, as uncommitted edits. It saves what it
+   * replaces first, and with a conflict changes nothing. It does not need the chat's worker.
+   */
+  apply(id: string, options: ApplyOptions = {}): Promise<Merged> {
+    return this.results.apply(id, options);
+  }
+
   /** A file, by its path from the working directory. */
   async readFile(id: string, path: string): ReturnType<WorkingFiles["read"]> {
     return this.#host.files.read(id, (await this.#read(id)).state, path);
@@ -296,13 +309,16 @@ export class Chats implements AsyncDisposable {
 
   /**
    * Stops the chat and deletes it. A worker that is away drops its part when it next connects.
-   * `warning` says so if that worker has a turn of the chat.
+   * `warning` says so if that worker has a turn of the chat. Without `force`, it throws `conflict`
+   * if the chat's copy has work that was never applied.
    */
-  async remove(id: string): Promise<{ warning?: string }> {
+  async remove(id: string, { force = false } = {}): Promise<{ warning?: string }> {
+    if (!force) await this.results.refuseUnapplied(id);
     const state = await this.#open.whileClosed(id, () => deleteChat(this.#host, this.#leases, id));
     this.#owned.forgetSecrets(id);
     await this.#host.files.changes.forget(state.key);
     await forgetCounts(this.#host.store, id);
+    if (state.saved) await this.results.forget(state.key);
     const stopped = await stopRemovedChat(this.#host, state);
     await this.#packs.release([...packsOf(state), ...state.sealedPacks], id);
     return stopped;

@@ -1,7 +1,7 @@
 import { type ChatClient, type Clock, FarhandError, hasCode } from "@farhand/core";
 import type { ClientInfo } from "@farhand/core/backend";
 import { withTimeout } from "@farhand/core/support";
-import type { Copies, Workdirs } from "@farhand/core/workdirs";
+import type { Copies, Merges, Workdirs } from "@farhand/core/workdirs";
 
 /** How a source gets hold of its workers. */
 export interface Workers {
@@ -83,4 +83,9 @@ export function copiesOf({ copies }: ChatClient): Copies {
   if (copies) return copies;
   const message = "That machine neither sends projects nor keeps copies of them.";
   throw new FarhandError("unsupported", message);
+}
+
+export function mergesOf({ merges }: ChatClient): Merges {
+  if (merges) return merges;
+  throw new FarhandError("unsupported", "That machine merges no changes.");
 }

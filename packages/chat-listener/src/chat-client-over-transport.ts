@@ -9,7 +9,7 @@ import {
 } from "@farhand/core";
 import type { ClientInfo, ModelQuery, OpenRequest, StoreKnowledge } from "@farhand/core/backend";
 import { parseOrThrow, sleep } from "@farhand/core/support";
-import type { Copies, Workdirs } from "@farhand/core/workdirs";
+import type { Copies, Merges, Workdirs } from "@farhand/core/workdirs";
 import type { Link, Peer } from "@farhand/transport";
 import { z } from "zod";
 import { RemoteSession } from "./chat/remote-session.ts";
@@ -22,7 +22,7 @@ import {
   services,
   type SourceIds,
 } from "./wire.ts";
-import { copiesOver, workdirsOver } from "./services/files.ts";
+import { copiesOver, mergesOver, workdirsOver } from "./services/files.ts";
 
 /** A link leads to one worker process, so it is asked who it is only once. */
 const infos = new WeakMap<Link, ClientInfo>();
@@ -34,6 +34,7 @@ export class ChatClientOverTransport implements ChatClient {
   readonly #ids: SourceIds;
   readonly workdirs: Workdirs;
   readonly copies: Copies;
+  readonly merges: Merges;
 
   /**
    * `source` tells this source's turns from others' in the worker's load. `store` is the store's
@@ -45,6 +46,7 @@ export class ChatClientOverTransport implements ChatClient {
   ) {
     this.workdirs = workdirsOver(peer);
     this.copies = copiesOver(peer);
+    this.merges = mergesOver(peer);
     this.#ids = { source, store };
     this.#peer = peer;
     this.#clock = clock;

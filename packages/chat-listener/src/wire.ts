@@ -21,10 +21,12 @@ import {
 } from "@farhand/core/support";
 import {
   adoptRequestSchema,
+  applyRequestSchema,
   captureRequestSchema,
   checkpointIdSchema,
   checkpointRequestSchema,
   copyRequestSchema,
+  mergeHistorySchema,
   packSchema,
   readRequestSchema,
   recoverRequestSchema,
@@ -32,6 +34,7 @@ import {
   saveIdSchema,
   sessionKeySchema,
   surveyRequestSchema,
+  syncRequestSchema,
 } from "@farhand/core/workdirs";
 import type { Channel } from "@farhand/transport";
 import { z } from "zod";
@@ -162,6 +165,9 @@ export const workdirsSchema = z.discriminatedUnion("type", [
   message("copy.make", { request: copyRequestSchema, pushed: z.array(packSchema), data: raw }),
   message("copy.confirm", { key: sessionKeySchema, id: checkpointIdSchema }),
   message("adopt", { request: adoptRequestSchema }),
+  message("merge.apply", { request: applyRequestSchema }),
+  message("merge.base", { history: mergeHistorySchema, cwd: applyRequestSchema.shape.cwd }),
+  message("merge.sync", { request: syncRequestSchema }),
   message("pack.wanted", { id: packSchema.shape.id, from: count }),
   message("log.wanted", { from: count.optional() }),
   message("bytes", { data: raw }),

@@ -146,7 +146,7 @@ export async function createSource(options: SourceOptions): Promise<Source> {
     }),
   );
   const { copies } = workdirs;
-  const home = { copies, packDirectory: copies.packDirectory };
+  const home = { workdirs, copies, merges: workdirs.merges, packDirectory: copies.packDirectory };
   // Included files are never stored in the clear. With no secret, they last as long as this source.
   const sealer = createSealer(secret ?? randomBytes(32).toString("hex"));
   const local = options.local && withCheckpoints(withTelemetry(options.local, { clock }), workdirs);

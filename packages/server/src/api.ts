@@ -10,6 +10,7 @@ import { refuseOtherSites } from "./allowed-sites.ts";
 import type { ApiOptions } from "./api-options.ts";
 import { BodyBudget, type Share } from "./body-budget.ts";
 import { chatRoutes } from "./chat-handlers.ts";
+import { mergeRoutes } from "./merge-handlers.ts";
 import { describeApi } from "./openapi.ts";
 import { onlyAsOwner, serveOrPassOn } from "./pass-on.ts";
 import { projectRoutes } from "./project-handlers.ts";
@@ -57,6 +58,7 @@ export function createApi(source: Source, options: ApiOptions): Handler {
   const onChats = chatRoutes(chats, agents);
   const routes: Route[] = [
     onChats,
+    mergeRoutes(chats),
     projectRoutes(source),
     sourceRoutes(source, agents, options),
     useChatRoutes(chats, agents, (name, caller, params, body) => {

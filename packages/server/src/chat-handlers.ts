@@ -28,7 +28,7 @@ export function chatRoutes(chats: Chats, agents: AgentCatalog) {
         const resolved = agent === undefined ? {} : await resolveAgent(agents, agent);
         return chats.use(id, () => chats.get(id), { ...settings, ...resolved });
       },
-      removeChat: ({ params }) => chats.remove(params.id),
+      removeChat: ({ params, query }) => chats.remove(params.id, query),
 
       readEvents: async ({ params, query }) => ({
         events: await chats.readEvents(params.id, query),

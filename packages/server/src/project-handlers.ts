@@ -3,14 +3,14 @@ import type { Source } from "@farhand/kit";
 import { routesOf } from "./route.ts";
 import type { Caller } from "./tokens.ts";
 
+/** A stored token is a shell on the source only if that runs chats itself. Otherwise its disk stays closed. */
+export async function admitToSource(chats: Source["chats"], { local }: Caller): Promise<void> {
+  if (!local) await chats.reach(null);
+}
+
 export function projectRoutes(source: Source) {
   const { chats } = source;
   const { projects } = chats;
-
-  /** A stored token is a shell on the source only if that runs chats itself. Otherwise its disk stays closed. */
-  async function admitToSource({ local }: Caller): Promise<void> {
-    if (!local) await chats.reach(null);
-  }
 
   function capture({ worker, path }: CaptureProject, signal: AbortSignal) {
     return new ReadableStream<CaptureEvent>({
@@ -35,11 +35,11 @@ export function projectRoutes(source: Source) {
 
   return routesOf(projectOperations, {
     async inspectDirectory({ query: { worker = null, path = null }, caller, request }) {
-      if (worker === null) await admitToSource(caller);
+      if (worker === null) await admitToSource(chats, caller);
       return source.inspectDirectory(worker, path, request.signal);
     },
     async streamCapture({ body, caller }, signal) {
-      if (body.worker === null) await admitToSource(caller);
+      if (body.worker === null) await admitToSource(chats, caller);
       return capture(body, signal);
     },
     heldPacks: async ({ body }) => ({

@@ -6,13 +6,19 @@ import type { Source } from "@farhand/kit";
 import { listAgents, resolveAgent } from "./agents.ts";
 import type { AgentCatalog, ApiOptions } from "./api-options.ts";
 import { followFeeds } from "./feeds.ts";
+import { admitToSource } from "./project-handlers.ts";
 import { routesOf } from "./route.ts";
+import type { Caller } from "./tokens.ts";
 
 export function sourceRoutes(source: Source, agents: AgentCatalog, options: ApiOptions) {
   const { chats, entities, layout } = source;
   const tokens = () =>
     options.tokens ?? unsupported("This API has one fixed token, and can make no others.");
   const auth = () => options.auth ?? unsupported("This source keeps no GitHub sign-in.");
+  const savesFor = async (caller: Caller, { worker }: { worker?: string | null }) => {
+    if (typeof worker !== "string") await admitToSource(chats, caller);
+    return chats.saves;
+  };
 
   /** A machine has one sign-in, so a new attempt replaces the last. */
   let login: Awaited<ReturnType<GitHubAuth["start"]>> | undefined;
@@ -41,9 +47,13 @@ export function sourceRoutes(source: Source, agents: AgentCatalog, options: ApiO
     unpair: ({ params }) => source.unpair(params.name),
     revokePool: ({ params }) => source.revokePool(params.name),
 
-    saves: async ({ query }) => ({ saves: await chats.saves.list(query) }),
-    recover: ({ params, body }) => chats.saves.recover(params.saveId, body),
-    discardSave: ({ params, query }) => chats.saves.discard(params.saveId, query),
+    saves: async ({ query, caller }) => ({
+      saves: await (await savesFor(caller, query)).list(query),
+    }),
+    recover: async ({ params, body, caller }) =>
+      (await savesFor(caller, body)).recover(params.saveId, body),
+    discardSave: async ({ params, query, caller }) =>
+      (await savesFor(caller, query)).discard(params.saveId, query),
 
     tokens: async () => ({ tokens: await tokens().list() }),
     createToken: async ({ body }) => ({ token: await tokens().create(body.name, body.scope) }),

@@ -36,7 +36,9 @@ export async function startApi(
     new CopilotSdkChatClient({ directory: join(home, "data"), roots: [directory], env }),
   );
   const store = ofSource.store ?? new MemoryStore();
-  const source = undo.use(await createSource({ local, ...ofSource, store }));
+  const source = undo.use(
+    await createSource({ local, savesDirectory: join(home, "saves"), ...ofSource, store }),
+  );
   const agent = agentFor(model.url);
   const agents = {
     defaultName: "usual",

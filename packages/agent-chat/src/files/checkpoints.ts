@@ -31,6 +31,8 @@ interface Wanted {
   moment?: Moment;
   /** Set if the worker has lost its snapshot of `moment`, and takes one now: the notice that says so. */
   replacing?: Entry;
+  /** What has changed the files, other than a call. It is committed with the checkpoint, or not at all. */
+  cause?: Entry;
 }
 
 const retryMs = 500;
@@ -124,9 +126,9 @@ export class ChatCheckpoints {
    * Takes a checkpoint of the present. False if the worker is no longer the process `boot`, or the
    * chat has left it. Throws `link_down` if the worker is away.
    */
-  async saveNow(boot: string, signal: AbortSignal): Promise<boolean> {
+  async saveNow(boot: string, signal: AbortSignal, cause?: Entry): Promise<boolean> {
     await this.flush(signal);
-    return this.#transfers.run(() => this.#save({ boot }, signal));
+    return this.#transfers.run(() => this.#save({ boot, cause }, signal));
   }
 
   /** A line for each call whose edits the last checkpoint may lack. */
@@ -187,12 +189,12 @@ export class ChatCheckpoints {
   }
 
   /** False if the checkpoint is of no use, because the chat or its worker has changed meanwhile. */
-  async #save({ boot, moment, replacing }: Wanted, signal: AbortSignal): Promise<boolean> {
+  async #save({ boot, moment, replacing, cause }: Wanted, signal: AbortSignal): Promise<boolean> {
     const { host, steps, closed } = this.#options;
     const { key, worker, askedCwd, cwd, saved, copy } = this.#log.state;
     const client = host.clientFor(worker);
     const workdirs = workdirsOf(client);
-    const asOf = moment ? undefined : await this.#settledUpTo();
+    const asOf = (moment ?? cause) ? undefined : await this.#settledUpTo();
     const start = saved?.size ?? 0;
     const incoming =
       this.#cut?.start === start && worker !== null ? this.#cut : new IncomingCheckpoint(start);
@@ -217,8 +219,8 @@ export class ChatCheckpoints {
     // A worker that restarted just before it was asked may have answered with an empty disk.
     if ((await bootOf(host, worker, signal)) !== boot) return false;
     this.#lastFailure = undefined;
-    const notices = replacing ? [replacing] : [];
-    if (!(await commit(...notices, { type: "checkpoint.saved", id, size, moment, asOf })))
+    const along = [replacing, cause].filter((entry) => entry !== undefined);
+    if (!(await commit(...along, { type: "checkpoint.saved", id, size, moment, asOf })))
       return false;
     // Without this the copy is only kept for longer, since a worker evicts none with unsaved work.
     if (copy) client.copies?.confirm(key, id, closed).catch(() => {});

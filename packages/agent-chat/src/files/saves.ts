@@ -15,7 +15,7 @@ interface Where {
   worker?: string | null;
 }
 
-/** What moves replaced in the user's directories. A save stays on its machine, and outlasts its chat. */
+/** What moves and applies replaced in the user's directories. A save stays on its machine, and outlasts its chat. */
 export class Saves {
   readonly #host: ChatHost;
   readonly #closed: AbortSignal;
@@ -48,6 +48,7 @@ export class Saves {
   }
 
   async #on({ worker = null }: Where): Promise<Workdirs> {
+    if (worker === null && this.#host.home) return this.#host.home.workdirs;
     return workdirsOf((await connect(this.#host, worker, this.#closed)).client);
   }
 }

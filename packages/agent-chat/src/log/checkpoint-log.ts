@@ -15,6 +15,8 @@ export const checkpointStateSchema = z.object({
   saved: z
     .object({ first: checkpointIdSchema, last: checkpointIdSchema, size: z.int(), seq: z.int() })
     .nullable(),
+  /** The capture and the event of the latest sync. `origin`: the latest capture that has none of the chat's work. */
+  synced: z.object({ id: checkpointIdSchema, seq: z.int(), origin: checkpointIdSchema }).optional(),
   /** Whether the chat has left the files of `saved` behind, so that its changes count afresh. */
   parted: z.boolean(),
   /** Snapshots that the worker has taken, and the source has yet to collect. */
@@ -60,6 +62,11 @@ export function advanceCheckpoints(
     case "chat.placed":
       // If the files came along, the notice of the move names the edits that did not.
       return { owed: event.carried ? [] : markLost(owed, "left"), parted: !event.carried };
+    case "project.sent": {
+      const { id, seq, base } = event;
+      const origin = state.synced?.origin ?? saved?.first;
+      return base && origin ? { synced: { id, seq, origin: base === origin ? id : origin } } : {};
+    }
     case "checkpoint.saved": {
       const { id, size, moment, asOf = event.seq } = event;
       const index = owed.findIndex(
@@ -68,6 +75,7 @@ export function advanceCheckpoints(
       const elsewhere = visited.filter((place) => place.worker !== worker || place.cwd !== cwd);
       return {
         parted: false,
+        ...(parted && { synced: undefined }),
         saved: {
           first: saved && !parted ? saved.first : id,
           last: id,

@@ -4,11 +4,13 @@ import { parseOrThrow } from "@farhand/core/support";
 import {
   type Capture,
   type Copies,
+  type Merges,
   type Pack,
   type PackReader,
   packSchema,
   takenCaptureSchema,
   unignoredWarning,
+  type Workdirs,
 } from "@farhand/core/workdirs";
 import { acrossCuts, connect, copiesOf, type Workers } from "../connect.ts";
 import { reportProgress } from "./progress.ts";
@@ -18,6 +20,9 @@ import type { StoredPacks } from "./stored-packs.ts";
 /** The source's own machine, where its user's projects are. */
 export interface Home {
   copies: Copies;
+  merges: Merges;
+  /** For its saves, which it has even if it runs no chats. */
+  workdirs: Workdirs;
   /** Where that machine keeps packs. */
   packDirectory: string;
 }

@@ -14,7 +14,7 @@ interface CountedSupply extends Supply {
 /** What a machine may read of a chat: its checkpoint log as it is now, and its own packs. */
 export function supplyOf(
   { projects, clock }: ChatHost,
-  log: ChatLog,
+  log: Pick<ChatLog, "state" | "readFile">,
   onProgress?: (detail: string) => void,
 ): CountedSupply {
   const { state } = log;

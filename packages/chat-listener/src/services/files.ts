@@ -3,9 +3,12 @@ import { parseOrThrow, upgradeHint, whenAborted } from "@farhand/core/support";
 import {
   type AdoptRequest,
   takenCaptureSchema,
+  checkpointIdSchema,
   type Copies,
   type CopyRequest,
   directoryInfoSchema,
+  mergedSchema,
+  type Merges,
   type Pack,
   type PackReader,
   recoveredSchema,
@@ -52,7 +55,6 @@ export function workdirsOver(peer: Peer): Workdirs {
 /** A worker's projects and copies, on the source. Requests fail as those of `workdirsOver` do. */
 export function copiesOver(peer: Peer): Copies {
   const { bytesFor, answerTo } = requestsTo(peer, "keep copies of projects");
-  const packsOf = ({ bases }: AdoptRequest) => bases.flatMap(({ packs }) => packs);
   return {
     capture: (request, signal) =>
       answerTo({ type: "capture", request }, takenCaptureSchema, signal),
@@ -74,6 +76,27 @@ export function copiesOver(peer: Peer): Copies {
       await answerTo({ type: "adopt", request }, z.null(), signal, offer);
     },
   };
+}
+
+/** A worker's merges, on the source. Requests fail as those of `workdirsOver` do. */
+export function mergesOver(peer: Peer): Merges {
+  const { answerTo } = requestsTo(peer, "merge changes");
+  return {
+    apply(request, supply, signal) {
+      const offer = { ...supply, packs: packsOf(request.result) };
+      return answerTo({ type: "merge.apply", request }, mergedSchema, signal, offer);
+    },
+    base: (history, cwd, signal) =>
+      answerTo({ type: "merge.base", history, cwd }, checkpointIdSchema, signal),
+    sync(request, supply, signal) {
+      const offer = { ...supply, packs: packsOf(request) };
+      return answerTo({ type: "merge.sync", request }, mergedSchema, signal, offer);
+    },
+  };
+}
+
+function packsOf({ bases }: Pick<AdoptRequest, "bases">): Pack[] {
+  return bases.flatMap(({ packs }) => packs);
 }
 
 function linkOf({ link, name }: Peer): Link {
@@ -130,7 +153,7 @@ function requestsTo(peer: Peer, ability: string) {
 
 export async function serveWorkdirs(
   channel: Channel,
-  workdirs: (Workdirs & { copies?: Copies }) | undefined,
+  workdirs: (Workdirs & { copies?: Copies; merges?: Merges }) | undefined,
   /** Its signal aborts if the chat has a later session here than the request knows of. */
   fenceOf: (request: CopyRequest) => { signal: AbortSignal } & Disposable,
 ): Promise<void> {
@@ -154,6 +177,10 @@ export async function serveWorkdirs(
   const copies = () => {
     if (workdirs.copies) return workdirs.copies;
     throw new FarhandError("unsupported", "This worker keeps no copies of projects.");
+  };
+  const merges = () => {
+    if (workdirs.merges) return workdirs.merges;
+    throw new FarhandError("unsupported", "This worker merges no changes.");
   };
   const answer = (value: unknown) => channel.send(encode({ type: "answer", value }));
   switch (asked.type) {
@@ -198,6 +225,14 @@ export async function serveWorkdirs(
     case "adopt":
       await copies().adopt(asked.request, readPack, channel.closed);
       return answer(null);
+    case "merge.apply":
+      return answer(
+        await merges().apply(asked.request, { readLog: log, readPack }, channel.closed),
+      );
+    case "merge.base":
+      return answer(await merges().base(asked.history, asked.cwd, channel.closed));
+    case "merge.sync":
+      return answer(await merges().sync(asked.request, { readLog: log, readPack }, channel.closed));
     default:
       throw outOfPlace(asked);
   }

@@ -135,9 +135,10 @@ async function asStored(job: Job, to: Manifest, changes: Change[], leftOut: stri
   const { storage, repository, pace } = job;
   const paths = changes.flatMap(({ path, after }) => (after ? path : []));
   if (paths.length === 0) return changes;
+  const files = await flatten(storage.objects, to.files, pace);
   const [here, there] = await Promise.all([
     conversionsAt(repository, paths, pace),
-    conversionsIn(job, await flatten(storage.objects, to.files, pace), paths),
+    conversionsIn(job, files, paths),
   ]);
   const endings = new LineEndings(storage, to, pace);
   const stored: Change[] = [];

@@ -41,7 +41,7 @@ export interface MergeOptions {
   /** For the checkpoints of a `PendingMerge`: from `before` to `after` finishes it, and the reverse takes it back. */
   partial?: boolean;
   /** Awaited before anything is written. If it throws, nothing changes. */
-  save?: (pending: PendingMerge) => Promise<void>;
+  save?: (pending: PendingMerge) => Promise<unknown>;
   signal?: AbortSignal;
 }
 

@@ -26,7 +26,8 @@ export function scratchRepository(
   branches: Record<string, string>,
   shallow: string[] = [],
 ): GitLocation & Disposable {
-  const { path, remove } = scratchIn(storage);
+  const scratch = scratchIn(storage);
+  const { path } = scratch;
   for (const name of ["refs/heads", "objects/info"])
     mkdirSync(join(path, name), { recursive: true });
   const objects = join(storage.directory, "objects");
@@ -39,5 +40,5 @@ export function scratchRepository(
   for (const [name, id] of Object.entries(branches))
     writeFileSync(join(path, "refs/heads", name), `${id}\n`);
   const env = { ...storage.location.env, GIT_DIR: path, GIT_OBJECT_DIRECTORY: objects };
-  return { cwd: path, env, [Symbol.dispose]: remove };
+  return { cwd: path, env, [Symbol.dispose]: () => scratch.remove() };
 }

@@ -9,6 +9,7 @@ import { type StoreKnowledge, storeKnowledgeSchema, type TurnReport } from "./le
 import { approvalModeSchema, attachmentSchema, grantSchema, promptSchema } from "../chat/prompt.ts";
 import { trustPolicySchema } from "../definition/trust-profile.ts";
 import { toolSpecSchema } from "../chat/tool.ts";
+import type { Merges } from "../workdirs/merge.ts";
 import type { Copies } from "../workdirs/project.ts";
 import { type CopySetup, setupOrderSchema } from "../workdirs/project-setup.ts";
 import { sessionKeySchema, type Workdirs } from "../workdirs/workdirs.ts";
@@ -180,6 +181,8 @@ export interface ChatClient {
   readonly workdirs?: Workdirs;
   /** Absent if that machine neither sends projects nor keeps copies of them. */
   readonly copies?: Copies;
+  /** Absent if that machine merges nothing into its projects and copies. */
+  readonly merges?: Merges;
   /** Resolves once the client can be reached. Until then, `onWait` is told what is known of why not. */
   info(signal?: AbortSignal, onWait?: (detail: string) => void): Promise<ClientInfo>;
   /** Returns at once, so that the first prompt can travel with the request. */

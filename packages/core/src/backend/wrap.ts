@@ -7,6 +7,7 @@ export function wrapClient(client: ChatClient, changes: Partial<ChatClient>): Ch
     roots: client.roots,
     workdirs: client.workdirs,
     copies: client.copies,
+    merges: client.merges,
     info: (...args) => client.info(...args),
     open: (request) => client.open(request),
     held: (signal) => client.held(signal),

@@ -216,7 +216,12 @@ const eventBodySchema = z.discriminatedUnion("type", [
     copy: z.literal(true).optional(),
   }),
   /** The chat's project, as it was captured. The chat's checkpoints build on its packs. */
-  event("project.sent", { ...captureSchema.shape, attempt: attemptSchema.optional() }),
+  event("project.sent", {
+    ...captureSchema.shape,
+    attempt: attemptSchema.optional(),
+    /** For a sync: what changed from this checkpoint to the capture is in the chat's next checkpoint. */
+    base: checkpointIdSchema.optional(),
+  }),
   /** While a chat has a `pool`, a null `worker` means that it has none yet. */
   event("chat.configured", { pool: poolSchema.nullable(), checkpoints: z.boolean() }),
   /** `size` is that of the chat's checkpoint log with it. One with no `moment` was taken for a move. */

@@ -1,5 +1,11 @@
 import { z } from "zod";
-import { captureSchema, packedCheckpointSchema, projectSchema, type Supply } from "./project.ts";
+import {
+  captureSchema,
+  maxBases,
+  packedCheckpointSchema,
+  projectSchema,
+  type Supply,
+} from "./project.ts";
 import { checkpointIdSchema, fileListSchema, saveIdSchema, sessionKeySchema } from "./workdirs.ts";
 
 const path = z.string().min(1).max(4096);
@@ -34,6 +40,8 @@ export type SyncOptions = z.infer<typeof syncOptionsSchema>;
 export const appliedSchema = z.strictObject({
   place: z.string().max(5000),
   id: checkpointIdSchema,
+  /** Set if it had more, which was taken back. */
+  undone: z.boolean().optional(),
 });
 export type Applied = z.infer<typeof appliedSchema>;
 
@@ -70,7 +78,7 @@ export const mergeHistorySchema = z.object({
 });
 export type MergeHistory = z.infer<typeof mergeHistorySchema>;
 
-const bases = z.array(packedCheckpointSchema).max(256);
+const bases = z.array(packedCheckpointSchema).max(maxBases);
 
 /** All that a machine needs to apply a chat's changes, besides its packs and its checkpoint log. */
 export const chatResultSchema = z.object({
@@ -95,7 +103,6 @@ export const applyRequestSchema = z.object({
 export type ApplyRequest = z.infer<typeof applyRequestSchema>;
 
 export const syncRequestSchema = z.object({
-  key: sessionKeySchema,
   bases,
   /** In the chat's copy. */
   cwd: path,

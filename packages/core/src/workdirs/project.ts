@@ -66,10 +66,13 @@ export const captureRequestSchema = z.object({
 });
 export type CaptureRequest = z.infer<typeof captureRequestSchema>;
 
+/** How many captures one chat can be sent. */
+export const maxBases = 256;
+
 export const adoptRequestSchema = z.object({
   key: sessionKeySchema,
   /** What the chat's checkpoints build on, the oldest first. */
-  bases: z.array(packedCheckpointSchema).min(1).max(256),
+  bases: z.array(packedCheckpointSchema).min(1).max(maxBases),
 });
 export type AdoptRequest = z.infer<typeof adoptRequestSchema>;
 

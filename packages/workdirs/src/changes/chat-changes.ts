@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { CheckpointRepository } from "@farhand/checkpoints";
+import type { CheckpointRepository, NewWork } from "@farhand/checkpoints";
 import { type ChatDiff, FarhandError, hasCode, limits, messageOf, type Store } from "@farhand/core";
 import type { ChangesQuery } from "@farhand/core/api";
 import { RecentMap } from "@farhand/core/support";
@@ -82,6 +82,15 @@ export class ChatChanges {
       looksLater && lookLater(),
     ]);
     return { ...changes, ...afterwards };
+  }
+
+  /** What the last checkpoint has that none of the checkpoints `others` has. */
+  async newWork(chat: UnpackedChat, others: string[]): Promise<NewWork> {
+    const { last } = await this.history(chat.id, chat.key);
+    if (!last || others.includes(last.id)) return { paths: [], hasCommits: false };
+    return this.#unpacked.use(chat, last, (repository) =>
+      repository.newWork(last.id, others, this.#closed),
+    );
   }
 
   /** A file of the last checkpoint, for a chat whose directory cannot be read. */

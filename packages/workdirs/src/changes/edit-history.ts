@@ -82,8 +82,10 @@ export class EditHistory {
   /** By turn and call. */
   readonly #running = new Map<string, EditingCall>();
   readonly #checkpoints: Checkpoint[] = [];
-  /** The `chat.placed` events. */
+  /** The events that gave the chat other files: each `chat.placed`, and each sync. */
   readonly #placings: number[] = [];
+  /** The capture of the latest sync. */
+  #synced?: Pick<Checkpoint, "id" | "directory">;
   #lastSeq = 0;
   #directory = 0;
   #kept = false;
@@ -115,10 +117,12 @@ export class EditHistory {
     return this.#findTurn(turn)?.number;
   }
 
-  /** From the first checkpoint of the chat's directory to the last. */
+  /** From the first checkpoint of the chat's directory, or the user's files of its latest sync, to the last. */
   wholeChat(): Span {
     const to = this.last;
-    const from = this.#checkpoints.find(({ directory }) => directory === to?.directory);
+    const first = this.#checkpoints.find(({ directory }) => directory === to?.directory);
+    const synced = this.#synced?.directory === to?.directory ? this.#synced : undefined;
+    const from = first && { ...first, ...synced };
     const calls = [...this.#calls].filter(({ directory }) => directory >= (to?.directory ?? 0));
     return {
       from,
@@ -239,6 +243,11 @@ export class EditHistory {
         this.#placings.push(seq);
         if (!event.carried) this.#directory++;
         this.#endCalls(seq, () => true);
+        break;
+      case "project.sent":
+        if (event.base === undefined) break;
+        this.#placings.push(seq);
+        this.#synced = { id: event.id, directory: this.#directory };
         break;
       case "checkpoint.saved":
         this.#addCheckpoint(event);

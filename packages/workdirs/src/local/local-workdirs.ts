@@ -35,11 +35,12 @@ import {
   type WorkdirRules,
 } from "../workdir.ts";
 import { withheldIn } from "./copies/copy-notes.ts";
-import { LocalCopies } from "./copies/local-copies.ts";
+import { type ChatRepositories, LocalCopies } from "./copies/local-copies.ts";
 import { Slots } from "./copies/slots.ts";
 import { Destinations } from "./destinations.ts";
 import { DirectoryNotes } from "./directory-notes.ts";
 import { fetchLog } from "./fetch-log.ts";
+import { LocalMerges } from "./local-merges.ts";
 import { RunningTurns } from "./running-turns.ts";
 import { Saves } from "./saves.ts";
 import { survey } from "./survey.ts";
@@ -94,6 +95,7 @@ const defaultCopiesBytes = 20 * 2 ** 30;
 /** The working directories on this machine. */
 export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
   readonly copies: LocalCopies;
+  readonly merges: LocalMerges;
   readonly #rules: WorkdirRules;
   readonly #options: LocalWorkdirsOptions;
   readonly #chats = new RecentMap<string, Tracked>(kept.chats);
@@ -124,19 +126,20 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
     const slots = new Slots(options.copiesDirectory ?? copiesBeside(directory));
     slots.checkOutside(roots ?? []);
     this.#rules = { roots, dataDirectory: directory, copiesDirectory: slots.directory };
+    const repositories: ChatRepositories = {
+      of: (key) => this.#track(key).repository,
+      directoryOf: (key) => join(directory, key),
+      restored: (key, path, id) => {
+        this.#forgetSnapshots(key);
+        notes.saw(key, path, id);
+      },
+      drop: (key) => this.#dropRepository(key),
+    };
     this.copies = new LocalCopies({
       directory: resolve(directory, ".copies"),
       slots,
       rules: this.#rules,
-      repositories: {
-        of: (key) => this.#track(key).repository,
-        directoryOf: (key) => join(directory, key),
-        restored: (key, path, id) => {
-          this.#forgetSnapshots(key);
-          notes.saw(key, path, id);
-        },
-        drop: (key) => this.#dropRepository(key),
-      },
+      repositories,
       turns,
       sessions: new RunningTurns(join(directory, ".sessions"), { shared: false }),
       limitBytes: copiesBytes,
@@ -145,6 +148,7 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
       clock,
       logger,
     });
+    this.merges = new LocalMerges({ rules: this.#rules, saves, copies: this.copies, repositories });
   }
 
   /** Stops the work on copies that goes on between calls. */
@@ -243,7 +247,12 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
     return this.#saves.list();
   }
 
-  recover(request: RecoverRequest, signal: AbortSignal): Promise<Recovered> {
+  async recover(request: RecoverRequest, signal: AbortSignal): Promise<Recovered> {
+    const { id, into } = request;
+    const mergedIn = await this.#saves.mergedIn(id);
+    // Such a save has only some files, so it must not be restored over a whole directory.
+    if (mergedIn !== undefined && (await this.merges.isAt(mergedIn, into)))
+      return this.merges.recover(id, mergedIn, signal);
     return this.#destinations.recover(request, signal);
   }
 

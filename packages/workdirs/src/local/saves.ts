@@ -10,8 +10,8 @@ import {
   rm,
   stat,
 } from "node:fs/promises";
-import { join, parse } from "node:path";
-import { CheckpointRepository, type Replaced } from "@farhand/checkpoints";
+import { dirname, join, parse } from "node:path";
+import { CheckpointRepository, type PendingMerge, type Replaced } from "@farhand/checkpoints";
 import { FarhandError, messageOf, type Save } from "@farhand/core";
 import { fileList, saveIdSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
@@ -27,6 +27,8 @@ const recordSchema = z.object({
   bytes: z.int(),
   removed: z.array(z.string()),
   overwritten: z.array(z.string()),
+  /** Set for a merge, whose checkpoints have only the files that it touched. */
+  added: z.array(z.string()).optional(),
 });
 type SaveRecord = z.infer<typeof recordSchema>;
 
@@ -46,11 +48,11 @@ const listed = 200;
  * `ID.json` and `ID.pack`, that need no chat and no other save. Only `discard` removes one.
  */
 export class Saves {
-  readonly #directory: string;
+  readonly directory: string;
   readonly #maxBytes: number | undefined;
 
   constructor(directory: string, maxBytes?: number) {
-    this.#directory = directory;
+    this.directory = directory;
     this.#maxBytes = maxBytes;
   }
 
@@ -66,33 +68,37 @@ export class Saves {
       const unsaved = (await changedSince(old.after)).intersection(await changedSince(old.before));
       if (!unsaved.isDisjointFrom(new Set(replaced.paths))) old = undefined;
     }
-    const id = (old && earlier) ?? randomBytes(5).toString("hex");
+    const id = (old && earlier) ?? newId();
     const before = old?.before ?? replaced.id;
     const gone = new Set(replaced.removed);
     const removed = new Set([...(old?.removed ?? []), ...gone]);
     const overwritten = new Set([...(old?.overwritten ?? []), ...replaced.paths]);
+    const pack = old ? repository.pack([after], [old.after]) : repository.pack([before, after], []);
+    const files = { removed: [...removed], overwritten: [...overwritten.difference(removed)] };
+    return this.#write(id, { cwd, before, after, ...files }, pack, old);
+  }
+
+  /** As `keep`, for the files that a merge is about to touch. */
+  keepMerge(cwd: string, { before, after, pack, added, changed, removed }: PendingMerge) {
+    return this.#write(newId(), { cwd, before, after, removed, overwritten: changed, added }, pack);
+  }
+
+  /** With `old`, the pack is added to that record's. */
+  async #write(
+    id: string,
+    record: Omit<SaveRecord, "at" | "bytes">,
+    pack: AsyncIterable<Uint8Array>,
+    old?: SaveRecord,
+  ): Promise<string> {
     try {
-      await mkdir(this.#directory, { recursive: true, mode: 0o700 });
-      const pack = old
-        ? repository.pack([after], [old.after])
-        : repository.pack([before, after], []);
-      const record: SaveRecord = {
-        cwd,
-        at: old?.at ?? Date.now(),
-        before,
-        after,
-        bytes: await writeDurably(this.#file(id, "pack"), pack, old?.bytes),
-        removed: [...removed],
-        overwritten: [...overwritten.difference(removed)],
-      };
-      await writeDurably(this.#file(id, "draft"), [Buffer.from(JSON.stringify(record))]);
-      await rename(this.#file(id, "draft"), this.#file(id, "json"));
-      // Not every system can sync a directory.
-      await syncDirectory(this.#directory).catch(() => {});
+      await mkdir(this.directory, { recursive: true, mode: 0o700 });
+      const bytes = await writeDurably(this.#file(id, "pack"), pack, old?.bytes);
+      const whole: SaveRecord = { ...record, at: old?.at ?? Date.now(), bytes };
+      await replaceDurably(this.#file(id, "json"), JSON.stringify(whole));
       return id;
     } catch (cause) {
       if (!old) await this.#remove(id).catch(() => {});
-      const message = `Nothing was written to ${cwd}, since what it holds could not be saved in ${this.#directory} first: ${messageOf(cause)}`;
+      const message = `Nothing was written to ${record.cwd}, since what it holds could not be saved in ${this.directory} first: ${messageOf(cause)}`;
       throw new FarhandError("runtime_failed", message, { cause });
     }
   }
@@ -103,20 +109,27 @@ export class Saves {
   }
 
   async list(): Promise<Save[]> {
-    const names = await readdir(this.#directory).catch(() => []);
+    const names = await readdir(this.directory).catch(() => []);
     const ids = names.filter((name) => name.endsWith(".json")).map((name) => parse(name).name);
     const saves = (await Array.fromAsync(ids, (id) => this.get(id).catch(() => []))).flat();
     return saves.sort((a, b) => b.at - a.at).slice(0, listed);
   }
 
+  /** The directory of a save that a merge made. Undefined for any other save. */
+  async mergedIn(id: string): Promise<string | undefined> {
+    const { cwd, added } = await this.#read(id);
+    return added && cwd;
+  }
+
   /** Unpacks a save into a repository that lasts until the result is disposed of. */
   async open(id: string, signal: AbortSignal) {
-    const { cwd, before, after, bytes } = await this.#read(id);
+    const { cwd, before, after, bytes, added = [], overwritten, removed } = await this.#read(id);
     await using undo = new AsyncDisposableStack();
     const scratch = undo.use(await mkdtempDisposable(this.#file(id, "open-")));
     const repository = new CheckpointRepository(scratch.path, { maxBytes: this.#maxBytes });
     await repository.unpack(createReadStream(this.#file(id, "pack"), { end: bytes - 1 }), signal);
-    return Object.assign(undo.move(), { repository, cwd, before, after });
+    const edits = { added, changed: overwritten, removed };
+    return Object.assign(undo.move(), { repository, cwd, before, after, edits });
   }
 
   async discard(id: string): Promise<void> {
@@ -127,9 +140,9 @@ export class Saves {
   async #remove(id: string): Promise<void> {
     // The record first, and then whatever else a kill may have left.
     await rm(this.#file(id, "json"), { force: true });
-    for (const name of await readdir(this.#directory)) {
+    for (const name of await readdir(this.directory)) {
       if (name.startsWith(`${id}.`))
-        await rm(join(this.#directory, name), { recursive: true, force: true });
+        await rm(join(this.directory, name), { recursive: true, force: true });
     }
   }
 
@@ -147,13 +160,25 @@ export class Saves {
 
   #missing(id: string, cause: unknown): never {
     if (!hasErrno(cause, "ENOENT")) throw cause;
-    const message = `There is no save ${id} in ${this.#directory}. A save is on the machine whose directory it shows: name that with --worker.`;
+    const message = `There is no save ${id} in ${this.directory}. A save is on the machine whose directory it shows: name that with --worker.`;
     throw new FarhandError("not_found", message, { cause });
   }
 
   #file(id: string, kind: string): string {
-    return join(this.#directory, `${saveIdSchema.parse(id)}.${kind}`);
+    return join(this.directory, `${saveIdSchema.parse(id)}.${kind}`);
   }
+}
+
+function newId(): string {
+  return randomBytes(5).toString("hex");
+}
+
+/** After a kill or a power cut, the file has its old text or the new. */
+export async function replaceDurably(path: string, text: string): Promise<void> {
+  await writeDurably(`${path}.draft`, [Buffer.from(text)]);
+  await rename(`${path}.draft`, path);
+  // Not every system can sync a directory.
+  await syncDirectory(dirname(path)).catch(() => {});
 }
 
 /** Writes from `offset` on, and returns the file's size. */

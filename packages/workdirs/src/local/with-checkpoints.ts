@@ -1,7 +1,7 @@
 import type { ChatClient } from "@farhand/core";
 import { everyPlacement, type OpenRequest, wrapClient, wrapSession } from "@farhand/core/backend";
 import { RecentMap } from "@farhand/core/support";
-import type { Copies, CopySetup, Moment, Workdirs } from "@farhand/core/workdirs";
+import type { Copies, CopySetup, Merges, Moment, Workdirs } from "@farhand/core/workdirs";
 
 /** A machine's copies, with the calls that only that machine's own process makes. */
 export interface HostedCopies extends Copies {
@@ -18,6 +18,7 @@ export interface HostedCopies extends Copies {
 /** A machine's working directories, with the calls that only that machine's own process makes. */
 export interface HostedWorkdirs extends Workdirs {
   readonly copies?: HostedCopies;
+  readonly merges?: Merges;
   /** Takes a snapshot, once `after` has settled, and keeps it for the source. Never rejects. */
   take(key: string, cwd: string | null, moment: Moment, after?: Promise<unknown>): Promise<void>;
   /** Resolves once every recent snapshot has been sent. */
@@ -90,6 +91,7 @@ export function withCheckpoints(backend: ChatClient, workdirs: HostedWorkdirs): 
   return wrapClient(backend, {
     workdirs,
     copies,
+    merges: workdirs.merges,
     open,
     async held(signal) {
       const chats = await backend.held(signal);

@@ -107,6 +107,11 @@ export class LocalCopies implements HostedCopies {
 
   readonly readPack: PackReader = (...args) => this.#projects.readPack(...args);
 
+  /** Whether the project at that real path was captured here in the last week. */
+  hasCaptured(top: string): boolean {
+    return this.#projects.knows(top);
+  }
+
   async inspect({ path: asked }: CaptureRequest, signal: AbortSignal): Promise<DirectoryInfo> {
     const { rules, turns } = this.#options;
     if (asked === null && rules.roots?.length === 0)

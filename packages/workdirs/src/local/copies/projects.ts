@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { readdir, rm, stat, utimes } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join, sep } from "node:path";
@@ -43,7 +44,7 @@ export class Projects {
     await this.#checkTop(top, workdir.cwd);
 
     const host = hostname();
-    const id = createHash("sha256").update(`${host}\0${top}`).digest("hex").slice(0, 32);
+    const id = idOf(top);
     const repository =
       this.#repositories.get(id) ??
       new CheckpointRepository(join(directory, id), { maxBytes, withheld: withheldIn });
@@ -64,6 +65,11 @@ export class Projects {
     const subdirectory = workdir.cwd.slice(top.length + 1).replaceAll(sep, "/");
     const project = { id, path: top, host, subdirectory, branch: taken.branch };
     return { id: taken.id, packs: taken.packs, project, setup, ...secrets };
+  }
+
+  /** Whether the project at the real path `top` has been captured since it was last swept. */
+  knows(top: string): boolean {
+    return existsSync(join(this.#options.directory, idOf(top)));
   }
 
   async *readPack(pack: Pack, from: number, signal: AbortSignal): AsyncGenerator<Uint8Array> {
@@ -95,4 +101,8 @@ export class Projects {
     const message = `${subject} holds the user's home or Farhand's data, and so their keys. It cannot be copied. Name a project's directory.`;
     throw new FarhandError("unsupported", message);
   }
+}
+
+function idOf(top: string): string {
+  return createHash("sha256").update(`${hostname()}\0${top}`).digest("hex").slice(0, 32);
 }

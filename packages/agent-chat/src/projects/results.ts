@@ -1,0 +1,155 @@
+import { FarhandError, hasCode, messageOf } from "@farhand/core";
+import { ignoring, parseOrThrow } from "@farhand/core/support";
+import {
+  type Applied,
+  appliedSchema,
+  type ApplyOptions,
+  applyOptionsSchema,
+  type ChatResult,
+  describeUncovered,
+  fileList,
+  listFiles,
+  type Merged,
+  mergedSchema,
+  type Supply,
+} from "@farhand/core/workdirs";
+import { z } from "zod";
+import type { ChatHost } from "../host.ts";
+import type { ChatState } from "../log/state.ts";
+import { readChat, type StoredChat } from "../log/stored-chat.ts";
+import { checkpointsOf, mergesAt, projectPlace } from "./project-place.ts";
+import { supplyOf } from "./supply.ts";
+
+/**
+ * By a chat's key: where its work has been applied, the latest last. It is not in the chat's log,
+ * since an apply takes no lease.
+ */
+const collection = "applied-work";
+const placesSchema = z.array(appliedSchema);
+const keptPlaces = 16;
+
+/** The work of chats, on its way to the user's directories. It comes from the store, and opens no chat. */
+export class Results {
+  readonly #host: ChatHost;
+  readonly #readCollected: (id: string) => Promise<StoredChat>;
+  readonly #closed: AbortSignal;
+
+  /** `readCollected` first fetches the checkpoints that the chat is owed, if it can. */
+  constructor(
+    host: ChatHost,
+    readCollected: (id: string) => Promise<StoredChat>,
+    closed: AbortSignal,
+  ) {
+    this.#host = host;
+    this.#readCollected = readCollected;
+    this.#closed = closed;
+  }
+
+  /** As `Chats.apply`. */
+  async apply(id: string, given: ApplyOptions): Promise<Merged> {
+    const options = parseOrThrow(applyOptionsSchema, given, "The options to apply");
+    const { state } = await this.#readCollected(id);
+    const place = projectPlace(id, state, options.into, "--into");
+    const { gaps, project: _, ...result } = await this.#resultOf(id, state);
+    const merges = await mergesAt(this.#host, place, this.#closed);
+    const request = { result, options, cwd: place.path };
+    const answer = await merges.apply(request, this.#supplyOf(id, state), this.#closed);
+    const merged = parseOrThrow(mergedSchema, answer, "The result of the merge", "protocol");
+    if (merged.upTo !== undefined) {
+      const where = JSON.stringify([place.worker, merged.cwd, options.branch]);
+      await this.#note(state.key, { place: where, id: merged.upTo, undone: options.undo });
+    }
+    return options.undo ? merged : { ...merged, gaps: [...merged.gaps, ...gaps] };
+  }
+
+  /** With `supply` and `noteApplied`, for a caller that merges on its own machine. */
+  async read(id: string): Promise<ChatResult> {
+    return this.#resultOf(id, (await this.#readCollected(id)).state);
+  }
+
+  async supply(id: string): Promise<Supply> {
+    return this.#supplyOf(id, (await readChat(this.#host.store, id)).state);
+  }
+
+  async noteApplied(id: string, applied: Applied): Promise<void> {
+    const { key } = (await readChat(this.#host.store, id)).state;
+    await this.#note(key, parseOrThrow(appliedSchema, applied, "What was applied"));
+  }
+
+  /** Throws `conflict` unless all the work in the chat's copy is known to be somewhere else too. */
+  async refuseUnapplied(id: string): Promise<void> {
+    const { copy, readOnly } = (await readChat(this.#host.store, id)).state;
+    // The export that a read-only chat came from has its work.
+    if (!copy || readOnly) return;
+    const { state } = await this.#readCollected(id);
+    const why = await this.#whyKept(id, state).catch((error: unknown) => {
+      if (hasCode(error, "closed", "store_unavailable")) throw error;
+      return `Whether chat ${id} has work that was never applied is not known. ${messageOf(error)}`;
+    });
+    if (why === undefined) return;
+    const message = `${why}\nKeep it with \`farhand apply ${id}\`, or delete it with \`farhand rm ${id} --force\`.`;
+    throw new FarhandError("conflict", message, { reason: "unapplied" });
+  }
+
+  async forget(key: string): Promise<void> {
+    const { store } = this.#host;
+    const record = await store.getRecord(collection, key);
+    if (record)
+      await store.deleteRecord(collection, key, record.version).catch(ignoring("conflict"));
+  }
+
+  async #whyKept(id: string, state: ChatState): Promise<string | undefined> {
+    const { store, files } = this.#host;
+    const { history } = checkpointsOf(id, state);
+    const record = await store.getRecord(collection, state.key);
+    const places = placesSchema.safeParse(record?.value).data ?? [];
+    // A later capture may show work that has been taken out of the project since.
+    const synced = places.some(({ undone }) => undone) ? undefined : history.synced?.id;
+    const elsewhere = [history.first, synced ?? history.origin, ...places.map((place) => place.id)];
+    const { paths, hasCommits } = await files.changes.newWork({ ...state, id }, elsewhere);
+    if (paths.length > 0 || hasCommits) {
+      const what = paths.length > 0 ? `changes to ${listFiles(fileList(paths))}` : "commits";
+      return `Chat ${id} has work that was never applied: ${what}.`;
+    }
+    const [gap] = await this.#gapsOf(id, state);
+    return gap && `Chat ${id} may have work that was never applied. ${gap}`;
+  }
+
+  async #resultOf(id: string, state: ChatState): Promise<ChatResult> {
+    const { bases, project, readOnly, title } = state;
+    return {
+      ...checkpointsOf(id, state),
+      bases,
+      message: `${title || "Work of a chat"}\n\nLeft uncommitted by Farhand chat ${id}.`,
+      project: readOnly ? undefined : project,
+      gaps: await this.#gapsOf(id, state),
+    };
+  }
+
+  /** What the last checkpoint may lack. */
+  async #gapsOf(id: string, { key, turn }: ChatState): Promise<string[]> {
+    const history = await this.#host.files.changes.history(id, key);
+    const { after, unreported } = history.wholeChat();
+    if (after.length + unreported.length === 0) return [];
+    const reason = turn
+      ? "A turn is still running, and its work is in no checkpoint yet."
+      : "The chat's last checkpoint does not show the end of its work.";
+    return [describeUncovered({ reason, ...(await history.name(after)) })];
+  }
+
+  #supplyOf(id: string, state: ChatState): Supply {
+    const readFile = this.#host.store.readFile.bind(this.#host.store, id);
+    return supplyOf(this.#host, { state, readFile });
+  }
+
+  async #note(key: string, applied: Applied): Promise<void> {
+    const { store } = this.#host;
+    while (true) {
+      const record = await store.getRecord(collection, key);
+      const known = placesSchema.safeParse(record?.value).data ?? [];
+      const places = [...known.filter(({ place }) => place !== applied.place), applied];
+      const put = store.putRecord(collection, key, places.slice(-keptPlaces), record?.version ?? 0);
+      if (await put.catch(ignoring("conflict"))) return;
+    }
+  }
+}
