@@ -3,15 +3,15 @@ import { createWriteStream, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { FarhandError } from "@farhand/core";
-import type { Pack, PackedCheckpoint } from "@farhand/core/workdirs";
-import { statOf } from "../disk/files.ts";
+import { type Pack, type PackedCheckpoint, packedCheckpointSchema } from "@farhand/core/workdirs";
+import { readJson, replaceFile, statOf } from "../disk/files.ts";
 import { explained, overLimit } from "../errors.ts";
 import { shortName } from "../git/refs.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import { type Area, placeOf } from "../snapshot/listing.ts";
-import type { Snapshotter } from "../snapshot/snapshotter.ts";
-import { type CarriedHistory, readView, wholeHistory } from "../snapshot/whole-history.ts";
+import type { Snapshot, Snapshotter } from "../snapshot/snapshotter.ts";
+import { type CarriedHistory, wholeHistory } from "../snapshot/whole-history.ts";
 import { refuseCommittedSecrets } from "../snapshot/withheld.ts";
 import { stateAt } from "../storage/manifest.ts";
 import { ObjectWalk } from "../storage/object-walk.ts";
@@ -58,30 +58,51 @@ export async function capture(directory: Snapshotter, cache: PackCache, pace: Pa
   const { signal } = pace;
   const packing = { storage, cache, signal };
   const history = new Map<string, Pack>();
-  const { id, manifest } = await directory.take(pace, async (areas) => {
+  const snapshot = await directory.take(pace, async (areas) => {
     for (const area of areas) await refuseCommittedSecrets(area, signal);
     const found = await packHistories(packing, directory, areas);
     for (const pack of found.packs) history.set(pack.id, pack);
     return found.histories;
   });
+  const { id, manifest } = snapshot;
+  const { branch } = stateAt(manifest, "")?.history ?? {};
+  const described = { id, ...(branch && { branch: shortName(branch) }) };
+  const notePath = directory.notePath("captured");
+  const last = readJson(notePath, packedCheckpointSchema);
+  if (last?.id === id && last.packs.every((pack) => cache.has(pack)))
+    return { ...described, packs: last.packs };
 
+  const packs = [
+    ...history.values(),
+    ...(await packRest(packing, directory, snapshot, history, pace)),
+  ];
+  if (packs[0]) storage.extents.save(cache.pathOf(packs[0], "extents"));
+  replaceFile(notePath, JSON.stringify({ id, packs }));
+  return { ...described, packs };
+}
+
+/** The packs of what the history lacks. The last is a frame, with the manifest and any small edits. */
+async function packRest(
+  packing: Packing,
+  directory: Snapshotter,
+  { id, manifest }: Snapshot,
+  history: Map<string, Pack>,
+  pace: Pace,
+): Promise<Pack[]> {
+  const { storage, cache, signal } = packing;
   const walk = new ObjectWalk(storage, pace, storage.objects.packs(history.keys()));
   await walk.addCheckpoint(id);
   const objects = walk.take();
-  // The manifest stays for the frame.
   objects.delete(id);
   const notePath = directory.notePath("file-packs");
   const files = await packFiles(packing, objects, { manifest, notePath }, pace);
 
-  const { head, branch } = stateAt(manifest, "")?.history ?? {};
+  const head = stateAt(manifest, "")?.history.head;
   const base = head && (await storage.commit(head)).tree;
   using draft = cache.draft();
   const path = join(draft.path, "frame");
   await pipeline(frame(storage, id, objects.set(id, ""), base, signal), createWriteStream(path));
-  const last = await cache.add(path, undefined, signal);
-  const packs = [...history.values(), ...files, last];
-  storage.extents.save(cache.pathOf(packs[0] ?? last, "extents"));
-  return { id, packs, ...(branch && { branch: shortName(branch) }) };
+  return [...files, await cache.add(path, undefined, signal)];
 }
 
 async function packHistories(packing: Packing, directory: Snapshotter, areas: Area[]) {
@@ -93,7 +114,7 @@ async function packHistories(packing: Packing, directory: Snapshotter, areas: Ar
   );
   const views = await allOf(
     places.map(async ({ path, repository }) => {
-      const view = await readView(repository, { effective: true, signal });
+      const view = await directory.viewOf(path, repository, signal);
       if (!view)
         throw new FarhandError(
           "unsupported",

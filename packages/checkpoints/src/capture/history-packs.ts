@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { FarhandError, hasCode } from "@farhand/core";
@@ -17,7 +18,12 @@ import { allOf, isAtHand, type Packing, packObjects } from "./pack-objects.ts";
 
 const layerSchema = z.object({ pack: packSchema, tips: z.array(idSchema) });
 type Layer = z.infer<typeof layerSchema>;
-const noteSchema = z.object({ shallow: z.array(idSchema), layers: z.array(layerSchema) });
+/** `tips` is a hash of those that the repository had. */
+const noteSchema = z.object({
+  tips: z.string(),
+  shallow: z.array(idSchema),
+  layers: z.array(layerSchema),
+});
 
 /** Without a remote, this many of the latest commits are taken to be ones that may yet be amended. */
 const recentCommits = 10;
@@ -44,9 +50,18 @@ export async function packHistory(
 ): Promise<Pack[]> {
   const { repository, shallow } = view;
   const note = readJson(notePath, noteSchema);
+  const tips = hash("sha1", String(tipsIn(view)));
+  const earlier = note && String(note.shallow) === String(shallow) ? note.layers : [];
+  const reachable = (some: Layer[]) =>
+    isReachable(
+      packing,
+      view,
+      some.flatMap((it) => it.tips),
+    );
+  const isAllReachable = note?.tips === tips || (await reachable(earlier));
   const layers: Layer[] = [];
-  for (const layer of String(note?.shallow) === String(shallow) ? (note?.layers ?? []) : []) {
-    if (!(await isReachable(packing, view, layer.tips)) || !(await isAtHand(packing, layer.pack)))
+  for (const layer of earlier) {
+    if (!(isAllReachable || (await reachable([layer]))) || !(await isAtHand(packing, layer.pack)))
       break;
     layers.push(layer);
   }
@@ -57,18 +72,18 @@ export async function packHistory(
   }
 
   const objects = join(repository.commonDir, "objects");
-  const added = groups.map(async (tips, at): Promise<Layer[]> => {
+  const added = groups.map(async (group, at): Promise<Layer[]> => {
     const below = [...layers.flatMap((layer) => layer.tips), ...groups.slice(0, at).flat()];
     const input = [
       ...shallow.map((id) => `--shallow ${id}`),
-      ...tips,
+      ...group,
       ...below.map((id) => `^${id}`),
     ];
     const pack = await packObjects(packing, objects, ["--revs"], input);
-    return pack ? [{ pack, tips }] : [];
+    return pack ? [{ pack, tips: group }] : [];
   });
   layers.push(...(await allOf(added).catch((error) => explainLack(view, error))).flat());
-  replaceIfChanged(notePath, JSON.stringify({ shallow, layers }));
+  replaceIfChanged(notePath, JSON.stringify({ tips, shallow, layers }));
   return layers.map(({ pack }) => pack);
 }
 

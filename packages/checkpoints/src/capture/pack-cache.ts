@@ -50,7 +50,7 @@ export class PackCache {
   /** How many of its bytes are here: `pack.size` only if all are, and have its hash. That counts as a use. */
   held(pack: Pack): Promise<number> {
     return explained(() => {
-      if (this.#isWhole(pack)) return pack.size;
+      if (this.has(pack)) return pack.size;
       const part = this.#partOf(pack);
       return Math.min(pack.size - 1, (part && statOf(part)?.size) || 0);
     });
@@ -128,7 +128,7 @@ export class PackCache {
 
   /** @internal Throws unless all of `pack` is here. */
   require(pack: Pack): void {
-    if (this.#isWhole(pack)) return;
+    if (this.has(pack)) return;
     throw new FarhandError(
       "not_found",
       `Pack ${pack.id} is not in ${this.directory}. Receive it first, or capture the project again.`,
@@ -146,7 +146,7 @@ export class PackCache {
   async add(path: string, index: string | undefined, signal?: AbortSignal): Promise<Pack> {
     const pack = await measure(bytesOf(path, index, 0, signal));
     if (index) await (await open(this.pathOf(pack, "checked"), "w")).close();
-    if (!this.#isWhole(pack)) this.#place(pack, path, index);
+    if (!this.has(pack)) this.#place(pack, path, index);
     return pack;
   }
 
@@ -155,12 +155,14 @@ export class PackCache {
     const iterator = bytes[Symbol.asyncIterator]();
     // It is not awaited, since after an abort the producer may be stuck in the read that was given up.
     using _ = { [Symbol.dispose]: () => void Promise.resolve(iterator.return?.()).catch(() => {}) };
-    if (this.#isWhole(pack)) return pack.size;
+    if (this.has(pack)) return pack.size;
     mkdirSync(this.directory, { recursive: true, mode: 0o700 });
     const part = this.pathOf(pack, `${process.pid}.part`);
     unless(isGone, () => renameSync(this.#partOf(pack) ?? part, part));
     let held = statOf(part)?.size ?? 0;
     checkOffset(pack, from, held);
+    // What arrives in one go is hashed meanwhile, so that it is ready as soon as it is here.
+    const hash = held === 0 ? createHash("sha256") : undefined;
     {
       await using file = await open(part, "a", 0o600);
       for (let at = from; ;) {
@@ -169,17 +171,22 @@ export class PackCache {
         const fresh = step.value.subarray(held - at);
         at += step.value.length;
         if (at > pack.size) throw discarded(pack, part, "is longer than it was said to be");
-        await file.appendFile(fresh);
+        const written = file.appendFile(fresh);
+        hash?.update(fresh);
+        await written;
         held += fresh.length;
       }
     }
-    if (held >= pack.size) await this.#finish(pack, part, signal);
+    if (held < pack.size) return held;
+    const id = hash?.digest("hex") ?? (await measure(bytesOf(part, undefined, 0, signal))).id;
+    if (id !== pack.id || held !== pack.size) throw discarded(pack, part, "does not have its hash");
+    await this.#finish(pack, part);
     return held;
   }
 
-  async #finish(pack: Pack, part: string, signal?: AbortSignal): Promise<void> {
-    const { id, size } = await measure(bytesOf(part, undefined, 0, signal));
-    if (id !== pack.id || size !== pack.size) throw discarded(pack, part, "does not have its hash");
+  /** Moves in what has arrived, splitting off its index. */
+  async #finish(pack: Pack, part: string): Promise<void> {
+    const { size } = pack;
     const [start, trailer] = [Buffer.alloc(4), Buffer.alloc(trailerBytes)];
     {
       await using file = await open(part);
@@ -205,7 +212,8 @@ export class PackCache {
     renameSync(path, this.pathOf(pack, "pack"));
   }
 
-  #isWhole(pack: Pack): boolean {
+  /** @internal Whether all of `pack` is here. That counts as a use. */
+  has(pack: Pack): boolean {
     const path = this.pathOf(pack, "pack");
     const [stats, index] = [statOf(path), statOf(this.pathOf(pack, "idx"))];
     if (!stats || stats.size + (index ? index.size + trailerBytes : 0) !== pack.size) return false;

@@ -46,7 +46,7 @@ export function link({ storage, cache }: Packing, pack: Pack): Promise<void> {
 
 /** Whether a pack of an earlier capture is still in the cache. If so, the storage can read it. */
 export async function isAtHand(packing: Packing, pack: Pack): Promise<boolean> {
-  if ((await packing.cache.held(pack)) < pack.size) return false;
+  if (!packing.cache.has(pack)) return false;
   await link(packing, pack);
   return true;
 }

@@ -50,8 +50,12 @@ export function isSafeName(name: string): boolean {
   return !/(^|\\)(\.git|git~1)[. ]*($|[:\\])/i.test(folded);
 }
 
+/** Every unsafe path has one of these, and few others do. */
+const suspect = /(^|\/)(\.|\/|$)|git~|[\\\0\xe2\xef]/i;
+
 export function isSafePath(path: string): boolean {
-  return path.split("/").every(isSafeName);
+  const isPlain = path.length <= 1024 && !suspect.test(path);
+  return isPlain || path.split("/").every(isSafeName);
 }
 
 /** False for a path that Windows would refuse, or read as another. */

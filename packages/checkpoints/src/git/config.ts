@@ -152,7 +152,7 @@ export async function userSettings(location: GitLocation, signal?: AbortSignal) 
 }
 
 /** What a whole repository carries of its `own` settings and its `user`'s, sorted by key. */
-export function wholeSettings(own: Setting[], user: Setting[]): Setting[] {
+export function wholeSettings(own: Setting[], user: Setting[] = []): Setting[] {
   const replaced = new Set(user.map(([key]) => key));
   const all = [...own.filter(([key]) => !replaced.has(key)), ...user];
   return allowedOf(all, portableWhole).sort(([a], [b]) => (a < b ? -1 : Number(a > b)));

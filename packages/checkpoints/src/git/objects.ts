@@ -19,11 +19,13 @@ import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { constants, createDeflate, deflateSync, inflate, inflateSync } from "node:zlib";
+import { ignoring } from "@farhand/core/support";
 import { isGone, linkOrCopy, unless } from "../disk/files.ts";
 import { damaged } from "../errors.ts";
 import { checkpointLimits, largeBytes } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import { inflateFile, type ObjectType, PackFile } from "./pack-file.ts";
+import { git, type GitLocation } from "./run.ts";
 
 export type { ObjectType };
 
@@ -118,6 +120,22 @@ export class Objects {
     const header = packed ? packed.pack.header(packed.offset) : this.#looseHeaderOf(id);
     this.#known.set(id, header);
     return header;
+  }
+
+  /**
+   * Prepares for `headerOf` to be asked about all of `ids`. For many, git at `location` answers in a
+   * fraction of the time.
+   */
+  async expect(ids: Iterable<string>, location: GitLocation, pace: Pace): Promise<void> {
+    const input = [...ids].filter((id) => !this.#known.has(id));
+    if (input.length < 1000 || this.#packs.size === 0) return;
+    const args = ["cat-file", "--buffer", "--batch-check"];
+    // If git fails, `headerOf` finds out why.
+    const asked = git(location, args, { input, signal: pace.signal }).catch(
+      ignoring("runtime_failed"),
+    );
+    for (const [, id = "", size] of (await asked)?.matchAll(/^(\w+) blob (\d+)$/gm) ?? [])
+      this.#known.set(id, { type: "blob", size: Number(size) });
   }
 
   async read(id: string): Promise<{ type: ObjectType; body: Buffer }> {

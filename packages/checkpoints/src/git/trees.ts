@@ -171,12 +171,14 @@ export class TreeWriter {
 }
 
 function encode(entries: Entry[], prefix: string): Buffer {
-  return Buffer.concat(
-    entries.flatMap(({ path, mode, id }) => [
-      Buffer.from(`${mode} ${path.slice(prefix.length)}\0`, "latin1"),
-      Buffer.from(id, "hex"),
-    ]),
-  );
+  const size = entries.reduce((sum, { path, mode }) => sum + mode.length + path.length + 22, 0);
+  const body = Buffer.allocUnsafe(size - entries.length * prefix.length);
+  let at = 0;
+  for (const { path, mode, id } of entries) {
+    at += body.write(`${mode} ${path.slice(prefix.length)}\0`, at, "latin1");
+    at += body.write(id, at, "hex");
+  }
+  return body;
 }
 
 export async function readCommit(objects: Objects, id: string) {

@@ -32,7 +32,7 @@ export async function readCopyHistory(
 ): Promise<CarriedHistory | undefined> {
   const bases = await basesOf(storage, repository, path, pace);
   if (bases.length === 0) return undefined;
-  const view = await readView(repository, { effective: false, signal: pace.signal });
+  const view = await readView(repository, pace.signal);
   if (!view) return undefined;
   const branches = view.refs.filter(([name]) => also.includes(name));
   if (branches.length > 0) view.history.branches = branches;

@@ -6,16 +6,13 @@ import type { Objects } from "../git/objects.ts";
 import { gitRecords } from "../git/run.ts";
 import type { Area } from "./listing.ts";
 
-/** The id of a file's bytes, if it is known without reading them. */
+/** The id of a file's bytes, unless git has changed their line endings. That shows in their size. */
 export type KnownId = (path: string, stats: Stats) => string | undefined;
 
 /** The files that git may store as other bytes of the same length. */
 const converted = ":(exclude,attr:!filter !ident !working-tree-encoding)";
 
-/**
- * Takes ids from git's indexes where that proves that the bytes are the blob's: the file is
- * untouched, no attribute converts it, and it has the blob's size, so its line endings are the blob's.
- */
+/** Takes ids from git's indexes, for the files that are untouched and that no attribute converts. */
 export async function indexedIds(
   objects: Objects,
   areas: Area[],
@@ -33,6 +30,6 @@ export async function indexedIds(
     const found = indexes.get(area);
     const name = within(area, path);
     const id = found?.except.has(name) ? undefined : found?.index.idIfUntouched(name, stats);
-    return id && objects.has(id) && objects.sizeOf(id) === stats.size ? id : undefined;
+    return id && objects.has(id) ? id : undefined;
   };
 }

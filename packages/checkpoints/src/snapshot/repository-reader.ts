@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { below, isSafePath, toText } from "../disk/paths.ts";
 import { keyOfFiles } from "../disk/stamp.ts";
+import { userSettings, wholeSettings } from "../git/config.ts";
 import { readIndexStats } from "../git/index-stats.ts";
 import { gitRecords } from "../git/run.ts";
 import { emptyBlob, type Entry, modes, TreeWriter } from "../git/trees.ts";
@@ -16,7 +17,7 @@ import type { FilterReader } from "./filter-reader.ts";
 import { type FoundHistory, historyKey, readHistory } from "./history.ts";
 import { type Leftover, UnpushedBranches } from "./left-behind.ts";
 import type { Area, IndexEntry } from "./listing.ts";
-import type { CarriedHistory } from "./whole-history.ts";
+import { type CarriedHistory, readView, type RepositoryView } from "./whole-history.ts";
 import { commitsWithSecrets } from "./withheld.ts";
 
 /** Copies the state of one of the user's repositories into the storage, each time only what is new. */
@@ -28,6 +29,7 @@ export class RepositoryReader {
   /** Commits that are in the storage with all their files. */
   readonly #copied = new Set<string>();
   readonly #found = new LastResult<FoundHistory | undefined>();
+  readonly #view = new LastResult<RepositoryView | undefined>();
   readonly #whole = new LastResult<CarriedHistory | undefined>();
   readonly #shallow = new LastResult<string[] | undefined>();
   readonly #tainted = new LastResult<Map<string, string>>();
@@ -66,6 +68,23 @@ export class RepositoryReader {
       ...(found?.leftovers ?? []),
     ];
     return { state, commits: found && "commits" in found ? [...found.commits] : [], leftovers };
+  }
+
+  /** With the identity and line endings that apply there, whether the repository or its user sets them. */
+  async view(
+    repository: UserRepository,
+    signal?: AbortSignal,
+  ): Promise<RepositoryView | undefined> {
+    const [view, user] = await Promise.all([
+      this.#view.get(historyKey(repository), () => readView(repository, signal)),
+      userSettings(repository, signal),
+    ]);
+    return (
+      view && {
+        ...view,
+        history: { ...view.history, config: wholeSettings(view.history.config, user) },
+      }
+    );
   }
 
   /** Copies the commits and the index. Nothing is `stored` if the repository lacks objects, as a partial clone may. */

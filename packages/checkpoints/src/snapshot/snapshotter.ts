@@ -6,7 +6,7 @@ import { z } from "zod";
 import { readJson, replaceFile, statOf } from "../disk/files.ts";
 import { below, onDisk, toBytes, toText } from "../disk/paths.ts";
 import { byPath, keyedByPath, modes, TreeWriter } from "../git/trees.ts";
-import { repositoryAt } from "../git/user-repository.ts";
+import { repositoryAt, type UserRepository } from "../git/user-repository.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import { formsIn } from "../storage/filtered-forms.ts";
@@ -45,9 +45,6 @@ const broughtSchema = z.object({ sifted: z.boolean(), paths: z.array(z.string())
 /** Puts all the history of each repository in the storage, and returns it by the path of its area. */
 export type HistoryPacker = (areas: Area[]) => Promise<Map<string, CarriedHistory>>;
 
-/** Fewer files than this are read in less time than it takes to ask git's index about them. */
-const fewFiles = 64;
-
 /** Takes the snapshots of one working directory, one at a time. */
 export class Snapshotter {
   readonly storage: CheckpointStorage;
@@ -67,7 +64,7 @@ export class Snapshotter {
     this.storage = storage;
     this.root = root;
     this.#lister = new Lister(storage, root);
-    this.#files = new WorkingFiles(storage, root);
+    this.#files = new WorkingFiles(storage, root, this.notePath("files"));
     this.#trees = new TreeWriter(storage.objects);
   }
 
@@ -105,12 +102,10 @@ export class Snapshotter {
     const listing = this.list(pace.signal);
     const paths = listing.then((areas) => this.#pathsIn(areas));
     let histories: Map<string, CarriedHistory> | undefined;
-    const prepare = async (unread: number) => {
-      histories = await packHistories?.(await listing);
-      if (!isPacked || unread < fewFiles) return undefined;
-      return indexedIds(storage.objects, await listing, pace.signal);
-    };
-    const stored = await this.#files.store(paths, pace, { isCapture, prepare });
+    const prepare = async () => void (histories = await packHistories?.(await listing));
+    const ids = async () => indexedIds(storage.objects, await listing, pace.signal);
+    const index = isPacked ? { ids, trees: this.#trees } : undefined;
+    const stored = await this.#files.store(paths, pace, { isCapture, prepare, index });
     const areas = await listing;
     const open = withoutSecrets(stored.files, areas);
     const files = process.platform === "win32" ? withIndexModes(open, areas) : open;
@@ -152,6 +147,11 @@ export class Snapshotter {
     if (isPacked) manifest.packed = true;
     const id = await this.#admit(manifest, pace, isCapture ? storage.maxProjectBytes : undefined);
     return { id, manifest, areas, files, directories };
+  }
+
+  /** All that the repository of the area at `path` has. Undefined if it uses SHA-256. */
+  viewOf(path: string, repository: UserRepository, signal?: AbortSignal) {
+    return this.#readerAt(path).view(repository, signal);
   }
 
   /** A checkpoint of `snapshot` together with `unlisted`. Later snapshots are not affected. */

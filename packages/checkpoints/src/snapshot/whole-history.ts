@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../disk/files.ts";
-import { readConfig, type Setting, usesSha1, userSettings, wholeSettings } from "../git/config.ts";
+import { readConfig, type Setting, usesSha1, wholeSettings } from "../git/config.ts";
 import { readRefs } from "../git/refs.ts";
 import { asLines, type GitLocation } from "../git/run.ts";
 import { readMerge, type UserRepository } from "../git/user-repository.ts";
@@ -29,19 +29,15 @@ export interface CarriedHistory {
   leftovers: Leftover[];
 }
 
-/**
- * With `effective`, the identity and line endings are those that apply there, whether the repository
- * or its user sets them. Undefined if the repository uses SHA-256.
- */
+/** Undefined if the repository uses SHA-256. */
 export async function readView(
   repository: UserRepository,
-  { effective, signal }: { effective: boolean; signal: AbortSignal | undefined },
+  signal: AbortSignal | undefined,
 ): Promise<RepositoryView | undefined> {
   const { commonDir } = repository;
-  const [{ refs, symbolic, branch, head, hasStash }, settings, user] = await Promise.all([
+  const [{ refs, symbolic, branch, head, hasStash }, settings] = await Promise.all([
     readRefs(repository, signal),
     readConfig(repository, signal),
-    effective ? userSettings(repository, signal) : [],
   ]);
   if (!usesSha1(settings)) return undefined;
   return {
@@ -50,7 +46,7 @@ export async function readView(
       branch,
       head,
       merge: readMerge(repository),
-      config: wholeSettings(settings, user),
+      config: wholeSettings(settings),
       exclude: readText(join(commonDir, "info", "exclude")),
     },
     refs: [...refs].flatMap(([name, { id }]): NamedId[] => (name === branch ? [] : [[name, id]])),

@@ -2,19 +2,16 @@ import type { Stats } from "node:fs";
 import { DirectoryView } from "../disk/directory-view.ts";
 import { contentOf, isDenied, statIfAllowed } from "../disk/files.ts";
 import { isSafePath, onDisk, parentOf, toText } from "../disk/paths.ts";
-import { type Stamp, stampOf, stillHolds } from "../disk/stamp.ts";
+import { stampOf, stillHolds } from "../disk/stamp.ts";
 import { overLimit } from "../errors.ts";
-import { modes } from "../git/trees.ts";
+import type { TreeWriter } from "../git/trees.ts";
 import { checkpointLimits, sizeText } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import type { WorkingFile } from "../storage/permissions.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import type { KnownId } from "./indexed-ids.ts";
+import { type KnownFile, knownFile, readKnownFiles, writeKnownFiles } from "./known-files.ts";
 import { storeLargeFile, streamedBytes } from "./large-file.ts";
-
-interface Known extends WorkingFile {
-  stamp: Stamp | undefined;
-}
 
 export interface Stored {
   files: WorkingFile[];
@@ -27,31 +24,42 @@ export interface Stored {
 interface StoreOptions {
   /** The files are a project's that is being captured, so its limits apply. */
   isCapture?: boolean;
-  /** Awaited once the files are known to be within the limits, with the number that may have changed. */
-  prepare?: (unread: number) => Promise<KnownId | undefined>;
+  /** Awaited once the files are known to be within the limits, before any is read. */
+  prepare?: () => Promise<void>;
+  /** Asked if many files may have changed. `trees` writes their tree, by which the answers are checked. */
+  index?: { ids: () => Promise<KnownId>; trees: TreeWriter };
 }
 
-function modeOf(stats: Stats): string {
-  if (stats.isSymbolicLink()) return modes.symlink;
-  return stats.mode & 0o100 ? modes.executable : modes.file;
+/** A file that is there, and either is known or may have changed. */
+interface Found {
+  path: string;
+  size: number;
+  from: KnownFile | Stats;
 }
+
+/** Fewer files than this are read in less time than it takes to ask git's index, or to write a note. */
+const fewFiles = 64;
 
 /** Copies the files of one working directory into the storage, reading only those that changed. */
 export class WorkingFiles {
   readonly #storage: CheckpointStorage;
   readonly #root: string;
-  #known = new Map<string, Known>();
+  readonly #notePath: string | undefined;
+  #known: Map<string, KnownFile>;
 
-  constructor(storage: CheckpointStorage, root: string) {
+  /** What it has read of a project, or of a copy of one, it notes at `notePath` for the next process. */
+  constructor(storage: CheckpointStorage, root: string, notePath?: string) {
     this.#storage = storage;
     this.#root = root;
+    this.#notePath = notePath;
+    this.#known = notePath ? readKnownFiles(notePath) : new Map<string, KnownFile>();
   }
 
   /** The files among `listing`, in order. While that is awaited, it checks the known files for changes. */
   async store(
     listing: string[] | Promise<string[]>,
     pace: Pace,
-    { isCapture = false, prepare }: StoreOptions = {},
+    { isCapture = false, prepare, index }: StoreOptions = {},
   ): Promise<Stored> {
     const lookedAt = Date.now();
     const [paths, changed] = await Promise.all([listing, this.#changedSinceLast(pace)]);
@@ -63,7 +71,54 @@ export class WorkingFiles {
       return stats;
     });
 
-    const found: { path: string; size: number; from: Known | Stats }[] = [];
+    const found = await this.#find(paths, changed, view, pace);
+    const maxFileBytes = this.#checkSizes(found, isCapture);
+    await prepare?.();
+    const unknown = found.filter(({ from }) => !("stamp" in from)).length;
+    const indexedId = unknown >= fewFiles ? await index?.ids() : undefined;
+
+    const files = new Map<string, KnownFile>();
+    const { objects } = this.#storage;
+    let reads = 0;
+    const read = async (path: string, stats: Stats) => {
+      reads++;
+      const id = await this.#read(path, stats, maxFileBytes, pace);
+      if (id === null) unreadable.add(path);
+      if (!id) return void files.delete(path);
+      const file = knownFile(path, id, stats, stampOf(stats, lookedAt));
+      files.set(path, { ...file, size: objects.sizeOf(id) });
+    };
+    const indexed: { path: string; id: string; stats: Stats }[] = [];
+    for (const { path, from } of found) {
+      if ("stamp" in from) {
+        files.set(path, from);
+        continue;
+      }
+      if (pace.due) await pace.rest();
+      const id = indexedId?.(path, from);
+      if (id) {
+        files.set(path, knownFile(path, id, from, stampOf(from, lookedAt)));
+        indexed.push({ path, id, stats: from });
+      } else await read(path, from);
+    }
+    const directories = directoriesOf(files.keys(), view);
+    // A file may have given way to a directory since it was read.
+    for (const path of directories.keys()) files.delete(path);
+
+    if (index && indexed.length > 0 && !(await this.#addUp(files, index.trees, pace))) {
+      for (const { path, id, stats } of indexed) {
+        if (pace.due) await pace.rest();
+        if (files.has(path) && objects.sizeOf(id) !== stats.size) await read(path, stats);
+      }
+    }
+    this.#known = files;
+    if (this.#notePath && index && (isCapture ? unknown : reads) >= fewFiles)
+      writeKnownFiles(this.#notePath, files.values());
+    return { files: [...files.values()], directories, unreadable };
+  }
+
+  async #find(paths: string[], changed: Set<KnownFile>, view: DirectoryView, pace: Pace) {
+    const found: Found[] = [];
     let previous = "";
     let parent = "";
     for (const path of paths.sort()) {
@@ -74,8 +129,7 @@ export class WorkingFiles {
         parent = parentOf(path);
       }
       const known = this.#known.get(path);
-      if (known?.stamp && !changed.has(known))
-        found.push({ path, size: known.stamp.size, from: known });
+      if (known?.stamp && !changed.has(known)) found.push({ path, size: known.size, from: known });
       else if (isSafePath(path)) {
         if (pace.due) await pace.rest();
         const stats = view.at(path);
@@ -83,45 +137,21 @@ export class WorkingFiles {
           found.push({ path, size: stats.size, from: stats });
       }
     }
-    const storage = this.#storage;
-    this.#checkLimits(found, isCapture ? storage.maxProjectBytes : storage.maxTotalBytes);
-    const maxFileBytes = isCapture ? checkpointLimits.fileBytes : storage.maxObjectBytes;
-    const giant = isCapture && found.find(({ size }) => size > maxFileBytes);
-    if (giant)
-      throw overLimit(
-        `${toText(giant.path)} in ${this.#root} is ${sizeText(giant.size)}, and a capture takes no file over ${sizeText(maxFileBytes)}. Add it to .gitignore.`,
-      );
-    const knownId = await prepare?.(found.filter(({ from }) => !("stamp" in from)).length);
-
-    const files = new Map<string, Known>();
-    for (const { path, from } of found) {
-      if ("stamp" in from) {
-        files.set(path, from);
-        continue;
-      }
-      if (pace.due) await pace.rest();
-      const id = knownId?.(path, from) ?? (await this.#read(path, from, maxFileBytes, pace));
-      const [mode, permissions] = [modeOf(from), from.mode & 0o777];
-      if (id === null) unreadable.add(path);
-      else if (id) files.set(path, { path, mode, id, permissions, stamp: stampOf(from, lookedAt) });
-    }
-    this.#known = files;
-    const directories = new Map<string, number>();
-    const note = (path: string) => {
-      const stats = !directories.has(path) && view.directory(path);
-      if (!stats) return;
-      directories.set(path, stats.mode & 0o777);
-      note(parentOf(path));
-    };
-    note("");
-    for (const path of files.keys()) note(parentOf(path));
-    // A file may have given way to a directory since it was read.
-    for (const path of directories.keys()) files.delete(path);
-    return { files: [...files.values()], directories, unreadable };
+    return found;
   }
 
-  async #changedSinceLast(pace: Pace): Promise<Set<Known>> {
-    const changed = new Set<Known>();
+  /**
+   * Whether the files are together as large as their blobs. Git's index has the id of a file without
+   * the carriage returns that it adds, so then it has added none.
+   */
+  async #addUp(files: Map<string, KnownFile>, trees: TreeWriter, pace: Pace): Promise<boolean> {
+    const all = [...files.values()];
+    const { bytes } = await this.#storage.extents.of(await trees.write(all, pace), pace);
+    return bytes === all.reduce((sum, { size }) => sum + size, 0);
+  }
+
+  async #changedSinceLast(pace: Pace): Promise<Set<KnownFile>> {
+    const changed = new Set<KnownFile>();
     let count = 0;
     for (const file of this.#known.values()) {
       if (++count % 64 === 0 && pace.due) await pace.rest();
@@ -146,7 +176,20 @@ export class WorkingFiles {
     return content && objects.write("blob", content);
   }
 
-  #checkLimits(files: { path: string; size: number }[], maxBytes: number): void {
+  /** Throws if the files are over a limit. Returns that for one file which is new to the storage. */
+  #checkSizes(files: Found[], isCapture: boolean): number {
+    const storage = this.#storage;
+    this.#checkTotal(files, isCapture ? storage.maxProjectBytes : storage.maxTotalBytes);
+    if (!isCapture) return storage.maxObjectBytes;
+    const { fileBytes } = checkpointLimits;
+    const giant = files.find(({ size }) => size > fileBytes);
+    if (!giant) return fileBytes;
+    throw overLimit(
+      `${toText(giant.path)} in ${this.#root} is ${sizeText(giant.size)}, and a capture takes no file over ${sizeText(fileBytes)}. Add it to .gitignore.`,
+    );
+  }
+
+  #checkTotal(files: Found[], maxBytes: number): void {
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
     const tooLarge = bytes > maxBytes;
     if (!tooLarge && files.length <= checkpointLimits.entries) return;
@@ -169,6 +212,20 @@ export class WorkingFiles {
         `The largest paths are ${[...new Set(largest)].slice(0, 5).join(", ")}. Add what need not travel to .gitignore.`,
     );
   }
+}
+
+/** The permissions of the root, and of each directory that holds one of `paths`. */
+function directoriesOf(paths: Iterable<string>, view: DirectoryView): Map<string, number> {
+  const directories = new Map<string, number>();
+  const note = (path: string) => {
+    const stats = !directories.has(path) && view.directory(path);
+    if (!stats) return;
+    directories.set(path, stats.mode & 0o777);
+    note(parentOf(path));
+  };
+  note("");
+  for (const path of paths) note(parentOf(path));
+  return directories;
 }
 
 /** The deepest path that is, or holds, all of `sorted`. */

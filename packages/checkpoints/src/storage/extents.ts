@@ -3,7 +3,8 @@ import { readText, replaceFile } from "../disk/files.ts";
 import { isSafeName } from "../disk/paths.ts";
 import { overLimit } from "../errors.ts";
 import type { Objects } from "../git/objects.ts";
-import { modes, readTree } from "../git/trees.ts";
+import type { GitLocation } from "../git/run.ts";
+import { type Entry, modes, readTree } from "../git/trees.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 
@@ -37,6 +38,7 @@ function readExtents(path: string): Map<string, Extent> {
 /** Measures trees, each once. That also shows that all their objects are here. */
 export class Extents {
   readonly #objects: Objects;
+  readonly #location: GitLocation;
   readonly #path: string;
   readonly #known = new Map<string, Extent>();
   #saved?: Map<string, Extent>;
@@ -44,7 +46,8 @@ export class Extents {
   #work = 0;
 
   /** `path` is the file in which `save` keeps them for the next process. */
-  constructor(objects: Objects, path: string) {
+  constructor(objects: Objects, location: GitLocation, path: string) {
+    this.#location = location;
     this.#objects = objects;
     this.#path = path;
   }
@@ -72,15 +75,46 @@ export class Extents {
     return (this.#saved ??= readExtents(this.#path));
   }
 
-  async of(tree: string, pace: Pace, level = 0): Promise<Extent> {
-    const loaded = this.#loaded.has(tree) && this.#objects.has(tree);
-    const known = loaded ? this.#loaded.get(tree) : this.#known.get(tree);
+  async of(tree: string, pace: Pace): Promise<Extent> {
+    const known = this.#recall(tree);
+    if (known) return known;
+    // The trees are read first, so that their blobs can be asked about together.
+    const read = new Map<string, Entry[]>();
+    const [trees, blobs] = [new Set([tree]), new Set<string>()];
+    let count = 0;
+    for (const id of trees) {
+      if (pace.due) await pace.rest();
+      if (count > checkpointLimits.entries) break;
+      const entries = await readTree(this.#objects, id);
+      read.set(id, entries);
+      count += entries.length;
+      for (const entry of entries) {
+        if (entry.mode !== modes.tree) blobs.add(entry.id);
+        else if (!this.#recall(entry.id)) trees.add(entry.id);
+      }
+    }
+    await this.#objects.expect(blobs, this.#location, pace);
+    return this.#measure(tree, 0, read, pace);
+  }
+
+  #recall(tree: string): Extent | undefined {
+    const loaded = this.#loaded.get(tree);
+    return this.#known.get(tree) ?? (loaded && this.#objects.has(tree) ? loaded : undefined);
+  }
+
+  async #measure(
+    tree: string,
+    level: number,
+    read: Map<string, Entry[]>,
+    pace: Pace,
+  ): Promise<Extent> {
+    const known = this.#recall(tree);
     if (level + (known?.depth ?? 0) > checkpointLimits.depth)
       throw overLimit(
         `A checkpoint's directories nest at most ${checkpointLimits.depth} deep. Add the deepest to .gitignore.`,
       );
     if (known) return known;
-    const entries = await readTree(this.#objects, tree);
+    const entries = read.get(tree) ?? (await readTree(this.#objects, tree));
     this.#work += entries.length;
     const extent = {
       bytes: 0,
@@ -98,7 +132,7 @@ export class Extents {
       if (mode === modes.symlink) extent.safe &&= await this.#isLinkTarget(id);
       if (mode === modes.submodule) extent.submodules = true;
       else if (mode === modes.tree) {
-        const inner = await this.of(id, pace, level + 1);
+        const inner = await this.#measure(id, level + 1, read, pace);
         extent.bytes += inner.bytes;
         extent.entries += inner.entries;
         extent.pathBytes += inner.pathBytes + inner.entries * (path.length + 1);

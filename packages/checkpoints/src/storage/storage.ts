@@ -51,12 +51,12 @@ export class CheckpointStorage {
     this.maxBytes = limits.maxBytes;
     this.maxProjectBytes = limits.maxProjectBytes;
     this.objects = new Objects(join(directory, "objects"), this.maxObjectBytes);
-    this.extents = new Extents(this.objects, join(directory, "extents"));
     const env = { HOME: directory, XDG_CONFIG_HOME: directory, GIT_CONFIG_NOSYSTEM: "1" };
     this.location = {
       cwd: join(directory, "refs"),
       env: { ...env, GIT_DIR: directory, GIT_CONFIG_GLOBAL: join(directory, "none") },
     };
+    this.extents = new Extents(this.objects, this.location, join(directory, "extents"));
     if (!existsSync(join(directory, "birth"))) {
       for (const name of ["objects", "refs", "info", "checkpoints"]) {
         mkdirSync(join(directory, name), { recursive: true, mode: 0o700 });
