@@ -14,6 +14,8 @@ export type Delivery = Restored & Placed & { id: string; size: number };
 export interface FilePlan {
   /** The directories that may take them, or the chat's own copy on that worker. */
   where: Pick<RestoreRequest, "into" | "named" | "otherwise"> | "copy";
+  /** A turn is waiting for the copy. */
+  forTurn?: boolean;
   /** Told in a sentence how far a long transfer of the project has come. */
   onProgress?: (detail: string) => void;
   /**
@@ -29,7 +31,7 @@ export interface FilePlan {
 export async function deliver(
   { host, log }: ChatParts,
   worker: string | null,
-  { where, optional, onProgress }: FilePlan,
+  { where, forTurn, optional, onProgress }: FilePlan,
   signal: AbortSignal,
   earlier?: Delivery,
 ): Promise<Delivery | undefined> {
@@ -46,7 +48,7 @@ export async function deliver(
       // It replaces whatever the copy holds, so only the chat's owner may ask for it.
       const placement = placementAfter(log.state, host.clock);
       await host.leases.confirm(log.id);
-      const request = { key, id, project, bases, placement, included };
+      const request = { key, id, project, bases, placement, included, forTurn };
       const made = await copiesOf(client).make(request, supply, signal);
       return { ...made, unopened: sealed && !included };
     }

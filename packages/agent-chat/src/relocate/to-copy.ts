@@ -43,7 +43,7 @@ export async function provideCopy(
     chat,
     {
       to: { worker, boot },
-      files: { where: "copy", onProgress },
+      files: { where: "copy", forTurn: true, onProgress },
       tell: (from, arrival) => tellArrival(from, arrival, { why }),
     },
     signal,

@@ -80,6 +80,7 @@ function planHandOver(
   const into = [...directoriesOn(state, worker), ...(askedCwd === null ? [] : [askedCwd])];
   const files: FilePlan = {
     where: state.copy ? "copy" : { into, named: false, otherwise: "own" },
+    forTurn: true,
     save: canSave ? () => saveAfterAnyRestart(chat, signal).catch(() => false) : undefined,
     onProgress: (detail) => onWait(detail, "copy"),
   };

@@ -13,7 +13,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { Clock } from "@farhand/core";
 import { everyPlacement } from "@farhand/core/backend";
-import type { Capture, Supply } from "@farhand/core/workdirs";
+import type { Capture, Moment, Supply } from "@farhand/core/workdirs";
 import { LocalWorkdirs } from "@farhand/workdirs/local";
 import { expect, test, vi } from "vitest";
 import { connect, requestFor } from "../../test/fixture.ts";
@@ -55,9 +55,9 @@ async function setUp({ copiesBytes = 2 ** 30 } = {}) {
   const capture = (path = project) => source.copies.capture({ path }, signal);
   const make = async (key: string, from: Capture, id = from.id, given = supply) =>
     (await copies.make({ key, project: from.project, bases: [from], id }, given, signal)).cwd;
-  async function collect(key: string, cwd: string) {
+  async function collect(key: string, cwd: string, moment?: Moment) {
     const log: Uint8Array[] = [];
-    const pieces = worker.client.workdirs.checkpoint({ key, cwd }, signal);
+    const pieces = worker.client.workdirs.checkpoint({ key, cwd, moment }, signal);
     for (let step = await pieces.next(); ; step = await pieces.next()) {
       if (step.done) return { id: step.value, log: Buffer.concat(log) };
       log.push(step.value);
@@ -194,6 +194,20 @@ test("the rest of a checkpoint is sent only if what has arrived is its beginning
   sh(cwd, "rm work");
   for (const size of [30, 100_001])
     await expect(restAfter(size)).rejects.toMatchObject({ code: "conflict" });
+});
+
+test("a turn that waited for its copy starts from the checkpoint sent, and any other from a snapshot", async () => {
+  await using t = await setUp();
+  const { project, ...base } = await t.capture();
+  const startsAsSent = async (forTurn: boolean) => {
+    const request = { key: "a", project, bases: [base], id: base.id, forTurn };
+    const { cwd } = await t.copies.make(request, t.supply, signal);
+    sh(cwd, "echo edit > top");
+    const starts = ["1", "2"].map((turnId) => ({ turnId, at: "start" as const }));
+    return Array.fromAsync(starts, async (at) => (await t.collect("a", cwd, at)).id === base.id);
+  };
+  expect(await startsAsSent(true)).toEqual([true, false]);
+  expect(await startsAsSent(false)).toEqual([false, false]);
 });
 
 test("making a copy again replaces its work and keeps its ignored files, unless git is stuck there", async () => {

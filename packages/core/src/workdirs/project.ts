@@ -82,6 +82,8 @@ export const copyRequestSchema = adoptRequestSchema.extend({
   id: checkpointIdSchema,
   /** The number that the chat's next session would get. A worker that has seen a later one refuses. */
   placement: z.int().optional(),
+  /** A turn starts in the copy at once, so `id` can stand for the snapshot of its start. */
+  forTurn: z.boolean().optional(),
   /** They are written into the copy, and kept out of its checkpoints. */
   included: includedFilesSchema.optional(),
 });

@@ -84,11 +84,13 @@ interface Tracked {
   taken: Map<string, Snapshot>;
   /** A try that was cut may still be writing what it got of the log. */
   fetches: Serial;
+  /** The checkpoint that a copy has just been made from, for a turn that has yet to start. */
+  made?: { id: string; until: number };
   /** What the last restore left. It may have a nested repository that the checkpoint lacks. */
   restored?: Promise<string[]>;
 }
 
-const kept = { chats: 200, moments: 16, awaitedMs: 30_000, ms: 7 * 24 * 60 * 60_000 };
+const kept = { chats: 200, moments: 16, madeMs: 5000, awaitedMs: 30_000, ms: 7 * 24 * 60 * 60_000 };
 
 const defaultCopiesBytes = 20 * 2 ** 30;
 
@@ -129,8 +131,9 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
     const repositories: ChatRepositories = {
       of: (key) => this.#track(key).repository,
       directoryOf: (key) => join(directory, key),
-      restored: (key, path, id) => {
+      restored: ({ key, id, forTurn }, path) => {
         this.#forgetSnapshots(key);
+        if (forTurn) this.#track(key).made = { id, until: Date.now() + kept.madeMs };
         notes.saw(key, path, id);
       },
       drop: (key) => this.#dropRepository(key),
@@ -169,7 +172,7 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
     if (!taken.has(name) || moment.at !== "start") {
       // A turn's last batch leaves first, so that the turn's end does not wait for the snapshot's start.
       const ready = Promise.allSettled([after, moment.at === "end" ? setImmediate() : undefined]);
-      const id = ready.then(() => this.#snapshot(key, cwd));
+      const id = ready.then(() => this.#snapshot(key, cwd, moment));
       // If the chat has left, nobody will come for it.
       taken.set(name, { id, awaitedUntil: Date.now() + kept.awaitedMs });
     }
@@ -278,7 +281,9 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
 
   /** After a restore: the kept snapshots show the directory as it was before the chat left. */
   #forgetSnapshots(key: string): void {
-    this.#track(key).taken.clear();
+    const tracked = this.#track(key);
+    tracked.taken.clear();
+    tracked.made = undefined;
     this.#collected.wake();
   }
 
@@ -303,7 +308,11 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
     return tracked;
   }
 
-  async #snapshot(key: string, cwd: string | null): Promise<string> {
+  async #snapshot(key: string, cwd: string | null, moment?: Moment): Promise<string> {
+    const tracked = this.#track(key);
+    const { made } = tracked;
+    tracked.made = undefined;
+    if (made && moment?.at === "start" && Date.now() < made.until) return made.id;
     const { directory } = this.#options;
     const workdir = await resolveWorkdir(cwd, this.#rules);
     const path = topOf(workdir);
@@ -311,7 +320,7 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
       const message = `${path} holds the user's home or Farhand's data, and so their keys. Work in a project's directory.`;
       throw new FarhandError("unsupported", message);
     }
-    const id = await this.#track(key).repository.snapshot(path);
+    const id = await tracked.repository.snapshot(path);
     this.#notes.saw(key, path, id);
     if (this.#notes.read(key).arrival?.cwd === path)
       this.#notes.update(key, () => ({ arrival: undefined }));

@@ -38,8 +38,8 @@ import { Upkeep } from "./upkeep.ts";
 export interface ChatRepositories {
   of(key: string): CheckpointRepository;
   directoryOf(key: string): string;
-  /** The chat's directory `path` has been made as checkpoint `id` has it. */
-  restored(key: string, path: string, id: string): void;
+  /** The chat's directory `path` has been made as the request asked. */
+  restored(request: CopyRequest, path: string): void;
   drop(key: string): Promise<void>;
 }
 
@@ -162,7 +162,7 @@ export class LocalCopies implements HostedCopies {
         .then(async (inner) => mkdir(inner, { recursive: true }).then(() => inner))
         .catch(() => path);
       this.#chats.write({ ...record, state: "whole", made: id, stored: id });
-      repositories.restored(key, path, id);
+      repositories.restored(request, path);
       this.#upkeep.schedule(request);
       const [kept, unfiltered] = [fileList(restored.kept), fileList(restored.unfiltered)];
       return {
