@@ -124,6 +124,11 @@ test("chat -c opens this project's latest chat, and says how to bring a turn's c
   expect(await terminal.shows("copy of shop")).toContain("pwd > mine.txt");
   await terminal.enter("$ echo more > more.txt");
   await terminal.shows("1 file +1 -0. Bring that home with: /apply");
+  await terminal.enter("/apply");
+  await terminal.shows("Added: mine.txt, more.txt");
+  await writeFile(join(shop, "more.txt"), "less\n");
+  await terminal.enter("/sync");
+  await terminal.shows("The chat has your edits");
   await terminal.press("C-d");
   await terminal.shows(/farhand\S* apply \w+/);
 });
@@ -135,6 +140,8 @@ test("an editor's session works in a copy of its directory, and is listed only t
   await editor.prompt(id, "$ cat src/a.txt; rm src/a.txt");
   expect(editor.messages(id).join("")).toContain("dirty");
   await expect.poll(() => JSON.stringify(editor.notifications)).toContain("1 file +0 -2");
+  await editor.prompt(id, "/apply --branch from-editor");
+  expect(JSON.stringify(editor.notifications)).toContain("The branch from-editor");
   const listedIn = async (cwd) =>
     (await editor.agent.request("session/list", { cwd })).sessions.map((one) => one.sessionId);
   expect(await listedIn(blog)).toContain(id);

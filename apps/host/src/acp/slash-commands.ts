@@ -1,7 +1,15 @@
 import type { AvailableCommand, ToolCallContent } from "@agentclientprotocol/sdk/unstable";
-import { type FarhandClient, hunksOf, parseMove, slashCommands } from "@farhand/client";
+import {
+  type FarhandClient,
+  hunksOf,
+  parseApply,
+  parseMove,
+  parseSync,
+  slashCommands,
+} from "@farhand/client";
 import { describeGaps, describeNoChange } from "@farhand/core/workdirs";
 import { fromHere } from "../chat-settings.ts";
+import { applyChat, type MergeReport, syncChat } from "../projects/merging.ts";
 import { describeLive } from "../terminal/wording.ts";
 import type { Choices } from "./choices.ts";
 import type { Editor } from "./editor.ts";
@@ -41,12 +49,34 @@ export const commands = slashCommands<Handler>({
     const notes = [...describeLive(changes), ...gaps].map((note) => textBlock(note));
     await editor.card(title, [...notes, ...content]);
   },
+  async apply(argument, { editor, cwd, ...source }) {
+    await showMerge(
+      editor,
+      "Apply",
+      await applyChat(source, editor.sessionId, parseApply(argument), { cwd }),
+    );
+  },
+  async sync(argument, { editor, cwd, ...source }) {
+    const onWarning = (text: string) => void editor.card(text, []).catch(() => {});
+    await showMerge(
+      editor,
+      "Sync",
+      await syncChat(source, editor.sessionId, parseSync(argument), { cwd, onWarning }),
+    );
+  },
   async move(argument, { client, editor, cwd, remote }) {
     const request = fromHere(parseMove(argument), remote ? undefined : cwd);
     const chat = await client.move(editor.sessionId, request);
     await editor.card(`The chat is on ${chat.worker ?? "this machine"}, in ${chat.cwd}.`, []);
   },
 });
+
+function showMerge(editor: Editor, verb: string, { merged, lines }: MergeReport): Promise<void> {
+  return editor.card(
+    `${verb}: ${merged.outcome}`,
+    lines.map(({ text }) => textBlock(text)),
+  );
+}
 
 export const availableCommands: AvailableCommand[] = commands.map(
   ({ name, description, argumentHint: hint }) => ({

@@ -1,12 +1,21 @@
 import { homedir } from "node:os";
 import type { SelectItem } from "@earendil-works/pi-tui";
-import { parseLine, parseMove, projectName, slashCommands, viewOfWorker } from "@farhand/client";
+import {
+  parseApply,
+  parseLine,
+  parseMove,
+  parseSync,
+  projectName,
+  slashCommands,
+  viewOfWorker,
+} from "@farhand/client";
 import { FarhandError, limits } from "@farhand/core";
 import { approvalModeSchema, describePlace, isFreer } from "@farhand/core/chat";
 import { counted } from "@farhand/core/support";
 import { describeGaps, describeNoChange } from "@farhand/core/workdirs";
 import { fromHere, readAttachment } from "../chat-settings.ts";
 import { advice } from "../command-line.ts";
+import { applyChat, type MergeReport, syncChat } from "../projects/merging.ts";
 import { excerpt, minuteOf } from "../terminal/output.ts";
 import { describeLive, noWorkers } from "../terminal/wording.ts";
 import { type Drawing, hanging, paragraph, quoted } from "./lines.ts";
@@ -77,6 +86,14 @@ export const commands = slashCommands<Handler>({
   },
   queue: (screen, text) => (text ? screen.session.send({ text }) : changeQueue(screen)),
   diff,
+  apply: (screen, argument) =>
+    merge(screen, (id) => applyChat(screen.session.source, id, parseApply(argument))),
+  sync(screen, argument) {
+    const onWarning = (text: string) => screen.note((width) => paragraph("", text, width, warning));
+    return merge(screen, (id) =>
+      syncChat(screen.session.source, id, parseSync(argument), { onWarning }),
+    );
+  },
   plan({ session, ...screen }) {
     const { plan, todos = [] } = session.snapshot ?? {};
     if (!plan && todos.length === 0) return screen.note("The agent has no plan or todos.");
@@ -197,6 +214,17 @@ async function diff({ session, ...screen }: Controls, turn: string): Promise<voi
       ...gaps,
     ];
   });
+}
+
+async function merge(screen: Controls, run: (id: string) => Promise<MergeReport>): Promise<void> {
+  const id = screen.session.requireId();
+  screen.note("Merging…");
+  const { lines } = await run(id);
+  screen.note((width) =>
+    lines.flatMap(({ text, level }) =>
+      paragraph("", text, width, level === "info" ? dim : warning),
+    ),
+  );
 }
 
 async function workerItems({ client }: Session) {

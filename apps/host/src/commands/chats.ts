@@ -100,12 +100,13 @@ export async function importChat(
     say("It can only be read. To go on with a chat, import it with --trusted.", "yellow");
 }
 
-export async function remove(given: string, options: Options): Promise<void> {
+export async function remove(given: string, options: Options & { force?: boolean }): Promise<void> {
+  const { force } = options;
   await using source = await connectWithWorkers(options, async (client) =>
     (await client.findChat(given)).status === "running" ? workerOf(given)(client) : [],
   );
   const id = await source.client.fullId(given);
-  const { warning } = await source.client.removeChat(id);
+  const { warning } = await source.client.removeChat(id, { force });
   say(`Chat ${id} is deleted.`);
   if (warning) say(warning, "yellow");
 }

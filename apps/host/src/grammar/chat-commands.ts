@@ -6,6 +6,7 @@ import { count, countUpTo, label, repeated } from "./values.ts";
 const turns = () => import("../commands/turns.ts");
 const chats = () => import("../commands/chats.ts");
 const files = () => import("../commands/files.ts");
+const merges = () => import("../commands/apply.ts");
 const move = () => import("../commands/move.ts");
 
 const approve = () =>
@@ -119,6 +120,25 @@ export function addChatCommands(): void {
     .addOption(json())
     .action(lazy(files, "diff"));
 
+  onSource("apply <id>", "merge a chat's changes into its project, as uncommitted edits")
+    .option("--into <dir>", "into this directory on this machine instead")
+    .addOption(
+      new Option("--branch <name>", "make a branch of its work, and change no file").conflicts([
+        "markers",
+        "undo",
+      ]),
+    )
+    .option("--markers", "write conflict markers (default: a conflict changes nothing)")
+    .option("--undo", "take the latest apply back, and keep your later edits")
+    .addOption(json())
+    .action(lazy(merges, "apply"));
+
+  onSource("sync <id>", "give a chat your newer edits of its project, and tell the model")
+    .option("--from <dir>", "where the project is now, if it has moved")
+    .option("--markers", "write conflict markers, for the model to resolve")
+    .addOption(json())
+    .action(lazy(merges, "sync"));
+
   onSource("get <id> <path>", "write a file from a chat's directory to standard output").action(
     lazy(files, "get"),
   );
@@ -137,5 +157,7 @@ export function addChatCommands(): void {
       "let it go on, with its agent and approvals (default: it can only be read)",
     )
     .action(lazy(chats, "importChat"));
-  onSource("rm <id>", "stop a chat and delete it").action(lazy(chats, "remove"));
+  onSource("rm <id>", "stop a chat and delete it")
+    .option("--force", "even if its copy has work that was never applied")
+    .action(lazy(chats, "remove"));
 }
