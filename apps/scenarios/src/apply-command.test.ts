@@ -42,7 +42,7 @@ test("with --server the command merges on its own machine, and the next run mend
   const run = await farhand(["run", "Go.", ...agent, "--project", project, "--json", "--no-stdin"]);
   const id = run.lines[0].chatId;
   async function killedApply() {
-    const NODE_OPTIONS = `--import=${pathToFileURL(join(laptop, "killer.mjs"))}`;
+    const NODE_OPTIONS = `--import=${pathToFileURL(join(laptop, "killer.mjs")).href}`;
     expect((await farhand(["apply", id], { NODE_OPTIONS })).code).toBeNull();
     expect(files()).toEqual(["./.farhand-merge:new", "./a:new", "./b:old", "./c:old"]);
   }
@@ -69,6 +69,6 @@ test("with --server the command merges on its own machine, and the next run mend
   sh("echo newer > a");
   const [synced] = (await farhand(["sync", id, "--json"])).lines;
   expect(synced).toMatchObject({ outcome: "merged", changed: { paths: ["a"] } });
-  expect(sh(`cat '${synced.cwd}/a'`)).toBe("newer\n");
+  expect(sh(`cat '${String(synced.cwd)}/a'`)).toBe("newer\n");
   expect((await farhand(["rm", id])).code).toBe(0);
 });
