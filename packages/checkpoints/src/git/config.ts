@@ -40,6 +40,9 @@ const portableWhole: Rule[] = [
     (spec) => /^(HEAD|refs\/\S+):refs\/\S+$/.test(spec),
   ],
   [/^push\.default$/, (value) => /^(nothing|current|upstream|tracking|simple)$/.test(value)],
+  [/^push\.autosetupremote$/, (value) => /^(true|false)$/.test(value)],
+  // The files come from a file system that has no such thing, and must not look changed for that.
+  [/^core\.(filemode|symlinks)$/, (value) => value === "false"],
   [/^core\.safecrlf$/, (value) => /^(true|false|warn)$/.test(value)],
   [/^(author|committer)\.(name|email)$/, () => true],
 ];
@@ -121,34 +124,6 @@ export function carriedSettings(settings: Setting[], branch: string | undefined)
   const isWanted = ([key]: Setting) =>
     !key.startsWith("branch.") || sectionOf(key) === `branch.${branch}`;
   return allowedOf(settings.filter(isWanted), portable);
-}
-
-/** The identity and line endings that apply at `location`, whoever sets them. */
-export async function userSettings(location: GitLocation, signal?: AbortSignal) {
-  const keys = String.raw`^((user|author|committer)\.(name|email)|core\.(autocrlf|eol|safecrlf))$`;
-  const found = await readSettings(location, ["--get-regexp", keys], { signal, mayDecline: true });
-  const { env } = process;
-  const given = (key: string, value: string | undefined): Setting[] =>
-    value ? [[key, value]] : [];
-  const spelled = (value: string) =>
-    value
-      .toLowerCase()
-      .replace(/^(yes|on|1)$/, "true")
-      .replace(/^(no|off|0)$/, "false");
-  const settings = new Map<string, string>([
-    // Git's default is stated, since the copy's machine may have another.
-    ["core.autocrlf", "false"],
-    ...given("user.email", env.EMAIL),
-    ...found.map(([key, value]): Setting => [
-      key,
-      key.startsWith("core.") ? spelled(value) : value,
-    ]),
-    ...given("author.name", env.GIT_AUTHOR_NAME),
-    ...given("author.email", env.GIT_AUTHOR_EMAIL),
-    ...given("committer.name", env.GIT_COMMITTER_NAME),
-    ...given("committer.email", env.GIT_COMMITTER_EMAIL),
-  ]);
-  return [...settings];
 }
 
 /** What a whole repository carries of its `own` settings and its `user`'s, sorted by key. */

@@ -2,7 +2,7 @@ import { below, enclosing, toBytes } from "../disk/paths.ts";
 import { differences, type Entry, keyedByPath, modes, TreeReader } from "../git/trees.ts";
 import type { Pace } from "../pace.ts";
 import type { Snapshotter } from "../snapshot/snapshotter.ts";
-import type { Manifest } from "../storage/manifest.ts";
+import { type Manifest, stateAt } from "../storage/manifest.ts";
 import { foldsNames } from "./files.ts";
 
 // What lets a restore take time by what differs, and not by the number of files.
@@ -19,8 +19,18 @@ export function sideIn(found: Differences, side: "before" | "after"): Map<string
 }
 
 /** Tells the directory's later snapshots of the restored files that an ignore rule here could hide: those that no index has. */
-export async function noteRestored(directory: Snapshotter, manifest: Manifest, pace: Pace) {
-  const { objects } = directory.storage;
+export async function noteRestored(
+  directory: Snapshotter,
+  { id, manifest }: { id: string; manifest: Manifest },
+  { isNewCopy }: { isNewCopy: boolean },
+  pace: Pace,
+) {
+  const { storage } = directory;
+  const { objects } = storage;
+  // A repository in a new copy has exactly the ignore rules under which its capture was taken.
+  const isCapture = storage.bases().some((base) => base.id === id);
+  if (isNewCopy && isCapture && stateAt(manifest, ""))
+    return directory.noteRestored(manifest, [], pace);
   const trees = new TreeReader(objects);
   const areas = new Set(["", ...manifest.repositories.map(({ path }) => toBytes(path))]);
   const indexes = new Map(manifest.repositories.map((it) => [toBytes(it.path), it.index[0]]));

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readText, replaceFile } from "../disk/files.ts";
+import { readText, replaceFile, replaceIfChanged } from "../disk/files.ts";
+import { carriedAttributes, filterRules } from "../git/attributes.ts";
 import { addSettings, type Setting } from "../git/config.ts";
 import { asLines } from "../git/run.ts";
 import { type UserRepository, userRepository } from "../git/user-repository.ts";
@@ -75,10 +76,24 @@ function replaceSettings(commonDir: string, from: Setting[], to: Setting[]): voi
   );
 }
 
-/** For a copy, whose carried settings and exclude rules are the checkpoint's. */
-export function followSettings({ commonDir }: UserRepository, from: History, to: History): void {
-  replaceSettings(commonDir, from.config, to.config);
-  if (from.exclude === to.exclude) return;
+/** For a repository of Farhand's own, whose carried settings and rules are the checkpoint's. `from` is undefined if it is new. */
+export function followSettings(
+  { commonDir }: UserRepository,
+  from: History | undefined,
+  to: History,
+) {
+  replaceSettings(commonDir, from ? settingsOf(from) : [], settingsOf(to));
   mkdirSync(join(commonDir, "info"), { recursive: true });
-  replaceFile(join(commonDir, "info", "exclude"), to.exclude);
+  if (from?.exclude !== to.exclude) replaceFile(join(commonDir, "info", "exclude"), to.exclude);
+  const { user = "", own = "" } = to.lineEndings ?? {};
+  replaceIfChanged(join(commonDir, carriedAttributes), user);
+  const attributes = join(commonDir, "info", "attributes");
+  if (own !== (from?.lineEndings?.own ?? ""))
+    replaceFile(attributes, own + filterRules(readText(attributes)));
+}
+
+function settingsOf({ config, lineEndings }: History): Setting[] {
+  return lineEndings?.user
+    ? [...config, ["core.attributesfile", `.git/${carriedAttributes}`]]
+    : config;
 }

@@ -89,7 +89,9 @@ export async function restoreIndex(
   // Git has looked at each file that it had reason to doubt, when it last wrote the draft.
   if (isSeeded) trustTimes(draft);
   const settings = state.history.config.flatMap(([key, value]) =>
-    /^core\.(autocrlf|eol)$/.test(key) && state.history.whole ? `${key}=${value}` : [],
+    /^core\.(autocrlf|eol|filemode|symlinks)$/.test(key) && state.history.whole
+      ? `${key}=${value}`
+      : [],
   );
   const refresh = ["-q", "--unmerged", "--ignore-submodules", "--index-version=2", "--refresh"];
   await git(location, ["update-index", ...refresh], { signal, settings });

@@ -7,6 +7,8 @@ export interface RestoreJob {
   /** The directory that is restored. */
   root: string;
   undo: boolean;
+  /** The directory is a chat's copy, and nothing in it is a user's own. */
+  copy?: boolean;
   pace: Pace;
 }
 

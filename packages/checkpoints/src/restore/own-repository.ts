@@ -13,7 +13,7 @@ import { copyPacks, gatherObjects, removeOtherObjects } from "./history-objects.
 import { bothOf, type RestoreJob } from "./job.ts";
 import { forgetLfsObjects, setUpLfs } from "./lfs.ts";
 import { followRefs, replaceRefs, writeRefs } from "./own-refs.ts";
-import { forgetStandIn, standInFor } from "./stand-in-filter.ts";
+import { addFilterRules, forgetStandIn, standInFor } from "./stand-in-filter.ts";
 
 /**
  * Restores a whole history in a repository that is Farhand's own: a new one, or a copy's. All of its
@@ -96,11 +96,15 @@ export class OwnRepositoryRestore {
     });
     await bothOf(index, this.#copyObjects(repository));
     writeMerge(repository, undefined, history);
-    addSettings(repository.commonDir, history.config);
+    followSettings(repository, undefined, history);
+    // The project's user's ignore rules have come along. This machine's would hide other files.
+    if (job.copy) addSettings(repository.commonDir, [["core.excludesfile", ""]]);
     renameSync(repository.gitDir, join(job.root, ".git"));
   }
 
   async #setUpFilters(repository: UserRepository): Promise<void> {
+    const { names = [], attributes = "" } = this.#to.filters ?? {};
+    addFilterRules(repository, attributes, names);
     const lfs = await setUpLfs(this.#job, repository, this.#to);
     this.#known = (await standInFor(this.#job, repository, this.#to)) ?? lfs;
   }

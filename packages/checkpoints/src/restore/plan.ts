@@ -105,7 +105,7 @@ export async function planRestore(
 ) {
   const { storage, root } = directory;
   const { undo, copy } = journal;
-  const job = { storage, root, undo, pace };
+  const job = { storage, root, undo, copy, pace };
   const { from, to, checkout } = await sidesOf(job, journal, resumed);
   const hidden = from ? await spareFiles(job, from, to) : [];
   const permissions = new PermissionRestore(job, await storage.permissions(to.manifest));
@@ -179,7 +179,7 @@ export async function planRestore(
         unfiltered.push(toText(each));
     }
     await permissions.loosen();
-    await noteRestored(directory, to.manifest, pace);
+    await noteRestored(directory, to, { isNewCopy: copy && !from }, pace);
     rmSync(directory.notePath("restoring"));
     const replaced = from && replacedBy(to, from, permissions.changesAny);
     return { ...(replaced && { replaced }), kept, unfiltered };

@@ -25,7 +25,7 @@ export async function takeOver(
   pace: Pace,
 ): Promise<Restored> {
   const { storage, root } = directory;
-  const job = { storage, root, undo: false, pace };
+  const job = { storage, root, undo: false, copy: true, pace };
   const to = await storage.manifest(id);
   const from = await spare.storage.manifest(await breakSeal(spare, pace));
   const otherRepositories = () => unfit(root, "this spare has other repositories or filters");
@@ -60,7 +60,7 @@ export async function takeOver(
     await each.restore.gather();
     await each.restore.takeOver(each.repository, each.before);
   }
-  await noteRestored(directory, to, pace);
+  await noteRestored(directory, { id, manifest: to }, { isNewCopy: true }, pace);
   return { kept: [], unfiltered: [] };
 }
 

@@ -88,11 +88,16 @@ export async function standInFor(
     ]);
   addSettings(commonDir, settings);
   // A rule that turned a filter off, or another one on, could undo what the user has set up here.
-  const rules = records(filterRules(filters.attributes)).filter((rule) =>
-    lacking.some((name) => rule.endsWith(` filter=${name}`)),
+  addFilterRules(repository, filters.attributes, lacking);
+  return { forms, isComplete: true };
+}
+
+/** Adds to `info/attributes` those rules of `attributes` that assign one of the filters `names`. */
+export function addFilterRules({ commonDir }: UserRepository, attributes: string, names: string[]) {
+  const rules = records(filterRules(attributes)).filter((rule) =>
+    names.some((name) => rule.endsWith(` filter=${name}`)),
   );
   if (rules.length > 0) addLines(join(commonDir, "info", "attributes"), rules);
-  return { forms, isComplete: true };
 }
 
 /** Removes the working forms that the stand-in knows, unless `state` has them all. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { exactStats, readText, replaceIfChanged } from "../disk/files.ts";
 import { below, isSafePath, onDisk } from "../disk/paths.ts";
 import { keyOfFiles } from "../disk/stamp.ts";
-import { filterRules, globalAttributes } from "../git/attributes.ts";
+import { filterRules, userFile } from "../git/attributes.ts";
 import { isFilterName, readFilterSettings } from "../git/config.ts";
 import { filteredFiles, type IndexStat, isUnwritten, readIndexStats } from "../git/index-stats.ts";
 import { asLines } from "../git/run.ts";
@@ -43,7 +43,7 @@ export class FilterReader {
     const { commands, attributesFile } = await this.#settingsOf(repository, carried + local, pace);
     if (commands.size === 0) return undefined;
 
-    const global = readText(globalAttributes(repository, attributesFile));
+    const global = readText(userFile(repository, "attributes", attributesFile));
     const attributes = filterRules(`${global}\n${local}`);
     const used = new Set((carried + attributes).match(/(?<=\sfilter=)\S+/g));
     const names = [...used].filter((name) => commands.has(name) && isFilterName(name));

@@ -22,7 +22,7 @@ export function historyKey({ gitDir, commonDir }: UserRepository): string | unde
   const shared = ["config", "packed-refs", "shallow", "info/exclude", "logs/refs/stash", ...refs];
   return keyOfFiles([
     ...own.map((name) => `${gitDir}/${name}`),
-    ...[...shared, "reftable"].map((name) => `${commonDir}/${name}`),
+    ...[...shared, "info/attributes", "reftable"].map((name) => `${commonDir}/${name}`),
   ]);
 }
 

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { below, isSafePath, toText } from "../disk/paths.ts";
 import { keyOfFiles } from "../disk/stamp.ts";
-import { userSettings, wholeSettings } from "../git/config.ts";
 import { readIndexStats } from "../git/index-stats.ts";
 import { gitRecords } from "../git/run.ts";
 import { emptyBlob, type Entry, modes, TreeWriter } from "../git/trees.ts";
@@ -13,6 +12,7 @@ import { type History, skippedLayer } from "../storage/manifest.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import { readCopyHistory } from "./copy-history.ts";
 import { copyObjects, tooMuchHistory } from "./copy-objects.ts";
+import { readEffective, withEffective } from "./effective-settings.ts";
 import type { FilterReader } from "./filter-reader.ts";
 import { type FoundHistory, historyKey, readHistory } from "./history.ts";
 import { type Leftover, UnpushedBranches } from "./left-behind.ts";
@@ -70,19 +70,19 @@ export class RepositoryReader {
     return { state, commits: found && "commits" in found ? [...found.commits] : [], leftovers };
   }
 
-  /** With the identity and line endings that apply there, whether the repository or its user sets them. */
+  /** With the settings that apply there, whether the repository or its user sets them. */
   async view(
     repository: UserRepository,
     signal?: AbortSignal,
   ): Promise<RepositoryView | undefined> {
-    const [view, user] = await Promise.all([
+    const [view, effective] = await Promise.all([
       this.#view.get(historyKey(repository), () => readView(repository, signal)),
-      userSettings(repository, signal),
+      readEffective(repository, signal),
     ]);
     return (
       view && {
         ...view,
-        history: { ...view.history, config: wholeSettings(view.history.config, user) },
+        history: { ...view.history, ...withEffective(repository, view.history, effective) },
       }
     );
   }

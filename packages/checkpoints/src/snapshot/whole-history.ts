@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../disk/files.ts";
+import { carriedAttributes } from "../git/attributes.ts";
 import { readConfig, type Setting, usesSha1, wholeSettings } from "../git/config.ts";
 import { readRefs } from "../git/refs.ts";
 import { asLines, type GitLocation } from "../git/run.ts";
@@ -9,12 +10,16 @@ import { readMerge, type UserRepository } from "../git/user-repository.ts";
 import { type History, maxRefs, tipsOf } from "../storage/manifest.ts";
 import { type NamedId, writeRefLists } from "../storage/ref-lists.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
+import { lineEndingsOf } from "./effective-settings.ts";
 import { type Leftover, stashOf } from "./left-behind.ts";
 
 /** All that a repository has, apart from its objects and its index. */
 export interface RepositoryView {
   repository: UserRepository;
-  history: Pick<History, "branch" | "head" | "merge" | "config" | "exclude" | "branches">;
+  history: Pick<
+    History,
+    "branch" | "head" | "merge" | "config" | "exclude" | "lineEndings" | "branches"
+  >;
   /** Without the current branch. */
   refs: NamedId[];
   symbolic: [name: string, target: string][];
@@ -48,6 +53,7 @@ export async function readView(
       merge: readMerge(repository),
       config: wholeSettings(settings),
       exclude: readText(join(commonDir, "info", "exclude")),
+      lineEndings: lineEndingsOf(repository, join(commonDir, carriedAttributes)),
     },
     refs: [...refs].flatMap(([name, { id }]): NamedId[] => (name === branch ? [] : [[name, id]])),
     symbolic: symbolic.slice(0, maxRefs),

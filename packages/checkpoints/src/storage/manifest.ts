@@ -1,6 +1,7 @@
 import { leftBehindSchema, packSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
 import { isSafePath, toBytes } from "../disk/paths.ts";
+import { lineEndingRules } from "../git/attributes.ts";
 import { isFilterName, isPortable } from "../git/config.ts";
 import { isRefName } from "../git/refs.ts";
 import { checkpointLimits } from "../limits.ts";
@@ -14,6 +15,7 @@ const pathSchema = z
 const bytePathSchema = z.string().max(4096).refine(isSafePath);
 const refSchema = z.string().max(1000).refine(isRefName);
 const commitsSchema = z.array(idSchema).max(checkpointLimits.commits);
+const lineEndingsSchema = z.string().refine((text) => text === lineEndingRules(text));
 
 export const maxRefs = 1000;
 
@@ -28,8 +30,10 @@ const historySchema = z.strictObject({
   /** Other names for commits that are carried. */
   refs: z.array(z.tuple([refSchema, idSchema])).max(maxRefs),
   config: z.array(z.tuple([z.string(), z.string()]).refine(isPortable)),
-  /** The text of `info/exclude`. */
+  /** The text of `info/exclude`. In a capture, the user's own ignore rules come before it. */
   exclude: z.string(),
+  /** Of a whole history: the rules for them in the user's own attributes file, and in `info/attributes`. */
+  lineEndings: z.strictObject({ user: lineEndingsSchema, own: lineEndingsSchema }).optional(),
   /** Other branches that a restore was about to move. Their commits are carried, and only an undo puts them back. */
   branches: z
     .array(z.tuple([refSchema.startsWith("refs/heads/"), idSchema]))
