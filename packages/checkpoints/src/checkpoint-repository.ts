@@ -3,7 +3,8 @@ import { dirname, resolve } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { abortable, Serial } from "@farhand/core/support";
 import type { Changes, LeftBehind, PackedCheckpoint } from "@farhand/core/workdirs";
-import { adopt } from "./capture/adopt.ts";
+import { adopt, shareBases } from "./capture/adopt.ts";
+import { clearClutter } from "./capture/clutter.ts";
 import { capture, type Captured, projectAt } from "./capture/capture.ts";
 import { ignoredIn, type Uncommitted, uncommittedIn } from "./capture/outside-history.ts";
 import type { PackCache } from "./capture/pack-cache.ts";
@@ -72,11 +73,13 @@ export class CheckpointRepository {
 
   /**
    * Takes the project that `cwd` is in, with all its history, and leaves its packs in `cache`. It
-   * changes nothing there, and throws `limit_exceeded` before it has packed anything.
+   * changes nothing there, and throws `limit_exceeded` before it has packed anything. A repository
+   * that has nothing but captures may forget the earlier ones.
    */
   capture(cwd: string, cache: PackCache, signal?: AbortSignal): Promise<Captured> {
     return this.#oneAtATime(signal, async (pace) => {
       const place = await projectAt(cwd, signal);
+      clearClutter(this.#open());
       return { ...(await capture(this.#snapshotterOf(place.root), cache, pace)), ...place };
     });
   }
@@ -87,6 +90,16 @@ export class CheckpointRepository {
    */
   adopt(base: PackedCheckpoint, cache: PackCache, signal?: AbortSignal): Promise<void> {
     return this.#oneAtATime(signal, (pace) => adopt(this.#open(), base, cache, pace));
+  }
+
+  /** Has the repository in `directory` adopt what this one has, with no cache. If that is nothing, it is not made. */
+  shareBases(directory: string, signal?: AbortSignal): Promise<void> {
+    return explained(async () => {
+      const storage = this.#open();
+      if (storage.bases().length === 0) return;
+      const other = new CheckpointStorage(resolve(directory), this.#limits);
+      await shareBases(storage, other, new Pace(signal));
+    });
   }
 
   async has(id: string): Promise<boolean> {

@@ -1,9 +1,11 @@
 import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { FarhandError, hasCode } from "@farhand/core";
 import { type Pack, type PackedCheckpoint, packedCheckpointSchema } from "@farhand/core/workdirs";
 import { damaged } from "../errors.ts";
 import { git } from "../git/run.ts";
 import type { Pace } from "../pace.ts";
+import { ObjectWalk } from "../storage/object-walk.ts";
 import { unpack } from "../storage/packs.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import type { PackCache } from "./pack-cache.ts";
@@ -34,6 +36,23 @@ export async function adopt(
   const { bytes } = await storage.extents.of((await storage.manifest(id)).files, pace);
   storage.extents.save(extents);
   storage.addBase({ id, packs: packs.map((pack) => pack.id), bytes });
+}
+
+/** Gives `other` the bases of `storage`. The two share the packs, where the file system allows. */
+export async function shareBases(storage: CheckpointStorage, other: CheckpointStorage, pace: Pace) {
+  other.extents.load(join(storage.directory, "extents"));
+  for (const base of storage.bases()) {
+    if (other.bases().some(({ id }) => id === base.id)) continue;
+    for (const id of base.packs)
+      for (const { path, indexPath } of storage.objects.packs([id]))
+        await other.objects.addPack(id, path, indexPath);
+    const walk = new ObjectWalk(storage, pace, storage.objects.packs(base.packs));
+    await walk.addCheckpoint(base.id);
+    await storage.objects.copyTo(other.objects, walk.take().keys(), pace);
+    await other.admit(base.id, pace, base.bytes);
+    other.addBase(base);
+  }
+  other.extents.save(join(other.directory, "extents"));
 }
 
 /** Has git check that each object has the id that the index gives it. A false one could stand in for a user's file. */

@@ -16,8 +16,9 @@ import { refuseCommittedSecrets } from "../snapshot/withheld.ts";
 import { stateAt } from "../storage/manifest.ts";
 import { ObjectWalk } from "../storage/object-walk.ts";
 import { frame } from "../storage/packs.ts";
+import { noteCapture } from "./clutter.ts";
 import { packFiles } from "./file-packs.ts";
-import { checkHistorySize, packHistory } from "./history-packs.ts";
+import { allowHistory, checkHistorySize, packHistory } from "./history-packs.ts";
 import type { PackCache } from "./pack-cache.ts";
 import { allOf, type Packing } from "./pack-objects.ts";
 
@@ -77,6 +78,7 @@ export async function capture(directory: Snapshotter, cache: PackCache, pace: Pa
     ...(await packRest(packing, directory, snapshot, history, pace)),
   ];
   if (packs[0]) storage.extents.save(cache.pathOf(packs[0], "extents"));
+  noteCapture(storage, { id, packs });
   replaceFile(notePath, JSON.stringify({ id, packs }));
   return { ...described, packs };
 }
@@ -108,10 +110,6 @@ async function packRest(
 async function packHistories(packing: Packing, directory: Snapshotter, areas: Area[]) {
   const { storage, signal } = packing;
   const places = areas.flatMap(({ path, repository }) => (repository ? { path, repository } : []));
-  checkHistorySize(
-    packing,
-    places.map(({ repository }) => repository),
-  );
   const views = await allOf(
     places.map(async ({ path, repository }) => {
       const view = await directory.viewOf(path, repository, signal);
@@ -124,20 +122,27 @@ async function packHistories(packing: Packing, directory: Snapshotter, areas: Ar
         throw overLimit(
           `${repository.cwd} has ${view.refs.length} branches and tags, and a capture takes at most ${checkpointLimits.refs}. Prune them, or send a clone with fewer.`,
         );
-      return { path, view };
+      return { path, view, notePath: directory.notePath(`history-${hash("sha1", path)}`) };
     }),
   );
+  await checkHistorySize(packing, views);
   const most = Math.min(8, Math.floor(mostHistoryPacks / views.length));
   const histories = new Map<string, CarriedHistory>();
   const packs: Pack[] = [];
-  for (const { path, view } of views) {
-    const notePath = directory.notePath(`history-${hash("sha1", path)}`);
-    const own = await packHistory(packing, view, { notePath, most });
+  for (const source of views) {
+    const { path, view } = source;
+    const own = await packHistory(packing, source, most);
     const ids = own.map((pack) => pack.id);
     const files = storage.objects.packs(ids);
     const shallow = view.shallow.filter((id) => files.some((file) => file.has(id)));
     histories.set(path, await wholeHistory(storage, view, { packs: ids, shallow }));
     packs.push(...own);
+    // It may have borrowed objects from another repository, which were not counted.
+    allowHistory(
+      packing,
+      view.repository.commonDir,
+      packs.reduce((sum, { size }) => sum + size, 0),
+    );
   }
   return { histories, packs };
 }

@@ -1,13 +1,11 @@
 import { hash } from "node:crypto";
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { FarhandError, hasCode } from "@farhand/core";
 import { type Pack, packSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
-import { isGone, readJson, replaceIfChanged, statOf, unless } from "../disk/files.ts";
+import { readJson, replaceIfChanged } from "../disk/files.ts";
 import { overLimit } from "../errors.ts";
-import { gitRecords } from "../git/run.ts";
-import type { UserRepository } from "../git/user-repository.ts";
+import { git, gitRecords } from "../git/run.ts";
 import { sizeText } from "../limits.ts";
 import { type RepositoryView, tipsIn, withBoundary } from "../snapshot/whole-history.ts";
 import { idSchema } from "../storage/manifest.ts";
@@ -28,29 +26,44 @@ const noteSchema = z.object({
 /** Without a remote, this many of the latest commits are taken to be ones that may yet be amended. */
 const recentCommits = 10;
 
-/** Throws if the packs that the repositories have on disk are over the limit. */
-export function checkHistorySize({ storage }: Packing, repositories: UserRepository[]): void {
+/** A repository, and the file that notes which packs hold its history. */
+export interface Source {
+  view: RepositoryView;
+  notePath: string;
+}
+
+const tipsKey = (view: RepositoryView) => hash("sha1", String(tipsIn(view)));
+
+/** Throws if there is history to pack, and the repositories' objects on disk are over the limit. */
+export async function checkHistorySize(packing: Packing, sources: Source[]): Promise<void> {
+  const { storage, signal } = packing;
+  if (sources.every((it) => readJson(it.notePath, noteSchema)?.tips === tipsKey(it.view))) return;
   let bytes = 0;
-  for (const commonDir of new Set(repositories.map((each) => each.commonDir))) {
-    const directory = join(commonDir, "objects", "pack");
-    for (const name of unless(isGone, () => readdirSync(directory)) ?? [])
-      if (name.endsWith(".pack")) bytes += statOf(join(directory, name))?.size ?? 0;
-    if (bytes > storage.maxProjectBytes)
-      throw overLimit(
-        `The history in ${commonDir} brings the project's to ${sizeText(bytes)}, and a capture takes at most ${sizeText(storage.maxProjectBytes)}. Run "git gc" there, or send a shallow clone.`,
-      );
+  for (const commonDir of new Set(sources.map(({ view }) => view.repository.commonDir))) {
+    const location = storage.locationOfObjects({ commonDir });
+    const counts = await git(location, ["count-objects", "-v"], { signal });
+    for (const [, kibibytes] of counts.matchAll(/^size(?:-pack)?: (\d+)$/gm))
+      bytes += Number(kibibytes) * 1024;
+    allowHistory(packing, commonDir, bytes);
   }
+}
+
+export function allowHistory({ storage }: Packing, commonDir: string, bytes: number): void {
+  if (bytes <= storage.maxProjectBytes) return;
+  throw overLimit(
+    `The history in ${commonDir} brings the project's to ${sizeText(bytes)}, and a capture takes at most ${sizeText(storage.maxProjectBytes)}. Run "git gc" there, or send a shallow clone.`,
+  );
 }
 
 /** The packs that hold all of a repository's history, at most `most` of them, the oldest first. */
 export async function packHistory(
   packing: Packing,
-  view: RepositoryView,
-  { notePath, most }: { notePath: string; most: number },
+  { view, notePath }: Source,
+  most: number,
 ): Promise<Pack[]> {
   const { repository, shallow } = view;
   const note = readJson(notePath, noteSchema);
-  const tips = hash("sha1", String(tipsIn(view)));
+  const tips = tipsKey(view);
   const earlier = note && String(note.shallow) === String(shallow) ? note.layers : [];
   const reachable = (some: Layer[]) =>
     isReachable(

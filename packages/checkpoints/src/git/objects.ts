@@ -85,6 +85,10 @@ export class Objects {
     }
   }
 
+  packIds(): string[] {
+    return [...this.#packs.keys()];
+  }
+
   /** Those of the packs `ids` that are here. */
   packs(ids: Iterable<string>): PackFile[] {
     return [...ids].flatMap((id) => this.#packs.get(id) ?? []);

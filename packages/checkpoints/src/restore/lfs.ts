@@ -6,6 +6,7 @@ import { ignoring } from "@farhand/core/support";
 import { isGone, statOf, unless } from "../disk/files.ts";
 import { addSettings, readFilterSettings, type Setting } from "../git/config.ts";
 import { git } from "../git/run.ts";
+import { readTree } from "../git/trees.ts";
 import type { UserRepository } from "../git/user-repository.ts";
 import { type Forms, formsIn } from "../storage/filtered-forms.ts";
 import type { RepositoryState } from "../storage/manifest.ts";
@@ -83,6 +84,18 @@ export async function setUpLfs(
     if (!proved.has(working + oid)) pointers.delete(path);
   }
   return { forms: pointers, isComplete: false };
+}
+
+/** Adds the objects that are not working files. Without Git LFS too, so that the copy's checkpoints carry them on. */
+export async function addLfsObjects(
+  job: RestoreJob,
+  { commonDir }: UserRepository,
+  { lfs }: RepositoryState,
+) {
+  for (const { path: oid, id } of lfs ? await readTree(job.storage.objects, lfs) : []) {
+    if (job.pace.due) await job.pace.rest();
+    if (/^[0-9a-f]{64}$/.test(oid)) await store(job, commonDir, id, oid);
+  }
 }
 
 /** Puts a blob in Git LFS's store. False if that has `oid` already, or `oid` is not the blob's hash. */

@@ -11,7 +11,7 @@ import { createRepository, followSettings, type GitDraft, writeMerge } from "./g
 import { hasIndex, type KnownForms, restoreIndex } from "./git-index.ts";
 import { copyPacks, gatherObjects, removeOtherObjects } from "./history-objects.ts";
 import { bothOf, type RestoreJob } from "./job.ts";
-import { forgetLfsObjects, setUpLfs } from "./lfs.ts";
+import { addLfsObjects, forgetLfsObjects, setUpLfs } from "./lfs.ts";
 import { followRefs, replaceRefs, writeRefs } from "./own-refs.ts";
 import { addFilterRules, forgetStandIn, standInFor } from "./stand-in-filter.ts";
 
@@ -71,7 +71,8 @@ export class OwnRepositoryRestore {
   /** In place of `prepare` and `apply`, for a spare whose files are in place. It keeps nothing that only `from` has. */
   async takeOver(repository: UserRepository, from: RepositoryState): Promise<void> {
     const [job, to] = [this.#job, this.#to];
-    const filtered = ({ index, filters }: RepositoryState) => JSON.stringify([index, filters]);
+    const filtered = ({ index, filters, lfs }: RepositoryState) =>
+      JSON.stringify([index, filters, lfs]);
     if (to.filters && filtered(from) !== filtered(to)) {
       await forgetStandIn(job, repository, to);
       await forgetLfsObjects(job, repository, to);
@@ -106,6 +107,7 @@ export class OwnRepositoryRestore {
     const { names = [], attributes = "" } = this.#to.filters ?? {};
     addFilterRules(repository, attributes, names);
     const lfs = await setUpLfs(this.#job, repository, this.#to);
+    await addLfsObjects(this.#job, repository, this.#to);
     this.#known = (await standInFor(this.#job, repository, this.#to)) ?? lfs;
   }
 

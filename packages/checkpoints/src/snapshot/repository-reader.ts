@@ -8,7 +8,7 @@ import { operationsIn, type UserRepository } from "../git/user-repository.ts";
 import { LastResult } from "../last-result.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
-import { type History, skippedLayer } from "../storage/manifest.ts";
+import { type History, type RepositoryState, skippedLayer } from "../storage/manifest.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import { readCopyHistory } from "./copy-history.ts";
 import { copyObjects, tooMuchHistory } from "./copy-objects.ts";
@@ -16,6 +16,7 @@ import { readEffective, withEffective } from "./effective-settings.ts";
 import type { FilterReader } from "./filter-reader.ts";
 import { type FoundHistory, historyKey, readHistory } from "./history.ts";
 import { type Leftover, UnpushedBranches } from "./left-behind.ts";
+import type { LfsReader } from "./lfs-reader.ts";
 import type { Area, IndexEntry } from "./listing.ts";
 import { type CarriedHistory, readView, type RepositoryView } from "./whole-history.ts";
 import { commitsWithSecrets } from "./withheld.ts";
@@ -23,6 +24,7 @@ import { commitsWithSecrets } from "./withheld.ts";
 /** Copies the state of one of the user's repositories into the storage, each time only what is new. */
 export class RepositoryReader {
   readonly filters: FilterReader;
+  readonly #lfs: LfsReader;
   readonly #storage: CheckpointStorage;
   readonly #wanted: { also: string[]; unpushed: UnpushedBranches };
   readonly #writers: TreeWriter[];
@@ -37,7 +39,12 @@ export class RepositoryReader {
   readonly #intended = new LastResult<string[]>();
 
   /** `also` names branches to carry besides the current one. */
-  constructor(storage: CheckpointStorage, filters: FilterReader, also: string[] = []) {
+  constructor(
+    storage: CheckpointStorage,
+    { filters, lfs }: { filters: FilterReader; lfs: LfsReader },
+    also: string[] = [],
+  ) {
+    this.#lfs = lfs;
     this.filters = filters;
     this.#storage = storage;
     this.#wanted = { also, unpushed: new UnpushedBranches() };
@@ -56,11 +63,12 @@ export class RepositoryReader {
     packed?: CarriedHistory,
   ) {
     const [{ found, stored, why }, intended, filters] = await Promise.all([
-      this.#store(repository, area, pace, packed),
+      this.#store(repository, area, files, pace, packed),
       area.prefix ? undefined : this.#intendedIn(repository, area, files, pace),
       area.prefix ? undefined : this.filters.read(repository, area, files, pace),
     ]);
-    const state = stored && { ...stored, intended, filters };
+    const state: RepositoryState | undefined = stored && { ...stored, intended, filters };
+    if (state) state.lfs = await this.#lfs.read(repository, area, state, pace);
     const whyFilesOnly = !found ? "sha256" : area.prefix ? "subdirectory" : (why ?? "partial");
     const leftovers: Leftover[] = [
       ...(state ? [] : [{ kind: "git-state", name: whyFilesOnly } as const]),
@@ -88,7 +96,13 @@ export class RepositoryReader {
   }
 
   /** Copies the commits and the index. Nothing is `stored` if the repository lacks objects, as a partial clone may. */
-  async #store(repository: UserRepository, area: Area, pace: Pace, packed?: CarriedHistory) {
+  async #store(
+    repository: UserRepository,
+    area: Area,
+    files: Entry[],
+    pace: Pace,
+    packed?: CarriedHistory,
+  ) {
     const found = packed ?? (await this.#find(repository, area, pace));
     if (!found || area.prefix) return { found };
     const { secrets } = area;
@@ -97,7 +111,8 @@ export class RepositoryReader {
       if ((await this.#tainted.get(found.commits, look)).size > 0) return { found, why: "secrets" };
     }
     const history = "commits" in found ? await this.#cut(repository, found, pace) : found.history;
-    const storeIndex = () => this.#storeIndex(repository, area.index, pace);
+    // A file that stands in for a secret has the id of a blob that is yet to be copied.
+    const storeIndex = () => this.#storeIndex(repository, area.index, secrets ? [] : files, pace);
     const index = history && (await this.#index.get(area.index, storeIndex));
     return { found, stored: index && { path: toText(area.path), history, index } };
   }
@@ -161,7 +176,7 @@ export class RepositoryReader {
     return shallow.sort();
   }
 
-  async #storeIndex(repository: UserRepository, entries: IndexEntry[], pace: Pace) {
+  async #storeIndex(repository: UserRepository, entries: IndexEntry[], files: Entry[], pace: Pace) {
     const safe = entries
       .filter(({ path }) => isSafePath(path))
       // `git add -N` enters a symlink as one with no target, which no tree may have.
@@ -170,7 +185,10 @@ export class RepositoryReader {
           ? { ...entry, mode: modes.file }
           : entry,
       );
-    const blobs = safe.filter(({ mode }) => mode !== modes.submodule).map(({ id }) => id);
+    const stored = new Set(files.map(({ id }) => id));
+    const blobs = safe.flatMap(({ mode, id }) =>
+      mode === modes.submodule || stored.has(id) ? [] : id,
+    );
     if (!(await copyObjects(this.#storage, repository, blobs, pace))) return undefined;
     const layers = Map.groupBy(safe, ({ tag, stage }) =>
       tag.toUpperCase() === "S" ? skippedLayer : stage,

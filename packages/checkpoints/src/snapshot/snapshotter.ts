@@ -17,6 +17,7 @@ import { absencesOf, noteAbsences } from "./absences.ts";
 import { FilterReader } from "./filter-reader.ts";
 import { indexedIds } from "./indexed-ids.ts";
 import { bounded } from "./left-behind.ts";
+import { LfsReader } from "./lfs-reader.ts";
 import { type Area, Lister } from "./listing.ts";
 import { RepositoryReader } from "./repository-reader.ts";
 import type { CarriedHistory } from "./whole-history.ts";
@@ -190,7 +191,8 @@ export class Snapshotter {
 
   #newReader(path: string, branches?: string[]): RepositoryReader {
     const filters = new FilterReader(this.storage, this.notePath(`forms-${hash("sha1", path)}`));
-    return new RepositoryReader(this.storage, filters, branches);
+    const lfs = new LfsReader(this.storage, this.notePath(`lfs-${hash("sha1", path)}`));
+    return new RepositoryReader(this.storage, { filters, lfs }, branches);
   }
 
   /** Adds the directory of each repository, which may have no files, and its `.git`. */

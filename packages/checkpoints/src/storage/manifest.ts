@@ -77,6 +77,8 @@ const repositorySchema = z.strictObject({
   /** The byte paths that `git add -N` has marked. The index has them as empty files. */
   intended: z.array(bytePathSchema).optional(),
   filters: filtersSchema.optional(),
+  /** With a whole history: a tree of the objects of Git LFS that are not working files, each named by its SHA-256. */
+  lfs: idSchema.optional(),
 });
 export type RepositoryState = z.infer<typeof repositorySchema>;
 

@@ -37,6 +37,7 @@ export class ObjectWalk {
     for (const repository of repositories) {
       await this.addRepository(repository);
       for (const list of repository.history.whole?.refs ?? []) this.#add(list, "");
+      if (repository.lfs) await this.#addTree(repository.lfs, "");
       if (repository.filters) await this.#addTree(repository.filters.unmodified, "");
     }
   }

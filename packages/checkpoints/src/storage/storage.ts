@@ -158,7 +158,8 @@ export class CheckpointStorage {
     await this.permissions(manifest);
     const indexes = repositories.flatMap(({ index }) => index);
     const unmodified = repositories.flatMap(({ filters }) => filters?.unmodified ?? []);
-    for (const trees of [[files], indexes, unmodified]) await this.#checkWritable(trees, pace);
+    const lfs = repositories.flatMap((state) => state.lfs ?? []);
+    for (const trees of [[files], indexes, unmodified, lfs]) await this.#checkWritable(trees, pace);
     const { bytes, submodules } = await this.extents.of(files, pace);
     // A restore may copy the filtered files once more, so they must be no larger than all the files.
     let unmodifiedBytes = 0;
@@ -172,6 +173,12 @@ export class CheckpointStorage {
     if (bytes > maxTotalBytes)
       throw overLimit(
         `Checkpoint ${id} holds ${sizeText(bytes)} of files, and the limit here is ${sizeText(maxTotalBytes)}. Raise the limit.`,
+      );
+    let lfsBytes = 0;
+    for (const tree of lfs) lfsBytes += (await this.extents.of(tree, pace)).bytes;
+    if (lfsBytes > this.maxProjectBytes)
+      throw overLimit(
+        `Checkpoint ${id} holds ${sizeText(lfsBytes)} of LFS files, and the limit here is ${sizeText(this.maxProjectBytes)}. Raise the limit.`,
       );
     for (const { history } of repositories) {
       const { commits, trees } = await walkHistory(this, history, pace);

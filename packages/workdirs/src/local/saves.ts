@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import {
   mkdir,
   mkdtempDisposable,
@@ -45,7 +45,8 @@ const listed = 200;
 
 /**
  * The directories of the user's that Farhand wrote to, as they were before. Each save is two files,
- * `ID.json` and `ID.pack`, that need no chat and no other save. Only `discard` removes one.
+ * `ID.json` and `ID.pack`, that need no chat and no other save. One that a project's chat made also
+ * has the directory `ID.bases`, with the captures that it builds on. Only `discard` removes one.
  */
 export class Saves {
   readonly directory: string;
@@ -75,7 +76,7 @@ export class Saves {
     const overwritten = new Set([...(old?.overwritten ?? []), ...replaced.paths]);
     const pack = old ? repository.pack([after], [old.after]) : repository.pack([before, after], []);
     const files = { removed: [...removed], overwritten: [...overwritten.difference(removed)] };
-    return this.#write(id, { cwd, before, after, ...files }, pack, old);
+    return this.#write(id, { cwd, before, after, ...files }, pack, { old, repository });
   }
 
   /** As `keep`, for the files that a merge is about to touch. */
@@ -83,15 +84,17 @@ export class Saves {
     return this.#write(newId(), { cwd, before, after, removed, overwritten: changed, added }, pack);
   }
 
-  /** With `old`, the pack is added to that record's. */
+  /** With `old`, the pack is added to that record's. It builds on what `repository` has adopted. */
   async #write(
     id: string,
     record: Omit<SaveRecord, "at" | "bytes">,
     pack: AsyncIterable<Uint8Array>,
-    old?: SaveRecord,
+    { old, repository }: { old?: SaveRecord; repository?: CheckpointRepository } = {},
   ): Promise<string> {
     try {
       await mkdir(this.directory, { recursive: true, mode: 0o700 });
+      await repository?.shareBases(this.#file(id, "bases"));
+      await syncAll(this.#file(id, "bases"));
       const bytes = await writeDurably(this.#file(id, "pack"), pack, old?.bytes);
       const whole: SaveRecord = { ...record, at: old?.at ?? Date.now(), bytes };
       await replaceDurably(this.#file(id, "json"), JSON.stringify(whole));
@@ -127,6 +130,8 @@ export class Saves {
     await using undo = new AsyncDisposableStack();
     const scratch = undo.use(await mkdtempDisposable(this.#file(id, "open-")));
     const repository = new CheckpointRepository(scratch.path, { maxBytes: this.#maxBytes });
+    const bases = this.#file(id, "bases");
+    if (existsSync(bases)) await new CheckpointRepository(bases).shareBases(scratch.path, signal);
     await repository.unpack(createReadStream(this.#file(id, "pack"), { end: bytes - 1 }), signal);
     const edits = { added, changed: overwritten, removed };
     return Object.assign(undo.move(), { repository, cwd, before, after, edits });
@@ -197,4 +202,13 @@ async function writeDurably(
 async function syncDirectory(path: string): Promise<void> {
   await using directory = await open(path);
   await directory.sync();
+}
+
+/** Has the system write out whatever is in `directory`, if there is one and it can. */
+async function syncAll(directory: string): Promise<void> {
+  if (!existsSync(directory)) return;
+  for (const name of ["", ...(await readdir(directory, { recursive: true }))]) {
+    await using file = await open(join(directory, name)).catch(() => undefined);
+    await file?.sync().catch(() => {});
+  }
 }
