@@ -272,7 +272,7 @@ describe("with serve and a worker running", () => {
     const home = join(cluster.directory, "dialled");
     await mkdir(home);
     await cluster
-      .spawnIn(home, ["worker", "--join", stdout, "--listen", address])
+      .spawnIn(home, ["worker", "--join", stdout, "--listen", address, "--root", "."])
       .printed(/is online/);
     cluster.model.enqueue(bash("pwd"), echoResult);
 
@@ -290,7 +290,7 @@ async function joinWithoutServe(cluster) {
     "--url",
     `ws://127.0.0.1:${cluster.port}`,
   );
-  cluster.spawn("worker", "--join", code);
+  cluster.spawn("worker", "--join", code, "--root", ".");
 }
 
 test("with no serve, each command is the source, and a key in the agent file is read again", async () => {

@@ -22,7 +22,8 @@ test("a worker that was upgraded alone is named everywhere, and its prompts wait
   const home = join(cluster.directory, "box");
   await mkdir(home);
   const code = await client.pair("ci", { pool: true });
-  const start = (env?) => cluster.spawnIn(home, ["worker", "--join", code, "--name", "box"], env);
+  const start = (env?) =>
+    cluster.spawnIn(home, ["worker", "--join", code, "--name", "box", "--root", "."], env);
   const first = start();
   await first.printed(/is online/);
   const agent = agentFor(cluster.model.url);
