@@ -1,3 +1,6 @@
+import { mkdir, mkdtempDisposable } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Chats, type ChatsOptions, type Turn } from "@farhand/agent-chat";
 import {
   type AgentDefinition,
@@ -7,6 +10,7 @@ import {
   type ErrorInfo,
   FarhandError,
   fromErrorInfo,
+  hasCode,
   type SignIn,
   systemClock,
 } from "@farhand/core";
@@ -14,7 +18,9 @@ import { brokenBy, type ChatCheck, examine, type Finding, type Hop } from "@farh
 import { checkBackend, describeSignIn, usesSignIn } from "@farhand/core/backend";
 import { backendOf, fillVariables } from "@farhand/core/definition";
 import { abortable, withTimeout } from "@farhand/core/support";
+import type { Capture } from "@farhand/core/workdirs";
 import { MemoryStore } from "@farhand/store-memory";
+import { LocalWorkdirs } from "@farhand/workdirs/local";
 
 export interface ChatToCheck extends Omit<ChatCheck, "agent"> {
   agent: AgentDefinition;
@@ -78,8 +84,13 @@ export async function checkChat(host: Host, check: ChatToCheck): Promise<Finding
   });
 
   if (worker && !(await chats.reach(worker).catch(failing("worker")))) return all();
+  const settings = { agent: withoutWork(agent), worker, variables };
   const chatId = await chats
-    .add({ agent: withoutWork(agent), worker, variables })
+    .add(settings)
+    .catch(async (error: unknown) => {
+      if (!hasCode(error, "forbidden") || error.reason !== "no_root") throw error;
+      return chats.add({ ...settings, project: await storeEmptyProject(chats) });
+    })
     .catch((error: unknown) => void passes(blame(brokenBy("agent", error))));
   if (!chatId) return all();
   ({ worker } = await chats.get(chatId));
@@ -113,7 +124,7 @@ export async function checkChat(host: Host, check: ChatToCheck): Promise<Finding
     return `${id}${at ? ` at ${at}` : ""} answered one short prompt.`;
   });
   // The worker's copy goes with it. If the worker cannot be told now, it is when it next links.
-  await chats.remove(chatId).catch(() => {});
+  await chats.remove(chatId, { force: true }).catch(() => {});
   passes(blame(asked));
   return all();
 }
@@ -123,6 +134,19 @@ async function connectTo(chats: Chats, worker: string | null, clock: Clock) {
   const reached = await chats.reach(worker);
   if (worker !== null) await within(clock, "worker", (signal) => reached.client.held(signal));
   return reached;
+}
+
+/** For a worker that takes chats only in copies. */
+async function storeEmptyProject({ projects }: Chats): Promise<Capture> {
+  await using scratch = await mkdtempDisposable(join(tmpdir(), "farhand-check-"));
+  const path = join(scratch.path, "checkup");
+  await mkdir(path);
+  await using workdirs = new LocalWorkdirs({ directory: join(scratch.path, "farhand") });
+  const { signal } = new AbortController();
+  const { id, packs, project } = await workdirs.copies.capture({ path }, signal);
+  for (const pack of packs)
+    await projects.append(pack, 0, workdirs.copies.readPack(pack, 0, signal));
+  return { id, packs, project };
 }
 
 /** The same model and trust profile, with no tool and none of the instructions. */
