@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { defaultAcpLimits } from "@farhand/acp";
 import { checkpointLimits } from "@farhand/checkpoints";
 import { limits, maxListedChats, reportLimits } from "@farhand/core";
+import { setupLimits } from "@farhand/core/workdirs";
 import { mcpLimits } from "@farhand/mcp";
 import { defaultSqlLimits } from "@farhand/session-fs";
 import { toolsetLimits } from "@farhand/toolsets";
@@ -18,6 +19,7 @@ const constants = {
   defaultHubLimits,
   defaultSqlLimits,
   checkpointLimits,
+  setupLimits,
   toolsetLimits,
   mcpLimits,
   defaultAcpLimits,

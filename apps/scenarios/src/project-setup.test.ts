@@ -91,7 +91,8 @@ test("included files follow a chat, and nothing that the agent does with git get
   expect(sh(await cwdOf(chat), "cat .env work.txt")).toBe(`${secret}work\n`);
   await chat.close();
   rmSync(await cwdOf(chat), { recursive: true });
-  await turn(await remote.source.openChat(chat.id), "all");
+  const reopened = await remote.source.openChat(chat.id);
+  await turn(reopened, "all");
   expect(sh(await cwdOf(chat), look)).toBe(arrived);
   expect(await noticesOf(chat)).toEqual(
     expect.arrayContaining([
@@ -99,6 +100,11 @@ test("included files follow a chat, and nothing that the agent does with git get
       expect.stringContaining("the commits of main, from the first that has one of"),
     ]),
   );
+
+  write(project, { ".env": `${secret}NEWER=1\n` });
+  expect(await reopened.sync()).toMatchObject({ outcome: "merged", changed: { paths: [".env"] } });
+  expect(await reopened.sync()).toMatchObject({ outcome: "unchanged" });
+  expect(sh(await cwdOf(chat), "cat .env")).toContain("NEWER=1");
 
   const { stored, exported } = await allStored(chat);
   const diff = JSON.stringify(await remote.source.chats.changes(chat.id));
@@ -118,6 +124,12 @@ test("included files follow a chat, and nothing that the agent does with git get
   );
   expect(objects).toContain("work\n");
   expect(objects).not.toContain(marker);
+
+  const sealed = (await eventsOf(chat)).flatMap((event) => event.sealed ?? []);
+  const held = () => Promise.all(sealed.map((pack) => remote.source.chats.projects.held(pack)));
+  expect(await held()).toEqual([sealed[0].size, sealed[1].size]);
+  await remote.source.chats.remove(chat.id, { force: true });
+  expect(await held()).toEqual([0, 0]);
 });
 
 test("a likely secret that git does not ignore is named before anything is stored", async () => {

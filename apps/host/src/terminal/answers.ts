@@ -1,10 +1,12 @@
 import type { FarhandClient } from "@farhand/client";
 import type { ApprovalAnswer, ApprovalRequest, Question } from "@farhand/core";
 import type { Ask } from "@farhand/core/chat";
+import { setupKind } from "@farhand/core/workdirs";
 
 /** How asks are worded and typed answers are read, the same in `run` and in `chat`. */
 
 export function approvalTitle({ kind }: ApprovalRequest): string {
+  if (kind === setupKind) return "Approve this project's set-up?";
   return `Approve this ${kind === "shell" ? "command" : kind}?`;
 }
 

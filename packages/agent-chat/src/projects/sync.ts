@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { FarhandError, hasCode, messageOf } from "@farhand/core";
 import { describePlace } from "@farhand/core/chat";
 import { parseOrThrow } from "@farhand/core/support";
@@ -20,6 +21,7 @@ import { beginMove } from "../relocate/move.ts";
 import { type Notice, tell } from "../relocate/notices.ts";
 import { provideCopy } from "../relocate/to-copy.ts";
 import { checkpointsOf, mergesAt, projectPlace } from "./project-place.ts";
+import { secretsSent } from "./secret-notices.ts";
 import { supplyOf } from "./supply.ts";
 
 /** The project as it is now, and the checkpoint whose changes both it and the chat have. */
@@ -41,13 +43,29 @@ export async function syncProject(chat: ChatParts, given: SyncOptions): Promise<
     options.given ?? (await captureNewer(chat, options.from, (text) => gaps.push(text)));
   const { capture, base } = newer;
   const { id, path } = capture.project;
-  if (id === state.project?.id && capture.id === base && base === state.bases.at(-1)?.id)
+  const hasSameFiles =
+    id === state.project?.id && capture.id === base && base === state.bases.at(-1)?.id;
+  if (hasSameFiles && (await hasSameExtras(chat, capture))) {
+    // Or the store would hold its packs for a new chat, even after this one's removal.
+    await chat.host.projects.keep({ packs: capture.packs }, log.id);
     return withoutEdits("unchanged", path);
+  }
   const isUntouched = state.cwd === null && state.saved?.last === state.bases.at(-1)?.id;
   const merged = await (isUntouched
     ? startAfresh(chat, newer)
     : mergeIntoCopy(chat, newer, options.markers));
   return { ...merged, gaps };
+}
+
+/** Whether the chat has the capture's set-up and included files, which its id does not cover. */
+async function hasSameExtras(chat: ChatParts, capture: Capture): Promise<boolean> {
+  const { state } = chat.log;
+  const [had, has] = await Promise.all([state, capture].map((one) => includedOf(chat, one)));
+  return state.setup === capture.setup && isDeepStrictEqual(had, has);
+}
+
+async function includedOf({ host, closed }: ChatParts, { sealed }: Pick<Capture, "sealed">) {
+  return sealed && host.projects.sealed.open(sealed, closed);
 }
 
 function refuseUnfit(id: string, { copy, turn, bases }: ChatState): void {
@@ -109,10 +127,11 @@ async function mergeIntoCopy(chat: ChatParts, newer: Newer, markers?: boolean): 
     state: { ...log.state, bases },
     readFile: (...args) => log.readFile(...args),
   });
-  const request = { bases, cwd: cwd ?? "", from: base, to: capture.id, markers };
-  const record = (notice: Notice) =>
+  const included = await includedOf(chat, capture);
+  const request = { bases, cwd: cwd ?? "", from: base, to: capture.id, markers, included };
+  const record = (...notices: Notice[]) =>
     steps.run((step) => {
-      const { entries, notes } = tell(log.state, [notice]);
+      const { entries, notes } = tell(log.state, notices);
       return step.append(entries, { state: { notes } });
     });
   try {
@@ -120,6 +139,8 @@ async function mergeIntoCopy(chat: ChatParts, newer: Newer, markers?: boolean): 
     const merged = parseOrThrow(mergedSchema, answer, "The result of the merge", "protocol");
     if (merged.outcome === "conflict") return merged;
     if (merged.outcome === "merged") await record(syncedNotice(capture.project.path, merged));
+    if (capture.secrets && !isDeepStrictEqual(capture.secrets, log.state.secrets))
+      await record(...secretsSent(capture.secrets));
     await host.projects.keep(capture, log.id);
     // With the checkpoint that has them: an apply would otherwise take the user's edits out again.
     if (await checkpoints.saveNow(info.boot, closed, sentEntry(log.state, newer))) return merged;

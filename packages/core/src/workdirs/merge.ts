@@ -6,6 +6,7 @@ import {
   projectSchema,
   type Supply,
 } from "./project.ts";
+import { includedFilesSchema } from "./project-setup.ts";
 import { checkpointIdSchema, fileListSchema, saveIdSchema, sessionKeySchema } from "./workdirs.ts";
 
 const path = z.string().min(1).max(4096);
@@ -110,6 +111,8 @@ export const syncRequestSchema = z.object({
   from: checkpointIdSchema,
   to: checkpointIdSchema,
   markers: z.boolean().optional(),
+  /** Those of `to`. They are written unless the merge has a conflict. */
+  included: includedFilesSchema.optional(),
 });
 export type SyncRequest = z.infer<typeof syncRequestSchema>;
 

@@ -19,6 +19,7 @@ import {
 } from "@farhand/core/workdirs";
 import { copyOf, locateWorkdir, resolveWorkdir, type WorkdirRules } from "../workdir.ts";
 import { type Brought, Applies, baseOf, eraOf } from "./applies.ts";
+import { placeIncludedFiles } from "./copies/included-files.ts";
 import type { ChatRepositories } from "./copies/local-copies.ts";
 import type { Saves } from "./saves.ts";
 
@@ -72,14 +73,26 @@ export class LocalMerges implements Merges {
   }
 
   async sync(request: SyncRequest, supply: Supply, signal: AbortSignal): Promise<Merged> {
-    const { bases, from, to, markers } = request;
+    const { bases, from, to, markers, included = [] } = request;
     const cwd = copyOf(request.cwd, this.#options.rules);
     if (cwd === undefined)
       throw new FarhandError("forbidden", `${request.cwd} is not a chat's copy.`);
     await using borrowed = await this.#borrow({ cwd, signal }, bases, [from, to], supply);
     const options: MergeOptions = { markers, labels: ["chat", "user"], signal };
-    const result = await borrowed.repository.merge(from, to, cwd, options);
-    return report({ cwd, markers }, "merged", result);
+    const { repository } = borrowed;
+    const result = await repository.merge(from, to, cwd, options);
+    if (result.conflicts.length > 0 && !markers) return report({ cwd, markers }, "merged", result);
+    const { written, unplaced } = await placeIncludedFiles(
+      cwd,
+      { repository, id: to },
+      included,
+      signal,
+    );
+    const [changed, leftOut] = [
+      [...result.changed, ...written],
+      [...result.leftOut, ...unplaced],
+    ];
+    return report({ cwd, markers }, "merged", { ...result, changed, leftOut });
   }
 
   /** Whether `asked`, if it is given, leads to the real path `cwd`. */

@@ -2,25 +2,26 @@ import { createHash } from "node:crypto";
 import { lstat, mkdir, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type CheckpointRepository, exclude, isWritablePath } from "@farhand/checkpoints";
-import { type FileList, fileList, type IncludedFiles } from "@farhand/core/workdirs";
+import type { IncludedFiles } from "@farhand/core/workdirs";
 import { readNotes, updateNotes } from "./copy-notes.ts";
 
 /** An unrelated file may well have the same few bytes. */
 const leastSecretBytes = 8;
 
 /**
- * Writes the included files into a copy that holds checkpoint `id`, and returns the paths of those
- * that have no place there. One that was delivered before and is the same stays as the chat left it.
+ * Writes the included files into a copy that holds checkpoint `id`, and says which have no place
+ * there. One that was delivered before and is the same stays as the chat left it.
  */
 export async function placeIncludedFiles(
   copy: string,
   { repository, id }: { repository: CheckpointRepository; id: string },
-  files: IncludedFiles | undefined,
+  files: IncludedFiles,
   signal: AbortSignal,
-): Promise<FileList | undefined> {
-  if (!files) return undefined;
+): Promise<{ written: string[]; unplaced: string[] }> {
   const notes = readNotes(copy);
   const delivered = new Map(notes.included);
+  const written: string[] = [];
+  if (files.length === 0 && delivered.size === 0) return { written, unplaced: [] };
   const wanted = files
     .filter(({ path }) => isWritablePath(path))
     .map(({ path, mode, data }) => ({ path, mode, bytes: Buffer.from(data, "base64") }));
@@ -50,12 +51,13 @@ export async function placeIncludedFiles(
       await file.writeFile(bytes);
       await file.chmod(mode);
       delivered.set(path, version);
+      written.push(path);
     }
     placed.add(path);
   }
   updateNotes(copy, { included: [...delivered] });
   exclude(copy, [...placed]);
-  return fileList(files.map(({ path }) => path).filter((path) => !placed.has(path)));
+  return { written, unplaced: files.map(({ path }) => path).filter((path) => !placed.has(path)) };
 }
 
 /** Whether the copy has commits that its snapshots leave out, since they have an included file. */

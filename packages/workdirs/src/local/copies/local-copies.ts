@@ -156,7 +156,8 @@ export class LocalCopies implements HostedCopies {
         throw new FarhandError("not_found", `The chat's log does not have checkpoint ${id}.`);
       const { record, restored } = await this.#write(request, repository, signal);
       const path = slots.pathOf(record);
-      const unplaced = await placeIncludedFiles(path, { repository, id }, included, signal);
+      const placed = await placeIncludedFiles(path, { repository, id }, included ?? [], signal);
+      const unplaced = included && fileList(placed.unplaced);
       // The directory may be empty or ignored, and so in no checkpoint. A link there may lead anywhere.
       const cwd = await confine(join(path, project.subdirectory), [path])
         .then(async (inner) => mkdir(inner, { recursive: true }).then(() => inner))
