@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
-import { type BigIntStats, readFileSync, writeFileSync } from "node:fs";
+import { type BigIntStats, readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import { statOf } from "../disk/files.ts";
 import { git, type GitLocation } from "./run.ts";
 
 // Git takes a file for unmodified, without running its filter, while its size and times are those
@@ -64,6 +65,9 @@ export function isUntouched(entry: IndexStat, stats: BigIntStats | undefined, in
   );
 }
 
+/** The size that marks a file as modified. Git takes a file of another size for that, without reading it. */
+const modifiedSize = 0xffff_ffff;
+
 /**
  * Tells git that these files are, or are not, as the index has them. The index must be of version 2
  * or 3, as git writes it by default.
@@ -73,23 +77,56 @@ export function setIndexStats(
   files: Map<string, { stats: BigIntStats; modified: boolean }>,
 ): void {
   const index = readFileSync(path);
-  let at = 12;
-  for (let left = index.readUInt32BE(8); left > 0; left--) {
-    const flags = index.readUInt16BE(at + 60);
-    const start = at + (flags & 0x4000 ? 64 : 62);
+  for (const [name, at] of entriesOf(index)) {
+    const file = files.get(name);
+    if (!file) continue;
+    const { ctimeNs, mtimeNs, dev, ino, uid, gid, size } = file.stats;
+    const mode = BigInt(index.readUInt32BE(at + 24));
+    const times = [ctimeNs, mtimeNs].flatMap((time) => [time / billion, time % billion]);
+    const fields = [
+      ...times,
+      dev,
+      ino,
+      mode,
+      uid,
+      gid,
+      file.modified ? BigInt(modifiedSize) : size,
+    ];
+    for (const [place, value] of fields.entries())
+      index.writeUInt32BE(Number(BigInt.asUintN(32, value)), at + 4 * place);
+  }
+  writeFileSync(path, withChecksum(index));
+}
+
+/**
+ * Has git compare these files by their content, unless they are marked as modified. A file that only
+ * got other line endings would else look modified by its size. An index of version 4 stays as it is.
+ */
+export function forgetSizes(path: string, files: Set<string>): void {
+  const stats = files.size > 0 && statOf(path);
+  const index = stats && readFileSync(path);
+  if (!index || index.length < 32 || index.readUInt32BE(4) > 3) return;
+  for (const [name, at] of entriesOf(index))
+    if (files.has(name) && index.readUInt32BE(at + 36) !== modifiedSize)
+      index.writeUInt32BE(0, at + 36);
+  const draft = `${path}.farhand`;
+  writeFileSync(draft, withChecksum(index));
+  // By the index's own time, git knows which files it saw too soon after they were written.
+  utimesSync(draft, stats.atime, stats.mtimeMs / 1000);
+  renameSync(draft, path);
+}
+
+/** The byte path of each entry, and where the entry starts. */
+function* entriesOf(index: Buffer): Generator<[path: string, at: number]> {
+  for (let left = index.readUInt32BE(8), at = 12; left > 0; left--) {
+    const start = at + (index.readUInt16BE(at + 60) & 0x4000 ? 64 : 62);
     const end = index.indexOf(0, start);
-    const file = files.get(index.toString("latin1", start, end));
-    if (file) {
-      const { ctimeNs, mtimeNs, dev, ino, uid, gid, size } = file.stats;
-      const mode = BigInt(index.readUInt32BE(at + 24));
-      const times = [ctimeNs, mtimeNs].flatMap((time) => [time / billion, time % billion]);
-      // Git takes a file of another size for modified, without running its filter.
-      const fields = [...times, dev, ino, mode, uid, gid, file.modified ? 0xffff_ffffn : size];
-      for (const [place, value] of fields.entries())
-        index.writeUInt32BE(Number(BigInt.asUintN(32, value)), at + 4 * place);
-    }
+    yield [index.toString("latin1", start, end), at];
     at += (end - at + 8) & ~7;
   }
+}
+
+function withChecksum(index: Buffer): Buffer {
   hash("sha1", index.subarray(0, -20), "buffer").copy(index, index.length - 20);
-  writeFileSync(path, index);
+  return index;
 }

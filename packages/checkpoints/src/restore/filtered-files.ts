@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { below, toBytes, toText, within } from "../disk/paths.ts";
+import { below, toBytes, toText } from "../disk/paths.ts";
 import { refused } from "../errors.ts";
 import { readFilterSettings } from "../git/config.ts";
 import { git, type GitLocation } from "../git/run.ts";
@@ -9,7 +9,7 @@ import { asLabel } from "../labels.ts";
 import type { Pace } from "../pace.ts";
 import { placeOf } from "../snapshot/listing.ts";
 import type { RepositoryState } from "../storage/manifest.ts";
-import type { RestoreJob } from "./job.ts";
+import { filesOf, type RestoreJob } from "./job.ts";
 import { realFilters } from "./stand-in-filter.ts";
 
 /** Those of `files` that an attribute gives one of `filters`, each with that filter's name. */
@@ -45,18 +45,16 @@ export async function refuseUnguarded(job: RestoreJob, filters: string[], files:
  */
 export async function unfilteredIn(job: RestoreJob, state: RepositoryState, files: Entry[]) {
   const { storage, pace } = job;
-  const top = toBytes(state.path);
-  const written = files
-    .filter(({ path }) => path.startsWith(below(top, "")))
-    .map((file) => ({ ...file, path: within(top, file.path) }));
   const trees = new TreeReader(storage.objects);
   const asStored: Entry[] = [];
-  for (const file of written.filter(isRegular)) {
+  for (const file of filesOf(state, files).filter(isRegular)) {
     if (pace.due) await pace.rest();
     if ((await trees.find(state.index[0] ?? "", file.path))?.id === file.id) asStored.push(file);
   }
   const repository = repositoryAt(join(job.root, state.path));
   if (!repository || asStored.length === 0) return [];
   const filters = realFilters((await readFilterSettings(repository, pace.signal)).commands);
-  return (await under(repository, filters, asStored, pace)).map(({ path }) => below(top, path));
+  return (await under(repository, filters, asStored, pace)).map(({ path }) =>
+    below(toBytes(state.path), path),
+  );
 }

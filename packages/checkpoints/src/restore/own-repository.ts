@@ -4,13 +4,14 @@ import { statOf } from "../disk/files.ts";
 import { refused } from "../errors.ts";
 import { addSettings } from "../git/config.ts";
 import { Objects } from "../git/objects.ts";
-import { emptyTree } from "../git/trees.ts";
+import { forgetSizes } from "../git/index-stats.ts";
+import { emptyTree, type Entry } from "../git/trees.ts";
 import { repositoryAt, type UserRepository } from "../git/user-repository.ts";
 import type { RepositoryState } from "../storage/manifest.ts";
 import { createRepository, followSettings, type GitDraft, writeMerge } from "./git-directory.ts";
 import { hasIndex, type KnownForms, restoreIndex } from "./git-index.ts";
 import { copyPacks, gatherObjects, removeOtherObjects } from "./history-objects.ts";
-import { bothOf, type RestoreJob } from "./job.ts";
+import { bothOf, filesOf, type RestoreJob } from "./job.ts";
 import { addLfsObjects, forgetLfsObjects, setUpLfs } from "./lfs.ts";
 import { followRefs, replaceRefs, writeRefs } from "./own-refs.ts";
 import { addFilterRules, forgetStandIn, standInFor } from "./stand-in-filter.ts";
@@ -58,18 +59,23 @@ export class OwnRepositoryRestore {
     if (this.#existing) await this.#setUpFilters(this.#existing);
   }
 
-  async apply(draft: GitDraft, resumed: boolean): Promise<void> {
+  /** `written` are the files that the restore has written in all of the working directory. */
+  async apply(draft: GitDraft, resumed: boolean, written: Entry[]): Promise<void> {
     const [repository, from, to] = [this.#existing, this.#from?.history, this.#to.history];
     if (!repository || !from) return this.#create(draft);
     await this.#copyObjects(repository);
     const refs = followRefs(this.#job, repository, { from, to }, resumed);
-    await bothOf(this.#updateIndex(repository), refs);
+    await bothOf(this.#updateIndex(repository, written), refs);
     writeMerge(repository, from, to);
     followSettings(repository, from, to);
   }
 
   /** In place of `prepare` and `apply`, for a spare whose files are in place. It keeps nothing that only `from` has. */
-  async takeOver(repository: UserRepository, from: RepositoryState): Promise<void> {
+  async takeOver(
+    repository: UserRepository,
+    from: RepositoryState,
+    written: Entry[],
+  ): Promise<void> {
     const [job, to] = [this.#job, this.#to];
     const filtered = ({ index, filters, lfs }: RepositoryState) =>
       JSON.stringify([index, filters, lfs]);
@@ -80,7 +86,7 @@ export class OwnRepositoryRestore {
     }
     // The index may name an object that is gone, if a set-up has staged something.
     const hasLost = removeOtherObjects(job, repository, to.history, this.#needed);
-    await bothOf(this.#updateIndex(repository, hasLost), this.#copyObjects(repository));
+    await bothOf(this.#updateIndex(repository, written, hasLost), this.#copyObjects(repository));
     await replaceRefs(job, repository, to.history);
     writeMerge(repository, from.history, to.history);
     followSettings(repository, from.history, to.history);
@@ -119,12 +125,14 @@ export class OwnRepositoryRestore {
     await storage.objects.copyTo(objects, lacking, pace);
   }
 
-  async #updateIndex(repository: UserRepository, isStale = false): Promise<void> {
+  async #updateIndex(repository: UserRepository, written: Entry[], isStale = false): Promise<void> {
+    const index = join(repository.gitDir, "index");
+    forgetSizes(index, new Set(filesOf(this.#to, written).map(({ path }) => path)));
     const [from, known] = [this.#from, this.#known];
     if (!known && !isStale && hasIndex(repository, from, this.#to)) return;
     // What git saw of the files holds on, unless the index has marks that the checkpoint may lack.
     const isPlain = from && !from.intended && from.index.slice(1).every((id) => id === emptyTree);
-    const seed = isPlain ? join(repository.gitDir, "index") : undefined;
+    const seed = isPlain ? index : undefined;
     await restoreIndex(this.#job, repository, this.#to, { known, seed });
   }
 }

@@ -174,7 +174,7 @@ export async function planRestore(
     for (const { path, state, repository, hasFilters } of repositories) {
       const mode = permissions.ofDirectory(below(path, ".git"));
       const index = isCheckedOut && !path ? checkout?.index : undefined;
-      await repository.apply({ name: draftName(journal.to, "git"), mode, index }, resumed);
+      await repository.apply({ name: draftName(journal.to, "git"), mode, index }, resumed, written);
       for (const each of hasFilters ? await unfilteredIn(job, state, written) : [])
         unfiltered.push(toText(each));
     }

@@ -28,6 +28,25 @@ test("a spare keeps what its set-up made, and nothing that the project has dropp
   expect(Object.keys(copy.sub(".git/farhand-filter/objects").files())).toHaveLength(1);
 });
 
+test("a file that only got other line endings is unmodified, in a spare and in a copy that is returned to", async () => {
+  const tools = scratch();
+  const { work } = tools.project();
+  const earlier = await tools.captureOf(work);
+  const [spare, own] = [await earlier.copy(), await earlier.copy()];
+  await spare.there.sealSpare(earlier.id, spare.copy.path);
+  work.git("config", "core.autocrlf", "true");
+  work.write({ c: "1\r\n" }).git("add", "c");
+  const later = await tools.captureOf(work);
+  await (await later.adopted()).takeOver(later.id, spare.copy.path, spare.there);
+  await (
+    await later.adopted(own.there)
+  ).restore(later.id, own.copy.path, { copy: true, undo: true });
+  for (const { copy } of [spare, own]) {
+    expect(copy.files().c).toBe("1\r\n");
+    expect(copy.git("status", "-s")).toBe("");
+  }
+});
+
 const touches: Record<string, (spare: Folder) => unknown> = {
   "an edit that keeps the size and the time": (spare) =>
     utimesSync(spare.write({ "dir/b": "2\n" }).at("dir/b"), 1000, 1000),

@@ -58,7 +58,7 @@ export async function takeOver(
   await files.apply();
   for (const each of repositories) {
     await each.restore.gather();
-    await each.restore.takeOver(each.repository, each.before);
+    await each.restore.takeOver(each.repository, each.before, files.writes);
   }
   await noteRestored(directory, { id, manifest: to }, { isNewCopy: true }, pace);
   return { kept: [], unfiltered: [] };
