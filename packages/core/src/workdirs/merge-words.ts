@@ -7,12 +7,15 @@ export interface MergeLine {
   level: "info" | "warning";
 }
 
-/** What `apply` or `sync` did, as every front end says it. `options` are those that it was given. */
+/**
+ * What `apply` or `sync` did, as every front end says it. `options` are those that it was given.
+ * A front end that `hasButtons` for markers, branch and undo is not told their commands.
+ */
 export function describeMerge(
   kind: "apply" | "sync",
   chatId: string,
   merged: Merged,
-  { into, undo }: ApplyOptions = {},
+  { into, undo, hasButtons }: ApplyOptions & { hasButtons?: boolean } = {},
 ): MergeLine[] {
   const { outcome, cwd, conflicts, leftOut, branch } = merged;
   const command = `farhand ${kind} ${chatId}${into === undefined ? "" : ` --into ${shellWord(into)}`}`;
@@ -25,16 +28,18 @@ export function describeMerge(
 
   if (outcome === "conflict") {
     const other = kind === "apply" && !undo ? `, or make a branch: ${command} --branch NAME` : "";
+    const advice = `Write conflict markers: ${command}${undo ? " --undo" : ""} --markers${other}`;
     return [
       ...listed(`Nothing was changed in ${place}, since these conflict`, conflicts, warning),
-      info(`Write conflict markers: ${command}${undo ? " --undo" : ""} --markers${other}`),
+      ...(hasButtons ? [] : [info(advice)]),
       ...gaps,
     ];
   }
+  const takeBack = hasButtons ? "" : ` To take them back: ${command} --undo`;
   const summaries = {
     merged:
       kind === "apply"
-        ? `The chat's changes are in ${cwd}, uncommitted. To take them back: ${command} --undo`
+        ? `The chat's changes are in ${cwd}, uncommitted.${takeBack}`
         : "The chat has your edits, and is told so with its next prompt.",
     unchanged: branch
       ? `The branch ${branch.name} has all of the chat's work already.`
