@@ -83,6 +83,12 @@ test("included files follow a chat, and nothing that the agent does with git get
   await turn(chat, "all");
   expect(sh(await cwdOf(chat), "git show HEAD:.env")).toBe(secret);
 
+  const { gaps } = await remote.source.chats.apply(chat.id, { branch: "result" });
+  expect(gaps).toEqual([expect.stringContaining("committed one of the project's secrets")]);
+  expect(sh(project, "git diff --name-only main result; git branch -qD result")).toBe(
+    ".gitignore\nwork.txt\n",
+  );
+
   const look = "cat .env; git log --all --format=%s; git status --porcelain";
   const arrived = `${secret}First\nM  .gitignore\nA  work.txt\n`;
   await chat.move({ to: "other" });

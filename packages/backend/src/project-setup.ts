@@ -77,7 +77,7 @@ async function setUpIfDue(chat: Chat, turn: Turn, copy: CopySetup, order: SetupO
     return { ...ran, recorded: { ...recorded, output: mask(recorded.output) } };
   };
   const question = approved ? undefined : { kind: setupKind, subject: script, detail };
-  turn.emit({ type: "tool.started", ...call, ...factsOf("run", script) });
+  turn.emit({ type: "tool.started", ...call, ...factsOf("run", setupPath) });
   const step = await new ToolGate(chat, turn).run(call, async () => ({ question, run }));
   const result: CallResult = step.recorded ?? { status: step.status, output: step.output };
   turn.emit({ type: "tool.ended", callId: call.callId, ...result });

@@ -51,9 +51,28 @@ export async function syncChat(
   const here = remote ? (options.from ?? (await projectHere(client, id))?.path) : undefined;
   const merged =
     here === undefined
-      ? await client.sync(id, options)
+      ? await syncThere(client, id, options, reports)
       : await (await import("./merge-here.ts")).syncFromHere(client, id, here, options, reports);
   return reportOf("sync", id, merged, options);
+}
+
+/** The capture is a request of its own, so that its warning comes before anything is stored. */
+async function syncThere(
+  client: FarhandClient,
+  id: string,
+  options: SyncOptions,
+  reports: CaptureOptions,
+): Promise<Merged> {
+  const { project, copy, readOnly, turn } = await client.getChat(id);
+  const isReached = options.from ?? project?.worker ?? project?.host === hostname();
+  // The source says why it refuses.
+  if (!project || !copy || readOnly || turn || !isReached) return client.sync(id, options);
+  const place =
+    options.from === undefined
+      ? { worker: project.worker ?? null, path: project.path }
+      : { worker: null, path: options.from };
+  const capture = await client.captureProject(place, reports);
+  return client.sync(id, { ...options, given: { capture } });
 }
 
 async function projectHere(client: FarhandClient, id: string): Promise<Project | undefined> {

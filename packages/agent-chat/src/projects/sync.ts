@@ -39,8 +39,7 @@ export async function syncProject(chat: ChatParts, given: SyncOptions): Promise<
   const state = await steps.run(() => log.state);
   refuseUnfit(log.id, state);
   const gaps: string[] = [];
-  const newer =
-    options.given ?? (await captureNewer(chat, options.from, (text) => gaps.push(text)));
+  const newer = await findNewer(chat, options, (text) => gaps.push(text));
   const { capture, base } = newer;
   const { id, path } = capture.project;
   const hasSameFiles =
@@ -83,18 +82,25 @@ function refuseUnfit(id: string, { copy, turn, bases }: ChatState): void {
   }
 }
 
-async function captureNewer(
+async function findNewer(
   { host, log, closed }: ChatParts,
-  from: string | undefined,
+  { from, given }: SyncOptions,
   onWarning: (text: string) => void,
 ): Promise<Newer> {
+  if (given?.base !== undefined) return { capture: given.capture, base: given.base };
   const place = projectPlace(log.id, log.state, from, "--from");
   const merges = await mergesAt(host, place, closed);
-  const capture = await host.projects.capture(place.path, {
-    worker: place.worker,
-    onWarning,
-    signal: closed,
-  });
+  const capture =
+    given?.capture ??
+    (await host.projects.capture(place.path, {
+      worker: place.worker,
+      onWarning,
+      signal: closed,
+    }));
+  if (given && from === undefined && capture.project.path !== place.path) {
+    const message = `The capture is of ${capture.project.path}, and the chat's project is ${place.path}. Name the directory with --from.`;
+    throw new FarhandError("invalid_input", message);
+  }
   const { history } = checkpointsOf(log.id, log.state);
   const base = await merges.base(history, capture.project.path, closed);
   return { capture, base: parseOrThrow(checkpointIdSchema, base, "The merge's base", "protocol") };

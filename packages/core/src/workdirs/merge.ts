@@ -32,8 +32,8 @@ export const syncOptionsSchema = z.strictObject({
   from: path.optional(),
   /** Writes the result even if it has conflicts, with git's markers, for the model to resolve. */
   markers: z.boolean().optional(),
-  /** For a project on the caller's machine: its capture, and what `Merges.base` gives there. */
-  given: z.object({ capture: captureSchema, base: checkpointIdSchema }).optional(),
+  /** A capture that the caller has had stored. For a project on the caller's machine, also what `Merges.base` gives there. */
+  given: z.object({ capture: captureSchema, base: checkpointIdSchema.optional() }).optional(),
 });
 export type SyncOptions = z.infer<typeof syncOptionsSchema>;
 

@@ -19,7 +19,7 @@ import {
 } from "@farhand/core/workdirs";
 import { copyOf, locateWorkdir, resolveWorkdir, type WorkdirRules } from "../workdir.ts";
 import { type Brought, Applies, baseOf, eraOf } from "./applies.ts";
-import { placeIncludedFiles } from "./copies/included-files.ts";
+import { isSecretCommit, placeIncludedFiles } from "./copies/included-files.ts";
 import type { ChatRepositories } from "./copies/local-copies.ts";
 import type { Saves } from "./saves.ts";
 
@@ -39,6 +39,9 @@ interface Job {
 }
 
 type Written = MergeResult & { save?: string };
+
+const withheldCommits =
+  "The agent committed one of the project's secrets, so that commit and those on top of it were not kept. Their other changes count as uncommitted.";
 
 const nothing: MergeResult = { added: [], changed: [], removed: [], conflicts: [], leftOut: [] };
 
@@ -250,7 +253,9 @@ export class LocalMerges implements Merges {
     const options = { name, message, replacing: branches.get(name), signal };
     const { commit, moved, leftOut } = await borrowed.repository.branch(origin, last, cwd, options);
     if (moved) await applies.noteBranches(key, [...branches.set(name, commit)]);
-    const merged = report(job, "branched", { ...nothing, leftOut });
+    const { items } = await borrowed.repository.leftBehind(last);
+    const gaps = items.some(isSecretCommit) ? [withheldCommits] : [];
+    const merged = report(job, "branched", { ...nothing, leftOut }, gaps);
     const outcome = moved ? "branched" : "unchanged";
     return { ...merged, outcome, branch: { name, commit }, upTo: last };
   }

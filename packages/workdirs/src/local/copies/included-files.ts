@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { lstat, mkdir, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type CheckpointRepository, exclude, isWritablePath } from "@farhand/checkpoints";
-import type { IncludedFiles } from "@farhand/core/workdirs";
+import type { IncludedFiles, LeftBehind } from "@farhand/core/workdirs";
 import { readNotes, updateNotes } from "./copy-notes.ts";
 
 /** An unrelated file may well have the same few bytes. */
@@ -68,9 +68,11 @@ export async function hasCommittedSecrets(
 ): Promise<boolean> {
   if (readNotes(copy).included.length === 0) return false;
   const { items } = await repository.leftBehind(await repository.snapshot(copy, signal));
-  return items.some(
-    ({ kind, name }) => kind === "secret-commits" || (kind === "git-state" && name === "secrets"),
-  );
+  return items.some(isSecretCommit);
+}
+
+export function isSecretCommit({ kind, name }: LeftBehind["items"][number]): boolean {
+  return kind === "secret-commits" || (kind === "git-state" && name === "secrets");
 }
 
 function blobIdOf(bytes: Buffer): string {
