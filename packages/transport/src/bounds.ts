@@ -19,6 +19,8 @@ export const bounds = {
   channelsPerLink: 4096,
   /** What a channel may have in flight. */
   channelWindowBytes: 1 * MiB,
+  /** The same, towards a worker that has been sent this much within two seconds. */
+  wideWindowBytes: 4 * MiB,
   /** What a channel holds for its reader before it stops taking more. */
   inboxBytes: 1 * MiB,
   /** What a channel holds for the link before `send` waits. */

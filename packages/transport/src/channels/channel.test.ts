@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { limits } from "@farhand/core";
+import { limits, systemClock } from "@farhand/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { arrange, ask, directions, echo, readAll } from "../../test/fixtures.ts";
 import { recordingLogger, timings } from "../../test/fixtures.ts";
@@ -162,4 +162,20 @@ describe.each([...directions, "in memory"] as const)("when %s", (way) => {
     expect(await Promise.all(answers)).toEqual(channels.map((_, i) => `${i}`));
     expect(channels.filter((channel) => channel.closed.aborted)).toEqual([]);
   });
+});
+
+test("once a link has proved fast, a worker takes a wide window of each channel", async () => {
+  const hold = () => new Promise<void>(() => {});
+  const clock = { ...systemClock, now: () => 0 };
+  await using pair = createMemoryPair({ echo, hold }, { clock });
+  const link = await pair.peer.connected();
+  await ask(link.open("echo"), randomBytes(1.5 * bounds.wideWindowBytes).toString("base64"));
+  const channel = link.open("hold");
+  let sent = 0;
+  // With the first window, `send` would wait for ever well before this.
+  while (sent < bounds.wideWindowBytes) {
+    await channel.send(noise);
+    sent += noise.length;
+  }
+  expect(channel.closed.aborted).toBe(false);
 });

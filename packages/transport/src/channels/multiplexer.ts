@@ -115,8 +115,10 @@ export function serveChannels(
     }
   }
 
+  const onData = widenIfFast(session, context);
   session.on("stream", (request, { ":path": path = "" }) => {
     const channel = track(request, context, channels);
+    request.on("data", onData);
     if (request.closed || request.destroyed) return;
     request.respond({ ":status": 200 });
     if (path === controlPath) control.resolve(channel);
@@ -127,6 +129,22 @@ export function serveChannels(
     for (const channel of channels) channel.cut(reason);
   });
   return { session, control: control.promise };
+}
+
+/**
+ * The result is to be given each chunk that arrives. Once a wide window's worth has come within two seconds,
+ * every channel gets that window. On a slow link, it would only make small messages wait longer.
+ */
+function widenIfFast(session: http2.Http2Session, { clock }: Context): (chunk: Buffer) => void {
+  let [since, bytes, isWide] = [0, 0, false];
+  return ({ length }) => {
+    if (isWide) return;
+    const now = clock.now();
+    if (now - since > 2000) [since, bytes] = [now, 0];
+    isWide = (bytes += length) >= bounds.wideWindowBytes;
+    if (isWide && !session.destroyed)
+      session.settings({ initialWindowSize: bounds.wideWindowBytes });
+  };
 }
 
 function servicePath(service: string): string {

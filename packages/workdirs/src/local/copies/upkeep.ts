@@ -56,15 +56,18 @@ export class Upkeep {
     const { signal } = this.#closed;
     return this.#rounds.run(async () => {
       signal.throwIfAborted();
-      // Measuring reads every directory of the copies in use, so a burst of chats shares one round.
-      const isDue = clock.now() - this.#measuredAt >= restMs;
-      if (isDue) await this.#evictAndSweep(signal);
       const wanted = [...this.#wantSpares.values()];
       this.#wantSpares.clear();
-      // Copies come to rest, and packs grow old, while nothing calls.
-      this.#runWithin(isDue && this.#hasRoom && wanted.length === 0 ? 6 * hour : restMs);
-      for (const { project, bases } of this.#hasRoom ? wanted : [])
-        if (bases[0]) await spares.make(project, bases[0], signal);
+      try {
+        for (const { project, bases } of this.#hasRoom ? wanted : [])
+          if (bases[0]) await spares.make(project, bases[0], signal);
+      } finally {
+        // Measuring reads every directory of the copies in use, so a burst of chats shares one round.
+        const isDue = clock.now() - this.#measuredAt >= restMs;
+        if (isDue) await this.#evictAndSweep(signal);
+        // Copies come to rest, and packs grow old, while nothing calls.
+        this.#runWithin(isDue && this.#hasRoom && wanted.length === 0 ? 6 * hour : restMs);
+      }
     });
   }
 
