@@ -137,8 +137,9 @@ test("an editor's session works in a copy of its directory, and is listed only t
   const args = ["acp", ...agent, "--worker", "rooted", "--project", ".", "--approve", "all"];
   await using editor = await AcpEditor.on(cluster.spawn(...args));
   const id = await editor.open(blog);
-  await editor.prompt(id, "$ cat src/a.txt; rm src/a.txt");
-  expect(editor.messages(id).join("")).toContain("dirty");
+  await writeFile(join(blog, "later.txt"), "typed since\n");
+  await editor.prompt(id, "$ cat src/a.txt later.txt; rm src/a.txt");
+  expect(editor.messages(id).join("")).toContain("dirty\ntyped since");
   await expect.poll(() => JSON.stringify(editor.notifications)).toContain("1 file +0 -2");
   await editor.prompt(id, "/apply --branch from-editor");
   expect(JSON.stringify(editor.notifications)).toContain("The branch from-editor");

@@ -11,6 +11,7 @@ import { abortable } from "@farhand/core/support";
 import type { Connection } from "../connect.ts";
 import type { Loan } from "../lent-servers.ts";
 import { hintAfterTurn } from "../projects/hints.ts";
+import { syncChat } from "../projects/merging.ts";
 import { sourceAwayNotice } from "../terminal/wording.ts";
 import { answering } from "./answering.ts";
 import { ChatUpdates } from "./chat-updates.ts";
@@ -156,6 +157,7 @@ export class Session implements AsyncDisposable {
       void this.#options
         .hint(signal)
         .then((text) => (text ? editor.notice("warning", text) : undefined));
+    if (chat.status === "new" && chat.copy) await abortable(this.#refreshProject(), signal);
     return this.#turns.run(undefined, stop, async (id) => {
       await secrets.give();
       signal.throwIfAborted();
@@ -190,6 +192,18 @@ export class Session implements AsyncDisposable {
         }
       }
     }
+  }
+
+  /** An editor opens its session with the panel, which may be long before the user has a task for it. */
+  async #refreshProject(): Promise<void> {
+    const { editor, notes } = this.#options;
+    const warn = (text: string) =>
+      void (notes.some((note) => note.text === text) || editor.notice("warning", text));
+    await syncChat(this.#options, this.id, {}, { onWarning: warn }).then(
+      ({ merged }) => merged.gaps.forEach(warn),
+      (error: unknown) =>
+        warn(`The chat has the project as it was when the session opened. ${messageOf(error)}`),
+    );
   }
 
   async #tellChanges(turn: string): Promise<void> {

@@ -66,6 +66,11 @@ export async function runAttempts(run: Run, chats: ChatDetail[]): Promise<Outcom
   const stopped = once(stop.signal, "abort");
   leaving.handleSignals(() => stop.abort());
 
+  /** What is said of the project itself is the same for every attempt. */
+  const told = new Set<string>();
+  const isNews = ({ text, turnId: during }: EventOf<"notice">) =>
+    during !== undefined || (!told.has(text) && told.add(text));
+
   async function attempt(chat: ChatDetail, index: number): Promise<Outcome> {
     const number = index + 1;
     const tell: Board["say"] = (text, style) =>
@@ -105,8 +110,8 @@ export async function runAttempts(run: Run, chats: ChatDetail[]): Promise<Outcom
       else if (event.type === "tool.ended") outcome.hadDenial ||= event.status === "denied";
       else if (event.type === "tool.started") tell(`▸ ${describeCall(viewOfCall(event))}`, "cyan");
       else if (event.type === "turn.suspended") tell(event.reason, "yellow");
-      else if (event.type === "notice" && event.level !== "info")
-        tell(advice(event.text), "yellow");
+      else if (event.type === "notice" && isNews(event))
+        tell(advice(event.text), event.level === "info" ? "dim" : "yellow");
       else if (event.type === "turn.waiting" && event.reason === "copy") board.wait(event.detail);
       else if (event.type === "turn.waiting" && !["approval", "question"].includes(event.reason))
         tell(`… ${event.detail}`, "yellow");
