@@ -32,6 +32,18 @@ test("a copy has the project's LFS files, commits new ones as pointers, and uplo
   expect(uploaded.sort()).toEqual(["edited", "local", "new", "pushed"]);
 });
 
+test("LFS files that a chat committed can be pushed from the clone that it moves to", async () => {
+  const { remote, work, captureOf } = lfsProject();
+  const { copy, there, id } = await (await captureOf(work)).copy({ copy: true });
+  copy.commit({ "new.bin": "first" }).commit({ "new.bin": "second" });
+  await there.restore(await there.snapshot(copy.path), work.path, { over: [id] });
+  expect(work.status()).toBe(copy.status());
+  work.remove("new.bin");
+  work.git("push", "-q", "origin", "topic");
+  const uploaded = Object.values(remote.sub("lfs/objects").files());
+  expect(uploaded.sort()).toEqual(["first", "local", "pushed", "second"]);
+});
+
 test("without Git LFS, a copy has the files, and pushes no commit whose files it cannot upload", async () => {
   const { work, captureOf, folder } = lfsProject();
   const [capture, status] = [await captureOf(work), work.status()];

@@ -75,27 +75,49 @@ export async function setUpLfs(
   const hook = join(commonDir, "hooks", "pre-push");
   mkdirSync(dirname(hook), { recursive: true });
   if (!statOf(hook)) writeFileSync(hook, isReal ? uploadingHook : guardingHook, { mode: 0o755 });
+  // Without Git LFS too, so that the copy's checkpoints carry them on.
+  await addOtherObjects(job, commonDir, state);
   if (!isReal) return undefined;
+  return { forms: await addWorkingFiles(job, commonDir, state), isComplete: false };
+}
 
+/**
+ * For a user's clone that a chat's copy moves to. Without the objects in its store, it could neither
+ * push the chat's commits nor check them out again. Nothing that is there changes.
+ */
+export async function fillLfsStore(
+  job: RestoreJob,
+  { commonDir }: UserRepository,
+  state: RepositoryState,
+) {
+  if (!state.history.whole || !state.filters?.names.includes("lfs")) return;
+  await addOtherObjects(job, commonDir, state);
+  await addWorkingFiles(job, commonDir, state);
+}
+
+/** Returns those that the store lacked, and whose pointer is true. */
+async function addWorkingFiles(job: RestoreJob, commonDir: string, state: RepositoryState) {
   const pointers = await pointersOf(job, state);
   const proved = new Set<string>();
   for (const [path, { working, oid }] of pointers) {
+    if (job.pace.due) await job.pace.rest();
     if (await store(job, commonDir, working, oid)) proved.add(working + oid);
     if (!proved.has(working + oid)) pointers.delete(path);
   }
-  return { forms: pointers, isComplete: false };
+  return pointers;
 }
 
-/** Adds the objects that are not working files. Without Git LFS too, so that the copy's checkpoints carry them on. */
-export async function addLfsObjects(
-  job: RestoreJob,
-  { commonDir }: UserRepository,
-  { lfs }: RepositoryState,
-) {
-  for (const { path: oid, id } of lfs ? await readTree(job.storage.objects, lfs) : []) {
+async function addOtherObjects(job: RestoreJob, commonDir: string, state: RepositoryState) {
+  for (const { path: oid, id } of await otherObjectsOf(job, state)) {
     if (job.pace.due) await job.pace.rest();
-    if (/^[0-9a-f]{64}$/.test(oid)) await store(job, commonDir, id, oid);
+    await store(job, commonDir, id, oid);
   }
+}
+
+/** The objects that are not working files. The `path` of each is its hash. */
+async function otherObjectsOf({ storage }: RestoreJob, { lfs }: RepositoryState) {
+  const entries = lfs ? await readTree(storage.objects, lfs) : [];
+  return entries.filter(({ path }) => /^[0-9a-f]{64}$/.test(path));
 }
 
 /** Puts a blob in Git LFS's store. False if that has `oid` already, or `oid` is not the blob's hash. */
@@ -121,7 +143,7 @@ async function store({ storage, pace }: RestoreJob, commonDir: string, blob: str
   }
 }
 
-/** Removes from Git LFS's store all but the files of `state`. */
+/** Removes from Git LFS's store all but the objects of `state`. */
 export async function forgetLfsObjects(
   job: RestoreJob,
   { commonDir }: UserRepository,
@@ -132,5 +154,6 @@ export async function forgetLfsObjects(
   const files = unless(isGone, list)?.filter((entry) => entry.isFile()) ?? [];
   if (files.length === 0) return;
   const kept = new Set((await pointersOf(job, state)).values().map(({ oid }) => oid));
+  for (const { path } of await otherObjectsOf(job, state)) kept.add(path);
   for (const { parentPath, name } of files) if (!kept.has(name)) rmSync(join(parentPath, name));
 }

@@ -12,7 +12,7 @@ import { createRepository, followSettings, type GitDraft, writeMerge } from "./g
 import { hasIndex, type KnownForms, restoreIndex } from "./git-index.ts";
 import { copyPacks, gatherObjects, removeOtherObjects } from "./history-objects.ts";
 import { bothOf, filesOf, type RestoreJob } from "./job.ts";
-import { addLfsObjects, forgetLfsObjects, setUpLfs } from "./lfs.ts";
+import { forgetLfsObjects, setUpLfs } from "./lfs.ts";
 import { followRefs, replaceRefs, writeRefs } from "./own-refs.ts";
 import { addFilterRules, forgetStandIn, standInFor } from "./stand-in-filter.ts";
 
@@ -113,7 +113,6 @@ export class OwnRepositoryRestore {
     const { names = [], attributes = "" } = this.#to.filters ?? {};
     addFilterRules(repository, attributes, names);
     const lfs = await setUpLfs(this.#job, repository, this.#to);
-    await addLfsObjects(this.#job, repository, this.#to);
     this.#known = (await standInFor(this.#job, repository, this.#to)) ?? lfs;
   }
 

@@ -13,6 +13,7 @@ import { createRepository, type GitDraft, writeMerge } from "./git-directory.ts"
 import { hasIndex, type KnownForms, restoreIndex } from "./git-index.ts";
 import { addLackingHistory, gatherObjects } from "./history-objects.ts";
 import { bothOf, type RestoreJob } from "./job.ts";
+import { fillLfsStore } from "./lfs.ts";
 import { noCommit, offeredRefs, type RefMove, RefNames, updateRefs } from "./refs.ts";
 import { standInFor } from "./stand-in-filter.ts";
 
@@ -116,6 +117,7 @@ export class RepositoryRestore {
     const { history } = this.#to;
     const repository = this.#existing?.repository ?? createRepository(root, draft, history);
     if (!this.#existing) this.#known = await standInFor(this.#job, repository, this.#to);
+    await fillLfsStore(this.#job, repository, this.#to);
     const moves = await this.#refMoves();
     await this.#copyObjects(repository, moves);
     await bothOf(this.#updateIndex(repository), this.#moveRefs(repository, moves, resumed));

@@ -168,14 +168,17 @@ describe("over a clone", () => {
   });
 });
 
-test.for(["nothing", "an earlier checkpoint"])(
+test.for(["nothing", "an earlier checkpoint", "nothing, of a capture", "an earlier capture"])(
   "a restore over %s that stops at any point can be run again",
   async (start) => {
-    const { folder } = scratch();
+    const { folder, captureOf } = scratch();
     const vault = folder();
     const checkpoints = new CheckpointRepository(vault.path);
     const work = folder().init().commit({ ".gitignore": "out\n", a: "1", "b/c": "1" });
+    const [isCopy, isEmpty] = [start.endsWith("capture"), start.startsWith("nothing")];
+    if (isCopy) await (await captureOf(work)).adopted(checkpoints);
     const first = await checkpoints.snapshot(work.path);
+    const options = { over: [first], copy: isCopy };
     for (const path of [".gitignore", "a", "b"]) work.remove(path);
     work.git("checkout", "-qb", "topic");
     const second = await checkpoints.snapshot(
@@ -187,23 +190,23 @@ test.for(["nothing", "an earlier checkpoint"])(
     // Counted from the first change, after which the journal is there.
     for (let steps = 0, stopped = true; stopped; steps += steps < 6 ? 1 : 3) {
       const copy = folder();
-      if (start !== "nothing") await checkpoints.restore(first, copy.path);
+      if (!isEmpty) await checkpoints.restore(first, copy.path);
       const journals = () => readdirSync(vault.path).filter((name) => name.startsWith("restoring"));
       let left = steps;
       const due = vi.spyOn(Pace.prototype, "due", "get").mockImplementation(() => {
         if (journals().length > 0 && left-- <= 0) throw new Error("killed");
         return false;
       });
-      stopped = await checkpoints.restore(second, copy.path, { over: [first] }).then(
+      stopped = await checkpoints.restore(second, copy.path, options).then(
         () => false,
         () => true,
       );
       due.mockRestore();
       if (stopped) halfWay++;
-      if (stopped && start !== "nothing")
+      if (stopped && !isEmpty)
         copy.write({ ".git/HEAD.lock": "", ".git/refs/heads/topic.lock": "" });
 
-      await new CheckpointRepository(vault.path).restore(second, copy.path, { over: [first] });
+      await new CheckpointRepository(vault.path).restore(second, copy.path, options);
       expect(copy.files()).toEqual(work.files());
       expect(copy.status()).toBe(status);
     }
