@@ -32,8 +32,12 @@ const portableWhole: Rule[] = [
   ],
   [new RegExp(`^submodule\\.${word}\\.active$`, "u"), (value) => /^(true|false)$/.test(value)],
   [
-    new RegExp(`^(branch\\.${word}\\.pushremote|remote\\.pushdefault)$`, "u"),
-    (name) => /^\w[\w.-]*$/.test(name),
+    new RegExp(`^submodule\\.${word}\\.ignore$`, "u"),
+    (value) => /^(all|dirty|untracked|none)$/.test(value),
+  ],
+  [
+    new RegExp(`^(branch\\.${word}\\.(push)?remote|remote\\.pushdefault)$`, "u"),
+    (name) => /^\w[\w./-]*$/.test(name),
   ],
   [
     new RegExp(`^remote\\.${word}\\.push$`, "u"),

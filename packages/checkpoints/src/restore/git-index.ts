@@ -22,7 +22,7 @@ import {
   setIndexStats,
 } from "../git/index-stats.ts";
 import { git, type GitLocation } from "../git/run.ts";
-import { emptyTree, flatten, keyedByPath } from "../git/trees.ts";
+import { emptyTree, flatten, keyedByPath, modes, TreeReader } from "../git/trees.ts";
 import type { UserRepository } from "../git/user-repository.ts";
 import type { Pace } from "../pace.ts";
 import type { Forms } from "../storage/filtered-forms.ts";
@@ -49,7 +49,7 @@ export function hasIndex(
   from: RepositoryState | undefined,
   to: RepositoryState,
 ): boolean {
-  const [before, after] = [from, to].map((it) => JSON.stringify([it?.index, it?.intended]));
+  const [before, after] = [from, to].map((it) => JSON.stringify([it?.index, it?.intended, it?.assumed]));
   return before === after && !!statOf(join(gitDir, "index"));
 }
 
@@ -86,6 +86,14 @@ export async function restoreIndex(
     const add = ["add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul"];
     await git(location, add, { input: intended.map((path) => `:(literal)${path}`), signal });
   }
+  const trees = new TreeReader(storage.objects);
+  const assumed: string[] = [];
+  for (const path of state.assumed ?? []) {
+    const entry = await trees.find(state.index[0] ?? emptyTree, path);
+    if (entry && entry.mode !== modes.tree) assumed.push(path);
+  }
+  const assume = ["update-index", "-z", "--assume-unchanged", "--stdin"];
+  if (assumed.length > 0) await git(location, assume, { input: assumed, signal });
   // Git has looked at each file that it had reason to doubt, when it last wrote the draft.
   if (isSeeded) trustTimes(draft);
   const settings = state.history.config.flatMap(([key, value]) =>

@@ -130,7 +130,8 @@ export class OwnRepositoryRestore {
     const [from, known] = [this.#from, this.#known];
     if (!known && !isStale && hasIndex(repository, from, this.#to)) return;
     // What git saw of the files holds on, unless the index has marks that the checkpoint may lack.
-    const isPlain = from && !from.intended && from.index.slice(1).every((id) => id === emptyTree);
+    const isUnmarked = from && !from.intended && !from.assumed;
+    const isPlain = isUnmarked && from.index.slice(1).every((id) => id === emptyTree);
     const seed = isPlain ? index : undefined;
     await restoreIndex(this.#job, repository, this.#to, { known, seed });
   }

@@ -16,6 +16,7 @@ import { needsOnlyDifferences, noteRestored, sideIn } from "./difference.ts";
 import { checkNames, FileRestore, foldsNames } from "./files.ts";
 import { refuseUnguarded, unfilteredIn } from "./filtered-files.ts";
 import { draftName, type RestoreJob } from "./job.ts";
+import { withoutPlantedRemotes } from "./local-remotes.ts";
 import { OwnRepositoryRestore } from "./own-repository.ts";
 import { PermissionRestore } from "./permissions.ts";
 import { RepositoryRestore } from "./repository.ts";
@@ -119,7 +120,7 @@ export async function planRestore(
     });
   const allFiles = () => flatten(storage.objects, to.manifest.files, pace);
   const files = restoreOf(to.files);
-  const repositories = to.manifest.repositories.map((state) => {
+  const repositories = (await withoutPlantedRemotes(job, to.manifest)).map((state) => {
     const path = toBytes(state.path);
     const before = from && stateAt(from.manifest, state.path);
     const isNew = !files.before.at(below(path, ".git"));

@@ -8,6 +8,7 @@ import { directoriesOf, type Manifest, stateAt } from "../storage/manifest.ts";
 import type { Permissions } from "../storage/permissions.ts";
 import { noteRestored, sideIn } from "./difference.ts";
 import { checkNames, FileRestore, foldsNames } from "./files.ts";
+import { withoutPlantedRemotes } from "./local-remotes.ts";
 import { OwnRepositoryRestore } from "./own-repository.ts";
 import { PermissionRestore } from "./permissions.ts";
 import type { Restored } from "./plan.ts";
@@ -30,7 +31,7 @@ export async function takeOver(
   const from = await spare.storage.manifest(await breakSeal(spare, pace));
   const otherRepositories = () => unfit(root, "this spare has other repositories or filters");
   if (layoutOf(from) !== layoutOf(to)) throw otherRepositories();
-  const repositories = to.repositories.map((state) => {
+  const repositories = (await withoutPlantedRemotes(job, to)).map((state) => {
     const [before, repository] = [stateAt(from, state.path), repositoryAt(join(root, state.path))];
     // Only in a whole repository of the spare's own may objects be removed.
     if (!before || !state.history.whole || repository?.commonDir !== join(root, state.path, ".git"))

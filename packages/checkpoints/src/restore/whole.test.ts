@@ -141,6 +141,34 @@ test("no setting, hook or filter that a chat made in its copy runs where that is
   expect(existsSync(tools.home.at("ran"))).toBe(false);
 });
 
+test("a chat cannot send a push to a repository among its files, whose hook would run", async () => {
+  const tools = scratch();
+  const { remote, work } = tools.project();
+  const { copy, there } = await (await tools.captureOf(work)).copy();
+  const hook = "planted/hooks/pre-receive";
+  copy.git("init", "-q", "--bare", "--template=", "planted");
+  copy.write({ [hook]: `#!/bin/sh\ntouch ${tools.home.at("ran")}\n` }).chmod({ [hook]: 0o755 });
+  copy.write({ "planted/objects/kept": "", "planted/refs/kept": "" });
+  copy.git("remote", "add", "near", work.at("planted"));
+  copy.git("remote", "add", "far", "https://example.com/fork.git");
+  copy.git("config", "remote.origin.pushurl", `file://${work.at("planted")}`);
+  copy.git("config", "remote.pushDefault", "near");
+  copy.git("config", "branch.topic.remote", "planted");
+  copy.git("config", "branch.topic.merge", "refs/heads/topic");
+  const id = await there.snapshot(copy.path);
+
+  const fresh = tools.folder();
+  await there.restore(id, work.path, { overClone: true });
+  await there.restore(id, fresh.path, { copy: true });
+  for (const each of [work, fresh]) {
+    each.git("-c", "push.default=current", "push", "-q");
+    expect(each.git("config", "remote.far.url")).toBe("https://example.com/fork.git\n");
+    expect(each.git("config", "--local", "--list")).not.toContain("planted");
+  }
+  expect(existsSync(tools.home.at("ran"))).toBe(false);
+  expect(remote.git("rev-parse", "topic")).toBe(copy.git("rev-parse", "topic"));
+});
+
 test("a command that damages one copy's history harms no other", async () => {
   const tools = scratch();
   const { work } = tools.project();

@@ -12,7 +12,7 @@ import type { History } from "../storage/manifest.ts";
 
 const keys = [
   String.raw`(user|author|committer)\.(name|email)`,
-  String.raw`core\.(autocrlf|eol|safecrlf|excludesfile|attributesfile)`,
+  String.raw`core\.(autocrlf|eol|safecrlf|filemode|symlinks|excludesfile|attributesfile)`,
   String.raw`push\.(default|autosetupremote)`,
   String.raw`remote\..*\.(push)?url`,
   String.raw`url\..*\.insteadof`,

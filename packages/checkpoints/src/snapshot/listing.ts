@@ -12,7 +12,7 @@ import type { CheckpointStorage } from "../storage/storage.ts";
 
 export interface IndexEntry extends Entry {
   stage: number;
-  /** "H" if git watches the file; "S" or "s" if a sparse checkout skips it. */
+  /** "H" if git watches the file; "h" if it assumes it unchanged; "S" or "s" if a sparse checkout skips it. */
   tag: string;
 }
 

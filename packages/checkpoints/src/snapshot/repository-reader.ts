@@ -8,7 +8,7 @@ import { operationsIn, type UserRepository } from "../git/user-repository.ts";
 import { LastResult } from "../last-result.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
-import { type History, type RepositoryState, skippedLayer } from "../storage/manifest.ts";
+import { type History, maxAssumed, type RepositoryState, skippedLayer } from "../storage/manifest.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import { readCopyHistory } from "./copy-history.ts";
 import { copyObjects, tooMuchHistory } from "./copy-objects.ts";
@@ -67,7 +67,8 @@ export class RepositoryReader {
       area.prefix ? undefined : this.#intendedIn(repository, area, files, pace),
       area.prefix ? undefined : this.filters.read(repository, area, files, pace),
     ]);
-    const state: RepositoryState | undefined = stored && { ...stored, intended, filters };
+    const assumed = stored?.history.whole && assumedIn(area);
+    const state: RepositoryState | undefined = stored && { ...stored, intended, assumed, filters };
     if (state) state.lfs = await this.#lfs.read(repository, area, state, pace);
     const whyFilesOnly = !found ? "sha256" : area.prefix ? "subdirectory" : (why ?? "partial");
     const leftovers: Leftover[] = [
@@ -198,4 +199,10 @@ export class RepositoryReader {
       trees.push(await writer.write(layers.get(layer) ?? [], pace));
     return trees;
   }
+}
+
+/** Without these marks, `git commit -a` in a copy would take the edits that the user keeps out of every commit. */
+function assumedIn({ index }: Area): string[] | undefined {
+  const marked = index.filter(({ tag, path }) => tag === "h" && isSafePath(path));
+  return marked.length > 0 ? marked.slice(0, maxAssumed).map(({ path }) => path) : undefined;
 }

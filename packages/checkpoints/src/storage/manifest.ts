@@ -68,6 +68,8 @@ export type Filters = z.infer<typeof filtersSchema>;
 /** The place in `RepositoryState.index` of what a sparse checkout skips. */
 export const skippedLayer = 4;
 
+export const maxAssumed = 10_000;
+
 const repositorySchema = z.strictObject({
   /** "" for the working directory itself. */
   path: z.literal("").or(pathSchema),
@@ -76,6 +78,8 @@ const repositorySchema = z.strictObject({
   index: z.array(idSchema).length(5),
   /** The byte paths that `git add -N` has marked. The index has them as empty files. */
   intended: z.array(bytePathSchema).optional(),
+  /** With a whole history: the byte paths that `git update-index --assume-unchanged` has marked. */
+  assumed: z.array(bytePathSchema).max(maxAssumed).optional(),
   filters: filtersSchema.optional(),
   /** With a whole history: a tree of the objects of Git LFS that are not working files, each named by its SHA-256. */
   lfs: idSchema.optional(),
