@@ -49,7 +49,9 @@ export function hasIndex(
   from: RepositoryState | undefined,
   to: RepositoryState,
 ): boolean {
-  const [before, after] = [from, to].map((it) => JSON.stringify([it?.index, it?.intended, it?.assumed]));
+  const [before, after] = [from, to].map((it) =>
+    JSON.stringify([it?.index, it?.intended, it?.assumed]),
+  );
   return before === after && !!statOf(join(gitDir, "index"));
 }
 

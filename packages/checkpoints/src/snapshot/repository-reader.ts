@@ -8,7 +8,12 @@ import { operationsIn, type UserRepository } from "../git/user-repository.ts";
 import { LastResult } from "../last-result.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
-import { type History, maxAssumed, type RepositoryState, skippedLayer } from "../storage/manifest.ts";
+import {
+  type History,
+  maxAssumed,
+  type RepositoryState,
+  skippedLayer,
+} from "../storage/manifest.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import { readCopyHistory } from "./copy-history.ts";
 import { copyObjects, tooMuchHistory } from "./copy-objects.ts";
