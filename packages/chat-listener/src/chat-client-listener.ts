@@ -18,9 +18,9 @@ import { type HostedWorkdirs, withCheckpoints } from "@farhand/workdirs/local";
 import { fenced, HostedChat, otherStore } from "./chat/hosted-chat.ts";
 import { defaultOutboxLimits, Outbox, type OutboxLimits } from "./chat/outbox.ts";
 import type { TurnTrail } from "./chat/turn-trail.ts";
-import { serveWorkdirs } from "./services/files.ts";
 import { serveLoad } from "./services/load.ts";
 import { registerServices } from "./services/registry.ts";
+import { serveWorkdirs } from "./services/serve-files.ts";
 import {
   type Answer,
   encode,

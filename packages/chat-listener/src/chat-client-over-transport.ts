@@ -22,7 +22,7 @@ import {
   services,
   type SourceIds,
 } from "./wire.ts";
-import { copiesOver, mergesOver, workdirsOver } from "./services/files.ts";
+import { copiesOver, mergesOver, workdirsOver } from "./services/remote-files.ts";
 
 /** A link leads to one worker process, so it is asked who it is only once. */
 const infos = new WeakMap<Link, ClientInfo>();
