@@ -247,6 +247,40 @@ test("the next chat takes the spare, which has no chat's work and nothing that t
   );
 });
 
+test("a project's spare goes with its last chat", async () => {
+  await using t = await setUp();
+  const capture = await t.capture();
+  for (const key of ["a", "b"]) await t.make(key, capture);
+  await t.workdirs.copies.tidy();
+  const slotsWithout = async (key: string) => {
+    await t.worker.client.forget(key, everyPlacement);
+    await t.workdirs.copies.tidy();
+    return readdirSync(t.workdirs.copies.directory).length;
+  };
+  expect([await slotsWithout("a"), await slotsWithout("b")]).toEqual([2, 0]);
+});
+
+test("a full disk is named, and gets back what the request took, but no other chat's files", async () => {
+  await using t = await setUp();
+  const cwd = await t.make("a", await t.capture());
+  const { copies } = t.workdirs;
+  await copies.tidy();
+  const held = readdirSync(copies.packDirectory);
+  writeFileSync(join(t.project, "large"), randomBytes(300_000));
+  const capture = await t.capture();
+  async function* readPack(): AsyncGenerator<Uint8Array> {
+    yield randomBytes(10);
+    throw new Error("ENOSPC: no space left on device, write");
+  }
+  const request = { key: "b", project: capture.project, bases: [capture], id: capture.id };
+  await expect(copies.make(request, { ...t.supply, readPack }, signal)).rejects.toThrow(
+    /^The disk that holds .* has no room for the chat's copy/,
+  );
+  expect(readdirSync(copies.packDirectory)).toEqual(held);
+  expect(readdirSync(copies.directory)).toEqual([basename(dirname(cwd))]);
+  expect(existsSync(join(await t.make("b", capture), "large"))).toBe(true);
+});
+
 test("past the limit, only a copy that is idle and all in the store is evicted, and it comes back at its path", async () => {
   await using t = await setUp({ copiesBytes: 0 });
   const capture = await t.capture();

@@ -96,18 +96,14 @@ export class PackCache {
     unusedSince: number;
     keep?: Iterable<string>;
   }): Promise<void> {
-    return explained(async () => {
-      const kept = new Set(keep);
-      for (const [id = "", names] of Map.groupBy(this.#names(), (name) => name.split(".")[0])) {
-        // The pack goes first, since it alone says that the others are there.
-        const paths = names
-          .sort((a, b) => Number(b.endsWith(".pack")) - Number(a.endsWith(".pack")))
-          .map((name) => join(this.directory, name));
-        if (kept.has(id) || paths.some((path) => (statOf(path)?.mtimeMs ?? 0) >= unusedSince))
-          continue;
-        for (const path of paths) await rm(path, { recursive: true, force: true });
-      }
-    });
+    const kept = new Set(keep);
+    const isUnused = (path: string) => (statOf(path)?.mtimeMs ?? 0) < unusedSince;
+    return this.#deleteIf((id, paths) => !kept.has(id) && paths.every(isUnused));
+  }
+
+  /** Deletes these packs, whole or not. A repository that has adopted one still has it. */
+  delete(packs: Pack[]): Promise<void> {
+    return this.#deleteIf((id) => packs.some((pack) => pack.id === id));
   }
 
   /** @internal The path of one of the files that are kept for `pack`. */
@@ -148,6 +144,19 @@ export class PackCache {
     if (index) await (await open(this.pathOf(pack, "checked"), "w")).close();
     if (!this.has(pack)) this.#place(pack, path, index);
     return pack;
+  }
+
+  #deleteIf(isUnwanted: (id: string, paths: string[]) => boolean): Promise<void> {
+    return explained(async () => {
+      for (const [id = "", names] of Map.groupBy(this.#names(), (name) => name.split(".")[0])) {
+        // The pack goes first, since it alone says that the others are there.
+        const paths = names
+          .sort((a, b) => Number(b.endsWith(".pack")) - Number(a.endsWith(".pack")))
+          .map((name) => join(this.directory, name));
+        if (!isUnwanted(id, paths)) continue;
+        for (const path of paths) await rm(path, { recursive: true, force: true });
+      }
+    });
   }
 
   async #receive(pack: Pack, from: number, bytes: AsyncIterable<Uint8Array>, signal?: AbortSignal) {

@@ -20,7 +20,7 @@ import {
 import { copyOf, locateWorkdir, resolveWorkdir, type WorkdirRules } from "../workdir.ts";
 import { type Brought, Applies, baseOf, eraOf } from "./applies.ts";
 import { isSecretCommit, placeIncludedFiles } from "./copies/included-files.ts";
-import type { ChatRepositories } from "./copies/local-copies.ts";
+import type { ChatRepositories } from "./copies/chat-copies.ts";
 import type { Saves } from "./saves.ts";
 
 interface LocalMergesOptions {

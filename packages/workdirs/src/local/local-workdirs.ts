@@ -34,8 +34,9 @@ import {
   uncheckedPathOf,
   type WorkdirRules,
 } from "../workdir.ts";
+import type { ChatRepositories } from "./copies/chat-copies.ts";
 import { withheldIn } from "./copies/copy-notes.ts";
-import { type ChatRepositories, LocalCopies } from "./copies/local-copies.ts";
+import { LocalCopies } from "./copies/local-copies.ts";
 import { Slots } from "./copies/slots.ts";
 import { Destinations } from "./destinations.ts";
 import { DirectoryNotes } from "./directory-notes.ts";

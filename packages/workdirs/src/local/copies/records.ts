@@ -20,6 +20,8 @@ const recordSchema = z.object({
   name: z.string().regex(/^(?!\.\.?$)[^/\\]+$/),
   /** Who wrote the record. A spare that has just been taken still names its project. */
   owner: z.string(),
+  /** The id of a chat's project. */
+  project: z.string().optional(),
   /** `empty`: whatever is in the slot is worthless. `changing`: only its ignored files are worth keeping. */
   state: z.enum(["empty", "changing", "whole"]),
   /** The packs that it was made from. */

@@ -13,8 +13,13 @@ interface SparesOptions {
   clock: Clock;
   logger: Logger;
   maxBytes: number | undefined;
-  /** Whether a chat or a ready spare has that slot. */
-  isOwned: (slot: string) => boolean;
+  chats: CopyRecords;
+}
+
+/** What a spare is made from. */
+export interface SpareRequest {
+  project: Project;
+  base: PackedCheckpoint;
 }
 
 /**
@@ -34,8 +39,9 @@ export class Spares {
     this.unready = new CopyRecords(join(options.directory, "unready"), options.clock);
   }
 
-  /** Gives the project's spare to the chat `key`, whose record is then in `chats`. */
-  take(project: Project, chats: CopyRecords, key: string): CopyRecord | undefined {
+  /** Gives the project's spare to the chat `key`, with its record. */
+  take(project: Project, key: string): CopyRecord | undefined {
+    const { chats } = this.#options;
     return this.ready.handOver(project.id, chats, key) ? chats.read(key) : undefined;
   }
 
@@ -54,10 +60,10 @@ export class Spares {
     }
   }
 
-  /** Does nothing if the project has a spare. */
-  async make(project: Project, base: PackedCheckpoint, signal: AbortSignal): Promise<void> {
+  /** Does nothing if the project has a spare, or no chat here. */
+  async make({ project, base }: SpareRequest, signal: AbortSignal): Promise<void> {
     const { slots, cache } = this.#options;
-    if (this.ready.read(project.id)) return;
+    if (this.ready.read(project.id) || !this.#isInUse(project.id)) return;
     const slot = newSlot();
     const packs = base.packs.map(({ id }) => id);
     const record: CopyRecord = { slot, name: nameOf(project), owner: slot, state: "empty", packs };
@@ -73,6 +79,16 @@ export class Spares {
     } finally {
       await this.dropUnready(slot);
     }
+    // Its last chat may have been removed meanwhile.
+    await this.dropIfUnused(project.id);
+  }
+
+  async dropIfUnused(projectId: string): Promise<void> {
+    if (!this.#isInUse(projectId)) await this.drop(projectId);
+  }
+
+  async dropAll({ except }: { except?: string } = {}): Promise<void> {
+    for (const id of this.ready.owners()) if (id !== except) await this.drop(id);
   }
 
   async drop(projectId: string): Promise<void> {
@@ -83,8 +99,16 @@ export class Spares {
   async dropUnready(name: string): Promise<void> {
     const record = this.unready.read(name);
     // A kill may have come just after it became ready.
-    if (record && !this.#options.isOwned(record.slot)) await this.#options.slots.remove(record);
+    if (record && !this.#isOwned(record.slot)) await this.#options.slots.remove(record);
     this.unready.remove(name);
+  }
+
+  #isOwned(slot: string): boolean {
+    return [...this.ready.all(), ...this.#options.chats.all()].some((one) => one.slot === slot);
+  }
+
+  #isInUse(projectId: string): boolean {
+    return this.#options.chats.all().some(({ project }) => project === projectId);
   }
 
   /** A chat's repository must build on that chat's bases alone, so a spare has one of its own. */

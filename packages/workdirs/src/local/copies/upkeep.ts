@@ -3,12 +3,11 @@ import { join } from "node:path";
 import type { PackCache } from "@farhand/checkpoints";
 import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
 import { Serial } from "@farhand/core/support";
-import type { CopyRequest } from "@farhand/core/workdirs";
 import { type Evictable, evictOverLimit, restMs } from "./eviction.ts";
 import type { Projects } from "./projects.ts";
 import type { CopyRecord, CopyRecords } from "./records.ts";
 import { diskUse, type Slots } from "./slots.ts";
-import type { Spares } from "./spares.ts";
+import type { SpareRequest, Spares } from "./spares.ts";
 
 interface UpkeepOptions {
   slots: Slots;
@@ -33,8 +32,8 @@ const kept = { spareMs: 72 * hour, packMs: 7 * 24 * hour, evictedRecordMs: 365 *
 /** The work on a machine's copies between calls: making spares, evicting, and deleting what is old. */
 export class Upkeep {
   readonly #options: UpkeepOptions;
-  /** By project: its latest request, which the next round makes a spare from. */
-  readonly #wantSpares = new Map<string, CopyRequest>();
+  /** By project: what the next round makes a spare from. */
+  readonly #wantSpares = new Map<string, SpareRequest>();
   readonly #rounds = new Serial();
   readonly #closed = new AbortController();
   #next?: { at: number; cancel: () => void };
@@ -45,9 +44,9 @@ export class Upkeep {
     this.#options = options;
   }
 
-  /** Has a round run soon. `made` is a request that has just been met. */
-  schedule(made?: CopyRequest): void {
-    if (made) this.#wantSpares.set(made.project.id, made);
+  /** Has a round run soon. It makes `spare`, unless the copies are over their limit. */
+  schedule(spare?: SpareRequest): void {
+    if (spare) this.#wantSpares.set(spare.project.id, spare);
     this.#runWithin(afterUseMs);
   }
 
@@ -59,8 +58,7 @@ export class Upkeep {
       const wanted = [...this.#wantSpares.values()];
       this.#wantSpares.clear();
       try {
-        for (const { project, bases } of this.#hasRoom ? wanted : [])
-          if (bases[0]) await spares.make(project, bases[0], signal);
+        for (const spare of this.#hasRoom ? wanted : []) await spares.make(spare, signal);
       } finally {
         // Measuring reads every directory of the copies in use, so a burst of chats shares one round.
         const isDue = clock.now() - this.#measuredAt >= restMs;
