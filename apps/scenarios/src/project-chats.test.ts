@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { agentFor } from "@farhand/harness";
 import { MemoryStore } from "@farhand/store-memory";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startRemote } from "./support/chats.ts";
 import { bash, echoResult } from "./support/replies.ts";
 
@@ -77,6 +77,18 @@ test("a copy that has gone comes back from the store, and the model is told", as
   await rm(await cwdOf(chat), { recursive: true });
   expect(await run(await remote.source.openChat(chat.id), "cat kept.txt")).toContain("kept");
   expect(remote.model.requests.at(-1).prompt).toContain("copy was no longer on worker worker");
+});
+
+test("a turn starts although its worker was restarted while the copy was being made", async () => {
+  const chat = await remote.newChat({ worker: "other", project: await dirtyProject("restarted") });
+  const read = store.readFile.bind(store);
+  let restarted;
+  using _ = vi.spyOn(store, "readFile").mockImplementation(async (id, ...rest) => {
+    if (id.startsWith("pack.")) await (restarted ??= remote.restartWorker("other"));
+    return read(id, ...rest);
+  });
+  expect(await run(chat, "cat a.txt")).toContain("restarted");
+  expect(restarted).toBeDefined();
 });
 
 test("an export carries the project, so its chat goes on from a store and a worker that never had it", async () => {

@@ -16,6 +16,7 @@ export async function startRemote(options?: PairOptions) {
   const model = await startScriptedModel();
   const pair = await startPair(options);
   const others = new AsyncDisposableStack();
+  const restarts = new Map<string, () => Promise<void>>();
   return {
     ...pair,
     model,
@@ -34,17 +35,18 @@ export async function startRemote(options?: PairOptions) {
       const copilot = others.use(
         new CopilotSdkChatClient({ ...options?.copilot, directory, roots: [root], env }),
       );
-      others.use(
-        await createWorker({
-          directory,
-          join: await pair.source.pair(name),
-          roots: [root],
-          backends: { "github-copilot": copilot },
-        }),
-      );
+      const settings = { directory, roots: [root], backends: { "github-copilot": copilot } };
+      let worker = await createWorker({ ...settings, join: await pair.source.pair(name) });
+      others.defer(() => worker.close());
+      restarts.set(name, async () => {
+        await worker.close();
+        worker = await createWorker(settings);
+      });
       await pair.source.waitForWorker(name);
       return root;
     },
+    /** For one that `addWorker` made. It keeps its disk. */
+    restartWorker: (name: string) => restarts.get(name)?.(),
     async [Symbol.asyncDispose]() {
       await others.disposeAsync();
       await pair.close();

@@ -61,7 +61,9 @@ export async function awaitWorker(
     const info = await client.info(signal, onWait);
     try {
       await provideCopy(chat, info.boot, onWait, signal);
-      return { client, info };
+      // A transfer goes on across a restart, and a turn must start in the process that is there now.
+      if (!chat.log.state.copy || (await client.info(signal, onWait)).boot === info.boot)
+        return { client, info };
     } catch (error) {
       if (!hasCode(error, "link_down")) throw error;
       await sleep(chat.host.clock, retryMs, signal);
