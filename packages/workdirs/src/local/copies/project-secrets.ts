@@ -33,8 +33,7 @@ export async function gatherSecrets(
   { ignored, added, edited }: ProjectFiles,
   signal: AbortSignal,
 ): Promise<Pick<TakenCapture, "included" | "secrets">> {
-  const rules = ignore({ ignoreCase: true, allowRelativePaths: true }).add(patterns);
-  const isNamed = (path: string) => patterns.length > 0 && rules.ignores(path);
+  const isNamed = matcherOf(patterns);
   const named = new Set<string>();
   const behind = new Set<string>();
   for await (const path of filesAt(top, ignored, patterns, signal)) {
@@ -63,6 +62,20 @@ export async function gatherSecrets(
     ...(files.length > 0 && { included: files }),
     ...(lists.length > 0 && { secrets: Object.fromEntries(lists) }),
   };
+}
+
+/** As in a gitignore file, except that `!` also holds back a file of a directory that was named whole. */
+function matcherOf(patterns: string[]): (path: string) => boolean {
+  if (patterns.length === 0) return () => false;
+  const rulesOf = (some: string[]) =>
+    ignore({ ignoreCase: true, allowRelativePaths: true }).add(some);
+  const all = rulesOf(patterns);
+  const each = patterns.map((pattern) => ({
+    holdsBack: pattern.startsWith("!"),
+    rules: rulesOf([pattern.replace(/^!/, "")]),
+  }));
+  return (path) =>
+    all.ignores(path) && !each.findLast(({ rules }) => rules.ignores(path))?.holdsBack;
 }
 
 /** The files at and below `entries`, the nearest first. It follows no link. */

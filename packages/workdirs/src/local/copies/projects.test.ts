@@ -58,6 +58,20 @@ test("a capture sorts the files that may be secret, in nested repositories too",
   });
 });
 
+test("a file can be held back from a directory that is named whole", async () => {
+  const { capture } = projectWith({
+    ".gitignore": "keys/\n",
+    ".worktreeinclude": "keys/\n!keys/live*\nkeys/live-ca.pem\n",
+    "keys/dev.key": "",
+    "keys/live.key": "",
+    "keys/live-ca.pem": "",
+  });
+  expect((await capture()).secrets).toMatchObject({
+    included: { paths: ["keys/dev.key", "keys/live-ca.pem"] },
+    behind: { paths: ["keys/live.key"] },
+  });
+});
+
 test("both files are read as users save them", async () => {
   const { capture } = projectWith({
     ".gitignore": ".env\n*.pem\n",
