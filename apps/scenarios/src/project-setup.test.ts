@@ -72,7 +72,8 @@ test("included files follow a chat, and nothing that the agent does with git get
   const project = repository(beside("secrets"), {
     ".gitignore": ".env*\n",
     ".worktreeinclude": ".env\n",
-    ".farhand/setup": "cat .env\n",
+    // The marker comes in two pieces, with a line of standard error between them.
+    ".farhand/setup": "head -c 12 .env; sleep 0.1; echo >&2; sleep 0.1; tail -c +13 .env\n",
     ".env": secret,
     ".env.production": "TOKEN=stays\n",
   });
@@ -150,7 +151,7 @@ test("a likely secret that git does not ignore is named before anything is store
   expect(await store.listChats({ limit: 1000 })).toEqual(before);
 });
 
-test("a set-up runs once in each copy, after a yes to its content, and asks again on the source", async () => {
+test("a set-up runs once in each copy, after a yes to its content, and asks again after the agent's edits", async () => {
   const project = repository(beside("set-up"), {
     ".farhand/setup": "echo ran >> runs.txt\necho Installed\n",
     "src/a.txt": "a",
@@ -167,19 +168,20 @@ test("a set-up runs once in each copy, after a yes to its content, and asks agai
   expect(await eventsOf(chat)).toContainEqual(
     expect.objectContaining({ type: "tool.ended", output: "Installed\n", exitCode: 0 }),
   );
-  writeFileSync(join(await cwdOf(chat), "../.farhand/setup"), "echo worker >> runs.txt");
   await chat.move({ to: "other" });
   await turn(chat, "none");
-  expect(await runs(chat)).toBe("ran\n");
-  expect(asked).toEqual(["echo ran >> runs.txt\necho Installed"]);
-  const { files } = await remote.source.chats.changes(chat.id);
-  expect(files.map(({ path }) => path)).toEqual([".farhand/setup"]);
+  expect([await runs(chat), asked.length]).toEqual(["ran\n", 1]);
 
+  // The script could call any file that the agent has changed.
+  writeFileSync(join(await cwdOf(chat), "../.farhand/setup"), "echo worker >> runs.txt");
   await chat.move({ to: null });
   await turn(chat, "none");
   expect(await runs(chat)).toBe("");
   await turn(chat, "ask");
-  expect([await runs(chat), asked.length]).toEqual(["ran\n", 2]);
+  expect(await runs(chat)).toBe("ran\n");
+  expect(asked).toEqual(Array(2).fill("echo ran >> runs.txt\necho Installed"));
+  const { files } = await remote.source.chats.changes(chat.id);
+  expect(files.map(({ path }) => path)).toEqual([".farhand/setup"]);
 
   write(project, { ".farhand/setup": "echo changed >> runs.txt" });
   const refusing = await remote.newChat({ project: join(project, "src"), onApproval: () => false });

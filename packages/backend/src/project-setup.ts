@@ -15,9 +15,9 @@ import { runCommand, shellTool } from "./tools/shell.ts";
 import type { Turn } from "./turn.ts";
 
 const title = `The project's set-up (${setupPath})`;
-const detail = `This is the project's ${setupPath}. After a yes, it runs in each new copy of the project, until it is changed.`;
+const detail = `This is the project's ${setupPath}. After a yes, it runs in each new copy of the project. It asks again if it is changed, or if the copy has edits by an agent, since it may run those.`;
 const unapproved =
-  "It needs approval, and there was nobody to ask. Send a prompt with --approve ask, and say yes once.";
+  "It needs approval, and there was nobody to ask. Send a prompt with --approve ask, and say yes.";
 const quotedOutput = 4000;
 /** As a CI step does, the script ends at the first line that fails. */
 const prelude =
@@ -71,10 +71,9 @@ async function setUpIfDue(chat: Chat, turn: Turn, copy: CopySetup, order: SetupO
     const command = { command: prelude + script, timeout: setupLimits.seconds };
     const env = { ...chat.env, COPILOT_GITHUB_TOKEN: undefined };
     const place = { cwd: copy.directory, spill: chat.paths.spill, env, clock: chat.clock };
-    const ran = await runCommand(command, place, signal, (text) => show(mask(text)));
+    const ran = await runCommand(command, place, signal, show, mask);
     changed = await finish().catch(() => []);
-    const { recorded = ran } = ran;
-    return { ...ran, recorded: { ...recorded, output: mask(recorded.output) } };
+    return ran;
   };
   const question = approved ? undefined : { kind: setupKind, subject: script, detail };
   turn.emit({ type: "tool.started", ...call, ...factsOf("run", setupPath) });

@@ -59,8 +59,6 @@ const chatStateSchema = z.object({
   ...captureSchema.pick({ setup: true, secrets: true, sealed: true }).shape,
   /** Each `sealed` that the chat has had, and keeps in the store. */
   sealedPacks: z.array(packSchema).default([]),
-  /** Whether a worker has had, or has sent, its project's files. */
-  hasWorkerFiles: z.literal(true).optional(),
   /** Whether its directory is a copy of that project, which Farhand makes and owns. */
   copy: z.literal(true).optional(),
   sessionId: z.string().nullable(),
@@ -228,7 +226,6 @@ export function advance(before: ChatState, event: ChatEvent): ChatState {
         cwd: event.cwd,
         ...event.carried,
         copy: event.copy,
-        ...(state.project && event.worker !== null && { hasWorkerFiles: true }),
         grants: grantsAfter(before, event),
       };
     case "project.sent": {
@@ -242,7 +239,6 @@ export function advance(before: ChatState, event: ChatEvent): ChatState {
         secrets,
         sealed,
         sealedPacks: sealed ? [...state.sealedPacks, sealed] : state.sealedPacks,
-        ...(project.worker !== undefined && { hasWorkerFiles: true }),
       };
     }
     case "chat.configured":

@@ -17,12 +17,20 @@ export async function setupOrderFor(
   store: Store,
   state: ChatState,
 ): Promise<SetupOrder | undefined> {
-  const { project, copy, setup: script, worker, hasWorkerFiles } = state;
+  const { project, copy, setup: script } = state;
   if (!project || !copy || script === undefined) return undefined;
-  // A script runs the project's other files, and nothing that a worker wrote may run unasked on the source.
-  if (worker === null && hasWorkerFiles) return { script, approved: false };
+  if (!hasOnlyUsersFiles(state)) return { script, approved: false };
   const approval = await store.getRecord(collection, keyOf(project, script));
   return { script, approved: approval !== undefined };
+}
+
+/**
+ * A script runs the project's other files, so an earlier yes holds only while no agent has changed
+ * them. A child starts from its parent's edits, and the source runs nothing of a worker's unasked.
+ */
+function hasOnlyUsersFiles({ saved, bases, parent, project, worker }: ChatState): boolean {
+  if (parent || (worker === null && project?.worker !== undefined)) return false;
+  return saved?.last === bases.at(-1)?.id;
 }
 
 /** Call it for each request that the user approves. It counts only if it showed the project's own script. */

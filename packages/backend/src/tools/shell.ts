@@ -42,11 +42,13 @@ export const shellTool = builtin(
   }),
 );
 
+/** All of the output passes through `mask`, in whole lines, before it is shown, cut short or kept. */
 export async function runCommand(
   { command, timeout }: z.infer<typeof input>,
   place: Pick<Place, "cwd" | "spill" | "env" | "clock">,
   signal: AbortSignal,
   show: (text: string) => void,
+  mask?: (lines: string) => string,
 ): Promise<StepResult> {
   const tree = new ProcessTree(name, [...flags, prelude + command], place);
   const { stdin, stdout, stderr } = tree.child;
@@ -57,18 +59,22 @@ export async function runCommand(
     stopped ??= why;
   };
   stdin.on("error", () => {}).end(windows ? "" : "\n");
-  for (const pipe of [stdout, stderr]) {
-    pipe.setEncoding("utf8").on("data", (text: string) => {
-      if (output.length < liveLength) show(text);
-      if (output.length > limits.messageBytes) stop("it wrote over 64 MiB, and was stopped");
-      else output.add(text);
-    });
-  }
+  const take = (text: string) => {
+    if (output.length < liveLength) show(text);
+    if (output.length > limits.messageBytes) stop("it wrote over 64 MiB, and was stopped");
+    else output.add(text);
+  };
+  const buffers = [stdout, stderr].map((pipe) => {
+    const lines = mask && inWholeLines((text) => take(mask(text)));
+    pipe.setEncoding("utf8").on("data", lines?.add ?? take);
+    return lines;
+  });
   const cancel = place.clock.after(timeout * 1000, () => stop(`it was stopped after ${timeout} s`));
   const stopWatching = onAbort(signal, () => stop("the turn was stopped"));
   const how = await tree.ended;
   stopWatching();
   cancel();
+  for (const lines of buffers) lines?.flush();
 
   const text = await output.end();
   const said = (last: string) => `${text}${text === "" || text.endsWith("\n") ? "" : "\n"}${last}`;
@@ -84,6 +90,23 @@ export async function runCommand(
   // As a shell reports a command that a signal ended.
   const code = signalCode ? 128 + constants.signals[signalCode] : (exitCode ?? 0);
   return { status: "succeeded", output: said(`<${how}>`), recorded: exitResult(code, text) };
+}
+
+/** Holds a line back until it ends, unless it is very long. */
+function inWholeLines(take: (lines: string) => void) {
+  let held = "";
+  const release = (length: number) => {
+    if (length > 0) take(held.slice(0, length));
+    held = held.slice(length);
+  };
+  return {
+    add: (text: string) => {
+      held += text;
+      release(Math.max(held.lastIndexOf("\n"), held.lastIndexOf("\r")) + 1);
+      if (held.length > liveLength) release(held.length);
+    },
+    flush: () => release(held.length),
+  };
 }
 
 /** Keeps the two ends of an output in memory, and all of a long one in a file. */

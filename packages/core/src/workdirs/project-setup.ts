@@ -20,7 +20,7 @@ export const setupLimits = {
 
 export const setupScriptSchema = z.string().min(1).max(setupLimits.scriptBytes);
 
-/** What a turn is told of its project's set-up. `approved`: the user has said yes to this script before. */
+/** What a turn is told of its project's set-up. `approved`: an earlier yes of the user's holds. */
 export const setupOrderSchema = z.object({ script: setupScriptSchema, approved: z.boolean() });
 export type SetupOrder = z.infer<typeof setupOrderSchema>;
 
