@@ -145,6 +145,36 @@ test("rm keeps a commit on another branch, and an export cannot choose where it 
 
   await chats.import(ReadableStream.from([Buffer.from(exported)]));
   await expect(chats.apply(chat.id)).rejects.toThrow("Name a directory with --into");
+  await expect(chats.apply(chat.id, { branch: "b" })).rejects.toThrow("--into");
+  await expect(chats.use(chat.id, (it) => it.sync())).rejects.toThrow("only to be read");
   await chats.apply(chat.id, { into: project });
   expect(linesOf(project)).toBe("1 2 3 4 5 6 7 8 chat");
+});
+
+test("rm keeps what an apply left out, and a sync's files are never taken for the chat's work", async () => {
+  const project = await newProject("left-out");
+  sh(project, String.raw`echo build > .gitignore; printf '\0' > bin`);
+  const chat = await remote.newChat({ project });
+  const { id } = chat;
+  await run(chat, String.raw`printf '\0chat' > bin; ${setLine(9, "chat")}`);
+  sh(project, String.raw`printf '\0user' > bin`);
+  const { save } = await chats.apply(id, { markers: true });
+  expect((await chats.apply(id)).outcome).toBe("unchanged");
+  await expect(chats.remove(id)).rejects.toThrow("an apply left out: bin.");
+
+  await chats.saves.recover(save);
+  sh(project, String.raw`printf '\0' > bin; mkdir build; echo 1 > build/kept; git add -f build`);
+  expect((await chat.sync()).added.paths).toEqual(["build/kept"]);
+  sh(project, "echo 2 > build/kept");
+  expect((await chat.sync()).changed.paths).toEqual(["build/kept"]);
+  await run(chat, ": > .gitignore");
+  const both = await Promise.all([chats.apply(id), chats.apply(id)]);
+  expect(new Set(both.map(({ outcome }) => outcome))).toEqual(new Set(["merged", "unchanged"]));
+  expect(sh(project, "cat build/kept bin")).toBe("2\n\0chat");
+
+  await run(chat, setLine(5, "more"));
+  await chats.apply(id, { branch: "result" });
+  sh(project, setLine(1, "user"));
+  await chat.sync();
+  await chats.remove(id);
 });

@@ -52,6 +52,7 @@ import {
 import { activeBelow, activeChats, readChat, type StoredChat } from "./log/stored-chat.ts";
 import { countChanges, forgetCounts } from "./files/change-counts.ts";
 import { Saves } from "./files/saves.ts";
+import { forgetApplied } from "./projects/applied-work.ts";
 import { Projects } from "./projects/projects.ts";
 import { Results } from "./projects/results.ts";
 import { StoredPacks } from "./projects/stored-packs.ts";
@@ -318,7 +319,7 @@ export class Chats implements AsyncDisposable {
     this.#owned.forgetSecrets(id);
     await this.#host.files.changes.forget(state.key);
     await forgetCounts(this.#host.store, id);
-    if (state.saved) await this.results.forget(state.key);
+    if (state.saved) await forgetApplied(this.#host.store, state.key);
     const stopped = await stopRemovedChat(this.#host, state);
     await this.#packs.release([...packsOf(state), ...state.sealedPacks], id);
     return stopped;

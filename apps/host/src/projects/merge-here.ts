@@ -3,6 +3,7 @@ import type { CaptureOptions, FarhandClient } from "@farhand/client";
 import { FarhandError } from "@farhand/core";
 import { parseOrThrow } from "@farhand/core/support";
 import {
+  appliedBy,
   type ApplyOptions,
   chatResultSchema,
   type Merged,
@@ -33,11 +34,9 @@ export async function applyHere(
   };
   const { signal } = new AbortController();
   const merged = await workdirs.merges.apply({ result, options, cwd: path }, supply, signal);
-  const { cwd, upTo } = merged;
-  const { branch, undo } = options;
-  const place = JSON.stringify([hostname(), cwd, branch]);
-  if (upTo !== undefined) await client.noteApplied(id, { place, id: upTo, undone: undo });
-  return undo ? merged : { ...merged, gaps: [...merged.gaps, ...gaps] };
+  const applied = appliedBy(hostname(), merged, options);
+  if (applied) await client.noteApplied(id, applied);
+  return options.undo ? merged : { ...merged, gaps: [...merged.gaps, ...gaps] };
 }
 
 export async function syncFromHere(
@@ -51,7 +50,8 @@ export async function syncFromHere(
   if (from === undefined) requireSent(workdirs, path, "--from");
   const { history } = await readResult(client, id);
   const capture = await captureHere(client, path, reports);
-  const base = await workdirs.merges.base(history, capture.project.path);
+  const { signal } = new AbortController();
+  const base = await workdirs.merges.base(history, capture.project.path, signal);
   return await client.sync(id, { markers, given: { capture, base } });
 }
 

@@ -1,7 +1,8 @@
 import { FarhandError, hasCode, messageOf } from "@farhand/core";
-import { ignoring, parseOrThrow } from "@farhand/core/support";
+import { parseOrThrow } from "@farhand/core/support";
 import {
   type Applied,
+  appliedBy,
   appliedSchema,
   type ApplyOptions,
   applyOptionsSchema,
@@ -13,20 +14,12 @@ import {
   mergedSchema,
   type Supply,
 } from "@farhand/core/workdirs";
-import { z } from "zod";
 import type { ChatHost } from "../host.ts";
 import type { ChatState } from "../log/state.ts";
 import { readChat, type StoredChat } from "../log/stored-chat.ts";
+import { appliedPlaces, noteApplied } from "./applied-work.ts";
 import { checkpointsOf, mergesAt, projectPlace } from "./project-place.ts";
 import { supplyOf } from "./supply.ts";
-
-/**
- * By a chat's key: where its work has been applied, the latest last. It is not in the chat's log,
- * since an apply takes no lease.
- */
-const collection = "applied-work";
-const placesSchema = z.array(appliedSchema);
-const keptPlaces = 16;
 
 /** The work of chats, on its way to the user's directories. It comes from the store, and opens no chat. */
 export class Results {
@@ -55,10 +48,8 @@ export class Results {
     const request = { result, options, cwd: place.path };
     const answer = await merges.apply(request, this.#supplyOf(id, state), this.#closed);
     const merged = parseOrThrow(mergedSchema, answer, "The result of the merge", "protocol");
-    if (merged.upTo !== undefined) {
-      const where = JSON.stringify([place.worker, merged.cwd, options.branch]);
-      await this.#note(state.key, { place: where, id: merged.upTo, undone: options.undo });
-    }
+    const applied = appliedBy(place.worker, merged, options);
+    if (applied) await noteApplied(this.#host.store, state.key, applied);
     return options.undo ? merged : { ...merged, gaps: [...merged.gaps, ...gaps] };
   }
 
@@ -73,7 +64,11 @@ export class Results {
 
   async noteApplied(id: string, applied: Applied): Promise<void> {
     const { key } = (await readChat(this.#host.store, id)).state;
-    await this.#note(key, parseOrThrow(appliedSchema, applied, "What was applied"));
+    await noteApplied(
+      this.#host.store,
+      key,
+      parseOrThrow(appliedSchema, applied, "What was applied"),
+    );
   }
 
   /** Throws `conflict` unless all the work in the chat's copy is known to be somewhere else too. */
@@ -91,23 +86,19 @@ export class Results {
     throw new FarhandError("conflict", message, { reason: "unapplied" });
   }
 
-  async forget(key: string): Promise<void> {
-    const { store } = this.#host;
-    const record = await store.getRecord(collection, key);
-    if (record)
-      await store.deleteRecord(collection, key, record.version).catch(ignoring("conflict"));
-  }
-
   async #whyKept(id: string, state: ChatState): Promise<string | undefined> {
     const { store, files } = this.#host;
-    const { history } = checkpointsOf(id, state);
-    const record = await store.getRecord(collection, state.key);
-    const places = placesSchema.safeParse(record?.value).data ?? [];
+    const { history, last } = checkpointsOf(id, state);
+    const places = await appliedPlaces(store, state.key);
     // A later capture may show work that has been taken out of the project since.
     const synced = places.some(({ undone }) => undone) ? undefined : history.synced?.id;
-    const elsewhere = [history.first, synced ?? history.origin, ...places.map((place) => place.id)];
+    const whole = places.flatMap((place) => (place.lacking.paths.length > 0 ? [] : place.id));
+    const elsewhere = [history.first, synced ?? history.origin, ...whole];
     const { paths, hasCommits } = await files.changes.newWork({ ...state, id }, elsewhere);
     if (paths.length > 0 || hasCommits) {
+      const lacking = places.findLast((place) => place.id === last)?.lacking;
+      if (lacking)
+        return `Chat ${id} has changes that an apply left out: ${listFiles(lacking)}. \`farhand get ${id} PATH\` gives one.`;
       const what = paths.length > 0 ? `changes to ${listFiles(fileList(paths))}` : "commits";
       return `Chat ${id} has work that was never applied: ${what}.`;
     }
@@ -140,16 +131,5 @@ export class Results {
   #supplyOf(id: string, state: ChatState): Supply {
     const readFile = this.#host.store.readFile.bind(this.#host.store, id);
     return supplyOf(this.#host, { state, readFile });
-  }
-
-  async #note(key: string, applied: Applied): Promise<void> {
-    const { store } = this.#host;
-    while (true) {
-      const record = await store.getRecord(collection, key);
-      const known = placesSchema.safeParse(record?.value).data ?? [];
-      const places = [...known.filter(({ place }) => place !== applied.place), applied];
-      const put = store.putRecord(collection, key, places.slice(-keptPlaces), record?.version ?? 0);
-      if (await put.catch(ignoring("conflict"))) return;
-    }
   }
 }

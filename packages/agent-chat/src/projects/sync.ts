@@ -20,6 +20,7 @@ import { saveAfterAnyRestart } from "../relocate/after-restart.ts";
 import { beginMove } from "../relocate/move.ts";
 import { type Notice, tell } from "../relocate/notices.ts";
 import { provideCopy } from "../relocate/to-copy.ts";
+import { noteSynced } from "./applied-work.ts";
 import { checkpointsOf, mergesAt, projectPlace } from "./project-place.ts";
 import { secretsSent } from "./secret-notices.ts";
 import { supplyOf } from "./supply.ts";
@@ -127,7 +128,8 @@ async function mergeIntoCopy(chat: ChatParts, newer: Newer, markers?: boolean): 
   await provideCopy(chat, info.boot, () => {}, closed);
   await saveAfterAnyRestart(chat, closed);
 
-  const { cwd, worker } = log.state;
+  const { cwd, worker, key } = log.state;
+  const before = checkpointsOf(log.id, log.state).last;
   const bases = [...log.state.bases, { id: capture.id, packs: capture.packs }];
   const supply = supplyOf(host, {
     state: { ...log.state, bases },
@@ -149,8 +151,10 @@ async function mergeIntoCopy(chat: ChatParts, newer: Newer, markers?: boolean): 
       await record(...secretsSent(capture.secrets));
     await host.projects.keep(capture, log.id);
     // With the checkpoint that has them: an apply would otherwise take the user's edits out again.
-    if (await checkpoints.saveNow(info.boot, closed, sentEntry(log.state, newer))) return merged;
-    throw new FarhandError("link_down", `${describePlace(worker)} was restarted.`);
+    if (!(await checkpoints.saveNow(info.boot, closed, sentEntry(log.state, newer))))
+      throw new FarhandError("link_down", `${describePlace(worker)} was restarted.`);
+    await noteSynced(host.store, key, before, checkpointsOf(log.id, log.state).last);
+    return merged;
   } catch (cause) {
     if (!hasCode(cause, "link_down", "runtime_failed")) throw cause;
     const text = `A sync was cut off, so the chat's copy may have only some of the user's edits. ${messageOf(cause)}`;

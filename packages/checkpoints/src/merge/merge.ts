@@ -17,14 +17,14 @@ import { Target } from "./target.ts";
 import { type Change, type Labels, mergeFiles } from "./three-way.ts";
 
 /** The files that a merge adds, changes and removes. */
-export interface Edits {
+interface Edits {
   added: string[];
   changed: string[];
   removed: string[];
 }
 
 /** What a merge is about to do, as two checkpoints that have only the files which it touches. */
-export interface PendingMerge extends Edits {
+export interface PendingMerge extends MergeResult {
   before: string;
   after: string;
   /** Both checkpoints, whole. */
@@ -38,6 +38,8 @@ export interface MergeOptions {
   labels?: Labels;
   /** The checkpoint that both sides began with, if that is not `from`. */
   first?: string;
+  /** For changes that are the user's own: those to ignored paths and submodules come too. */
+  own?: boolean;
   /** For the checkpoints of a `PendingMerge`: from `before` to `after` finishes it, and the reverse takes it back. */
   partial?: boolean;
   /** Awaited before anything is written. If it throws, nothing changes. */
@@ -59,7 +61,7 @@ export async function merge(
   storage: CheckpointStorage,
   ids: { from: string; to: string },
   root: string,
-  { markers, labels = ["ours", "theirs"], first = ids.from, partial, save }: MergeOptions,
+  { markers, labels = ["ours", "theirs"], first = ids.from, own, partial, save }: MergeOptions,
   pace: Pace,
 ): Promise<MergeResult> {
   const target = new Target(storage, root, pace);
@@ -67,7 +69,7 @@ export async function merge(
   await refuseSubdirectory(target, from);
   const sides = partial
     ? await partialSides(target, from, to)
-    : await wholeSides(target, { from, to, first: await storage.manifest(first) });
+    : await wholeSides(target, { from, to, first: await storage.manifest(first) }, own);
   const none = { ...editsOf([]), conflicts: [], leftOut: sides?.leftOut.map(toText) ?? [] };
   if (!sides) return none;
   refuseIgnored(root, sides.ignored);
@@ -87,15 +89,19 @@ export async function merge(
   );
   refuseIgnored(root, inTheWay);
   refuseGitDirectories(root, changes, sides.gitDirectories);
-  if (changes.length > 0) await write(target, changes, await storage.permissions(to), save);
-  return { ...none, ...editsOf(changes), conflicts };
+  const result = { ...none, ...editsOf(changes), conflicts };
+  if (changes.length > 0)
+    await write(target, changes, await storage.permissions(to), async (checkpoints) =>
+      save?.({ ...result, ...checkpoints }),
+    );
+  return result;
 }
 
 async function write(
   target: Target,
   changes: Change[],
   incoming: Permissions,
-  save: MergeOptions["save"],
+  save: (checkpoints: Omit<PendingMerge, keyof MergeResult>) => Promise<unknown>,
 ): Promise<void> {
   const { storage, root, pace } = target;
   const before = changes.flatMap((change) => change.before ?? []);
@@ -132,7 +138,7 @@ async function write(
     before: await checkpointOf(before, permissions.before),
     after: await checkpointOf(after, permissions.after),
   };
-  await save?.({ ...ids, ...editsOf(changes), pack: pack(own, [ids.before, ids.after], [], pace) });
+  await save({ ...ids, pack: pack(own, [ids.before, ids.after], [], pace) });
   await files.apply();
 }
 

@@ -33,10 +33,14 @@ interface Checkpoints {
   first: Manifest;
 }
 
-/** For two checkpoints of a whole directory. Undefined if their files are the same. */
+/**
+ * For two checkpoints of a whole directory. Undefined if their files are the same. With `isOwn`,
+ * the changes are the user's, and none is held back.
+ */
 export async function wholeSides(
   target: Target,
   checkpoints: Checkpoints,
+  isOwn = false,
 ): Promise<Prepared | undefined> {
   const { storage, root, pace } = target;
   const { from, to } = checkpoints;
@@ -45,26 +49,14 @@ export async function wholeSides(
   const lister = new Lister(storage, root);
   const areas = await lister.list(pace.signal);
   const listed = new Set(areas.flatMap((area) => area.paths));
-  const unlisted = incoming.flatMap(({ path }) => (target.isCutOff(path) ? [] : path));
-  const byRule = await lister.ignored(areas, unlisted, pace.signal);
-  const revealed = await revealedBy(target, checkpoints, incoming, byRule);
-  const onceIgnored = await onceIgnoredAmong(target, checkpoints.first, incoming, areas);
-  const isInOneSidedSubmodule = await oneSidedSubmodules(target, to, areas);
-
-  const [changes, leftOut, ignored]: [Change[], string[], string[]] = [[], [], []];
-  for (const change of incoming) {
-    const { path, after } = change;
-    const isHidden = target.hasFile(path) && (!listed.has(path) || onceIgnored.has(path));
-    if (isInOneSidedSubmodule(path)) leftOut.push(path);
-    else if (isHidden) (after ? ignored : leftOut).push(path);
-    else if (after && byRule.has(path) && !revealed.has(path)) leftOut.push(path);
-    else changes.push(change);
-  }
+  const { changes, leftOut, ignored } = isOwn
+    ? { changes: incoming, leftOut: [], ignored: [] }
+    : await screen(target, checkpoints, incoming, { lister, areas, listed });
 
   const base = await flatten(storage.objects, from.files, pace);
   const ours: Files = new Map();
   const touched = keyedByPath(changes);
-  for (const path of listed.union(base)) {
+  for (const path of listed.union(base).union(touched)) {
     if (pace.due) await pace.rest();
     const old = base.get(path);
     let entry: Entry | undefined;
@@ -78,6 +70,31 @@ export async function wholeSides(
   const sides = { base, ours, theirs };
   await matchLineEndings(target, from, sides, { changes, areas });
   return { ...sides, leftOut, ignored, gitDirectories: target.gitDirectories(areas) };
+}
+
+/** Tells the changes that may be merged from those that are left out, and those that would overwrite an ignored file. */
+async function screen(
+  target: Target,
+  checkpoints: Checkpoints,
+  incoming: Change[],
+  { lister, areas, listed }: { lister: Lister; areas: Area[]; listed: Set<string> },
+) {
+  const unlisted = incoming.flatMap(({ path }) => (target.isCutOff(path) ? [] : path));
+  const byRule = await lister.ignored(areas, unlisted, target.pace.signal);
+  const revealed = await revealedBy(target, checkpoints, incoming, byRule);
+  const onceIgnored = await onceIgnoredAmong(target, checkpoints.first, incoming, areas);
+  const isInOneSidedSubmodule = await oneSidedSubmodules(target, checkpoints.to, areas);
+
+  const [changes, leftOut, ignored]: [Change[], string[], string[]] = [[], [], []];
+  for (const change of incoming) {
+    const { path, after } = change;
+    const isHidden = target.hasFile(path) && (!listed.has(path) || onceIgnored.has(path));
+    if (isInOneSidedSubmodule(path)) leftOut.push(path);
+    else if (isHidden) (after ? ignored : leftOut).push(path);
+    else if (after && byRule.has(path) && !revealed.has(path)) leftOut.push(path);
+    else changes.push(change);
+  }
+  return { changes, leftOut, ignored };
 }
 
 /**

@@ -37,10 +37,13 @@ export const syncOptionsSchema = z.strictObject({
 });
 export type SyncOptions = z.infer<typeof syncOptionsSchema>;
 
-/** A directory or a branch, by any name that tells it from others, has a chat's work up to checkpoint `id`. */
+/** A chat's work up to checkpoint `id`, but for its changes to the paths in `lacking`. */
+const workSchema = z.object({ id: checkpointIdSchema, lacking: fileListSchema });
+
+/** The work of a chat that a directory or a branch has. `place` is any name that tells it from others. */
 export const appliedSchema = z.strictObject({
+  ...workSchema.shape,
   place: z.string().max(5000),
-  id: checkpointIdSchema,
   /** Set if it had more, which was taken back. */
   undone: z.boolean().optional(),
 });
@@ -60,12 +63,21 @@ export const mergedSchema = z.object({
   /** The save of what was replaced. */
   save: saveIdSchema.optional(),
   branch: z.object({ name: z.string().max(250), commit: checkpointIdSchema }).optional(),
-  /** After an apply: the checkpoint whose changes the directory, or the branch, now has. */
-  upTo: checkpointIdSchema.optional(),
+  /** After an apply: the work that the directory, or the branch, now has. */
+  upTo: workSchema.optional(),
   /** What else the user must know, such as that a turn is still running. */
   gaps: z.array(z.string().max(20_000)).max(16),
 });
 export type Merged = z.infer<typeof mergedSchema>;
+
+/** What a source is to remember of an apply on `machine`, so that it knows when the chat may be removed. */
+export function appliedBy(
+  machine: string | null,
+  { cwd, upTo }: Merged,
+  { branch, undo }: ApplyOptions,
+): Applied | undefined {
+  return upTo && { ...upTo, place: JSON.stringify([machine, cwd, branch]), undone: undo };
+}
 
 /** The points from which a chat's changes may count, as its log has them. */
 export const mergeHistorySchema = z.object({

@@ -41,7 +41,7 @@ import { Slots } from "./copies/slots.ts";
 import { Destinations } from "./destinations.ts";
 import { DirectoryNotes } from "./directory-notes.ts";
 import { fetchLog } from "./fetch-log.ts";
-import { LocalMerges } from "./local-merges.ts";
+import { LocalMerges } from "./merges/local-merges.ts";
 import { RunningTurns } from "./running-turns.ts";
 import { Saves } from "./saves.ts";
 import { survey } from "./survey.ts";

@@ -1,19 +1,27 @@
 import { hash } from "node:crypto";
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { MergeResult } from "@farhand/checkpoints";
 import { FarhandError } from "@farhand/core";
-import { isProcessGone, parseJson, RecentMap, Serial } from "@farhand/core/support";
+import { parseJson } from "@farhand/core/support";
 import { type MergeHistory, saveIdSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
-import { hasErrno } from "../errno.ts";
-import { replaceDurably } from "./saves.ts";
+import { hasErrno } from "../../errno.ts";
+import { replaceDurably } from "../saves.ts";
+import { lock } from "./lock.ts";
+
+const paths = z.array(z.string());
+
+/** The checkpoint whose changes a directory has, but for those to the paths in `lacking`. */
+const baseSchema = z.object({ id: z.string(), lacking: paths });
+type Base = z.infer<typeof baseSchema>;
 
 const broughtSchema = z.object({
   key: z.string(),
-  /** The checkpoint whose changes the directory has. It counts for as long as `era` is the chat's. */
-  base: z.object({ id: z.string(), era: z.string() }).optional(),
+  /** It counts for as long as `era` is the chat's. `farhand recover` does not know the era, and leaves it out. */
+  base: baseSchema.extend({ era: z.string().optional() }).optional(),
   /** The applies that can be taken back, the latest last, each with the base before it. */
-  undoable: z.array(z.object({ save: saveIdSchema, from: z.string() })),
+  undoable: z.array(z.object({ save: saveIdSchema, from: baseSchema })),
   /** Where each branch that was made was left. */
   branches: z.array(z.tuple([z.string(), z.string()])),
 });
@@ -25,15 +33,19 @@ const recordSchema = z.object({
   chats: z.array(broughtSchema),
   /** Set from before a merge's first write until after its last. `next` holds once it is finished. */
   pending: z
-    .object({ save: saveIdSchema, undo: z.boolean(), next: broughtSchema.optional() })
+    .object({
+      save: saveIdSchema,
+      undo: z.boolean(),
+      conflicts: paths,
+      leftOut: paths,
+      next: broughtSchema.optional(),
+    })
     .optional(),
 });
 type DirectoryRecord = z.infer<typeof recordSchema>;
-export type Pending = NonNullable<DirectoryRecord["pending"]>;
+type Pending = NonNullable<DirectoryRecord["pending"]>;
 
-const kept = { chats: 1000, undoable: 50, branches: 50 };
-/** By lock file. A lock with this process's id is therefore that of an earlier process. */
-const holders = new RecentMap<string, Serial>(1000);
+const kept = { chats: 1000, undoable: 50, branches: 50, lacking: 200 };
 
 /** What was applied to one directory. It lies beside the saves, to which it refers. */
 export class Applies {
@@ -46,16 +58,13 @@ export class Applies {
   }
 
   /** Runs `work` while no other process or call has the record of `cwd`. */
-  static async use<T>(saves: string, cwd: string, work: (applies: Applies) => Promise<T>) {
-    const directory = join(saves, "applies");
-    const file = join(directory, `${hash("sha256", cwd).slice(0, 32)}.json`);
-    const serial = holders.get(file) ?? new Serial();
-    holders.set(file, serial);
-    return serial.run(async () => {
-      await mkdir(directory, { recursive: true, mode: 0o700 });
-      await using _ = await lock(`${file}.lock`, cwd);
-      return await work(new Applies(file, await read(file)));
-    });
+  static async use<T>(
+    { directory, cwd, signal }: { directory: string; cwd: string; signal: AbortSignal },
+    work: (applies: Applies) => Promise<T>,
+  ) {
+    const name = join(directory, "applies", hash("sha256", cwd).slice(0, 32));
+    await using _ = await lock(`${name}.lock`, cwd, signal);
+    return await work(new Applies(`${name}.json`, await read(`${name}.json`)));
   }
 
   get pending(): Pending | undefined {
@@ -67,9 +76,14 @@ export class Applies {
     return found ?? { key, undoable: [], branches: [] };
   }
 
-  /** The chat that made a save, while that can be undone. */
-  withSave(id: string): Brought | undefined {
-    return this.#record.chats.find(({ undoable }) => undoable.some(({ save }) => save === id));
+  /** What a chat will have brought once its save `id` is taken back. Undefined if no chat can undo that. */
+  without(id: string, era: string | undefined): Brought | undefined {
+    for (const chat of this.#record.chats) {
+      const from = chat.undoable.find(({ save }) => save === id)?.from;
+      const undoable = chat.undoable.filter(({ save }) => save !== id);
+      if (from) return { ...chat, base: { ...from, era }, undoable };
+    }
+    return undefined;
   }
 
   begin(pending: Pending): Promise<void> {
@@ -81,8 +95,9 @@ export class Applies {
     return this.#write({ chats: this.#with(next) });
   }
 
-  noteBranches(key: string, branches: Brought["branches"]): Promise<void> {
-    return this.#write({ ...this.#record, chats: this.#with({ ...this.of(key), branches }) });
+  /** Leaves what is pending as it is. */
+  note(brought: Brought): Promise<void> {
+    return this.#write({ ...this.#record, chats: this.#with(brought) });
   }
 
   #with(next: Brought | undefined): Brought[] {
@@ -106,9 +121,19 @@ export function eraOf({ first, synced }: MergeHistory, cwd: string): string {
   return synced?.path === cwd ? `${first}/${synced.seq}` : first;
 }
 
-export function baseOf({ base }: Brought, history: MergeHistory, cwd: string): string {
-  if (base?.era === eraOf(history, cwd)) return base.id;
-  return history.synced?.path === cwd ? history.synced.id : history.origin;
+export function baseOf({ base }: Brought, history: MergeHistory, cwd: string): Base {
+  const { origin, synced } = history;
+  if (base && [undefined, eraOf(history, cwd)].includes(base.era))
+    return { id: base.id, lacking: base.lacking };
+  return { id: synced?.path === cwd ? synced.id : origin, lacking: [] };
+}
+
+/** `lacking` after one more merge. A file in conflict that got no markers, as a binary does not, is lacking too. */
+export function lackingAfter(lacking: string[], result: MergeResult): string[] {
+  const { added, changed, removed, conflicts, leftOut } = result;
+  const written = new Set([...added, ...changed, ...removed]);
+  const still = new Set([...lacking, ...leftOut, ...conflicts]).difference(written);
+  return [...still].slice(0, kept.lacking);
 }
 
 async function read(file: string): Promise<DirectoryRecord> {
@@ -119,24 +144,4 @@ async function read(file: string): Promise<DirectoryRecord> {
   if (record) return record;
   const message = `The record of what was applied is damaged: ${file}. Remove it, and apply again.`;
   throw new FarhandError("internal", message, { reason: "damaged" });
-}
-
-async function lock(file: string, cwd: string): Promise<AsyncDisposable> {
-  const take = () =>
-    writeFile(file, String(process.pid), { flag: "wx" }).then(
-      () => true,
-      (error: unknown) => {
-        if (!hasErrno(error, "EEXIST")) throw error;
-        return false;
-      },
-    );
-  if (!(await take())) {
-    const pid = Number(await readFile(file, "utf8").catch(() => ""));
-    if (!pid || pid === process.pid || isProcessGone(pid)) await rm(file, { force: true });
-    if (!(await take())) {
-      const message = `Process ${pid} is applying changes to ${cwd}. Wait for it. If it is not, remove ${file}.`;
-      throw new FarhandError("conflict", message, { reason: "locked" });
-    }
-  }
-  return { [Symbol.asyncDispose]: () => rm(file, { force: true }) };
 }
