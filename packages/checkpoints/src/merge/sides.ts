@@ -14,6 +14,7 @@ import { hiddenFrom } from "../storage/hidden-files.ts";
 import { namedBy, rulesOf } from "../storage/ignore-rules.ts";
 import type { Manifest } from "../storage/manifest.ts";
 import { conversionsAt, LineEndings } from "./conversions.ts";
+import { narrowBase } from "./narrow-base.ts";
 import { type Target, trackedIn } from "./target.ts";
 import type { Change, Files, Sides } from "./three-way.ts";
 
@@ -53,10 +54,11 @@ export async function wholeSides(
     ? { changes: incoming, leftOut: [], ignored: [] }
     : await screen(target, checkpoints, incoming, { lister, areas, listed });
 
-  const base = await flatten(storage.objects, from.files, pace);
+  const narrow = await narrowBase(target, from.files, changes);
+  const base = narrow ?? (await flatten(storage.objects, from.files, pace));
   const ours: Files = new Map();
   const touched = keyedByPath(changes);
-  for (const path of listed.union(base).union(touched)) {
+  for (const path of new Set(narrow ? [] : listed).union(base).union(touched)) {
     if (pace.due) await pace.rest();
     const old = base.get(path);
     let entry: Entry | undefined;
