@@ -18,6 +18,7 @@ import {
 import { repositoryAt, type UserRepository } from "../git/user-repository.ts";
 import { asLabel } from "../labels.ts";
 import type { Pace } from "../pace.ts";
+import { fillLfsStore } from "../restore/lfs.ts";
 import { allFormsIn } from "../storage/filtered-forms.ts";
 import { directoriesOf, type Manifest, stateAt } from "../storage/manifest.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
@@ -61,11 +62,11 @@ export async function branch(
     throw new FarhandError("invalid_input", `${asLabel(name)} is not a valid name for a branch.`);
   const [from, to] = [await storage.manifest(ids.from), await storage.manifest(ids.to)];
   const repository = repositoryAt(root);
-  const history = stateAt(to, "")?.history;
+  const state = stateAt(to, "");
   if (!repository) throw noBranch(name, `${root} is not the top of a git repository`);
-  if (!history) throw noBranch(name, "the checkpoint has files only, and no commits");
+  if (!state) throw noBranch(name, "the checkpoint has files only, and no commits");
   const job = { storage, repository, pace };
-  const { head } = history;
+  const { head, shallow } = state.history;
   const { tree, leftOut } = await workingTree(job, from, to);
   const isCommitted = head !== undefined && tree === (await storage.commit(head)).tree;
   const header = `tree ${tree}\n${head ? `parent ${head}\n` : ""}author `;
@@ -81,7 +82,8 @@ export async function branch(
   if (existing?.worktree || current === ref) throw noBranch(name, "it is checked out");
 
   const commit = isCommitted ? head : await commitOf(job, header, message);
-  await fetch(job, commit, history.shallow);
+  await fetch(job, commit, shallow);
+  await fillLfsStore({ storage, root, undo: false, pace }, repository, state);
   const update = toBytes(`update ${ref} ${commit} ${existing?.id ?? "0".repeat(40)}`);
   const args = ["update-ref", "-m", "farhand: apply", "--no-deref", "--stdin"];
   // It takes no signal: a git that is stopped leaves its locks behind.

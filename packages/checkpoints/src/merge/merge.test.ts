@@ -107,20 +107,23 @@ test("a merge of random edits equals git's, or changes nothing, and can be taken
 });
 
 test("a merge leaves git's own state alone, keeps permissions, and runs nothing", async () => {
-  const { project, copy, merge, home } = await pair((it) => {
+  const { project, copy, merge, last, home } = await pair((it) => {
     it.commit({ "a.txt": lines("a"), log: "1\n", ".gitattributes": "log merge=union\n" });
     it.write({ log: "stashed\n" }).git("stash", "-q");
     it.write({ staged: "s" }).git("add", "staged");
   });
   const trap = `touch ${home.at("ran")}`;
   for (const key of ["merge.evil.driver", "filter.evil.clean", "filter.evil.smudge"])
-    project.git("config", "--global", key, trap);
+    for (const scope of ["--global", "--local"]) project.git("config", scope, key, trap);
+  const attributes = "log merge=union\na.txt merge=evil filter=evil\n";
+  copy.write({ ".gitattributes": attributes });
+  expect((await merge()).changed).toEqual([".gitattributes"]);
+  const from = await last();
   project.write({ "a.txt": lines("a", { 0: "user" }), log: "1\nuser\n" }).chmod({ "a.txt": 0o600 });
-  project.write({ ".git/info/attributes": "a.txt merge=evil filter=evil\n" });
   copy.write({ "a.txt": lines("a", { 11: "chat" }), log: "1\nchat\n" });
   const gitFiles = () => project.sub(".git").files();
   const before = gitFiles();
-  expect(await merge()).toMatchObject({ changed: ["a.txt", "log"], conflicts: [] });
+  expect(await merge({}, from)).toMatchObject({ changed: ["a.txt", "log"], conflicts: [] });
   const merged = { "a.txt": lines("a", { 0: "user", 11: "chat" }), log: "1\nuser\nchat\n" };
   expect(project.files()).toMatchObject(merged);
   expect([project.mode("a.txt"), existsSync(home.at("ran"))]).toEqual(["600", false]);
@@ -250,4 +253,28 @@ test("a branch has the chat's commits and its own edits, and never replaces othe
   await expect(branch("main", project.git("rev-parse", "main").trim())).rejects.toThrow(
     "checked out",
   );
+});
+
+test("a branch brings the LFS files of its commits, and no commit that has a .git", async () => {
+  const { folder, captureOf } = scratch();
+  const project = folder().init();
+  project.git("lfs", "install", "--local");
+  project.commit({ ".gitattributes": "*.bin filter=lfs -text\n", "a.bin": "first" });
+  const { id, copy, there } = await (await captureOf(project)).copy({ copy: true });
+  const branch = async (name: string) =>
+    there.branch(id, await there.snapshot(copy.path), project.path, { name, message: "Rest" });
+  copy.commit({ "a.bin": "second" }).commit({ "a.bin": "third" });
+  await branch("work");
+  expect(Object.values(project.sub(".git/lfs/objects").files()).sort()).toEqual([
+    "first",
+    "second",
+    "third",
+  ]);
+
+  const input = `040000 tree ${copy.git("rev-parse", "HEAD^{tree}").trim()}\t.GIT\n`;
+  const tree = String(execFileSync("git", ["mktree"], { cwd: copy.path, input })).trim();
+  const hostile = copy.git("commit-tree", "-p", "HEAD", "-m", "Hostile", tree).trim();
+  copy.git("update-ref", "HEAD", hostile);
+  await expect(branch("hostile")).rejects.toThrow(/\.git/i);
+  expect(project.git("branch", "--list", "hostile")).toBe("");
 });
