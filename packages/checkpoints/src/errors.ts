@@ -1,7 +1,14 @@
 import { FarhandError } from "@farhand/core";
+import { checkpointLimits, sizeText } from "./limits.ts";
 
 export function overLimit(message: string): FarhandError {
   return new FarhandError("limit_exceeded", message);
+}
+
+export function tooManyEntries(): FarhandError {
+  return overLimit(
+    `A checkpoint holds at most ${checkpointLimits.entries} files and directories, with ${sizeText(checkpointLimits.pathBytes)} of paths. Add some to .gitignore.`,
+  );
 }
 
 export function damaged(why: string, cause?: unknown): FarhandError {

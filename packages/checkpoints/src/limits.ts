@@ -19,6 +19,8 @@ export const checkpointLimits = {
   repositories: 100,
   /** The commits carried for one repository, not counting those in a capture's packs. */
   commits: 20_000,
+  /** Those of one commit. */
+  parents: 256,
   /** A manifest's `absences`, which include every unreadable path. */
   absences: 1000,
   /** A tree, a commit or a manifest may have this size even if `maxBytes` is less. */

@@ -1,4 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { FarhandError, hasCode } from "@farhand/core";
 import { type Pack, type PackedCheckpoint, packedCheckpointSchema } from "@farhand/core/workdirs";
@@ -59,11 +60,19 @@ export async function shareBases(storage: CheckpointStorage, other: CheckpointSt
 async function verify({ storage, cache, signal }: Packing, pack: Pack): Promise<void> {
   const checked = cache.pathOf(pack, "checked");
   if (existsSync(checked)) return;
-  // Git makes no delta of an object over 512 MiB, and reads a larger one in chunks.
-  const env = { ...storage.location.env, GIT_ALLOC_LIMIT: "600m" };
-  const args = ["index-pack", "--verify", cache.pathOf(pack, "pack")];
-  await git({ ...storage.location, env }, args, { signal }).catch((error: unknown) => {
-    throw hasCode(error, "runtime_failed") ? damaged(`git rejects pack ${pack.id}`, error) : error;
-  });
+  const check = (largest: string, threads: number) => {
+    const env = { ...storage.location.env, GIT_ALLOC_LIMIT: largest };
+    const args = ["index-pack", "--verify", `--threads=${threads}`, cache.pathOf(pack, "pack")];
+    return git({ ...storage.location, env }, args, { signal });
+  };
+  // Each thread holds a few objects whole, so a pack with large ones gets a single thread. Git makes
+  // no delta of an object over 512 MiB, and reads a larger one in chunks.
+  await check("64m", Math.min(4, availableParallelism()))
+    .catch(() => check("600m", 1))
+    .catch((error: unknown) => {
+      throw hasCode(error, "runtime_failed")
+        ? damaged(`git rejects pack ${pack.id}`, error)
+        : error;
+    });
   writeFileSync(checked, "");
 }

@@ -1,5 +1,6 @@
 import { below } from "../disk/paths.ts";
-import { damaged } from "../errors.ts";
+import { damaged, overLimit, tooManyEntries } from "../errors.ts";
+import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import type { Objects } from "./objects.ts";
 
@@ -31,11 +32,13 @@ export function sameEntry(a: Omit<Entry, "path"> | undefined, b: typeof a): bool
 
 export async function readTree(objects: Pick<Objects, "body">, id: string): Promise<Entry[]> {
   const body = await objects.body(id, "tree");
+  if (body.length > checkpointLimits.pathBytes) throw tooManyEntries();
   const entries: Entry[] = [];
   for (let at = 0; at < body.length;) {
+    if (entries.length >= checkpointLimits.entries) throw tooManyEntries();
     const space = body.indexOf(32, at);
     const end = body.indexOf(0, at);
-    if (space < 0 || end < space || end + 21 > body.length)
+    if (space < 0 || space > at + 7 || end < space || end + 21 > body.length)
       throw damaged(`tree ${id} is malformed`);
     entries.push({
       // Some old tools wrote a tree's mode with a leading zero.
@@ -182,9 +185,20 @@ function encode(entries: Entry[], prefix: string): Buffer {
 }
 
 export async function readCommit(objects: Objects, id: string) {
-  const text = (await objects.body(id, "commit")).toString("latin1");
-  const [, tree, parents = ""] =
-    /^tree ([0-9a-f]{40})\n((?:parent [0-9a-f]{40}\n)*)/.exec(text) ?? [];
+  const body = await objects.body(id, "commit");
+  let at = 0;
+  // Each line is decoded by itself, since an id cut from a longer string keeps all of that in memory.
+  const next = (field: string) => {
+    const line = body.toString("latin1", at, at + field.length + 42);
+    const found = line.startsWith(field) && /^[a-z]+ ([0-9a-f]{40})\n$/.exec(line)?.[1];
+    if (found) at += line.length;
+    return found;
+  };
+  const tree = next("tree");
   if (!tree) throw damaged(`commit ${id} is malformed`);
-  return { tree, parents: [...(parents.match(/[0-9a-f]{40}/g) ?? [])] };
+  const parents: string[] = [];
+  for (let parent = next("parent"); parent; parent = next("parent"))
+    if (parents.push(parent) > checkpointLimits.parents)
+      throw overLimit(`Commit ${id} has more than ${checkpointLimits.parents} parents.`);
+  return { tree, parents };
 }

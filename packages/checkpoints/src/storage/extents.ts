@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readText, replaceFile } from "../disk/files.ts";
 import { isSafeName } from "../disk/paths.ts";
-import { overLimit } from "../errors.ts";
+import { overLimit, tooManyEntries } from "../errors.ts";
 import type { Objects } from "../git/objects.ts";
 import type { GitLocation } from "../git/run.ts";
 import { type Entry, modes, readTree } from "../git/trees.ts";
@@ -33,6 +33,12 @@ function readExtents(path: string): Map<string, Extent> {
     found.set(id, { bytes, entries, pathBytes, depth, safe: true, submodules: !!submodules });
   }
   return found;
+}
+
+/** What a tree's entries take in memory, as a share of all that a checkpoint may have. */
+function shareOf(entries: Entry[]): number {
+  const nameBytes = entries.reduce((sum, { path }) => sum + path.length, 0);
+  return (entries.length / checkpointLimits.entries + nameBytes / checkpointLimits.pathBytes) / 2;
 }
 
 /** Measures trees, each once. That also shows that all their objects are here. */
@@ -81,20 +87,20 @@ export class Extents {
     // The trees are read first, so that their blobs can be asked about together.
     const read = new Map<string, Entry[]>();
     const [trees, blobs] = [new Set([tree]), new Set<string>()];
-    let count = 0;
+    let share = 0;
     for (const id of trees) {
       if (pace.due) await pace.rest();
-      if (count > checkpointLimits.entries) break;
+      if (share > 1 / 2) break;
       const entries = await readTree(this.#objects, id);
       read.set(id, entries);
-      count += entries.length;
+      share += shareOf(entries);
       for (const entry of entries) {
         if (entry.mode !== modes.tree) blobs.add(entry.id);
         else if (!this.#recall(entry.id)) trees.add(entry.id);
       }
     }
     await this.#objects.expect(blobs, this.#location, pace);
-    return this.#measure(tree, 0, read, pace);
+    return this.#measure(tree, { level: 0, share: 0 }, read, pace);
   }
 
   #recall(tree: string): Extent | undefined {
@@ -102,19 +108,22 @@ export class Extents {
     return this.#known.get(tree) ?? (loaded && this.#objects.has(tree) ? loaded : undefined);
   }
 
+  /** `above` describes the trees that hold this one, whose entries are in memory meanwhile. */
   async #measure(
     tree: string,
-    level: number,
+    above: { level: number; share: number },
     read: Map<string, Entry[]>,
     pace: Pace,
   ): Promise<Extent> {
     const known = this.#recall(tree);
-    if (level + (known?.depth ?? 0) > checkpointLimits.depth)
+    if (above.level + (known?.depth ?? 0) > checkpointLimits.depth)
       throw overLimit(
         `A checkpoint's directories nest at most ${checkpointLimits.depth} deep. Add the deepest to .gitignore.`,
       );
     if (known) return known;
     const entries = read.get(tree) ?? (await readTree(this.#objects, tree));
+    const held = { level: above.level + 1, share: above.share + shareOf(entries) };
+    if (held.share > 1) throw tooManyEntries();
     this.#work += entries.length;
     const extent = {
       bytes: 0,
@@ -132,7 +141,7 @@ export class Extents {
       if (mode === modes.symlink) extent.safe &&= await this.#isLinkTarget(id);
       if (mode === modes.submodule) extent.submodules = true;
       else if (mode === modes.tree) {
-        const inner = await this.#measure(id, level + 1, read, pace);
+        const inner = await this.#measure(id, held, read, pace);
         extent.bytes += inner.bytes;
         extent.entries += inner.entries;
         extent.pathBytes += inner.pathBytes + inner.entries * (path.length + 1);

@@ -45,6 +45,22 @@ class Frame {
     return objectId("tree", body);
   }
 
+  /** A tree that has the directory `inner`, if given, and then one file `count` times. */
+  wideTree(count, name, inner?) {
+    const entry = (start, id) => Buffer.concat([Buffer.from(`${start}\0`), Buffer.from(id, "hex")]);
+    const file = entry(`100644 ${name}`, this.blob(""));
+    const files = Buffer.alloc(count * file.length, file);
+    const body = inner ? Buffer.concat([entry("40000 0", inner), files]) : files;
+    this.entry(2, body);
+    return objectId("tree", body);
+  }
+
+  commit(tree, rest = "") {
+    const body = Buffer.from(`tree ${tree}\n${rest}\n`);
+    this.entry(1, body);
+    return objectId("commit", body);
+  }
+
   repository(history = {}, path = "") {
     const index = Array(5).fill(this.tree());
     return {
@@ -213,6 +229,22 @@ describe("a pack is refused if it holds", () => {
     "directories without end": (frame) => nested(frame, 300, ["a"]),
     "one file many times": (frame) => ({
       files: frame.tree(...["a", "b"].map((name) => ["100644", name, frame.blob("x".repeat(600))])),
+    }),
+    "more entries in one tree than a checkpoint has": (frame) => ({
+      files: frame.wideTree(250_001, "a"),
+    }),
+    "a commit whose trees, one within the other, have too many entries": (frame) => {
+      let tree = frame.tree();
+      for (let level = 0; level < 3; level++) tree = frame.wideTree(170_000, "a", tree);
+      return { repositories: [frame.repository({ head: frame.commit(tree) })] };
+    },
+    "a commit with parents without end": (frame) => {
+      const head = frame.commit(frame.tree(), `parent ${"f".repeat(40)}\n`.repeat(257));
+      return { repositories: [frame.repository({ head, shallow: [head] })] };
+    },
+    "a manifest of empty objects": () => ({ repositories: Array(200_000).fill({}) }),
+    "permissions of empty arrays": (frame) => ({
+      permissions: frame.blob(`[${"[],".repeat(600_000)}0]`),
     }),
     "an object of a terabyte": (frame) => frame.entry(3, Buffer.alloc(1), { size: 2 ** 40 }),
     "a delta to 32 GiB": (frame) =>

@@ -95,6 +95,9 @@ export async function unpack(
       if (repeated) continue;
       if ("type" in entry) await storage.objects.write(entry.type, entry.data);
       else {
+        // The base may be a file of the project, which can be larger than anything in a frame.
+        const baseBytes = storage.objects.sizeOf(entry.base);
+        if (baseBytes > storage.maxObjectBytes) allow(baseBytes);
         const { type, body } = await storage.objects.read(entry.base);
         await storage.objects.write(
           type,

@@ -10,13 +10,17 @@ import { type Entry, modes } from "../git/trees.ts";
 /** No setuid, setgid or sticky bit. */
 const bits = z.int().min(0).max(0o777);
 
+const exceptionSchema = z.tuple([z.string(), bits]);
+
 export const permissionsSchema = z.strictObject({
   /** The sender's. It tells a file that was closed on purpose from one that the umask closed. */
   umask: bits,
   /** What most of each kind have. */
   usual: z.strictObject({ file: bits, executable: bits, directory: bits }),
-  /** The others, by byte path. */
-  except: z.array(z.tuple([z.string(), bits])),
+  /** The others, by byte path. `z.array` would keep an issue for each of a great many bad ones. */
+  except: z.custom<z.infer<typeof exceptionSchema>[]>(
+    (all) => Array.isArray(all) && all.every((each) => z.validate(exceptionSchema, each)),
+  ),
 });
 export type Permissions = z.infer<typeof permissionsSchema>;
 export type Kind = keyof Permissions["usual"];

@@ -1,7 +1,7 @@
 import { damaged } from "../errors.ts";
 import type { Objects } from "../git/objects.ts";
 import { isRefName } from "../git/refs.ts";
-import { asLines, records } from "../git/run.ts";
+import { asLines } from "../git/run.ts";
 import { checkpointLimits } from "../limits.ts";
 
 // A whole repository may have thousands of refs. They are kept out of the manifest, in a blob each
@@ -24,7 +24,7 @@ export async function readRefLists(objects: Objects, blobs: string[]): Promise<N
   for (const blob of blobs) {
     if (objects.sizeOf(blob, "blob") > checkpointLimits.pathBytes)
       throw damaged("its list of refs is too large");
-    for (const line of records(String(await objects.body(blob, "blob")))) {
+    for (const [line] of String(await objects.body(blob, "blob")).matchAll(/[^\n]+/g)) {
       const [, id, name = ""] = /^([0-9a-f]{40}) (.{1,1000})$/s.exec(line) ?? [];
       if (!id || !isRefName(name) || refs.has(name)) throw damaged("its list of refs is not valid");
       if (refs.set(name, id).size > checkpointLimits.refs) throw damaged("it has too many refs");

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { FarhandError, messageOf } from "@farhand/core";
+import { FarhandError } from "@farhand/core";
 import { z } from "zod";
 import { readText, replaceFile } from "../disk/files.ts";
-import { damaged, overLimit } from "../errors.ts";
+import { damaged, overLimit, tooManyEntries } from "../errors.ts";
 import { Objects } from "../git/objects.ts";
 import type { PackFile } from "../git/pack-file.ts";
 import type { GitLocation } from "../git/run.ts";
@@ -15,8 +15,9 @@ import { checkpointLimits, sizeText } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import { Extents } from "./extents.ts";
 import { walkHistory } from "./history-walk.ts";
-import { type History, idSchema, type Manifest, manifestSchema, type Tips } from "./manifest.ts";
-import { type Permissions, permissionsSchema, standardPermissions } from "./permissions.ts";
+import { readManifest, readPermissions } from "./json-blobs.ts";
+import { type History, idSchema, type Manifest, type Tips } from "./manifest.ts";
+import { type Permissions, standardPermissions } from "./permissions.ts";
 import { type NamedId, readRefLists } from "./ref-lists.ts";
 
 /** A capture that has been adopted: its checkpoint, the ids of its packs, and the size of its files. */
@@ -134,15 +135,13 @@ export class CheckpointStorage {
   }
 
   async manifest(id: string): Promise<Manifest> {
-    if (this.has(id)) return this.#parse(id);
+    if (this.has(id)) return readManifest(this.objects, id);
     throw new FarhandError("not_found", `There is no checkpoint ${id} here. Unpack it first.`);
   }
 
   async permissions({ permissions: id }: Manifest): Promise<Permissions> {
     if (!id) return standardPermissions;
-    return this.#permissions.get(id, () =>
-      this.#readJson(id, permissionsSchema, "list of permissions", checkpointLimits.pathBytes),
-    );
+    return this.#permissions.get(id, () => readPermissions(this.objects, id));
   }
 
   /** Stores `value` as a blob, and returns its id. */
@@ -153,7 +152,7 @@ export class CheckpointStorage {
   /** Marks a checkpoint as held, having checked that it is whole, within limits and safe to restore. */
   async admit(id: string, pace: Pace, maxTotalBytes = this.maxTotalBytes): Promise<void> {
     if (this.has(id)) return;
-    const manifest = await this.#parse(id);
+    const manifest = await readManifest(this.objects, id);
     const { files, repositories } = manifest;
     await this.permissions(manifest);
     const indexes = repositories.flatMap(({ index }) => index);
@@ -202,23 +201,6 @@ export class CheckpointStorage {
     return (await walkHistory(this, history, pace)).commits;
   }
 
-  #parse(id: string): Promise<Manifest> {
-    return this.#readJson(id, manifestSchema, "manifest", checkpointLimits.recordBytes);
-  }
-
-  async #readJson<T>(id: string, schema: z.ZodType<T>, what: string, maxBytes: number): Promise<T> {
-    if (this.objects.sizeOf(id, "blob") > maxBytes) throw damaged(`its ${what} is too large`);
-    const text = String(await this.objects.body(id, "blob"));
-    try {
-      return schema.parse(JSON.parse(text));
-    } catch (error) {
-      throw damaged(
-        `its ${what} is not valid (${messageOf(error).replace(/\s+/g, " ").slice(0, 200)})`,
-        error,
-      );
-    }
-  }
-
   /** Checks trees that a restore would write out together. */
   async #checkWritable(trees: string[], pace: Pace): Promise<void> {
     let entriesLeft: number = checkpointLimits.entries;
@@ -229,9 +211,6 @@ export class CheckpointStorage {
       entriesLeft -= entries;
       pathBytesLeft -= pathBytes;
     }
-    if (entriesLeft >= 0 && pathBytesLeft >= 0) return;
-    throw overLimit(
-      `A checkpoint holds at most ${checkpointLimits.entries} files and directories, with ${sizeText(checkpointLimits.pathBytes)} of paths. Add some to .gitignore.`,
-    );
+    if (entriesLeft < 0 || pathBytesLeft < 0) throw tooManyEntries();
   }
 }

@@ -54,13 +54,17 @@ export function parseBoundedJson(
 }
 
 /** The check of `parseBoundedJson`, for text that something else is to parse. */
-export function checkJsonSize(text: string, what: string): void {
-  const excess = excessIn(text);
+export function checkJsonSize(
+  text: string,
+  what: string,
+  maxValues: number = limits.documentValues,
+): void {
+  const excess = excessIn(text, maxValues);
   if (excess) throw new FarhandError("limit_exceeded", `${what} ${excess}.`);
 }
 
 /** An empty object or array counts as two values. */
-function excessIn(text: string): string | undefined {
+function excessIn(text: string, maxValues: number): string | undefined {
   let depth = 0;
   let values = 1;
   for (let at = 0; at < text.length; at++) {
@@ -70,7 +74,7 @@ function excessIn(text: string): string | undefined {
     else if (character === "," || character === "[" || character === "{") {
       if (character !== "," && ++depth > limits.documentDepth)
         return `is nested more than ${limits.documentDepth} deep`;
-      if (++values > limits.documentValues) return `has more than ${limits.documentValues} values`;
+      if (++values > maxValues) return `has more than ${maxValues} values`;
     }
   }
   return undefined;
