@@ -8,6 +8,8 @@ export type Setting = [key: string, value: string];
 
 const word = String.raw`[^\p{Cc}\s"\\-][^\p{Cc}\s"\\]*`;
 
+const maxSettingLength = 16_384;
+
 type Rule = [key: RegExp, allows: (value: string) => boolean];
 
 /** The only settings that travel, and what each may be. None can name a program. */
@@ -52,6 +54,7 @@ const portableWhole: Rule[] = [
 ];
 
 function isAllowed(rules: Rule[], [key, value]: Setting): boolean {
+  if (key.length + value.length > maxSettingLength) return false;
   return !/\p{Cc}/u.test(value) && rules.some(([name, allows]) => name.test(key) && allows(value));
 }
 
@@ -73,8 +76,10 @@ function withoutCredentials(url: string): string | undefined {
   if (scheme === "file") return url;
   if (scheme === "ssh") return `ssh://${rest.replace(/^([^/:@]*):.*@/, "$1@")}`;
   if (!["https", "http", "git"].includes(scheme)) return undefined;
-  // A token is often given as the user's name, and its slashes are not always escaped.
-  return `${scheme}://${rest.replace(/^.*@/, "").replace(/[?#].*/, "")}`;
+  // A token is often given as the user's name, and its slashes are not always escaped. So all before
+  // the last "@" goes, unless that only starts a directory, as in "example.com/@team/project".
+  const scoped = /^(?:[^/]*@)?([\w-]+(?:\.[\w-]+)+(?::\d+)?\/(?:[^@:]|(?<=\/)@)*)$/.exec(rest)?.[1];
+  return `${scheme}://${(scoped ?? rest.replace(/^.*@/, "")).replace(/[?#].*/, "")}`;
 }
 
 /** The repository's own settings, without the user's global ones. */
