@@ -64,10 +64,53 @@ test("after three edits only one small pack is new, also in a new process", asyn
   expect(refsOf((await committed.copy()).copy)).toBe(refsOf(work));
 });
 
+test("small edits of large files travel as deltas, and a rewritten file only once", async () => {
+  const { folder, captureOf, repository } = scratch();
+  const files = { a: randomBytes(600_000), "d/b": randomBytes(600_000) };
+  const [work, home] = [folder().init().commit(files), repository()];
+  const sent = async (earlier: Capture, edits: Record<string, string | Buffer>) => {
+    const capture = await captureOf(work.write(edits), home);
+    return { capture, bytes: added(earlier, capture).reduce((a, b) => a + b) };
+  };
+  const more = (path: string, text: string) => Buffer.concat([files[path], Buffer.from(text)]);
+  const edited = await sent(await captureOf(work, home), { a: more("a", "1") });
+  expect(edited.bytes).toBeLessThan(2000);
+  const rewritten = await sent(edited.capture, { a: randomBytes(600_000) });
+  const last = await sent(rewritten.capture, { "d/b": more("d/b", "2") });
+  expect(last.bytes).toBeLessThan(2000);
+  expect((await last.capture.copy()).copy.files()).toEqual(work.files());
+});
+
+test("an edit that keeps a file's size and time is seen at once, also by a new process", async () => {
+  const { folder, cache } = scratch();
+  const [work, home, packs] = [
+    folder()
+      .init()
+      .commit(manyFiles(() => "0")),
+    folder(),
+    cache(),
+  ];
+  const kept = new CheckpointRepository(home.path);
+  // A whole second, as on a file system that records no less.
+  const edit = (text: string) => utimesSync(work.write({ "d0/0": text }).at("d0/0"), 1e9, 1e9);
+  for (const text of "123456") {
+    edit("x");
+    if (text > "3") work.git("add", "-A");
+    edit(text);
+    const repository = Number(text) % 2 ? kept : new CheckpointRepository(home.path);
+    const { id } = await repository.capture(work.path, packs);
+    expect(String(await bytesOf(repository.readFile(id, "d0/0")))).toBe(text);
+  }
+});
+
 test("no pack has a credential, a stash, or what was amended or deleted since the last capture", async () => {
   const { project, captureOf, repository, folder } = scratch();
   const { work } = project();
   work.git("remote", "add", "hub", "https://me:MARKER@example.com/a.git?token=MARKER");
+  work.git("remote", "add", "team", "https://me:MARKER@example.com/@team/a.git");
+  work.git("remote", "add", "slash", "https://first.last:MARKER/@example.com/a.git");
+  work.git("remote", "add", "short", "hub:a.git");
+  work.git("config", "--global", "url.https://MARKER@example.com/.insteadOf", "hub:");
   work.git("config", "http.extraHeader", "Authorization: MARKER");
   work.git("config", "credential.helper", "!echo password=MARKER");
   work.git("config", "lfs.url", "https://MARKER@example.com/lfs");
@@ -79,6 +122,7 @@ test("no pack has a credential, a stash, or what was amended or deleted since th
   const home = repository();
   const first = await everythingIn(await captureOf(work, home), folder());
   expect(first.match(/MARKER.{0,10}/g).sort()).toEqual(["MARKER committed", "MARKER untracked"]);
+  expect(first).toContain('["remote.team.url","https://example.com/@team/a.git"]');
 
   work.git("reset", "-q", "--hard", "HEAD~");
   work.remove("dump");

@@ -1,7 +1,5 @@
 import { hash } from "node:crypto";
-import { createWriteStream, realpathSync } from "node:fs";
-import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { realpathSync } from "node:fs";
 import { FarhandError } from "@farhand/core";
 import { type Pack, type PackedCheckpoint, packedCheckpointSchema } from "@farhand/core/workdirs";
 import { readJson, replaceFile, statOf } from "../disk/files.ts";
@@ -10,17 +8,15 @@ import { shortName } from "../git/refs.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import { type Area, placeOf } from "../snapshot/listing.ts";
-import type { Snapshot, Snapshotter } from "../snapshot/snapshotter.ts";
+import type { Snapshotter } from "../snapshot/snapshotter.ts";
 import { type CarriedHistory, wholeHistory } from "../snapshot/whole-history.ts";
 import { refuseCommittedSecrets } from "../snapshot/withheld.ts";
 import { stateAt } from "../storage/manifest.ts";
-import { ObjectWalk } from "../storage/object-walk.ts";
-import { frame } from "../storage/packs.ts";
 import { noteCapture } from "./clutter.ts";
-import { packFiles } from "./file-packs.ts";
 import { allowHistory, checkHistorySize, packHistory } from "./history-packs.ts";
 import type { PackCache } from "./pack-cache.ts";
 import { allOf, type Packing } from "./pack-objects.ts";
+import { packRest } from "./rest.ts";
 
 /** What a capture of a directory takes. */
 export interface ProjectPlace {
@@ -73,38 +69,12 @@ export async function capture(directory: Snapshotter, cache: PackCache, pace: Pa
   if (last?.id === id && last.packs.every((pack) => cache.has(pack)))
     return { ...described, packs: last.packs };
 
-  const packs = [
-    ...history.values(),
-    ...(await packRest(packing, directory, snapshot, history, pace)),
-  ];
+  const beyond = { history: [...history.keys()], notePath: directory.notePath("file-packs") };
+  const packs = [...history.values(), ...(await packRest(packing, snapshot, beyond, pace))];
   if (packs[0]) storage.extents.save(cache.pathOf(packs[0], "extents"));
   noteCapture(storage, { id, packs });
   replaceFile(notePath, JSON.stringify({ id, packs }));
   return { ...described, packs };
-}
-
-/** The packs of what the history lacks. The last is a frame, with the manifest and any small edits. */
-async function packRest(
-  packing: Packing,
-  directory: Snapshotter,
-  { id, manifest }: Snapshot,
-  history: Map<string, Pack>,
-  pace: Pace,
-): Promise<Pack[]> {
-  const { storage, cache, signal } = packing;
-  const walk = new ObjectWalk(storage, pace, storage.objects.packs(history.keys()));
-  await walk.addCheckpoint(id);
-  const objects = walk.take();
-  objects.delete(id);
-  const notePath = directory.notePath("file-packs");
-  const files = await packFiles(packing, objects, { manifest, notePath }, pace);
-
-  const head = stateAt(manifest, "")?.history.head;
-  const base = head && (await storage.commit(head)).tree;
-  using draft = cache.draft();
-  const path = join(draft.path, "frame");
-  await pipeline(frame(storage, id, objects.set(id, ""), base, signal), createWriteStream(path));
-  return [...files, await cache.add(path, undefined, signal)];
 }
 
 async function packHistories(packing: Packing, directory: Snapshotter, areas: Area[]) {

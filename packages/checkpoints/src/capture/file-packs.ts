@@ -13,8 +13,8 @@ import { allOf, isAtHand, type Packing, packObjects } from "./pack-objects.ts";
 // makes the pack that had the file unfit to send again.
 
 const KiB = 1024;
-/** A frame takes no more than this, counting a block for each object. */
-const frameBytes = 256 * KiB;
+/** Apart from edits, a frame takes no more than this, counting a block for each object. */
+export const frameBytes = 256 * KiB;
 /** Files are cut into about this many packs, of at least `frameBytes` each. */
 const parts = 48;
 const mostKept = 128;
@@ -22,12 +22,12 @@ const atOnce = 3;
 
 /**
  * Packs the bulk of `objects`, a map from id to path, and takes what it has packed out of the map.
- * A pack of an earlier capture is used again if all that it holds is wanted.
+ * A pack of an earlier capture is used again if all that it holds is wanted. No new one has `edits`.
  */
 export async function packFiles(
   packing: Packing,
   objects: Map<string, string>,
-  { manifest, notePath }: { manifest: Manifest; notePath: string },
+  { manifest, notePath, edits }: { manifest: Manifest; notePath: string; edits: Set<string> },
   pace: Pace,
 ): Promise<Pack[]> {
   const { storage } = packing;
@@ -42,7 +42,7 @@ export async function packFiles(
     packs.push(pack);
   }
 
-  const groups = await groupsOf(packing, objects, manifest, pace);
+  const groups = await groupsOf(packing, new Set(objects.keys()).difference(edits), manifest, pace);
   const options = ["--threads=1", "--window=4", "--compression=1"];
   const queue = groups.values();
   const work = async () => {
@@ -62,7 +62,7 @@ export async function packFiles(
 /** The ids for each new pack. Those in no group are for the frame. */
 async function groupsOf(
   { storage }: Packing,
-  objects: Map<string, string>,
+  objects: Set<string>,
   { permissions, repositories }: Manifest,
   pace: Pace,
 ): Promise<string[][]> {
@@ -72,7 +72,7 @@ async function groupsOf(
     .filter((id) => objects.has(id) && storage.objects.sizeOf(id) > blockBytes);
   const apart = new Set(lists.slice(0, 8));
   const rest: { id: string; isTree: boolean; size: number }[] = [];
-  for (const id of objects.keys()) {
+  for (const id of objects) {
     if (pace.due) await pace.rest();
     const { type, size } = storage.objects.headerOf(id);
     if (!apart.has(id))
