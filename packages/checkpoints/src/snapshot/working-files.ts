@@ -1,17 +1,16 @@
 import type { Stats } from "node:fs";
 import { DirectoryView } from "../disk/directory-view.ts";
 import { contentOf, isDenied, statIfAllowed } from "../disk/files.ts";
-import { isSafePath, onDisk, parentOf, toText } from "../disk/paths.ts";
+import { isSafePath, onDisk, parentOf } from "../disk/paths.ts";
 import { stampOf, stillHolds } from "../disk/stamp.ts";
-import { overLimit } from "../errors.ts";
 import type { TreeWriter } from "../git/trees.ts";
-import { checkpointLimits, sizeText } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import type { WorkingFile } from "../storage/permissions.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import type { KnownId } from "./indexed-ids.ts";
 import { type KnownFile, knownFile, readKnownFiles, writeKnownFiles } from "./known-files.ts";
 import { storeLargeFile, streamedBytes } from "./large-file.ts";
+import { checkSizes } from "./size-limits.ts";
 
 export interface Stored {
   files: WorkingFile[];
@@ -72,7 +71,7 @@ export class WorkingFiles {
     });
 
     const found = await this.#find(paths, changed, view, pace);
-    const maxFileBytes = this.#checkSizes(found, isCapture);
+    const maxFileBytes = checkSizes(this.#storage, this.#root, found, isCapture);
     await prepare?.();
     const unknown = found.filter(({ from }) => !("stamp" in from)).length;
     const indexedId = unknown >= fewFiles ? await index?.ids() : undefined;
@@ -175,43 +174,6 @@ export class WorkingFiles {
     const content = await contentOf(at, stats).catch(denied);
     return content && objects.write("blob", content);
   }
-
-  /** Throws if the files are over a limit. Returns that for one file which is new to the storage. */
-  #checkSizes(files: Found[], isCapture: boolean): number {
-    const storage = this.#storage;
-    this.#checkTotal(files, isCapture ? storage.maxProjectBytes : storage.maxTotalBytes);
-    if (!isCapture) return storage.maxObjectBytes;
-    const { fileBytes } = checkpointLimits;
-    const giant = files.find(({ size }) => size > fileBytes);
-    if (!giant) return fileBytes;
-    throw overLimit(
-      `${toText(giant.path)} in ${this.#root} is ${sizeText(giant.size)}, and a capture takes no file over ${sizeText(fileBytes)}. Add it to .gitignore.`,
-    );
-  }
-
-  #checkTotal(files: Found[], maxBytes: number): void {
-    const bytes = files.reduce((sum, { size }) => sum + size, 0);
-    const tooLarge = bytes > maxBytes;
-    if (!tooLarge && files.length <= checkpointLimits.entries) return;
-    const amount = (value: number) => (tooLarge ? sizeText(value) : `${value} files`);
-    const weigh = (group: typeof files) =>
-      tooLarge ? group.reduce((sum, { size }) => sum + size, 0) : group.length;
-    const largest = [...Map.groupBy(files, ({ path }) => path.split("/", 1)[0]).values()]
-      .map((group) => ({ path: commonPath(group.map(({ path }) => path)), weight: weigh(group) }))
-      .concat(
-        tooLarge
-          ? files
-              .filter(({ size }) => size > bytes / 10)
-              .map(({ path, size }) => ({ path, weight: size }))
-          : [],
-      )
-      .sort((a, b) => b.weight - a.weight)
-      .map(({ path, weight }) => `${toText(path)} (${amount(weight)})`);
-    throw overLimit(
-      `${this.#root} holds ${amount(weigh(files))}, and a checkpoint takes at most ${amount(tooLarge ? maxBytes : checkpointLimits.entries)}. ` +
-        `The largest paths are ${[...new Set(largest)].slice(0, 5).join(", ")}. Add what need not travel to .gitignore.`,
-    );
-  }
 }
 
 /** The permissions of the root, and of each directory that holds one of `paths`. */
@@ -226,11 +188,4 @@ function directoriesOf(paths: Iterable<string>, view: DirectoryView): Map<string
   note("");
   for (const path of paths) note(parentOf(path));
   return directories;
-}
-
-/** The deepest path that is, or holds, all of `sorted`. */
-function commonPath(sorted: string[]): string {
-  let path = sorted[0] ?? "";
-  while (path && !`${sorted.at(-1)}/`.startsWith(`${path}/`)) path = parentOf(path);
-  return path;
 }
