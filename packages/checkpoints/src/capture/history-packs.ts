@@ -150,7 +150,7 @@ function explainLack({ repository, isPartial }: RepositoryView, error: unknown):
   if (isPartial)
     throw new FarhandError(
       "unsupported",
-      `${repository.cwd} is a partial clone that lacks objects of its history, and a copy is a whole repository. Run "git fetch --refetch --no-filter" there, or send a full or shallow clone.`,
+      `${repository.cwd} is a partial clone that lacks objects of its history, and a copy is a whole repository. Run "git config --unset remote.origin.partialclonefilter" and "git fetch --refetch" there, or send a full or shallow clone.`,
       { cause: error },
     );
   const why = /: (.*)\. Check that/s.exec(error.message)?.[1] ?? error.message;
