@@ -5,11 +5,16 @@ import { type Pack, type PackedCheckpoint, packedCheckpointSchema } from "@farha
 import { readJson, replaceFile, statOf } from "../disk/files.ts";
 import { explained, overLimit } from "../errors.ts";
 import { shortName } from "../git/refs.ts";
+import { repositoryAt } from "../git/user-repository.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import { type Area, placeOf } from "../snapshot/listing.ts";
 import type { Snapshotter } from "../snapshot/snapshotter.ts";
-import { type CarriedHistory, wholeHistory } from "../snapshot/whole-history.ts";
+import {
+  type CarriedHistory,
+  type RepositoryView,
+  wholeHistory,
+} from "../snapshot/whole-history.ts";
 import { refuseCommittedSecrets } from "../snapshot/withheld.ts";
 import { stateAt } from "../storage/manifest.ts";
 import { noteCapture } from "./clutter.ts";
@@ -55,9 +60,13 @@ export async function capture(directory: Snapshotter, cache: PackCache, pace: Pa
   const { signal } = pace;
   const packing = { storage, cache, signal };
   const history = new Map<string, Pack>();
+  // Git reads the top repository's refs and settings while the files are looked at.
+  const top = repositoryAt(directory.root);
+  const topView = top && directory.viewOf("", top, signal);
+  topView?.catch(() => {});
   const snapshot = await directory.take(pace, async (areas) => {
     for (const area of areas) await refuseCommittedSecrets(area, signal);
-    const found = await packHistories(packing, directory, areas);
+    const found = await packHistories(packing, directory, areas, topView);
     for (const pack of found.packs) history.set(pack.id, pack);
     return found.histories;
   });
@@ -77,12 +86,17 @@ export async function capture(directory: Snapshotter, cache: PackCache, pace: Pa
   return { ...described, packs };
 }
 
-async function packHistories(packing: Packing, directory: Snapshotter, areas: Area[]) {
+async function packHistories(
+  packing: Packing,
+  directory: Snapshotter,
+  areas: Area[],
+  topView: Promise<RepositoryView | undefined> | undefined,
+) {
   const { storage, signal } = packing;
   const places = areas.flatMap(({ path, repository }) => (repository ? { path, repository } : []));
   const views = await allOf(
     places.map(async ({ path, repository }) => {
-      const view = await directory.viewOf(path, repository, signal);
+      const view = await (path || !topView ? directory.viewOf(path, repository, signal) : topView);
       if (!view)
         throw new FarhandError(
           "unsupported",
