@@ -3,8 +3,8 @@ import { abortable } from "@farhand/core/support";
 import type { Channel } from "@farhand/transport";
 import { encode, readerOf, type Side, type WorkdirsMessage, workdirsSchema } from "../wire.ts";
 
-/** A cut loses the piece that is under way, so a slow link needs small ones. */
-const pieceBytes = 64 * 1024;
+/** Large pieces cost less to send, but a cut loses the one that is under way. So a transfer begins with small ones. */
+const pieceBytesAfter = (sent: number) => (sent < 4 * 1024 * 1024 ? 64 : 512) * 1024;
 
 /** One end of a request's channel. Disposing of it closes the channel. */
 export function exchangeOn(channel: Channel, side: Side, signal?: AbortSignal) {
@@ -45,11 +45,13 @@ export function exchangeOn(channel: Channel, side: Side, signal?: AbortSignal) {
     const all = async function* () {
       result = yield* source;
     };
-    for await (const data of all()) {
+    let sent = 0;
+    for await (const chunk of all()) {
       if (channel.closed.aborted) return;
-      for (let at = 0; at < data.length; at += pieceBytes) {
-        const piece = encode({ type: "bytes", data: data.subarray(at, at + pieceBytes) });
-        await abortable(channel.send(piece), signal);
+      for (let rest = chunk; rest.length > 0;) {
+        const data = rest.subarray(0, pieceBytesAfter(sent));
+        [rest, sent] = [rest.subarray(data.length), sent + data.length];
+        await abortable(channel.send(encode({ type: "bytes", data })), signal);
       }
     }
     await channel.send(encode({ type: "done", result: result || "" }));

@@ -21,6 +21,15 @@ test("a message is compressed against earlier ones, even those that went as they
   expect(sender.pack(message).payload.length).toBeLessThan(100);
 });
 
+test("after noise, text is compressed at once, and other data within some megabytes", () => {
+  const sender = new Compression();
+  const kindOf = (message: Buffer) => sender.pack(message).kind;
+  const [noise, binary] = [randomBytes(2 ** 20), Buffer.alloc(2 ** 20, 0xff)];
+  expect([noise, Buffer.alloc(2 ** 20, "text ")].map(kindOf)).toEqual(["plain", "zstd"]);
+  const kinds = [noise, ...Array.from({ length: 5 }, () => binary)].map(kindOf);
+  expect([kinds[1], kinds[5]]).toEqual(["plain", "zstd"]);
+});
+
 test("a large message that is cut short, or longer than it says, is refused", () => {
   const { kind, payload } = new Compression().pack(
     Buffer.from(randomBytes(300_000).toString("hex")),

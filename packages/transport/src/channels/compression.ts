@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import {
   constants,
   deflateRawSync,
@@ -14,6 +15,8 @@ const historyBytes = 32 * 1024;
 const tinyBytes = 32;
 /** Above this, Zstandard: compression blocks the event loop, and it is several times as fast. */
 const bigBytes = 64 * 1024;
+/** After a big message that hardly shrank, as of a git pack, this many bytes of big ones go untried. */
+const untriedBytes = 4 * 1024 * 1024;
 const smallBytes = 512;
 const smallChunkBytes = 1024;
 
@@ -26,6 +29,7 @@ export class Compression {
   /** Its first `#length` bytes are the latest. It grows to twice the history, and then slides. */
   #buffer = Buffer.alloc(0);
   #length = 0;
+  #untried = 0;
 
   pack(message: Uint8Array): Frame {
     const packed = message.length >= tinyBytes && this.#compress(message);
@@ -42,10 +46,13 @@ export class Compression {
     return message;
   }
 
-  #compress(message: Uint8Array): Frame {
-    return message.length > bigBytes
-      ? { kind: "zstd", payload: packBig(message) }
-      : { kind: "deflated", payload: deflateRawSync(message, this.#optionsFor(message)) };
+  #compress(message: Uint8Array): Frame | undefined {
+    if (message.length <= bigBytes)
+      return { kind: "deflated", payload: deflateRawSync(message, this.#optionsFor(message)) };
+    if ((this.#untried -= message.length) >= 0 && !isProbablyText(message)) return undefined;
+    const payload = packBig(message);
+    this.#untried = payload.length > 0.95 * message.length ? untriedBytes : 0;
+    return { kind: "zstd", payload };
   }
 
   #expand(kind: Frame["kind"], payload: Uint8Array): Uint8Array {
@@ -92,6 +99,12 @@ export class Compression {
       };
     return { dictionary: this.#latest(historyBytes) };
   }
+}
+
+/** Whether a sample from its middle is all ASCII, which compressed data never is. */
+function isProbablyText(message: Uint8Array): boolean {
+  const middle = message.length >> 1;
+  return isAscii(message.subarray(middle, middle + 32));
 }
 
 /** The length comes first, because Node does not report Zstandard data that is cut short. */

@@ -47,11 +47,11 @@ export class FrameParser {
     }
   }
 
-  /** Grows by doubling, so a header alone cannot make us reserve the length that it claims. */
+  /** Grows in steps, so a header alone cannot make us reserve the length that it claims. */
   #append(piece: Uint8Array): void {
     const filled = this.#filled + piece.length;
     if (filled > this.#part.length) {
-      const grown = Buffer.allocUnsafe(Math.min(this.#wanted, 2 * filled));
+      const grown = Buffer.allocUnsafe(Math.min(this.#wanted, 8 * filled));
       this.#part.copy(grown, 0, 0, this.#filled);
       this.#part = grown;
     }
