@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PackCache } from "@farhand/checkpoints";
-import { type Clock, FarhandError, type Logger } from "@farhand/core";
+import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
 import { parseOrThrow, RecentMap, Serial } from "@farhand/core/support";
 import {
   type AdoptRequest,
@@ -115,8 +115,11 @@ export class LocalCopies implements HostedCopies {
         return await this.#make(request, supply, signal);
       } catch (error) {
         const full = await asFullDisk(error, [this.directory, this.packDirectory]);
-        if (full) await this.#giveUp(request);
-        throw full ?? error;
+        if (!full) throw error;
+        await this.#giveUp(request).catch((failure: unknown) => {
+          this.#options.logger.warn("Could not free a full disk.", { error: messageOf(failure) });
+        });
+        throw full;
       }
     });
   }

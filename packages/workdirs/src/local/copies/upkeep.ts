@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { PackCache } from "@farhand/checkpoints";
 import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
-import { Serial } from "@farhand/core/support";
+import { parseJson, Serial } from "@farhand/core/support";
+import { z } from "zod";
 import { type Evictable, evictOverLimit, restMs } from "./eviction.ts";
 import type { Projects } from "./projects.ts";
 import type { CopyRecord, CopyRecords } from "./records.ts";
@@ -10,6 +12,7 @@ import { diskUse, type Slots } from "./slots.ts";
 import type { SpareRequest, Spares } from "./spares.ts";
 
 interface UpkeepOptions {
+  directory: string;
   slots: Slots;
   cache: PackCache;
   projects: Projects;
@@ -23,6 +26,9 @@ interface UpkeepOptions {
   clock: Clock;
   logger: Logger;
 }
+
+/** The last measuring, by any process. Each short command would otherwise read all the copies again. */
+const measuredSchema = z.object({ at: z.number(), limit: z.number(), hasRoom: z.boolean() });
 
 const hour = 60 * 60_000;
 /** The chat that has just got its copy starts its turn first. */
@@ -55,6 +61,7 @@ export class Upkeep {
     const { signal } = this.#closed;
     return this.#rounds.run(async () => {
       signal.throwIfAborted();
+      if (this.#measuredAt === -Infinity) await this.#recall();
       const wanted = [...this.#wantSpares.values()];
       this.#wantSpares.clear();
       try {
@@ -62,7 +69,7 @@ export class Upkeep {
       } finally {
         // Measuring reads every directory of the copies in use, so a burst of chats shares one round.
         const isDue = clock.now() - this.#measuredAt >= restMs;
-        if (isDue) await this.#evictAndSweep(signal);
+        if (isDue) await this.#evictAndSweep(signal).then(() => this.#remember());
         // Copies come to rest, and packs grow old, while nothing calls.
         this.#runWithin(isDue && this.#hasRoom && wanted.length === 0 ? 6 * hour : restMs);
       }
@@ -73,6 +80,23 @@ export class Upkeep {
     this.#closed.abort(new FarhandError("closed", "The machine's copies were closed."));
     this.#next?.cancel();
     await this.#rounds.run(() => {});
+  }
+
+  get #measuredFile(): string {
+    return join(this.#options.directory, "measured.json");
+  }
+
+  async #recall(): Promise<void> {
+    const { limitBytes, clock } = this.#options;
+    const text = await readFile(this.#measuredFile, "utf8").catch(() => "");
+    const last = measuredSchema.safeParse(parseJson(text)).data;
+    if (last?.limit === limitBytes && last.at <= clock.now())
+      [this.#measuredAt, this.#hasRoom] = [last.at, last.hasRoom];
+  }
+
+  async #remember(): Promise<void> {
+    const last = { at: this.#measuredAt, limit: this.#options.limitBytes, hasRoom: this.#hasRoom };
+    await writeFile(this.#measuredFile, JSON.stringify(last)).catch(() => {});
   }
 
   #runWithin(ms: number): void {
