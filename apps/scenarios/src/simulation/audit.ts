@@ -2,6 +2,7 @@ import type { ApprovalMode, ChatEvent, EventOf, TurnStatus } from "@farhand/core
 import { isFreer } from "@farhand/core/chat";
 import type { Commit } from "@farhand/core/store";
 import { ChatHistory, type Place } from "./chat-history.ts";
+import { isOfProject } from "./disk.ts";
 import type { Process } from "./timeline.ts";
 import type { Trace } from "./trace.ts";
 
@@ -25,6 +26,10 @@ export class Audit {
   readonly endings = new Set<TurnStatus>(["completed"]);
   /** The workers whose files may have been out of reach at some time. */
   readonly disturbed = new Set<string | null>();
+  /** The files of each capture, by its id. */
+  readonly captures = new Map<string, string[]>();
+  /** By id: how much of each pack the store has. */
+  readonly packs = new Map<string, number>();
   /** The first check that failed. */
   failure?: string;
 
@@ -32,9 +37,9 @@ export class Audit {
     this.#trace = trace;
   }
 
-  /** Those that have not been deleted. */
+  /** Those that have been made, and not deleted. */
   get chats(): ChatHistory[] {
-    return [...this.#chats.values()].filter(({ isDeleted }) => !isDeleted);
+    return [...this.#chats.values()].filter(({ log, isDeleted }) => log.length > 0 && !isDeleted);
   }
 
   chat(id: string): ChatHistory {
@@ -49,7 +54,18 @@ export class Audit {
     this.#trace.add(`FAILED ${otherwise}`);
   }
 
+  reach(state: string): void {
+    this.#trace.reach(state);
+  }
+
   // What the store sees
+
+  packDeleted(id: string): void {
+    this.packs.delete(id);
+    this.#trace.reach("a pack is deleted");
+    for (const chat of this.chats)
+      this.check(!chat.project?.packs.includes(id), `Packs: ${chat.id} needs the deleted ${id}.`);
+  }
 
   leased(chatId: string, source: Process): void {
     const chat = this.chat(chatId);
@@ -107,9 +123,19 @@ export class Audit {
     // The report of a worker that was away names calls, but does not say that their files are gone.
     if (event.type === "notice" && !event.text.includes("has been reached"))
       for (const callId of callsIn(event.text)) chat.forgone.add(callId);
-    const mayLeave = chat.leavingFiles > 0 || this.disturbed.has(chat.worker);
+    const mayLeave = !chat.isInCopy && (chat.leavingFiles > 0 || this.disturbed.has(chat.worker));
     if (event.type === "chat.placed" && !event.carried && mayLeave)
-      for (const callId of chat.edits.keys()) chat.forgone.add(callId);
+      for (const file of [...chat.edits.keys(), ...(chat.project?.files ?? [])])
+        chat.forgone.add(file);
+    if (event.type !== "project.sent") return;
+    const files = this.captures.get(event.id) ?? [];
+    if (chat.project) this.#trace.reach("a copy is given newer edits");
+    chat.project = {
+      files,
+      packs: [...(chat.project?.packs ?? []), ...event.packs.map(({ id }) => id)],
+    };
+    for (const { id, size } of event.packs)
+      this.check(this.packs.get(id) === size, `Packs: ${chat.id} was made without all of ${id}.`);
   }
 
   // What the user sees
@@ -161,6 +187,16 @@ export class Audit {
     for (const { callId, status } of chat.all("tool.ended")) {
       const isOwed = status === "succeeded" && chat.edits.has(callId) && !chat.forgone.has(callId);
       this.check(!isOwed || files.has(callId), `Files: ${turnId} lacks the file of ${callId}.`);
+    }
+    const sent = chat.project?.files ?? [];
+    for (const file of sent) {
+      const isOwed = chat.isInCopy || !chat.forgone.has(file);
+      this.check(!isOwed || files.has(file), `Files: ${turnId} lacks ${file}.`);
+    }
+    for (const file of chat.isInCopy ? files : []) {
+      const isSynced = chat.mayBeSynced && isOfProject(file);
+      const isOwn = sent.includes(file) || chat.edits.has(file) || isSynced;
+      this.check(isOwn, `Files: The copy of ${turnId} has ${file}, which is not its own.`);
     }
   }
 

@@ -11,7 +11,7 @@ import type { ClientEvent } from "@farhand/core/chat";
 import { abortable, Serial, sleep } from "@farhand/core/support";
 import type { Audit } from "./audit.ts";
 import type { Dice } from "./dice.ts";
-import { type Disk, root } from "./directories.ts";
+import { type Disk, root } from "./disk.ts";
 import type { Process } from "./timeline.ts";
 
 /**

@@ -34,6 +34,11 @@ export class ChatHistory {
   previous?: TurnHistory;
   worker: string | null = null;
   isPooled = false;
+  isInCopy = false;
+  /** The files of its project as that was last sent, and the ids of all its packs. */
+  project?: { files: string[]; packs: string[] };
+  /** Whether the user has asked to give it the project's newer edits. */
+  mayBeSynced = false;
   isDeleted = false;
   lastCommit?: string;
 
@@ -75,7 +80,10 @@ export class ChatHistory {
 
   append(event: ChatEvent): void {
     this.log.push(event);
-    if (event.type === "chat.placed") this.worker = event.worker;
+    if (event.type === "chat.placed") {
+      this.worker = event.worker;
+      this.isInCopy = event.copy === true;
+    }
     if (event.type === "chat.configured") this.isPooled = event.pool !== null;
     if (event.turnId === undefined) return;
     const turn = this.turn(event.turnId);

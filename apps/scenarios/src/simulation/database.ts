@@ -15,6 +15,9 @@ export const brokenCommit = new FarhandError("internal", "The store broke.");
 export const having = (type: ChatEvent["type"]) => (commit: Commit) =>
   commit.events?.some((event) => event.type === type) === true;
 
+/** The pack that a record of the store holds, if it is no chat. */
+const packIn = (recordId: string) => /^pack\.(\w+)\./.exec(recordId)?.[1];
+
 /** The memory store as a server: requests and answers take time, and either may be lost. */
 export class Database {
   readonly #store: MemoryStore;
@@ -44,7 +47,9 @@ export class Database {
           if (hasCode(error, "fenced")) this.#audit.fenced(id, client);
           throw error;
         });
-        this.#audit.committed(id, client, commit);
+        const pack = packIn(id);
+        if (pack) this.#audit.packs.set(pack, (commit.meta as { held: number }).held);
+        else this.#audit.committed(id, client, commit);
       },
       acquireLease: async (id, ...terms) => {
         const record = await store.acquireLease(id, ...terms);
@@ -53,7 +58,9 @@ export class Database {
       },
       deleteChat: async (id, epoch) => {
         await store.deleteChat(id, epoch);
-        this.#audit.chat(id).isDeleted = true;
+        const pack = packIn(id);
+        if (pack) this.#audit.packDeleted(pack);
+        else this.#audit.chat(id).isDeleted = true;
       },
       watchChats: (listener) =>
         store.watchChats((change) => client.after(this.#dice.latency(), () => listener(change))),
@@ -86,6 +93,13 @@ export class Database {
     this.#traps.add(trap);
     this.#clock.after(maxMs, disarm);
     return promise;
+  }
+
+  /** The ids of the packs that it has a record of, or a record of the users of. */
+  async packs(): Promise<string[]> {
+    const { chats } = await this.#store.listChats({ limit: 100 });
+    const users = await this.#store.listRecords("pack-users");
+    return [...chats.flatMap(({ id }) => packIn(id) ?? []), ...users.map(({ key }) => key)];
   }
 
   /** A backup of this instant, with its leases free. What happens in it is not audited. */

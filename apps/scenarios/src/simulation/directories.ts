@@ -1,9 +1,9 @@
-import { hash } from "node:crypto";
 import { type Clock, FarhandError } from "@farhand/core";
 import { sleep, Wakeup } from "@farhand/core/support";
 import type {
   LogReader,
   CheckpointRequest,
+  Merges,
   Moment,
   Restored,
   RestoreRequest,
@@ -11,38 +11,16 @@ import type {
   SurveyRequest,
   Workdirs,
 } from "@farhand/core/workdirs";
+import type { Machine } from "./backend.ts";
+import { Copies } from "./copies.ts";
 import type { Dice } from "./dice.ts";
+import { type Disk, notModelled, root } from "./disk.ts";
+import { mergesOn } from "./merges.ts";
 
-/** A directory is the names of its files. Each edit makes one file, and nothing removes any. */
-type Files = Set<string>;
-
-export const root = "/work";
-
-/** What a machine keeps over a restart. */
-export class Disk {
-  readonly directories = new Map<string, Files>();
-  readonly checkpoints = new Map<string, string[]>();
-  /** The chat that last worked in each directory, or was last put there. */
-  readonly users = new Map<string, string>();
-  /** Each chat with each directory that it has had here. */
-  readonly visits = new Set<string>();
-  /** Whether it takes seconds to pack a checkpoint. */
-  isSlow = false;
-
-  files(cwd: string | null): Files {
-    const files = this.directories.get(cwd ?? root) ?? new Set();
-    this.directories.set(cwd ?? root, files);
-    return files;
-  }
-
-  visit(key: string, cwd: string): void {
-    this.users.set(cwd, key);
-    this.visits.add(`${key} ${cwd}`);
-  }
-}
-
-/** A model of a machine's working directories. A checkpoint travels as a line of JSON. */
+/** A model of a machine's working directories. */
 export class Directories implements Workdirs {
+  readonly copies: Copies;
+  readonly merges: Merges;
   readonly #disk: Disk;
   readonly #clock: Clock;
   readonly #dice: Dice;
@@ -51,14 +29,17 @@ export class Directories implements Workdirs {
   readonly #uncollected = new Set<string>();
   readonly #collected = new Wakeup();
 
-  constructor(disk: Disk, clock: Clock, dice: Dice) {
-    this.#disk = disk;
-    this.#clock = clock;
-    this.#dice = dice;
+  constructor(machine: Machine) {
+    this.#disk = machine.disk;
+    this.#clock = machine.process;
+    this.#dice = machine.dice;
+    this.copies = new Copies(machine, (key) => this.#taken.delete(key));
+    this.merges = mergesOn(machine, this.copies);
   }
 
   async take(key: string, cwd: string | null, moment: Moment): Promise<void> {
     if (moment.at !== "start") this.#taken.get(key)?.delete(nameOf(moment));
+    if (this.#isEvicted(cwd)) return;
     this.#snapshotAt(key, cwd, moment);
     this.#uncollected.add(key);
     await this.#work();
@@ -69,7 +50,8 @@ export class Directories implements Workdirs {
   }
 
   async *checkpoint({ key, cwd, moment }: CheckpointRequest): AsyncGenerator<Uint8Array, string> {
-    const id = moment ? this.#snapshotAt(key, cwd, moment) : this.#snapshot(cwd);
+    if (this.#isEvicted(cwd)) throw new FarhandError("not_found", `${cwd} does not exist.`);
+    const id = moment ? this.#snapshotAt(key, cwd, moment) : this.#disk.snapshot(cwd);
     await (this.#disk.isSlow ? sleep(this.#clock, 5000) : this.#work());
     yield Buffer.from(`${JSON.stringify([id, this.#disk.checkpoints.get(id)])}\n`);
     if (moment && [...(this.#taken.get(key)?.keys() ?? [])].at(-1) === nameOf(moment))
@@ -80,12 +62,13 @@ export class Directories implements Workdirs {
 
   async restore(request: RestoreRequest, readLog: LogReader): Promise<Restored> {
     const { key, id, into, named, over, otherwise } = request;
-    const files = id === undefined ? [] : await this.#filesOf(id, readLog(request.logFrom ?? 0));
+    const files =
+      id === undefined ? [] : await this.#disk.filesOf(id, () => readLog(request.logFrom ?? 0));
     await this.#work();
     const { directories, users } = this.#disk;
     const isFree = (path: string) =>
       (named || (users.get(path) ?? key) === key) &&
-      (this.#disk.files(path).size === 0 || [id, ...over].includes(this.#snapshot(path)));
+      (this.#disk.files(path).size === 0 || [id, ...over].includes(this.#disk.snapshot(path)));
     const free = into.map((path) => path ?? root).find(isFree);
     if (free === undefined && otherwise === "throw")
       throw new FarhandError("conflict", "The directory holds other work.");
@@ -98,10 +81,10 @@ export class Directories implements Workdirs {
 
   async survey(request: SurveyRequest, log: AsyncIterable<Uint8Array>): Promise<Survey> {
     const cwd = request.cwd ?? root;
-    const last = await this.#filesOf(request.last, log);
+    const last = await this.#disk.filesOf(request.last, () => log);
     const now = this.#disk.files(cwd);
     const lacking = last.filter((file) => !now.has(file));
-    const isLast = this.#snapshot(cwd) === request.last;
+    const isLast = this.#disk.snapshot(cwd) === request.last;
     return {
       cwd,
       holds: isLast ? "last" : now.size === 0 ? "nothing" : "other",
@@ -117,6 +100,7 @@ export class Directories implements Workdirs {
 
   async forget(key: string): Promise<void> {
     this.#taken.delete(key);
+    await this.copies.remove(key);
   }
 
   saves = notModelled;
@@ -124,29 +108,17 @@ export class Directories implements Workdirs {
   discard = notModelled;
   read = notModelled;
 
+  #isEvicted(cwd: string | null): boolean {
+    return (
+      cwd !== null && cwd.startsWith(this.copies.directory) && !this.#disk.directories.has(cwd)
+    );
+  }
+
   #snapshotAt(key: string, cwd: string | null, moment: Moment): string {
     const taken = this.#taken.get(key) ?? new Map<string, string>();
-    const id = taken.get(nameOf(moment)) ?? this.#snapshot(cwd);
+    const id = taken.get(nameOf(moment)) ?? this.#disk.snapshot(cwd);
     this.#taken.set(key, taken.set(nameOf(moment), id));
     return id;
-  }
-
-  #snapshot(cwd: string | null): string {
-    const files = [...this.#disk.files(cwd)].sort();
-    const id = hash("sha1", files.join());
-    this.#disk.checkpoints.set(id, files);
-    return id;
-  }
-
-  async #filesOf(id: string, log: AsyncIterable<Uint8Array>): Promise<string[]> {
-    const { checkpoints } = this.#disk;
-    if (!checkpoints.has(id)) {
-      const lines = String(Buffer.concat(await Array.fromAsync(log))).match(/.+/g) ?? [];
-      for (const line of lines) checkpoints.set(...(JSON.parse(line) as [string, string[]]));
-    }
-    const files = checkpoints.get(id);
-    if (files) return files;
-    throw new FarhandError("not_found", `The checkpoint log lacks ${id}.`);
   }
 
   #work(): Promise<void> {
@@ -156,8 +128,4 @@ export class Directories implements Workdirs {
 
 function nameOf({ turnId, at }: Moment): string {
   return `${at}/${turnId}`;
-}
-
-function notModelled(): never {
-  throw new Error("The simulation has no model of this.");
 }

@@ -4,10 +4,12 @@ import { defineTool, type Logger, messageOf } from "@farhand/core";
 import { Listeners, sleep } from "@farhand/core/support";
 import { withCheckpoints } from "@farhand/workdirs/local";
 import type { Audit } from "./audit.ts";
-import { type Machine, ScriptedBackend } from "./backend.ts";
+import { ScriptedBackend } from "./backend.ts";
+import type { Copies } from "./copies.ts";
 import type { Database } from "./database.ts";
 import type { Dice } from "./dice.ts";
-import { Directories, Disk } from "./directories.ts";
+import { Directories } from "./directories.ts";
+import { Disk } from "./disk.ts";
 import { SimulatedLink, SimulatedPeer } from "./link.ts";
 import { Process, type Timeline } from "./timeline.ts";
 import type { Trace } from "./trace.ts";
@@ -40,28 +42,27 @@ function loggerOf({ trace }: Surroundings, { name }: Process, lines: string[] = 
   return { debug: () => {}, info: () => {}, warn: log, error: log };
 }
 
-function workdirsOf({ disk, process, dice }: Machine) {
-  return new Directories(disk, process, dice);
-}
-
 /** One process of a worker: the real end of the chat channel, over the scripted back end. */
 export class Worker {
   readonly name: string;
   readonly process: Process;
   readonly disk: Disk;
+  readonly copies: Copies;
   readonly listener: ChatClientListener;
 
   constructor(world: Surroundings, name: string, disk = new Disk()) {
     const { dice, audit } = world;
     const process = new Process(name, world.timeline);
     const machine = { worker: name, process, disk, dice, audit };
+    const workdirs = new Directories(machine);
+    this.copies = workdirs.copies;
     this.name = name;
     this.process = process;
     this.disk = disk;
     disk.isSlow = dice.chance(0.1);
     this.listener = new ChatClientListener({
       backends: { "github-copilot": new ScriptedBackend(machine) },
-      workdirs: workdirsOf(machine),
+      workdirs,
       // The outbox spills only after megabytes.
       directory: "unused",
       capacity: world.settings.capacity,
@@ -88,7 +89,8 @@ export class Source {
     const { dice, audit, settings } = world;
     const process = (this.process = new Process(name, world.timeline));
     const machine = { worker: null, process, disk: world.sourceDisk, dice, audit };
-    const local = withCheckpoints(new ScriptedBackend(machine), workdirsOf(machine));
+    const workdirs = new Directories(machine);
+    const local = withCheckpoints(new ScriptedBackend(machine), workdirs);
     const takeTime = (signal: AbortSignal) => sleep(process, dice.duration(2000), signal);
     this.#world = world;
     this.isOnCopy = database !== world.database;
@@ -120,6 +122,7 @@ export class Source {
           ? local
           : new ChatClientOverTransport(this.peer(worker), { ...ids, clock: process }),
       pools: this.fleet,
+      home: { workdirs, copies: workdirs.copies, merges: workdirs.merges, packDirectory: "unused" },
       leaseMs: settings.leaseMs,
       others: settings.expectsRivals ? { address: name, follow: async function* () {} } : undefined,
       tools: sourceTools.map((tool) => ({

@@ -1,9 +1,11 @@
 import type { AgentChat } from "@farhand/agent-chat";
 import type { TurnStatus } from "@farhand/core";
 import { steps } from "./backend.ts";
+import { projectPath } from "./copies.ts";
 import { brokenCommit, having } from "./database.ts";
 import type { Dice } from "./dice.ts";
 import { pool, type Source, type Worker } from "./machines.ts";
+import type { Place } from "./user.ts";
 import type { World } from "./world.ts";
 
 /** What an operation is aimed at. All of it is drawn afresh for each. */
@@ -34,6 +36,24 @@ const isOnWorker = (aim: Aim) =>
   isBusy(aim) && aim.world.audit.chat(aim.chatId).worker === aim.worker.name;
 const workerRuns = ({ worker }: Aim) => worker.process.state === "running";
 const hasOneSource = ({ world }: Aim) => world.sources.length === 1;
+
+const hasProject = ({ world, chatId }: Aim) => world.audit.chat(chatId).project !== undefined;
+
+/** The ways to give a chat a copy. */
+export const copyPlaces: [Place, ...Place[]] = [
+  { worker: "w1", project: projectPath },
+  { pool, project: projectPath },
+  { pool, project: projectPath },
+  { worker: "w2", worktree: true, cwd: projectPath },
+  { worker: null, project: projectPath },
+];
+
+function editProject(world: World): void {
+  const disks = [world.sourceDisk, ...world.workerNames.map((name) => world.worker(name).disk)];
+  // The name is long, so that the pack which lists it comes in several pieces.
+  const file = `project/${world.timeline.now()}`.padEnd(100, "_");
+  for (const disk of disks) disk.files(projectPath).add(file);
+}
 
 const scriptOf = (dice: Dice) =>
   Array.from({ length: dice.between(1, 3) }, () => dice.pick(steps)).join(" ");
@@ -131,7 +151,80 @@ export const operations: Record<string, Operation> = {
   "delete the chat": {
     weight: 1,
     when: ({ world }) => world.audit.chats.length > 1,
-    run: ({ world, chatId }) => world.user.ask(`delete ${chatId}`, (chats) => chats.remove(chatId)),
+    run: ({ world, chatId }) => world.user.removeChat(chatId),
+  },
+  "start a chat in a copy": {
+    weight: 4,
+    when: (aim) => hasProject(aim) && aim.world.audit.chats.length < 4,
+    async run({ world, dice }) {
+      if (dice.chance(0.5)) editProject(world);
+      await world.user.prompt(await world.user.addChat(dice.pick(copyPlaces)), scriptOf(dice));
+    },
+  },
+  "start two chats from one capture": {
+    weight: 3,
+    when: (aim) => hasProject(aim) && aim.world.audit.chats.length < 3,
+    async run({ world, dice }) {
+      const { user } = world;
+      const project = await user.ask("capture", ({ projects }) => projects.capture(projectPath));
+      if (!project) return void (user.hasLooseEnds = true);
+      await world.sleep(dice.duration(2000));
+      const start = async () => user.prompt(await user.addChat({ pool, project }), "edit");
+      await Promise.all([start(), start()]);
+    },
+  },
+  "delete a chat as another starts from its packs": {
+    weight: 3,
+    when: hasProject,
+    async run({ world, dice, chatId }) {
+      const adding = world.user.addChat(dice.pick(copyPlaces));
+      await world.sleep(dice.duration(300));
+      await world.user.removeChat(chatId);
+      await world.user.prompt(await adding, "edit");
+    },
+  },
+  "cut a transfer again and again": {
+    weight: 4,
+    when: hasProject,
+    mayEndTurnsAs: ["interrupted"],
+    async run({ world, dice, ask }) {
+      const name = dice.pick(world.workerNames);
+      editProject(world);
+      const transfer = dice.chance(0.5)
+        ? world.user.addChat({ worker: name, worktree: true, cwd: projectPath })
+        : ask(`move with files to ${name}`, (chat) => chat.move({ to: name }));
+      for (let cuts = dice.between(1, 3); cuts > 0; cuts--) {
+        await world.sleep(dice.between(100, 800));
+        world.cutOff(name)[Symbol.dispose]();
+      }
+      await transfer;
+    },
+  },
+  sync: {
+    weight: 6,
+    when: (aim) => hasProject(aim) && !isBusy(aim),
+    run({ world, chatId, ask }) {
+      editProject(world);
+      world.audit.chat(chatId).mayBeSynced = true;
+      // A capture whose sync then fails, or is not needed, waits for a sweep.
+      world.user.hasLooseEnds = true;
+      return ask("sync", (chat) => chat.sync());
+    },
+  },
+  "evict idle copies": {
+    weight: 5,
+    when: hasProject,
+    async run({ world, dice, chatId, ask }) {
+      if (dice.chance(0.7)) {
+        await world.user.prompt(chatId, "edit");
+        await ask("close", (chat) => world.user.close(chat));
+      }
+      for (let rounds = 5; rounds > 0; rounds--) {
+        for (const { process, copies } of world.workerNames.map((name) => world.worker(name)))
+          if (process.state === "running") copies.evict();
+        await world.sleep(dice.duration(2000));
+      }
+    },
   },
   "unpair a worker, and pair it again": {
     weight: 1,

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
-import type { ChatSettings } from "@farhand/agent-chat";
 import { messageOf } from "@farhand/core";
 import { pool } from "./machines.ts";
-import { type Aim, operations } from "./operations.ts";
+import { type Aim, copyPlaces, operations } from "./operations.ts";
 import type { Trace } from "./trace.ts";
+import type { Place } from "./user.ts";
 import { World } from "./world.ts";
 
 export interface Outcome {
@@ -12,7 +12,7 @@ export interface Outcome {
   failure?: string;
 }
 
-const places: [ChatSettings, ...ChatSettings[]] = [
+const places: [Place, ...Place[]] = [
   { worker: "w1" },
   { worker: "w1", checkpoints: true },
   { pool },
@@ -68,11 +68,13 @@ function seedGlobals({ dice, audit }: World): Disposable {
 /** Each run leaves out half the kinds of operation, so that the rest meet more often. */
 async function randomOperations(world: World): Promise<void> {
   const { dice, trace, audit, user } = world;
+  const hasCopies = dice.chance(0.3);
   const deck = Object.entries(operations)
     .filter(([name]) => name === "prompt" || dice.chance(0.5))
     .map(([name, operation]) => ({ name, ...operation }));
   for (let count = dice.pick([1, 1, 2]); count > 0; count--) {
-    const chatId = await user.addChat(dice.pick(places));
+    const chatId = await user.addChat(dice.pick(hasCopies ? copyPlaces : places));
+    audit.check(!user.hasLooseEnds, `With no fault, ${chatId} could not be made.`);
     if (dice.chance(0.6)) void user.prompt(chatId, "edit think edit");
   }
   const running = new Set<{ name: string }>();
@@ -128,8 +130,34 @@ async function comeToRest(world: World): Promise<void> {
     const workers = (await world.source?.fleet.workers()) ?? [];
     return workers.flatMap(({ name, running }) => (running ? name : []));
   });
+  if (audit.captures.size > 0) await removeEverything(world);
+  await closeSources(world);
+}
+
+function closeSources(world: World): Promise<void> {
   for (const source of world.sources) void source.close();
-  await world.until("sources to close", () => world.sources.map(({ process }) => process.name));
+  return world.until("sources to close", () => world.sources.map(({ process }) => process.name));
+}
+
+/** No pack or copy may outlast the last chat. What a failed request has left may take a day, and a new link. */
+async function removeEverything(world: World): Promise<void> {
+  const { audit, user, database } = world;
+  await world.until("chats to be deleted", async () => {
+    await Promise.all(audit.chats.map(({ id }) => user.removeChat(id)));
+    return audit.chats.map(({ id }) => id);
+  });
+  const packs = await database.packs();
+  audit.check(packs.length === 0 || user.hasLooseEnds, `Packs: ${packs.join()} outlasted its chats.`);
+  const left = async () => [
+    ...(await database.packs()),
+    ...world.workerNames.flatMap((name) => world.worker(name).copies.keys()),
+  ];
+  if ((await left()).length === 0) return;
+  world.trace.reach("packs or copies are left for a sweep");
+  await closeSources(world);
+  world.timeline.skip(25 * 60 * 60_000);
+  world.startSource();
+  await world.until("packs and copies to be swept", left);
 }
 
 /** The source may have yet to learn that a lease has lapsed, or that a worker was restarted. */

@@ -19,6 +19,14 @@ const states = [
   "a source takes up an open turn",
   "a source that has lost its lease tries to write",
   "a commit whose answer was lost is made again",
+  "a copy changes worker",
+  "a copy is evicted",
+  "a copy is made again",
+  "a copy is given newer edits",
+  "a pack goes on to a worker from where it was cut",
+  "a pack goes on to the store from where it was cut",
+  "a pack is deleted",
+  "packs or copies are left for a sweep",
 ];
 
 const seeds = SEED ? [Number(SEED)] : Array.from({ length: Number(SEEDS) }, (_, at) => at + 1);

@@ -12,9 +12,17 @@ export class Timeline implements Clock {
   /** The next one to fire is last. Those of one instant fire in the order that they were set. */
   readonly #timers: Timer[] = [];
   #now = 0;
+  #deadline = longestRunMs;
 
   now(): number {
     return this.#now;
+  }
+
+  /** Lets a long time pass at once. Call it only when no source is running. */
+  skip(ms: number): void {
+    for (const timer of this.#timers) timer.at += ms;
+    this.#now += ms;
+    this.#deadline += ms;
   }
 
   after(ms: number, callback: () => void): () => void {
@@ -45,7 +53,7 @@ export class Timeline implements Clock {
       await new Promise((resolve) => process.nextTick(resolve));
       if (isSettled) return work;
       const timer = this.#timers.pop();
-      if (!timer || timer.at > longestRunMs) throw new Error("Stuck: the run does not end.");
+      if (!timer || timer.at > this.#deadline) throw new Error("Stuck: the run does not end.");
       this.#now = timer.at;
       timer.callback();
     }

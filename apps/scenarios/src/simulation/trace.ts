@@ -62,6 +62,8 @@ function stateOf(event: ChatEvent, chat: ChatHistory): string | false {
     case "tool.ended":
       return event.status === "interrupted" && "a call is interrupted";
     case "chat.placed":
+      if (chat.isInCopy && chat.edits.size > 0 && event.copy)
+        return event.worker === chat.worker ? "a copy is made again" : "a copy changes worker";
       return chat.edits.size > 0 && `a chat moves ${event.carried ? "with" : "without"} its files`;
     case "notice":
       if (event.text.includes("last checkpoint, and lack"))

@@ -1,4 +1,4 @@
-import type { AgentChat, Chats, ChatSettings, SendOptions } from "@farhand/agent-chat";
+import type { AgentChat, Chats, NewChat, SendOptions } from "@farhand/agent-chat";
 import { FarhandError, messageOf } from "@farhand/core";
 import type { Audit } from "./audit.ts";
 import { brokenCommit } from "./database.ts";
@@ -7,6 +7,8 @@ import type { Trace } from "./trace.ts";
 
 const agent = { kind: "prompt", name: "scripted", model: { id: "scripted" } } as const;
 
+export type Place = Omit<NewChat, "agent">;
+
 /** Talks to whichever source is up, as a client of the API would. */
 export class User {
   readonly #audit: Audit;
@@ -14,7 +16,10 @@ export class User {
   readonly #findSource: () => Source | undefined;
   /** The chat objects that it has told to close. */
   readonly #closed: AgentChat[] = [];
+  #chats = 0;
   #prompts = 0;
+  /** Whether the making or the removal of a chat has failed, which may leave packs for a sweep. */
+  hasLooseEnds = false;
   /** Its requests that have not been answered. */
   readonly pending = new Set<{ what: string }>();
 
@@ -24,10 +29,17 @@ export class User {
     this.#findSource = findSource;
   }
 
-  async addChat(settings: ChatSettings): Promise<string> {
-    const id = "abcdef".charAt(this.#audit.chats.length);
-    await this.#findSource()?.chats.add({ id, agent, ...settings });
+  /** The chat may not exist afterwards, if a fault got in the way. */
+  async addChat(settings: Place): Promise<string> {
+    const id = (10 + this.#chats++).toString(36);
+    const add = (chats: Chats) => chats.add({ id, agent, ...settings });
+    if (!(await this.ask(`add ${id}`, add))) this.hasLooseEnds = true;
     return id;
+  }
+
+  async removeChat(id: string): Promise<void> {
+    if (!(await this.ask(`delete ${id}`, (chats) => chats.remove(id, { force: true }))))
+      this.hasLooseEnds = true;
   }
 
   /**

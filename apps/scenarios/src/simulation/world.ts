@@ -2,7 +2,7 @@ import { sleep } from "@farhand/core/support";
 import { Audit } from "./audit.ts";
 import { Database } from "./database.ts";
 import { Dice } from "./dice.ts";
-import { Disk } from "./directories.ts";
+import { Disk } from "./disk.ts";
 import { Source, Worker } from "./machines.ts";
 import { Timeline } from "./timeline.ts";
 import { Trace } from "./trace.ts";
@@ -99,12 +99,14 @@ export class World {
     this.#cutLinks(name);
   }
 
-  /** Call it for a worker that is dead. Only a pool chat that stays in its pool is promised its files back. */
+  /** Call it for a worker that is dead. Only a chat that stays in its copy or its pool is promised its files back. */
   loseDisk({ disk }: Worker): void {
     const files = [...disk.directories.values()].flatMap((directory) => [...directory]);
     const isMoving = this.user.pending.values().some(({ what }) => what.startsWith("move"));
-    for (const chat of this.audit.chats)
-      if (isMoving || !chat.isPooled) for (const file of files) chat.forgone.add(file);
+    for (const chat of this.audit.chats) {
+      const isPromised = chat.isInCopy || (chat.isPooled && !isMoving);
+      if (!isPromised) for (const file of files) chat.forgone.add(file);
+    }
   }
 
   /** Keeps a worker from every source, until the result is disposed of. */
