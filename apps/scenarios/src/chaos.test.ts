@@ -6,6 +6,7 @@ import type { ChatEvent } from "@farhand/core";
 import type { EventBody } from "@farhand/core/chat";
 import { describe, expect, test } from "vitest";
 import { audit, type Violation } from "./chaos/audit.ts";
+import { wrongCopies } from "./chaos/copies.ts";
 import { missingFiles } from "./chaos/files.ts";
 import type { Sighting } from "./chaos/model.ts";
 import { type Plan, promptFor, textsOf } from "./chaos/plan.ts";
@@ -24,6 +25,7 @@ test("a short run with every kind of fault passes", { timeout: 300_000 }, async 
   ]);
   expect(code, stdout + stderr).toBe(0);
   expect(stdout).toContain("Faults: 40");
+  expect(stdout).toMatch(/of which [1-9]\d* worked on in a new copy/);
   for (const { kind } of faultsFor("sqlite")) expect(stdout).toContain(` ${kind}\n`);
 });
 
@@ -154,6 +156,23 @@ describe("the audit", () => {
       ].map((body, index) => ({ ...body, seq: index + 1 }));
     expect([...missingFiles(movedWith(1))]).toEqual([]);
     expect([...missingFiles(movedWith(2))]).toEqual([expect.stringContaining("file0000001")]);
+  });
+
+  test("finds a copy that is not the project as it was sent, or has another chat's file", () => {
+    const seeing = (...outputs: string[]) => {
+      const log = outputs.map((output) => ({
+        type: "tool.ended",
+        callId: token,
+        status: "succeeded",
+        output: `file0000001\n${output}`,
+      }));
+      return [...wrongCopies(log, ["old", "new"], new Set(["file0000002"]))];
+    };
+    expect(seeing("project new", "project new")).toEqual([]);
+    expect(seeing("project torn")).toEqual([expect.stringContaining("as torn")]);
+    expect(seeing("")).toEqual([expect.stringContaining("as nothing")]);
+    expect(seeing("project old", "project new")).toEqual([expect.stringContaining("as new")]);
+    expect(seeing("file0000002\nproject new")).toEqual([expect.stringContaining("another chat")]);
   });
 
   test("wants completed turns in proportion to the faults", () => {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ChatEvent, EventOf } from "@farhand/core";
+import { filesMadeIn, wrongCopies } from "./copies.ts";
 import { missingFiles } from "./files.ts";
 import type { Sighting } from "./model.ts";
 import { continuationOf, isContinuation, type Plan, plansIn, textsOf } from "./plan.ts";
@@ -9,6 +10,7 @@ import type { WritersAudit } from "./writers.ts";
 export const verdicts = [
   "lost commits",
   "lost files",
+  "wrong copies",
   "repeated tools",
   "turns that never end",
   "leaked processes",
@@ -65,7 +67,11 @@ export function audit({ chats, sightings, ledger, writers }: Evidence): Violatio
   for (const detail of writers?.intrusions ?? []) found.push({ verdict: "second writers", detail });
   for (const { testimony, log } of chats) {
     const turns = turnsOf(log);
+    const others = chats.filter((chat) => chat.log !== log);
+    const foreign = new Set(others.flatMap((chat) => filesMadeIn(chat.log)));
+    const inCopy = testimony.sent ? [...wrongCopies(log, testimony.sent, foreign)] : [];
     const inChat = [
+      ...inCopy.map((detail): Violation => ({ verdict: "wrong copies", detail })),
       ...checkTestimony(testimony, log),
       ...turns.flatMap((turn) => [...checkEnd(turn), ...checkText(turn, testimony)]),
       ...checkEffects(log, ran),

@@ -8,11 +8,11 @@ const landed = (request: Promise<unknown>) =>
     () => "missed" as const,
   );
 
-/** A pool chat takes its turn along. Any other's ends, and it goes to a directory that outlasts a wipe. */
+/** A pool chat takes its turn along, and any other's ends. One with no checkpoints goes to a directory that outlasts a wipe. */
 function move({ rig, chat }: Target, worker: string) {
   const { client } = rig.nextSource();
-  const { id, inPool, cwd } = chat;
-  return landed(inPool ? client.move(id, { to: worker }) : client.updateChat(id, { worker, cwd }));
+  const { id, inPool, inCopy, cwd } = chat;
+  return landed(inPool || inCopy ? client.move(id, { to: worker }) : client.updateChat(id, { worker, cwd }));
 }
 
 export const chatFaults: Fault[] = [

@@ -27,8 +27,8 @@ export interface Fault {
   claims: ("source" | "worker" | "link")[];
   /** What it is worth waiting for: the phases in which this fault has most to break. */
   aimsAt?: readonly [Phase, ...Phase[]];
-  /** Whether it lands only on a pool chat. */
-  inPool?: boolean;
+  /** The chats that it can land on. Default: all. */
+  landsOn?: (chat: WatchedChat) => boolean;
   /** Resolves once what it broke is mended. `missed` means that it did not land, and is tried again. */
   inject(target: Target): Promise<"missed" | void>;
 }

@@ -2,7 +2,7 @@ import type { ChatEvent } from "@farhand/core";
 import { fileOf, filesIn } from "./ledger.ts";
 
 /**
- * Each command of a pool chat makes a file and lists its directory. Yields what is wrong if one
+ * In a pool or a copy, each command makes a file and lists its directory. Yields what is wrong if one
  * lacks a file that was made since the chat last moved, or that its checkpoint then had.
  */
 export function* missingFiles(log: ChatEvent[]): Generator<string> {

@@ -112,7 +112,7 @@ export class Injector {
         const others = rig.machines.filter((candidate) => candidate !== machine);
         const other = others[Math.floor(whichOther * others.length)];
         if (!machine || !other || !chat.inFlight || !machine.process.running) return [];
-        if (fault.inPool && !chat.inPool) return [];
+        if (fault.landsOn?.(chat) === false) return [];
         if (phase && now < aimUntil && !chat.activity.isIn(phase)) return [];
         const target = { rig, traffic, chat, machine, other, name, random };
         return claimsOf(fault, target).some((claim) => this.#claimed.has(claim)) ? [] : [target];

@@ -1,5 +1,6 @@
 import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { fingerprintCommand } from "./project.ts";
 
 /** Set to the scratch directory in every process of a run. It marks them, and leads to the ledger. */
 export const runVariable = "FARHAND_CHAOS";
@@ -11,7 +12,7 @@ export const planVariable = "FARHAND_CHAOS_PLAN";
 /** Of one length, so that a line torn by a full disk cannot pass for another token. */
 export const tokenOf = (n: number) => `token${String(n).padStart(7, "0")}`;
 export const tokensIn = (text: string): string[] => text.match(/token\d{7}/g) ?? [];
-/** What a command of a pool chat leaves in its working directory. */
+/** What a command leaves in its working directory, if its chat is in a pool or a copy. */
 export const fileOf = (token: string) => token.replace("token", "file");
 export const filesIn = (text: string): string[] => text.match(/file\d{7}/g) ?? [];
 
@@ -27,7 +28,8 @@ if [ "$seconds" != 0 ]; then
   if kill -0 "$runtime" && [ ! -e "$${runVariable}/over/$plan" ]; then kill $!; fi
   wait
 fi
-case $plan in pool*) touch "file\${token#token}" && ls ;; esac
+case $plan in pool* | copy*) touch "file\${token#token}" && ls ;; esac
+case $plan in *copy*) ${fingerprintCommand} ;; esac
 echo "done $token"
 `;
 

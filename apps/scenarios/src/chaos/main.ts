@@ -24,9 +24,9 @@ the tools saw.
 The same seed and options give the same faults in the same order, and the same prompts. Timing is
 not replayed, so a fault may land on another chat or at another point of its turn.
 
-It exits with 0 only if no commit or file was lost, no tool was repeated, every turn ended once, no process
-leaked, no chat had a second writer, and enough turns completed for that to mean something.
-Otherwise it keeps the logs.`;
+It exits with 0 only if no commit or file was lost, every copy held its project and its own work
+alone, no tool was repeated, every turn ended once, no process leaked, no chat had a second writer,
+and enough turns completed for that to mean something. Otherwise it keeps the logs.`;
 
 const whole = (least: number) =>
   z.string().regex(/^\d+$/, "Expected a whole number").transform(Number).pipe(z.int().min(least));

@@ -1,8 +1,10 @@
 import { readdir, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { copiesBeside } from "@farhand/workdirs";
 import type { Machine } from "../support/cluster.ts";
 import { phases } from "./activity.ts";
 import type { Fault, Target } from "./fault.ts";
+import { wasSaved } from "./copies.ts";
 import { failoverSeconds } from "./rig.ts";
 import { until } from "./until.ts";
 
@@ -16,6 +18,7 @@ async function wipeDisk({ home, name, root }: Machine): Promise<void> {
   const isProject = (path: string) => /^(pool)?\d/.test(basename(path));
   const inRoot = await within(root);
   const doomed = [
+    copiesBeside(home),
     ...(await within(join(home, "workers", name))).filter((path) => !path.endsWith("key.json")),
     ...inRoot.filter((path) => !isProject(path)),
     ...(await Promise.all(inRoot.filter(isProject).map(within))).flat(),
@@ -23,7 +26,13 @@ async function wipeDisk({ home, name, root }: Machine): Promise<void> {
   for (const path of doomed) await rm(path, { recursive: true, force: true, maxRetries: 5 });
 }
 
-const common = { inPool: true, aimsAt: phases } as const;
+async function killWithDisk({ rig, machine }: Target): Promise<void> {
+  await machine.process.kill();
+  await rig.killMarked((marked) => marked.machine === machine.name);
+  await wipeDisk(machine);
+}
+
+const common = { landsOn: ({ inPool }) => inPool, aimsAt: phases } satisfies Partial<Fault>;
 
 export const poolFaults: Fault[] = [
   {
@@ -33,12 +42,21 @@ export const poolFaults: Fault[] = [
     claims: ["worker"],
     async inject(target) {
       const { rig, machine, random } = target;
-      await machine.process.kill();
-      await rig.killMarked((marked) => marked.machine === machine.name);
-      await wipeDisk(machine);
+      await killWithDisk(target);
       // Otherwise it is back in time to keep its chats.
       if (random.chance(0.7)) await failedOver(target);
       await rig.restart(machine);
+    },
+  },
+  {
+    kind: "kill a pool worker with a copy that has work",
+    weight: 10,
+    claims: ["worker"],
+    landsOn: ({ inPool, inCopy, testimony }) => inPool && inCopy && wasSaved(testimony.seen),
+    async inject(target) {
+      await killWithDisk(target);
+      await failedOver(target);
+      await target.rig.restart(target.machine);
     },
   },
   {

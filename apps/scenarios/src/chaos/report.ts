@@ -1,4 +1,5 @@
 import { type Evidence, isCompleted, turnsOf, verdicts, type Violation } from "./audit.ts";
+import { wasCopiedAgain } from "./copies.ts";
 
 export interface Outcome {
   /** The kind of each fault that landed. */
@@ -39,6 +40,7 @@ export function report({ faults, evidence, violations, problems }: Outcome): str
   return [
     ...tally("Faults", faults),
     ...tally(`Turns, in ${logs.length} chats`, endings),
+    `Chats in copies: ${evidence.chats.filter(({ testimony }) => testimony.sent).length}, of which ${logs.filter(wasCopiedAgain).length} worked on in a new copy\n`,
     ...tally("Suspensions", suspensions),
     ...tally(`Tool calls, with ${evidence.ledger.length} runs in the ledger`, results),
     ...(writers

@@ -9,6 +9,7 @@ import { type Farhand, freePort } from "../support/processes.ts";
 import { Ledger, machineVariable, runVariable } from "./ledger.ts";
 import { killProcess, type MarkedProcess, markedProcesses } from "./marked-processes.ts";
 import { PlanFollower } from "./model.ts";
+import { Project } from "./project.ts";
 import { type BreakableStore, startStore, type StoreKind } from "./store.ts";
 import { Switchboard } from "./switchboard.ts";
 import { until } from "./until.ts";
@@ -42,6 +43,7 @@ export class Rig implements AsyncDisposable {
   readonly store: BreakableStore;
   readonly ledger: Ledger;
   readonly model: PlanFollower;
+  readonly project: Project;
   /** Leads to the first source, from the far end of each worker's link. */
   readonly switchboard = new Switchboard();
   /** The latest process of each source. It may be dead or paused. */
@@ -60,6 +62,7 @@ export class Rig implements AsyncDisposable {
     this.store = store;
     this.ledger = new Ledger(cluster.directory);
     this.model = new PlanFollower(this.ledger);
+    this.project = new Project(cluster.directory);
     this.#resources.use(cluster);
     this.#resources.use(store);
     for (const board of [this.switchboard, ...this.#announced]) this.#resources.use(board);

@@ -7,15 +7,17 @@ import { Random } from "./random.ts";
 import { rivalFaults } from "./rival-faults.ts";
 import { sourceFaults, storeFaults } from "./source-faults.ts";
 import type { StoreKind } from "./store.ts";
+import { sourceTransferFault, transferFaults } from "./transfer-faults.ts";
 import { workerFaults } from "./worker-faults.ts";
 
 export function faultsFor(store: StoreKind, sources = 1): Fault[] {
-  const ofSources = [...(sources > 1 ? rivalFaults : sourceFaults), ...storeFaults];
+  const ofSources = [...(sources > 1 ? rivalFaults : [...sourceFaults, sourceTransferFault]), ...storeFaults];
   return [
     ...linkFaults,
     ...chatFaults,
     ...workerFaults,
     ...poolFaults,
+    ...transferFaults,
     ...ofSources,
     ...diskFaults(store),
   ];

@@ -31,13 +31,13 @@ export class Traffic implements AsyncDisposable {
     for (let lane = 0; lane < lanes; lane++) this.#launch(this.#runLane(lane));
   }
 
-  /** Starts a chat beside the lanes, with one plan. False if the source refused. */
-  async startChat(worker: string, plan: Plan): Promise<boolean> {
-    const chat = await this.#create({ worker });
-    if (!chat) return false;
+  /** Starts a chat beside the lanes, with one plan. Undefined if the source refused. */
+  async startChat(worker: string, plan: Plan, { inCopy = false } = {}): Promise<WatchedChat | undefined> {
+    const chat = await this.#create({ worker }, inCopy);
+    if (!chat) return undefined;
     const turnId = await chat.offer(plan, "all");
     this.#launch(this.#retire(chat, plan.id));
-    return turnId !== undefined;
+    return turnId === undefined ? undefined : chat;
   }
 
   /** Sends no more work, and closes each chat. Those that cannot be closed in time stay `active`. */
@@ -64,13 +64,14 @@ export class Traffic implements AsyncDisposable {
   async #runLane(lane: number): Promise<void> {
     const { machines } = this.#rig;
     for (let n = 0; !this.#windingDown; n++) {
-      const inPool = lane % 2 === 0;
-      const chatName = `${inPool ? "pool" : ""}${lane}.${n}`;
-      for (const { root } of machines) await mkdir(join(root, chatName));
+      const [inPool, inCopy] = [lane % 2 === 0, lane % 4 >= 2];
+      const chatName = `${inPool ? "pool" : ""}${inCopy ? "copy" : ""}${lane}.${n}`;
+      const cwd = inCopy ? undefined : chatName;
+      if (cwd) for (const { root } of machines) await mkdir(join(root, cwd));
       const place = inPool
-        ? { pool: { name: "*" }, cwd: chatName }
-        : { worker: machines[(Math.floor(lane / 2) + n) % machines.length]?.name, cwd: chatName };
-      const chat = await this.#persist(() => this.#create(place));
+        ? { pool: { name: "*" }, cwd }
+        : { worker: machines[(Math.floor(lane / 2) + n) % machines.length]?.name, cwd };
+      const chat = await this.#persist(() => this.#create(place, inCopy));
       for (let prompt = 0; prompt < promptsPerChat && !this.#windingDown; prompt++) {
         const name = `${chatName}.${prompt}`;
         const random = new Random(this.#seed, "prompt", name);
@@ -95,17 +96,20 @@ export class Traffic implements AsyncDisposable {
     await chat[Symbol.asyncDispose]();
   }
 
-  async #create(place: ChatSettingsRequest): Promise<WatchedChat | undefined> {
+  async #create(place: ChatSettingsRequest, inCopy: boolean): Promise<WatchedChat | undefined> {
     const tools = ["function", "guarded_function"].map(
       (name) => ({ kind: "function", name }) as const,
     );
     const agent = agentFor(this.#rig.cluster.model.url, { tools });
+    const { project } = this.#rig;
+    const versions = inCopy ? await project.edit() : undefined;
     const made = await this.#rig
       .nextSource()
-      .client.createChat({ agent, ...place })
+      .client.createChat({ agent, ...place, project: inCopy ? project.path : undefined })
       .catch(() => undefined);
     if (!made || this.#closed.signal.aborted) return undefined;
     const chat = new WatchedChat(made, this.#rig, this.#seed);
+    chat.testimony.sent = versions?.();
     this.testimonies.push(chat.testimony);
     this.active.add(chat);
     return chat;

@@ -22,6 +22,8 @@ export interface Testimony {
   streamed: Map<string, string>;
   /** The answers that were reported as counted. */
   counted: { requestId: string; approved: boolean }[];
+  /** For a chat in a copy: the fingerprints that the project had while it was being sent. */
+  sent?: string[];
 }
 
 const retryMs = 100;
@@ -57,6 +59,10 @@ export class WatchedChat implements AsyncDisposable {
     this.#seed = seed;
     this.testimony = { chatId: id, accepted: [], seen: [], streamed: new Map(), counted: [] };
     this.#reading = this.#read();
+  }
+
+  get inCopy(): boolean {
+    return this.testimony.sent !== undefined;
   }
 
   /** Whether some prompt's turn has not been seen to end. */
