@@ -12,7 +12,9 @@ const landed = (request: Promise<unknown>) =>
 function move({ rig, chat }: Target, worker: string) {
   const { client } = rig.nextSource();
   const { id, inPool, inCopy, cwd } = chat;
-  return landed(inPool || inCopy ? client.move(id, { to: worker }) : client.updateChat(id, { worker, cwd }));
+  return landed(
+    inPool || inCopy ? client.move(id, { to: worker }) : client.updateChat(id, { worker, cwd }),
+  );
 }
 
 export const chatFaults: Fault[] = [

@@ -5,7 +5,9 @@ import { fingerprintIn } from "./project.ts";
 const commandsIn = (log: ChatEvent[]) =>
   log
     .filter((event) => event.type === "tool.ended")
-    .filter((end) => end.status === "succeeded" && filesIn(end.output).includes(fileOf(end.callId)));
+    .filter(
+      (end) => end.status === "succeeded" && filesIn(end.output).includes(fileOf(end.callId)),
+    );
 
 /** The file of each call that the log knows of. */
 export const filesMadeIn = (log: ChatEvent[]) =>

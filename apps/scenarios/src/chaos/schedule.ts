@@ -11,7 +11,10 @@ import { sourceTransferFault, transferFaults } from "./transfer-faults.ts";
 import { workerFaults } from "./worker-faults.ts";
 
 export function faultsFor(store: StoreKind, sources = 1): Fault[] {
-  const ofSources = [...(sources > 1 ? rivalFaults : [...sourceFaults, sourceTransferFault]), ...storeFaults];
+  const ofSources = [
+    ...(sources > 1 ? rivalFaults : [...sourceFaults, sourceTransferFault]),
+    ...storeFaults,
+  ];
   return [
     ...linkFaults,
     ...chatFaults,

@@ -32,7 +32,11 @@ export class Traffic implements AsyncDisposable {
   }
 
   /** Starts a chat beside the lanes, with one plan. Undefined if the source refused. */
-  async startChat(worker: string, plan: Plan, { inCopy = false } = {}): Promise<WatchedChat | undefined> {
+  async startChat(
+    worker: string,
+    plan: Plan,
+    { inCopy = false } = {},
+  ): Promise<WatchedChat | undefined> {
     const chat = await this.#create({ worker }, inCopy);
     if (!chat) return undefined;
     const turnId = await chat.offer(plan, "all");

@@ -56,6 +56,9 @@ export const transferFaults: Fault[] = [
   }),
 ];
 
-export const sourceTransferFault = inTransfer("kill source in a transfer", 6, ["source"], ({ rig }) =>
-  crashSource(rig, 0),
+export const sourceTransferFault = inTransfer(
+  "kill source in a transfer",
+  6,
+  ["source"],
+  ({ rig }) => crashSource(rig, 0),
 );

@@ -147,7 +147,10 @@ async function removeEverything(world: World): Promise<void> {
     return audit.chats.map(({ id }) => id);
   });
   const packs = await database.packs();
-  audit.check(packs.length === 0 || user.hasLooseEnds, `Packs: ${packs.join()} outlasted its chats.`);
+  audit.check(
+    packs.length === 0 || user.hasLooseEnds,
+    `Packs: ${packs.join()} outlasted its chats.`,
+  );
   const left = async () => [
     ...(await database.packs()),
     ...world.workerNames.flatMap((name) => world.worker(name).copies.keys()),
