@@ -19,7 +19,7 @@ export interface Checkout {
   path: string;
   /** Its size, in words. */
   description: string;
-  /** Text files that have not been edited yet, from all over the tree, for as long as it has such. */
+  /** Text files from all over the tree, and other ones each time. */
   pick(count: number): string[];
   /** Adds a new line to three files. Returns that line and one of the files. */
   edit(): Promise<Edit>;

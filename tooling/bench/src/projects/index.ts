@@ -127,4 +127,11 @@ async function anotherChat(project: Checkout, peers: Peers, rounds: number): Pro
     `${figure(got.atOnce - got.plain)} ms more than with no project`,
     `${figure((got.atOnce - got.plain) / got.rsync)}x`,
   );
+
+  const home = await medians(rounds, () => site.bringHome(project));
+  printRow(
+    "`apply` of ten edited files",
+    `${figure(home.apply)} ms, and \`--undo\` ${figure(home.undo)}; \`rsync -az\` of three, ${figure(got.rsync)}`,
+    `${figure(home.apply / got.rsync)}x`,
+  );
 }

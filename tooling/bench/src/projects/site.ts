@@ -1,12 +1,14 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { agentFor } from "@farhand/harness";
 import type { AgentChat } from "@farhand/kit";
 import { timeFirstToken } from "../contender.ts";
 import { startFarhand } from "../farhand.ts";
+import { timed } from "../report.ts";
 import type { Stage } from "../stage.ts";
-import type { Edit } from "./checkout.ts";
+import type { Checkout, Edit } from "./checkout.ts";
+import { atRest } from "./processes.ts";
 
 /** A source and a worker that have never seen a project, and whose runtime is warm. */
 export async function startSite(stage: Stage, roundTripMs: number) {
@@ -55,8 +57,25 @@ export async function startSite(stage: Stage, roundTripMs: number) {
     return ms;
   }
 
+  /** Times bringing a chat's edits to ten files home, beside a file that the user made meanwhile, and taking them back. */
+  async function bringHome(project: Checkout) {
+    const [chat, files, line] = [await create(project.path), project.pick(10), crypto.randomUUID()];
+    await farhand.converse(chat).turn(`run echo ${line} | tee -a ${files.join(" ")}`);
+    await finish(chat);
+    await writeFile(join(project.path, `${line}.txt`), "Meanwhile.\n");
+    await atRest();
+    const merge = async (undo: boolean) => {
+      const ms = await timed(() => farhand.source.chats.apply(chat.id, { undo }));
+      for (const file of files)
+        if ((await readFile(join(project.path, file))).includes(line) === undo)
+          throw new Error(`${file} is wrong after ${undo ? "the undo" : "apply"}.`);
+      return ms;
+    };
+    return { apply: await merge(false), undo: await merge(true) };
+  }
+
   for (let round = 0; round < 3; round++) await firstTool({ file: "warm", line: "Warm." });
-  return { ...farhand, create, firstTool, firstToken };
+  return { ...farhand, firstTool, firstToken, bringHome };
 }
 
 async function finish(chat: AgentChat): Promise<void> {
