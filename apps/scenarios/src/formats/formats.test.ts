@@ -14,6 +14,7 @@ import { SqliteStore } from "@farhand/store-sqlite";
 import * as fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { damage, damages, fuzzing } from "../../../../packages/core/test/fuzzing.ts";
+import { sh } from "../moves/projects.ts";
 import { startMongo } from "../support/mongod.ts";
 import { bash, echoResult } from "../support/replies.ts";
 import { contentsOf, fixtureSource } from "./contents.ts";
@@ -23,12 +24,16 @@ const fixtures = join(import.meta.dirname, "../../fixtures");
 const scratch = await realpath(await mkdtemp(join(tmpdir(), "farhand-")));
 afterAll(() => rm(scratch, { recursive: true, maxRetries: 5 }));
 const bytesOf = (text) => ReadableStream.from([Buffer.from(text)]);
+/** A stored pack is a chat record too. */
+const isChat = ({ id }) => !id.startsWith("pack.");
+const chatIn = ({ chats }) => chats.find(({ record }) => isChat(record));
 
 describe.each(readdirSync(fixtures))("%s", (name) => {
   const read = (file) => readFileSync(join(fixtures, name, file), "utf8");
   const { token, ...contents } = JSON.parse(read("contents.json"));
-  const [{ record, events, files }] = contents.chats;
+  const { record, events, files } = chatIn(contents);
   const { id } = record;
+  const hasProject = events.some(({ type }) => type === "project.sent");
 
   /** On a new worker, so that the files and the history can come only from the store. */
   async function expectToGoOn(store, keyFile?) {
@@ -47,7 +52,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
     });
 
     const chat = await source.openChat(id, { agent: agentFor(model.url) });
-    await chat.move({ to: "new", cwd: root });
+    await chat.move({ to: "new", cwd: hasProject ? undefined : root });
     model.enqueue(bash("cat greeting.txt"), echoResult);
     const ended = await chat.run("Read it back.", { approve: "all" });
     expect(ended).toMatchObject({ status: "completed", text: expect.stringContaining("Grüße 🌍") });
@@ -61,6 +66,16 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
     expect(Buffer.from(await source.chats.readAttachment(id, note.id)).toString()).toBe(
       "A note.\n",
     );
+
+    if (hasProject) {
+      const { cwd } = await source.chats.get(id);
+      expect(sh(cwd, "git log --format=%s; git show HEAD:a.txt :a.txt; tail -n 1 a.txt")).toBe(
+        "First\ncommitted\ncommitted\nstaged\nunstaged\n",
+      );
+      // A store has the included files, and an export has not.
+      expect(sh(cwd, "cat .env || true")).toBe(keyFile ? "included\n" : "");
+      expect((await source.chats.changes(id)).files).toMatchObject([{ path: "greeting.txt" }]);
+    }
 
     if (!keyFile) return;
     await writeFile(join(home, "key.json"), keyFile.replaceAll(/ws:[^"]+/g, source.url));
@@ -97,7 +112,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
       await using source = await createSource({ ...fixtureSource, store });
       await source.chats.import(bytesOf(read("export.jsonl")), { trusted: true });
     }
-    const [imported] = (await contentsOf(store, [])).chats;
+    const imported = chatIn(await contentsOf(store, []));
     expect(imported.events).toEqual(events);
     expect(imported.files).toEqual(
       files.map((file) => ({ ...file, modifiedAt: expect.any(Number) })),
@@ -105,7 +120,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
     await expectToGoOn(store);
   });
 
-  test("a damaged export is imported or refused, and if refused leaves nothing", async () => {
+  test("a damaged export is imported or refused, and if refused leaves no chat", async () => {
     const lines = read("export.jsonl").trimEnd().split("\n").slice(0, -1);
     /** Replaces the `n`th value of a line, however deep it lies. */
     const swap = (line, n, other) => {
@@ -164,7 +179,7 @@ describe.each(readdirSync(fixtures))("%s", (name) => {
       }
       expect(outcome).toBeInstanceOf(FarhandError);
       expect(outcome.code).not.toBe("internal");
-      expect((await store.listChats({ limit: 1 })).chats).toEqual([]);
+      expect((await store.listChats({ limit: 100 })).chats.filter(isChat)).toEqual([]);
     });
     // Chance seldom finds these: an event of another chat, and a turn that never ends.
     const ended = lines.findLastIndex((line) => line.includes('"turn.ended"'));

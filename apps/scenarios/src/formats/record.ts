@@ -1,4 +1,5 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { CopilotSdkChatClient } from "@farhand/copilot-sdk";
 import { type Store, systemClock } from "@farhand/core";
@@ -8,19 +9,20 @@ import { Tokens } from "@farhand/server";
 import { MongoStore } from "@farhand/store-mongo";
 import { SqliteStore } from "@farhand/store-sqlite";
 import { CopilotClient } from "@github/copilot-sdk";
+import { sh } from "../moves/projects.ts";
 import { startMongo } from "../support/mongod.ts";
 import { bash } from "../support/replies.ts";
 import { contentsOf, fixtureSource } from "./contents.ts";
 import { dumpMongo, dumpSqlite } from "./dumps.ts";
 
-// `node record.ts DIRECTORY` runs one chat on the real runtime, and saves it in today's formats.
+// `node record.ts DIRECTORY` runs one chat in a copy, on the real runtime, and saves it in today's formats.
 
 const [target] = process.argv.slice(2);
 if (!target) throw new Error("Name a new directory for the fixtures.");
 
 /** The chat records its paths, so they are the same on every machine. */
 const scratch = "/tmp/farhand-fixture";
-const [root, directory, sqlitePath] = [
+const [project, directory, sqlitePath] = [
   `${scratch}/project`,
   `${scratch}/worker`,
   `${scratch}/store.db`,
@@ -30,7 +32,16 @@ await using resources = new AsyncDisposableStack();
 await mkdir(target);
 await mkdir(scratch);
 resources.defer(() => rm(scratch, { recursive: true }));
-await mkdir(root);
+await mkdir(project);
+// A capture takes the user's git settings along.
+Object.assign(process.env, { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" });
+sh(
+  project,
+  `git init -q -b main; git config user.name Tester; git config user.email test@example.com
+  echo .env | tee .gitignore > .worktreeinclude; echo included > .env
+  echo committed > a.txt; git add -A; git commit -qm First
+  echo staged >> a.txt; git add a.txt; echo unstaged >> a.txt`,
+);
 const mongoUrl = resources.use(await startMongo()).url();
 
 // With a clock that stands still, the two stores come to hold the same.
@@ -62,11 +73,11 @@ async function runChat(): Promise<void> {
   await using model = await startScriptedModel();
   await using source = await createSource({ ...fixtureSource, store, listen: { port: 0 } });
   const env = offlineEnvironment(scratch);
-  await using copilot = new CopilotSdkChatClient({ directory, roots: [root], env });
+  await using copilot = new CopilotSdkChatClient({ directory, roots: [], env });
   const backends = { "github-copilot": copilot };
   await using _worker = await createWorker({
     directory,
-    roots: [root],
+    roots: [],
     backends,
     join: await source.pair("worker"),
   });
@@ -75,7 +86,7 @@ async function runChat(): Promise<void> {
   const chat = await source.createChat({
     agent: agentFor(model.url),
     worker: "worker",
-    checkpoints: true,
+    project,
     onApproval: () => ({ approved: true, always: true }),
   });
   // A private file takes a checkpoint of format 2.
