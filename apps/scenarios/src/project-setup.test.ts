@@ -155,6 +155,10 @@ test("a set-up runs once in each copy, after a yes to its content, and asks agai
   const project = repository(beside("set-up"), {
     ".farhand/setup": "echo ran >> runs.txt\necho Installed\n",
     "src/a.txt": "a",
+    // This changes the copy's git state, and so its checkpoint, but none of its files.
+    ".worktreeinclude": ".env",
+    ".gitignore": ".env",
+    ".env": "A=1",
   });
   const asked = [];
   const onApproval = ({ subject }) => asked.push(subject) > 0;

@@ -43,14 +43,19 @@ export function withProjectSetup(chat: Chat, run: TurnRunner): TurnRunner {
 }
 
 async function setUpIfDue(chat: Chat, turn: Turn, copy: CopySetup, order: SetupOrder) {
-  const { script, approved } = order;
+  const { script, approvedFor } = order;
+  const earlier = copy.read();
+  if (earlier?.script === script && earlier.obstacle === undefined) return;
+  const approved =
+    order.approved ||
+    (approvedFor !== undefined && (await copy.hasFilesOf(approvedFor, turn.signal)));
+  turn.signal.throwIfAborted();
   const input = { command: script, description: `Set up the project (${setupPath})` };
   const call = { callId: `setup-${crypto.randomUUID()}`, name: shellTool.name, input };
   const obstacle =
     chat.denialOf({ toolName: call.name, input }) ??
     (!approved && turn.approve === "none" ? unapproved : undefined);
-  const earlier = copy.read();
-  if (earlier?.script === script && [undefined, obstacle].includes(earlier.obstacle)) return;
+  if (earlier?.script === script && earlier.obstacle === obstacle) return;
 
   const tell = (text: string) => `${text}\nIts script is: ${quote(script)}`;
   const warn = (text: string) => turn.emit({ type: "notice", level: "warning", text });

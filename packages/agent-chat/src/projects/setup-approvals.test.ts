@@ -21,12 +21,15 @@ test.for([
   ["a worker's project on that worker", { project: ofWorker }, true],
   ["another script", { setup: "make all" }, false],
   ["another project", { project: { ...project, id: "blog" } }, false],
-  ["a chat's edits", { saved: { ...sent.saved, last: "edited" } }, false],
   ["a child's copy", { parent: { id: "parent", depth: 1, seq: 1 } }, false],
   ["a worker's project on the source", { project: ofWorker, worker: null }, false],
 ])("whether an earlier yes holds for %s", async ([, differences, approved]) => {
   const store = new MemoryStore();
   for (const state of [sent, { ...sent, project: ofWorker }])
     await rememberSetup(store, state, { kind: setupKind, subject: "make" });
-  expect(await setupOrderFor(store, { ...sent, ...differences })).toMatchObject({ approved });
+  expect(await setupOrderFor(store, { ...sent, ...differences })).toEqual({
+    script: expect.any(String),
+    approved,
+    approvedFor: approved ? "sent" : undefined,
+  });
 });

@@ -12,25 +12,21 @@ function keyOf({ worker, id }: Project, script: string): string {
   return hash("sha256", JSON.stringify([worker ?? null, id, script]));
 }
 
-/** The set-up that the chat's next turn is to run, unless its copy has had it. */
+/**
+ * The set-up that the chat's next turn is to run, unless its copy has had it. A script runs the
+ * project's other files, so an earlier yes holds only while no agent has changed them.
+ */
 export async function setupOrderFor(
   store: Store,
-  state: ChatState,
+  { project, copy, setup: script, parent, worker, bases, saved }: ChatState,
 ): Promise<SetupOrder | undefined> {
-  const { project, copy, setup: script } = state;
   if (!project || !copy || script === undefined) return undefined;
-  if (!hasOnlyUsersFiles(state)) return { script, approved: false };
-  const approval = await store.getRecord(collection, keyOf(project, script));
-  return { script, approved: approval !== undefined };
-}
-
-/**
- * A script runs the project's other files, so an earlier yes holds only while no agent has changed
- * them. A child starts from its parent's edits, and the source runs nothing of a worker's unasked.
- */
-function hasOnlyUsersFiles({ saved, bases, parent, project, worker }: ChatState): boolean {
-  if (parent || (worker === null && project?.worker !== undefined)) return false;
-  return saved?.last === bases.at(-1)?.id;
+  // A child is sent its parent's edits, and nothing of a worker's may run unasked on the source.
+  const isUsers = !parent && (worker !== null || project.worker === undefined);
+  if (!isUsers || !(await store.getRecord(collection, keyOf(project, script))))
+    return { script, approved: false };
+  const sent = bases.at(-1)?.id;
+  return { script, approved: saved?.last === sent, approvedFor: sent };
 }
 
 /** Call it for each request that the user approves. It counts only if it showed the project's own script. */

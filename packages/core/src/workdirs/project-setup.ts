@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { listFiles } from "./save-words.ts";
-import { fileListSchema } from "./workdirs.ts";
+import { checkpointIdSchema, fileListSchema } from "./workdirs.ts";
 
 // What a copy needs beyond the project's files: its set-up, and the ignored files that are to come along.
 
@@ -20,8 +20,14 @@ export const setupLimits = {
 
 export const setupScriptSchema = z.string().min(1).max(setupLimits.scriptBytes);
 
-/** What a turn is told of its project's set-up. `approved`: an earlier yes of the user's holds. */
-export const setupOrderSchema = z.object({ script: setupScriptSchema, approved: z.boolean() });
+/** What a turn is told of its project's set-up. */
+export const setupOrderSchema = z.object({
+  script: setupScriptSchema,
+  /** Whether an earlier yes of the user's holds. */
+  approved: z.boolean(),
+  /** It also holds if the copy has just the files of this checkpoint. */
+  approvedFor: checkpointIdSchema.optional(),
+});
 export type SetupOrder = z.infer<typeof setupOrderSchema>;
 
 /** What became of the set-up in one copy. */
@@ -40,6 +46,8 @@ export interface CopySetup {
   readonly directory: string;
   read(): SetupRecord | undefined;
   write(record: SetupRecord): void;
+  /** Whether its files are those of checkpoint `id`. False if that cannot be told. */
+  hasFilesOf(id: string, signal: AbortSignal): Promise<boolean>;
   /**
    * Call it before the script runs, and its result afterwards. That keeps the new untracked files out
    * of checkpoints until they are edited, and gives the other paths that have changed.

@@ -14,6 +14,15 @@ export function setupOf(copy: string, repository: () => CheckpointRepository): C
     read: () => readNotes(copy).setup,
     write: (setup) => updateNotes(copy, { setup }),
 
+    hasFilesOf: (id, signal) =>
+      repository()
+        .snapshot(copy, signal)
+        .then((now) => repository().changedPaths(id, now, signal))
+        .then(
+          (paths) => paths.length === 0,
+          () => false,
+        ),
+
     async watch(signal) {
       // A copy that is too large for a checkpoint can still be set up.
       const start = await repository()
