@@ -9,6 +9,7 @@ export { describeMerge, type MergeLine } from "./merge-words.ts";
 export * from "./project.ts";
 export * from "./project-setup.ts";
 export { describeSave, listFiles, recoverCommand, shellWord } from "./save-words.ts";
+export { setupKind } from "./setup-kind.ts";
 export {
   checkpointIdSchema,
   type CheckpointRequest,

@@ -7,9 +7,6 @@ import { checkpointIdSchema, fileListSchema } from "./workdirs.ts";
 export const setupPath = ".farhand/setup";
 export const includePath = ".worktreeinclude";
 
-/** The `kind` of the request to approve a set-up. Its `subject` is the whole script. */
-export const setupKind = "project-setup";
-
 export const setupLimits = {
   scriptBytes: 16 * 1024,
   seconds: 3600,
