@@ -22,12 +22,12 @@ test("the page shows a running turn's changes, and names the calls that it canno
   await page.getByLabel("Turn", { exact: true }).selectOption("The whole chat");
   await client.send(id, { text: "Go on.", approve: "all" });
   await shows(page, "Thinking");
-  await panel.getByRole("region", { name: "two.txt" }).waitFor();
+  await panel.getByRole("group", { name: "two.txt" }).waitFor();
 
   await box.process.kill();
   await button(page, "Refresh").click();
   await panel.getByText(/box is offline[^]*- bash: echo '<b>' > two\.txt \(turn 2\)/).waitFor();
-  const one = panel.getByRole("region", { name: "one.txt" });
+  const one = panel.getByRole("group", { name: "one.txt" });
   await one.getByRole("button", { name: /Download/ }).click();
   await page.getByRole("alert").getByText("one.txt is from the last checkpoint").waitFor();
 

@@ -64,7 +64,7 @@ test("a chat starts on the chosen worker, asks before it writes, shows the turn'
   await expect(readFile(path)).rejects.toThrow(/ENOENT/);
   await button(page, "Approve").click();
   await page.getByText("1 file changed").click();
-  await page.getByRole("region", { name: "note.txt" }).getByText("remember me").waitFor();
+  await page.getByRole("group", { name: "note.txt" }).getByText("remember me").waitFor();
   const download = page.waitForEvent("download");
   await page.getByRole("button", { name: /brief.txt/ }).click();
   expect(await readFile(await (await download).path(), "utf8")).toBe("A brief.");

@@ -1,9 +1,10 @@
 import type { ApprovalAnswer, EventOf } from "@farhand/core";
+import { setupKind } from "@farhand/core/workdirs";
 import { useLayoutEffect, useRef, useState } from "react";
 import { useSource } from "../state/source.ts";
 import { Diff } from "../text/diff.tsx";
 import { LongText } from "../text/long-text.tsx";
-import { hasInvisible, RevealsAll } from "../text/revealed.tsx";
+import { hasInvisible, Revealed, RevealsAll } from "../text/revealed.tsx";
 import { fieldOf, Form } from "../ui/form.tsx";
 import { legendOf, useKey } from "../ui/keys.ts";
 import { Place } from "../ui/place.tsx";
@@ -18,7 +19,9 @@ interface ApprovalProps {
   hasKeys: boolean;
 }
 
+/** What is asked, and what "always" would grant. Any yes to a set-up is remembered. */
 const wording = new Map([
+  [setupKind, ["Run the project’s set-up"]],
   ["shell", ["Run this command", "this command"]],
   ["write", ["Write this file", "writes to this file"]],
   ["read", ["Read this path", "this path"]],
@@ -30,6 +33,7 @@ export function Approval({ request, worker, more, hasKeys }: ApprovalProps) {
   const { client, canWrite } = useSource();
   const { chatId, kind, subject, detail = "", requestId } = request;
   const [ask, grant] = wording.get(kind) ?? [`Allow ${kind}`, "this"];
+  const isSetup = kind === setupKind;
   const { give, disabled, failure } = useAnswer();
   const body = useRef<HTMLDivElement>(null);
   const [overflows, setOverflows] = useState(false);
@@ -61,16 +65,21 @@ export function Approval({ request, worker, more, hasKeys }: ApprovalProps) {
       <div ref={body} className="request-body mono box" tabIndex={0}>
         <RevealsAll value>
           <div className="request-subject">
-            <LongText text={subject} language={kind === "shell" ? "bash" : undefined} />
+            <LongText text={subject} language={kind === "shell" || isSetup ? "bash" : undefined} />
           </div>
           {detail && kind === "write" && <Diff patch={detail} path={subject} />}
-          {detail && kind !== "write" && (
+          {detail && kind !== "write" && !isSetup && (
             <div className="request-subject">
               <LongText text={detail} language="json" />
             </div>
           )}
         </RevealsAll>
       </div>
+      {isSetup && (
+        <p>
+          <Revealed text={detail} />
+        </p>
+      )}
       {overflows && <p className="warn">There is more than fits. Scroll to read all of it.</p>}
       {hasInvisible(subject + detail) && (
         <p className="bad">This has hidden characters. Each is shown as its code, in red.</p>
@@ -87,20 +96,24 @@ export function Approval({ request, worker, more, hasKeys }: ApprovalProps) {
           >
             Approve
           </button>
-          <button
-            type="button"
-            title={`Approve ${grant} for the rest of the chat`}
-            disabled={disabled}
-            onClick={() => answer({ approved: true, always: true })}
-          >
-            Always in this chat
-          </button>
-          <input
-            name="feedback"
-            aria-label="What to do instead"
-            placeholder="Or say what to do instead"
-          />
-          <button disabled={disabled}>Deny</button>
+          {grant && (
+            <button
+              type="button"
+              title={`Approve ${grant} for the rest of the chat`}
+              disabled={disabled}
+              onClick={() => answer({ approved: true, always: true })}
+            >
+              Always in this chat
+            </button>
+          )}
+          {!isSetup && (
+            <input
+              name="feedback"
+              aria-label="What to do instead"
+              placeholder="Or say what to do instead"
+            />
+          )}
+          <button disabled={disabled}>{isSetup ? "Go on without it" : "Deny"}</button>
         </Form>
       ) : (
         <p className="faint">Waiting for someone with full access to answer.</p>

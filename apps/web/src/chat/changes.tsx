@@ -25,7 +25,9 @@ interface ChangesProps {
   turnId?: string;
 }
 
-const filesAtOnce = 100;
+export const filesAtOnce = 100;
+/** So many files, from the first, start unfolded. */
+export const filesOpen = 12;
 
 export function Changes({ chatId, chat, turnId = "" }: ChangesProps) {
   const { checkpoints, nodes } = chat;
@@ -84,24 +86,33 @@ function NoCheckpoint({ chatId, chat }: ChangesProps) {
   );
 }
 
-/** It asks again when `version` changes, or the user says so. It never polls, as each answer may cost a snapshot. */
-function Files({ chatId, turnId, version }: { chatId: string; turnId: string; version: string }) {
+/**
+ * A diff, once there is a `version`. It asks again when that changes, or the user says so. It never
+ * polls, as each answer may cost a snapshot. Requests with the same `lock` go one at a time.
+ */
+export function useChanges(chatId: string, turnId: string, version?: string, lock = chatId) {
   const { client } = useSource();
-  const loaded = useLoaded(version, (signal) =>
-    navigator.locks.request(`farhand-changes-${chatId}`, { signal }, () =>
+  const loaded = useLoaded(`${version}`, async (signal) => {
+    if (version === undefined) return undefined;
+    return navigator.locks.request(`farhand-changes-${lock}`, { signal }, () =>
       client.changes(chatId, { turn: turnId || undefined }, AbortSignal.timeout(300_000)),
-    ),
-  );
+    );
+  });
   // The last answer stays up while the next one loads.
   const [{ value, error }, setShown] = useState(loaded);
   const isLoading = !loaded.value && !loaded.error;
   if (!isLoading && (loaded.value !== value || loaded.error !== error)) setShown(loaded);
-  const [count, setCount] = useState(filesAtOnce);
   const refresh = (
     <button className="link" disabled={isLoading} onClick={loaded.reload}>
       Refresh
     </button>
   );
+  return { value, error, refresh };
+}
+
+function Files({ chatId, turnId, version }: { chatId: string; turnId: string; version: string }) {
+  const { value, error, refresh } = useChanges(chatId, turnId, version);
+  const [count, setCount] = useState(filesAtOnce);
   if (error)
     return (
       <div className="files">
@@ -119,7 +130,7 @@ function Files({ chatId, turnId, version }: { chatId: string; turnId: string; ve
       {value.behind && !value.live && refresh}
       {value.files.length === 0 && <Empty title={describeNoChange(value).slice(0, -1)} />}
       {value.files.slice(0, count).map((file, index) => (
-        <File key={file.path} chatId={chatId} file={file} open={index < 12} />
+        <File key={file.path} chatId={chatId} file={file} open={index < filesOpen} />
       ))}
       {value.files.length > count && (
         <button className="link" onClick={() => setCount(count + filesAtOnce)}>
@@ -130,7 +141,7 @@ function Files({ chatId, turnId, version }: { chatId: string; turnId: string; ve
   );
 }
 
-function Gap({ text }: { text: string }) {
+export function Gap({ text }: { text: string }) {
   return (
     <p className="warn gap" role="status">
       <Revealed text={text} />
@@ -138,7 +149,14 @@ function Gap({ text }: { text: string }) {
   );
 }
 
-function File({ chatId, file, open }: { chatId: string; file: FileDiff; open: boolean }) {
+interface FileProps {
+  chatId: string;
+  file: FileDiff;
+  open: boolean;
+  onToggle?: () => void;
+}
+
+export function File({ chatId, file, ...fold }: FileProps) {
   const { client } = useSource();
   const { path, from, status, patch, binary, additions, deletions } = file;
   const save = async () => {
@@ -156,8 +174,8 @@ function File({ chatId, file, open }: { chatId: string; file: FileDiff; open: bo
     </>
   );
   return (
-    <section className="file box" aria-label={path}>
-      <Fold summary={summary} open={open}>
+    <div className="file box" role="group" aria-label={path}>
+      <Fold summary={summary} {...fold}>
         {patch ? (
           <Near eager={false} lines={Math.min(additions + deletions + 6, 120)}>
             <Diff patch={patch} path={path} />
@@ -169,6 +187,6 @@ function File({ chatId, file, open }: { chatId: string; file: FileDiff; open: bo
       {status !== "deleted" && (
         <IconButton icon={Download} label="Download as it is now" onClick={() => attempt(save())} />
       )}
-    </section>
+    </div>
   );
 }

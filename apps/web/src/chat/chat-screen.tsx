@@ -2,10 +2,10 @@ import type { ChatSnapshot } from "@farhand/client";
 import { describePool } from "@farhand/core/chat";
 import { ArrowRightLeft, FileDiff, ListChecks, PanelRight, Shrink, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { Link, useLocation } from "wouter";
+import { Link } from "wouter";
+import { ProjectBar } from "../projects/project-bar.tsx";
 import { hasUnseenTab, type Panel, panel } from "../state/panel.ts";
 import { useSource, useWorkers } from "../state/source.ts";
-import { forgetDraft } from "../state/use-draft.ts";
 import { useLive } from "../state/value.ts";
 import { firstWords } from "../text/format.ts";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -13,18 +13,17 @@ import { fieldOf } from "../ui/form.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { useKey } from "../ui/keys.ts";
 import { Place } from "../ui/place.tsx";
-import { complain } from "../ui/toasts.tsx";
 import { TopBar } from "../ui/top-bar.tsx";
 import { Conversation } from "./conversation.tsx";
+import { DeleteDialog } from "./delete-dialog.tsx";
 import { MoveDialog } from "./move-dialog.tsx";
 import { SidePanel } from "./side-panel.tsx";
-import { chatLink, useChat } from "./use-chat.ts";
+import { chatLink, copiedProject, useChat } from "./use-chat.ts";
 
 export function ChatScreen({ chatId }: { chatId: string }) {
   const { client, canWrite } = useSource();
   const watched = useChat(chatId);
   const { chat } = watched;
-  const [, navigate] = useLocation();
   const [dialog, setDialog] = useState<"compact" | "move" | "delete">();
   const close = () => setDialog(undefined);
   const shown = useLive(panel);
@@ -35,12 +34,6 @@ export function ChatScreen({ chatId }: { chatId: string }) {
     "aria-pressed": shown?.tab === tab,
     onClick: () => panel.set(shown?.tab === tab ? null : { tab }),
   });
-  const remove = async () => {
-    const { warning } = await client.removeChat(chatId);
-    if (warning) complain(warning);
-    navigate("/");
-    await forgetDraft(chatId);
-  };
   const compact = (form: FormData) =>
     client.send(chatId, { text: fieldOf(form, "hint"), compact: true });
   const canGoOn = canWrite && !chat.chat?.readOnly;
@@ -48,6 +41,7 @@ export function ChatScreen({ chatId }: { chatId: string }) {
   const done = chat.todos?.filter(({ status }) => status === "done").length;
   const progress = chat.todos?.length ? `${done}/${chat.todos.length}` : "";
   const title = titleOf(chat);
+  const project = copiedProject(chat);
 
   return (
     <div className="chat-screen">
@@ -94,6 +88,7 @@ export function ChatScreen({ chatId }: { chatId: string }) {
             </div>
           )}
         </TopBar>
+        {exists && <ProjectBar chatId={chatId} chat={chat} canMerge={canGoOn} />}
         <Conversation {...watched} isMain />
       </div>
       {shown && exists && <SidePanel shown={shown} chatId={chatId} chat={chat} />}
@@ -105,12 +100,7 @@ export function ChatScreen({ chatId }: { chatId: string }) {
       )}
       {dialog === "move" && <MoveDialog chatId={chatId} chat={chat} onClose={close} />}
       {dialog === "delete" && (
-        <FormDialog title="Delete this chat?" verb="Delete" danger action={remove} onClose={close}>
-          <p>
-            The transcript and checkpoints of “{title}” go for good. The files in its working
-            directory stay.
-          </p>
-        </FormDialog>
+        <DeleteDialog chatId={chatId} title={title} project={project} onClose={close} />
       )}
     </div>
   );
@@ -132,8 +122,8 @@ function Whereabouts({ chat: { chat, worker, cwd } }: { chat: ChatSnapshot }) {
         <span className="bad">{status ? "offline" : "unpaired"}</span>
       )}
       {chat?.pool && <span className="clip">{describePool(chat.pool)}</span>}
-      <span className="clip mono" title={cwd ?? undefined}>
-        {cwd?.replace(/^.+?([/\\][^/\\]+[/\\][^/\\]+)$/, "…$1")}
+      <span className={chat?.copy ? "clip" : "clip mono"} title={cwd ?? undefined}>
+        {chat?.copy ? "in a copy" : cwd?.replace(/^.+?([/\\][^/\\]+[/\\][^/\\]+)$/, "…$1")}
       </span>
       {chat?.parentId && <Link href={chatLink(chat.parentId)}>Parent chat</Link>}
     </div>

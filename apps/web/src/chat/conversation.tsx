@@ -15,7 +15,7 @@ import { InFlight } from "./in-flight.tsx";
 import { QuestionCard } from "./question.tsx";
 import { Queue } from "./queue.tsx";
 import { ShowingChanges } from "./turn-changes.tsx";
-import { chatLink } from "./use-chat.ts";
+import { chatLink, copiedProject } from "./use-chat.ts";
 import { useCommands } from "./use-commands.ts";
 
 interface ConversationProps {
@@ -34,10 +34,7 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
   const scroll = useStickToEnd();
   const draft = useDraft(chatId);
   const readOnly = chat.chat?.readOnly;
-  const commands = useCommands(chatId, isMain);
-  const child = useLive(useMemo(() => watchAskingChild(client, chatId), [client, chatId]));
-  const asker = chat.asks.length === 0 && child ? child : chat;
-  const [ask] = asker.asks;
+  const commands = useCommands(chatId, copiedProject(chat), isMain);
 
   if (connection.state === "failed") {
     const { code, message } = connection.error ?? {};
@@ -52,18 +49,7 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
         </Transcript>
       </ShowingChanges>
       <div className="dock column">
-        {ask && asker === child && <Link href={chatLink(ask.chatId)}>A child chat asks</Link>}
-        {ask?.type === "approval.requested" ? (
-          <Approval
-            key={`${ask.chatId} ${ask.seq}`}
-            request={ask}
-            worker={workerOfAsk(asker, ask)}
-            more={asker.asks.length - 1}
-            hasKeys={isMain}
-          />
-        ) : (
-          ask && <QuestionCard key={`${ask.chatId} ${ask.seq}`} question={ask} />
-        )}
+        <OpenAsk chatId={chatId} chat={chat} hasKeys={isMain} />
         <Queue chatId={chatId} queue={chat.queue} />
         {readOnly && <p className="faint">This chat was imported only to be read.</p>}
         {canWrite && !readOnly && (
@@ -79,5 +65,32 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
         )}
       </div>
     </ChatContext>
+  );
+}
+
+/** The approval or question that a chat waits on, or else a child chat's. */
+export function OpenAsk(props: { chatId: string; chat: ChatSnapshot; hasKeys: boolean }) {
+  const { chatId, chat, hasKeys } = props;
+  const { client } = useSource();
+  const child = useLive(useMemo(() => watchAskingChild(client, chatId), [client, chatId]));
+  const asker = chat.asks.length === 0 && child ? child : chat;
+  const [ask] = asker.asks;
+  if (!ask) return null;
+  const key = `${ask.chatId} ${ask.seq}`;
+  return (
+    <>
+      {asker === child && <Link href={chatLink(ask.chatId)}>A child chat asks</Link>}
+      {ask.type === "approval.requested" ? (
+        <Approval
+          key={key}
+          request={ask}
+          worker={workerOfAsk(asker, ask)}
+          more={asker.asks.length - 1}
+          hasKeys={hasKeys}
+        />
+      ) : (
+        <QuestionCard key={key} question={ask} />
+      )}
+    </>
   );
 }

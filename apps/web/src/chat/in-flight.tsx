@@ -11,8 +11,8 @@ import { useAction } from "../ui/use-action.tsx";
 interface InFlightProps {
   chatId: string;
   chat: ChatSnapshot;
-  /** Puts a prompt back in the message box. */
-  onEdit: (prompt: Outgoing) => Promise<void>;
+  /** Puts a prompt back in the message box, where there is one. */
+  onEdit?: (prompt: Outgoing) => Promise<void>;
 }
 
 /** What follows the transcript: messages on their way, and what the turn is doing. */
@@ -32,12 +32,14 @@ export function InFlight({ chatId, chat, onEdit }: InFlightProps) {
   }, [outbox, needless]);
   const { run, failure } = useAction();
   const edit = (prompt: Outgoing) =>
-    run(() => onEdit(prompt).then(() => outbox.discard(prompt.id)));
+    onEdit && run(() => onEdit(prompt).then(() => outbox.discard(prompt.id)));
   return (
     <>
-      {chat.loaded && !chat.turn && chat.nodes.length + outgoing.length === 0 && (
-        <Empty title="No messages yet" />
-      )}
+      {chat.loaded &&
+        !chat.turn &&
+        chat.nodes.length + chat.queue.length + outgoing.length === 0 && (
+          <Empty title="No messages yet" />
+        )}
       {chat.steers.map(({ id, text }) => (
         <Pending key={id} text={text}>
           The model gets this at its next step.
@@ -53,9 +55,11 @@ export function InFlight({ chatId, chat, onEdit }: InFlightProps) {
               <button className="link" onClick={() => outbox.retry(prompt)}>
                 Send again
               </button>
-              <button className="link" onClick={() => edit(prompt)}>
-                Edit
-              </button>
+              {onEdit && (
+                <button className="link" onClick={() => edit(prompt)}>
+                  Edit
+                </button>
+              )}
             </>
           ) : prompt.retried ? (
             <>
@@ -87,16 +91,21 @@ function Pending({ text, children }: { text: string; children: ReactNode }) {
 }
 
 function Activity({ chat: { turn, waiting, asks, connection } }: { chat: ChatSnapshot }) {
-  if (!turn) return null;
+  // A prompt waits for its copy, or for a worker of its pool, before its turn starts.
+  if (!turn && !waiting) return null;
   if (connection.state === "reconnecting") return "A turn was running when the connection dropped.";
   if (asks.length > 0 && waiting?.reason !== "worker") {
     return <span className="unseen">The agent needs an answer.</span>;
   }
   return (
     <>
-      <span className={`dot ${waiting ? "waiting" : "running"}`} />
-      {turn.stopping && "Stopping… "}
-      {waiting ? waiting.detail : !turn.stopping && "Working"}
+      <span
+        className={
+          waiting?.reason === "copy" ? "spinner" : `dot ${waiting ? "waiting" : "running"}`
+        }
+      />
+      {turn?.stopping && "Stopping… "}
+      {waiting ? waiting.detail : !turn?.stopping && "Working"}
     </>
   );
 }

@@ -8,6 +8,7 @@ import { Place } from "../ui/place.tsx";
 export function MoveDialog(props: { chatId: string; chat: ChatSnapshot; onClose: () => void }) {
   const { client } = useSource();
   const { worker, turn } = props.chat;
+  const isCopy = props.chat.chat?.copy;
   const others = useWorkers().workers.filter(({ name, online }) => online && name !== worker);
   const [chosen, setChosen] = useState<string>();
   const [files, setFiles] = useState(true);
@@ -16,7 +17,7 @@ export function MoveDialog(props: { chatId: string; chat: ChatSnapshot; onClose:
     client.move(props.chatId, {
       to: fieldOf(form, "to") || null,
       cwd: fieldOf(form, "cwd") || undefined,
-      files: form.has("files"),
+      files,
     });
   return (
     <FormDialog title="Move this chat" verb="Move" action={move} onClose={props.onClose}>
@@ -42,9 +43,13 @@ export function MoveDialog(props: { chatId: string; chat: ChatSnapshot; onClose:
         <input
           name="cwd"
           className="mono"
-          required={toSource && files}
+          required={toSource && files && !isCopy}
           placeholder={
-            toSource ? "Your clone, or an empty directory" : "A new one, unless you name a clone"
+            isCopy
+              ? "A new copy, unless you name a directory"
+              : toSource
+                ? "Your clone, or an empty directory"
+                : "A new one, unless you name a clone"
           }
         />
       </label>
@@ -53,6 +58,7 @@ export function MoveDialog(props: { chatId: string; chat: ChatSnapshot; onClose:
           type="checkbox"
           name="files"
           checked={files}
+          disabled={isCopy}
           onChange={(event) => setFiles(event.target.checked)}
         />{" "}
         Take the files along

@@ -3,6 +3,10 @@ import type { AgentSummary, ChatSettingsRequest } from "@farhand/core/api";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { ModelDialog } from "../models/model-dialog.tsx";
+import { OriginFields } from "../projects/origin-fields.tsx";
+import { attemptsLink } from "../projects/project-facts.tsx";
+import { sourceKey, useOrigin } from "../projects/use-origin.ts";
+import { useStart } from "../projects/use-start.ts";
 import type { Draft } from "../state/outbox.ts";
 import { useSource, useWorkers } from "../state/source.ts";
 import { setApprovalMode, useDraft } from "../state/use-draft.ts";
@@ -20,7 +24,7 @@ interface PlaceChoice {
   settings: ChatSettingsRequest;
 }
 
-const onSource: PlaceChoice = { value: "source", label: "The source", settings: { worker: null } };
+const onSource: PlaceChoice = { value: sourceKey, label: "The source", settings: { worker: null } };
 
 export function NewChat() {
   const { canWrite } = useSource();
@@ -51,38 +55,43 @@ function NewChatForm() {
   });
   const [models, setModels] = useStored("models", {} as Record<string, string>);
   const [isChoosing, setChoosing] = useState(false);
-  const [attemptId] = useState(() => crypto.randomUUID());
+  const [attempts, setAttempts] = useState(1);
+  const starter = useStart();
 
   const agent = chosenOf(agents.value, last.agent);
   const places = placesOf(workers);
   const place = places.find(({ value }) => value === last.place) ?? places[0] ?? onSource;
-  const cwd = last.directories[place.value] ?? "";
 
   // Another agent, or another machine, may not have that model.
   const modelKeyOf = (name?: string) => `${name} ${place.value}`;
   const modelKey = modelKeyOf(agent?.name);
   const model = models[modelKey] ?? "";
   const { worker, pool } = place.settings;
-  const lister = workers.find((one) =>
-    pool ? one.online && one.pool === pool.name : one.name === worker,
-  );
+  const machines = workers.filter((one) => (pool ? one.pool === pool.name : one.name === worker));
+  const lister = machines.find((one) => !pool || one.online);
+  const site = { key: place.value, worker, machines };
+  const origin = useOrigin(site, {
+    typed: last.directories,
+    set: (key, path) => setLast({ ...last, directories: { ...last.directories, [key]: path } }),
+  });
 
   const start = async (prompt: Draft) => {
     if (!loaded) throw new Error("The source has not listed its workers yet. Try again.");
     const name = (agent ?? chosenOf(await client.agents(), last.agent))?.name;
+    const { cwd, project } = await origin.resolve();
     const settings = {
       ...place.settings,
       agent: name,
       model: models[modelKeyOf(name)] || undefined,
-      cwd: cwd.trim() || undefined,
+      cwd,
     };
-    const { id } = await client.createChat(settings, {
-      idempotencyKey: await keyOf(attemptId, settings),
-    });
-    await outbox.add(id, prompt);
-    setApprovalMode(id, prompt.approve);
+    const { ids, group } = await starter.start(settings, project, attempts);
+    for (const id of ids) {
+      await outbox.add(id, prompt);
+      setApprovalMode(id, prompt.approve);
+    }
     draft.setApprove("ask");
-    navigate(chatLink(id));
+    navigate(group ? attemptsLink(group) : chatLink(ids[0] ?? ""));
   };
 
   return (
@@ -93,6 +102,17 @@ function NewChatForm() {
           The chat stays here. The agent’s commands and edits happen on the machine you choose.
         </p>
         <Composer draft={draft} placeholder="Describe the task" takesFocus onSend={start} />
+        <div role="status" className="activity">
+          {starter.progress && (
+            <>
+              <span className="spinner" />
+              {starter.progress}
+              <button className="link" onClick={starter.cancel}>
+                Cancel
+              </button>
+            </>
+          )}
+        </div>
         <div className="new-chat-fields">
           {agent && (
             <label>
@@ -131,22 +151,8 @@ function NewChatForm() {
               {model || (agent?.model ?? "The agent’s own")}
             </button>
           </label>
-          <label>
-            Directory
-            <input
-              className="mono"
-              spellCheck={false}
-              placeholder={place === onSource ? "The source’s own" : "The worker’s root"}
-              value={cwd}
-              onChange={({ target }) =>
-                setLast({
-                  ...last,
-                  directories: { ...last.directories, [place.value]: target.value },
-                })
-              }
-            />
-          </label>
         </div>
+        <OriginFields site={site} origin={origin} attempts={attempts} onAttempts={setAttempts} />
         {agent?.description && <p className="faint small">{agent.description}</p>}
         {isChoosing && (
           <ModelDialog
@@ -179,12 +185,6 @@ function chosenOf(agents: AgentSummary[] = [], name: string): AgentSummary | und
   return (
     agents.find((one) => one.name === name) ?? agents.find((one) => one.isDefault) ?? agents[0]
   );
-}
-
-/** The same for a second try with the same settings, so that a lost answer makes no second chat. */
-async function keyOf(attemptId: string, settings: ChatSettingsRequest): Promise<string> {
-  const bytes = new TextEncoder().encode(attemptId + JSON.stringify(settings));
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
 }
 
 /** The likeliest first. */

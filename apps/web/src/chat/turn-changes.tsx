@@ -7,7 +7,7 @@ import { FileDiff } from "lucide-react";
 import { createContext, type ReactNode, use, useMemo } from "react";
 import { panel } from "../state/panel.ts";
 import { useSource } from "../state/source.ts";
-import { DiffStat } from "../text/diff.tsx";
+import { DiffStat, totalOf } from "../text/diff.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 
 type Checkpoints = ChatSnapshot["checkpoints"];
@@ -81,7 +81,6 @@ function Chip({ chatId, turnId, version }: { chatId: string; turnId: string; ver
   const files = value?.files ?? [];
   const isWhole = value && describeGaps(value).length === 0;
   if (isWhole && files.length === 0 && !value.live) return null;
-  const sum = (key: "additions" | "deletions") => files.reduce((n, file) => n + file[key], 0);
   const changed = `${counted(files.length, "file")} changed`;
   const partly = files.length > 0 ? `${changed}, perhaps more` : "Changes not known";
   return (
@@ -92,7 +91,7 @@ function Chip({ chatId, turnId, version }: { chatId: string; turnId: string; ver
       ) : (
         <span className="warn">{partly}</span>
       )}
-      <DiffStat additions={sum("additions")} deletions={sum("deletions")} />
+      <DiffStat {...totalOf(files)} />
     </button>
   );
 }

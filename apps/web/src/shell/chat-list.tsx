@@ -4,6 +4,7 @@ import { memo, useEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useLocation } from "wouter";
 import { chatLink } from "../chat/use-chat.ts";
+import { Counts, ProjectFacts } from "../projects/project-facts.tsx";
 import { drawerOpen, waitingChats } from "../state/panel.ts";
 import { useSource } from "../state/source.ts";
 import { useLive } from "../state/value.ts";
@@ -113,7 +114,7 @@ export function ChatList() {
         {loaded && chats.length === 0 && !hasMore && (
           <p className="faint small">
             {search
-              ? "No title, agent, worker or directory has those words."
+              ? "No title, agent, worker, directory, project or branch has those words."
               : status
                 ? "None at the moment."
                 : "Chats show here, whether they start on this page, in a terminal or from a program."}
@@ -129,11 +130,12 @@ function stateOf({ status, waiting }: ChatSummary): [text: string, dot: string] 
   if (status !== "running") return [endings[status], status === "aborted" ? "" : "failed"];
   if (waiting?.reason === "approval") return ["Needs approval", "waiting"];
   if (waiting?.reason === "question") return ["Needs a reply", "waiting"];
+  if (waiting?.reason === "copy") return ["Getting its copy", "running"];
   return waiting?.reason === "worker" ? ["Waits for a worker", ""] : ["Running", "running"];
 }
 
 const Row = memo(function Row(props: { chat: ChatSummary; isCurrent: boolean; age: string }) {
-  const { id, title, worker, pool, agent, parentId } = props.chat;
+  const { id, title, worker, pool, agent, parentId, project, attempt, turn, lastSeq } = props.chat;
   const [state, dot] = stateOf(props.chat) ?? [];
   return (
     <div role="listitem">
@@ -153,7 +155,16 @@ const Row = memo(function Row(props: { chat: ChatSummary; isCurrent: boolean; ag
           ) : (
             <span className="clip">{agent}</span>
           )}
+          {attempt && (
+            <span className="attempt-number">{`attempt ${attempt.number}/${attempt.of}`}</span>
+          )}
         </span>
+        {project && (
+          <span className="chat-about row">
+            <ProjectFacts project={project} />
+            <Counts chatId={id} seq={turn?.seq ?? lastSeq} />
+          </span>
+        )}
       </a>
     </div>
   );

@@ -2,9 +2,10 @@ import { useEffect } from "react";
 import { Route, Switch, useLocation } from "wouter";
 import { ChatScreen } from "../chat/chat-screen.tsx";
 import { NewChat } from "../chat/new-chat.tsx";
-import { drawerOpen, isWide, panel } from "../state/panel.ts";
+import { drawerOpen, isWide, merging, panel } from "../state/panel.ts";
 import { useWorkers } from "../state/source.ts";
 import { useLive } from "../state/value.ts";
+import { onDemand } from "../ui/on-demand.tsx";
 import { TopBar } from "../ui/top-bar.tsx";
 import { WorkersScreen } from "../workers/workers-screen.tsx";
 import { useNewTabs } from "../workspace/use-new-tabs.ts";
@@ -12,9 +13,17 @@ import { Workspace } from "../workspace/workspace.tsx";
 import { Sidebar } from "./sidebar.tsx";
 import { SignIn } from "./sign-in.tsx";
 
+const AttemptsScreen = onDemand(
+  async () => (await import("../projects/attempts-screen.tsx")).AttemptsScreen,
+);
+const MergeDialog = onDemand(
+  async () => (await import("../projects/merge-dialog.tsx")).MergeDialog,
+);
+
 export function Shell() {
   const { connection } = useWorkers();
   const isDrawerOpen = useLive(drawerOpen);
+  const merge = useLive(merging);
   const [path] = useLocation();
   useEffect(() => {
     if (!isWide()) panel.set(null);
@@ -37,6 +46,9 @@ export function Shell() {
         )}
         <Switch>
           <Route path="/chats/:id">{({ id }) => <ChatScreen key={id} chatId={id} />}</Route>
+          <Route path="/attempts/:group">
+            {({ group }) => <AttemptsScreen key={group} group={group} />}
+          </Route>
           <Route path="/workers" component={WorkersScreen} />
           <Route path="/workspace">
             <div className="screen">
@@ -47,6 +59,7 @@ export function Shell() {
           <Route component={NewChat} />
         </Switch>
       </main>
+      {merge && <MergeDialog key={`${merge.kind} ${merge.chatId}`} {...merge} />}
     </div>
   );
 }

@@ -1,8 +1,19 @@
+import type { ApplyOptions, Merged, Project, SyncOptions } from "@farhand/core/workdirs";
 import { createValue } from "./value.ts";
 
 /** What the panel beside a chat shows. Changes are those of one turn, or of all. */
 export type Panel = { tab: "plan" | "workspace" } | { tab: "changes"; turnId?: string };
 
+/** The apply or sync whose dialog is open. Once it has run, it has `merged` and the `options` that gave that. */
+export interface MergeShown {
+  kind: "apply" | "sync";
+  chatId: string;
+  project: Project;
+  options?: ApplyOptions & SyncOptions;
+  merged?: Merged;
+}
+
+export const merging = createValue<MergeShown | null>(null);
 export const panel = createValue<Panel | null>(null);
 /** An agent has opened a tab since the workspace was last on show. */
 export const hasUnseenTab = createValue(false);

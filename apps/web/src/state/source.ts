@@ -3,6 +3,7 @@ import type { Identity } from "@farhand/core/api";
 import { isLoopback } from "@farhand/core/support";
 import { shellWord } from "@farhand/core/workdirs";
 import { createContext, use } from "react";
+import { ChangeCounter } from "./change-counts.ts";
 import { Outbox } from "./outbox.ts";
 import { useLive } from "./value.ts";
 
@@ -15,6 +16,7 @@ export function attach(client: FarhandClient, identity: Identity) {
     workers: client.watchWorkers(),
     workspace: client.watchWorkspace(),
     outbox: new Outbox(client),
+    counter: new ChangeCounter(client),
     commandLine: commandLineOf(identity),
   };
 }

@@ -71,7 +71,17 @@ function Piece({ text, from, language }: { text: string; from: Position; languag
   ));
 }
 
-export function DiffStat({ additions, deletions }: { additions: number; deletions: number }) {
+interface Lines {
+  additions: number;
+  deletions: number;
+}
+
+export function totalOf(files: Lines[]): Lines {
+  const sum = (key: keyof Lines) => files.reduce((total, file) => total + file[key], 0);
+  return { additions: sum("additions"), deletions: sum("deletions") };
+}
+
+export function DiffStat({ additions, deletions }: Lines) {
   return (
     <span className="diff-stat">
       {additions > 0 && <span className="good">+{additions.toLocaleString()}</span>}

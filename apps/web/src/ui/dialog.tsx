@@ -32,15 +32,19 @@ interface FormDialogProps extends DialogProps {
   /** The words on its button. */
   verb: string;
   danger?: boolean;
-  /** The dialog closes once this has succeeded. */
+  /** The dialog closes once this has succeeded, unless it `staysOpen`. */
   action: (form: FormData) => Promise<unknown>;
+  staysOpen?: boolean;
 }
 
-export function FormDialog({ verb, danger, action, children, ...dialog }: FormDialogProps) {
+export function FormDialog(props: FormDialogProps) {
+  const { verb, danger, action, staysOpen, children, ...dialog } = props;
   const { run, busy, failure } = useAction();
   return (
     <Dialog {...dialog}>
-      <Form onSubmit={(form) => run(() => action(form).then(dialog.onClose))}>
+      <Form
+        onSubmit={(form) => run(() => action(form).then(staysOpen ? undefined : dialog.onClose))}
+      >
         {children}
         {failure}
         <div className="buttons">

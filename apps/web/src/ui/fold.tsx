@@ -1,12 +1,21 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
+interface FoldProps {
+  summary: ReactNode;
+  /** How it starts; or with `onToggle`, how it is. */
+  open?: boolean;
+  onToggle?: () => void;
+  children: ReactNode;
+}
+
 /** Unlike `details`, it draws nothing of what it hides. */
-export function Fold(props: { summary: ReactNode; open?: boolean; children: ReactNode }) {
-  const [open, setOpen] = useState(!!props.open);
+export function Fold(props: FoldProps) {
+  const [own, setOwn] = useState(!!props.open);
+  const open = props.onToggle ? !!props.open : own;
   return (
     <div className="fold">
-      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+      <button type="button" aria-expanded={open} onClick={props.onToggle ?? (() => setOwn(!own))}>
         <ChevronRight className="chevron" />
         {props.summary}
       </button>
