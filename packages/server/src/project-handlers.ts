@@ -12,13 +12,13 @@ export function projectRoutes(source: Source) {
   const { chats } = source;
   const { projects } = chats;
 
-  function capture({ worker, path }: CaptureProject, signal: AbortSignal) {
+  function capture({ path, ...options }: CaptureProject, signal: AbortSignal) {
     return new ReadableStream<CaptureEvent>({
       start(events) {
         const tell = (event: CaptureEvent) => signal.aborted || events.enqueue(event);
         projects
           .capture(path, {
-            worker,
+            ...options,
             signal,
             // A slow reader misses some.
             onProgress: (detail) => events.desiredSize === 1 && tell({ type: "progress", detail }),

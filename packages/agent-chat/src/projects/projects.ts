@@ -34,6 +34,8 @@ export interface CaptureOptions {
   onProgress?: (detail: string) => void;
   /** Told what the user should know before the project is stored. If it throws, nothing is. */
   onWarning?: (text: string) => void;
+  /** For a user who cannot be asked meanwhile. If given, even empty, any other warning is thrown as `conflict`. */
+  acceptedWarning?: string;
   signal?: AbortSignal;
 }
 
@@ -68,7 +70,7 @@ export class Projects {
     options: CaptureOptions = {},
     user?: string,
   ): Promise<Capture> {
-    const { worker = null, onProgress, onWarning } = options;
+    const { worker = null, onProgress, onWarning, acceptedWarning } = options;
     const signal = AbortSignal.any([this.#closed, options.signal ?? this.#closed]);
     const copies = await this.#copiesOn(worker, signal);
     const answer = await copies.capture({ path }, signal);
@@ -79,6 +81,8 @@ export class Projects {
       "protocol",
     );
     const warning = unignoredWarning(capture.secrets);
+    if (warning && warning !== (acceptedWarning ?? warning))
+      throw new FarhandError("conflict", warning, { reason: "secrets" });
     if (warning) onWarning?.(warning);
     const sealed = included && (await this.sealed.put(included, user));
     const from = (...args: Parameters<PackReader>) => copies.readPack(...args);

@@ -85,7 +85,7 @@ function refuseUnfit(id: string, { copy, turn, bases }: ChatState): void {
 
 async function findNewer(
   { host, log, closed }: ChatParts,
-  { from, given }: SyncOptions,
+  { from, given, acceptedWarning }: SyncOptions,
   onWarning: (text: string) => void,
 ): Promise<Newer> {
   if (given?.base !== undefined) return { capture: given.capture, base: given.base };
@@ -96,6 +96,7 @@ async function findNewer(
     (await host.projects.capture(place.path, {
       worker: place.worker,
       onWarning,
+      acceptedWarning,
       signal: closed,
     }));
   if (given && from === undefined && capture.project.path !== place.path) {

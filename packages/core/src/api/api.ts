@@ -66,6 +66,8 @@ export const captureProjectSchema = z.strictObject({
   worker: z.string().nullable(),
   /** It is found as a chat's `cwd` is: null for the first root. */
   path: z.string().max(4096).nullable(),
+  /** If given, even empty, any other warning stores nothing, and is thrown as `conflict` with the reason `secrets`. */
+  acceptedWarning: z.string().optional(),
 });
 export type CaptureProject = z.infer<typeof captureProjectSchema>;
 

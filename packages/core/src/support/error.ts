@@ -62,6 +62,8 @@ const errorReasons = [
   "damaged",
   /** The chat's copy has work that its project lacks. */
   "unapplied",
+  /** The project has likely secrets that would be stored. The message is the warning, to be accepted. */
+  "secrets",
   "database_down",
   "wrong_secret",
   /** The chat's trust profile does not allow the place. */

@@ -32,6 +32,8 @@ export const syncOptionsSchema = z.strictObject({
   from: path.optional(),
   /** Writes the result even if it has conflicts, with git's markers, for the model to resolve. */
   markers: z.boolean().optional(),
+  /** If given, even empty, any other warning stores nothing, and is thrown as `conflict` with the reason `secrets`. */
+  acceptedWarning: z.string().optional(),
   /** A capture that the caller has had stored. For a project on the caller's machine, also what `Merges.base` gives there. */
   given: z.object({ capture: captureSchema, base: checkpointIdSchema.optional() }).optional(),
 });
