@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ModelScript } from "@farhand/harness";
 import type { Page } from "playwright-core";
@@ -79,6 +79,12 @@ export async function projectLoop(
   await page.getByLabel("Attempts").selectOption("2 attempts");
   await messageBox(page).fill("Our retries swamp the server. Fix that.");
   await look("project", page);
+  const secret = join(project, ".env");
+  await writeFile(secret, "TOKEN=marker\n");
+  await messageBox(page).press("Enter");
+  await page.getByText(/\.env[^]*Nothing was stored/).waitFor();
+  await look("secret", page);
+  await rm(secret);
   link.throttle(1_000_000);
   await messageBox(page).press("Enter");
   await page
@@ -131,9 +137,7 @@ export async function projectLoop(
   await bar.getByText(branch).waitFor();
   await bar.getByRole("button", { name: "+2" }).waitFor();
   await page.getByRole("listitem").filter({ hasText: branch }).getByText("+2").waitFor();
-  await transcriptOf(page)
-    .getByRole("button", { name: /Installs/ })
-    .click();
+  await transcriptOf(page).getByRole("button", { name: ".farhand/setup" }).click();
   await shows(page, "Installed 212 packages.");
   await look("chat-in-copy", page);
   await say(page, "/apply");
@@ -141,7 +145,10 @@ export async function projectLoop(
   await holds(retry(jitter, 8));
   await page.keyboard.press("Escape");
 
+  await writeFile(join(project, "deploy.pem"), "marker\n");
   await button(page, "Sync…").click();
+  await inDialog("Sync").click();
+  await dialog.getByText(/deploy\.pem[^]*Nothing was stored/).waitFor();
   await inDialog("Sync").click();
   await dialog.getByText("retry.js").waitFor();
   await page.keyboard.press("Escape");

@@ -7,6 +7,7 @@ import {
 } from "@farhand/client";
 import type { Project } from "@farhand/core/workdirs";
 import { useLocation } from "wouter";
+import { heedWarning } from "../projects/heed-warning.ts";
 import { merging, panel } from "../state/panel.ts";
 import { useSource } from "../state/source.ts";
 
@@ -34,7 +35,9 @@ export function useCommands(
       },
       async sync(argument) {
         const options = parseSync(argument);
-        const merged = await client.sync(chatId, options);
+        const merged = await heedWarning(project, "send again", (acceptedWarning) =>
+          client.sync(chatId, { ...options, acceptedWarning }),
+        );
         merging.set({ kind: "sync", chatId, project, options, merged });
       },
     }),

@@ -14,6 +14,8 @@ import { useSource } from "../state/source.ts";
 import { useLive } from "../state/value.ts";
 import { DiffStat, totalOf } from "../text/diff.tsx";
 import { Markdown } from "../text/markdown.tsx";
+import { ChatContext } from "../transcript/chat-context.ts";
+import { ToolCard } from "../transcript/tool-card.tsx";
 import { endings } from "../transcript/turn-end.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Place } from "../ui/place.tsx";
@@ -100,7 +102,9 @@ function Attempt({ summary, rows, setPaths }: AttemptProps) {
         {canWrite && project && copy && (
           <button
             disabled={!hasRun}
-            onClick={() => merging.set({ kind: "apply", chatId, project })}
+            onClick={() =>
+              merging.set({ kind: "apply", chatId, project, attempt: attempt?.number })
+            }
           >
             Apply…
           </button>
@@ -122,14 +126,17 @@ function Attempt({ summary, rows, setPaths }: AttemptProps) {
             </span>
           )}
         </p>
+        {chat.asks.length === 0 && <RunningCall chatId={chatId} chat={chat} />}
         <InFlight chatId={chatId} chat={chat} />
         <OpenAsk chatId={chatId} chat={chat} hasKeys={false} />
         {!chat.turn && <LastWord chat={chat} />}
         {[...gaps, ...(error ? [error] : [])].map((gap) => (
           <Gap key={gap} text={gap} />
         ))}
-        {diff?.files.length === 0 && <p className="faint">{describeNoChange(diff)}</p>}
-        {(error || diff?.live || diff?.behind) && <p>{refresh}</p>}
+        <p className="faint small">
+          {diff?.files.length === 0 && `${describeNoChange(diff)} `}
+          {(error || diff?.live || diff?.behind) && refresh}
+        </p>
       </div>
       {rows.map(({ path, ...fold }) => {
         const file = files.get(path);
@@ -142,6 +149,24 @@ function Attempt({ summary, rows, setPaths }: AttemptProps) {
         );
       })}
     </section>
+  );
+}
+
+/** The call that an attempt is busy with, such as its set-up, with what it prints. */
+function RunningCall({
+  chatId,
+  chat: { turn, nodes, cwd },
+}: {
+  chatId: string;
+  chat: ChatSnapshot;
+}) {
+  const context = useMemo(() => ({ chatId, cwd }), [chatId, cwd]);
+  const call = nodes.findLast((node) => node.type === "tool");
+  if (!turn || !call || call.result) return null;
+  return (
+    <ChatContext value={context}>
+      <ToolCard key={call.callId} node={call} />
+    </ChatContext>
   );
 }
 

@@ -7,6 +7,7 @@ import { Fold } from "../ui/fold.tsx";
 import { fieldOf, Form } from "../ui/form.tsx";
 import { complain } from "../ui/toasts.tsx";
 import { useAction } from "../ui/use-action.tsx";
+import { heedWarning } from "./heed-warning.ts";
 import { describeProject } from "./project-facts.tsx";
 
 const titles: Record<Merged["outcome"], string> = {
@@ -19,7 +20,7 @@ const titles: Record<Merged["outcome"], string> = {
 
 /** Applies a chat's changes to its project, or syncs the other way, and says how that went. */
 export function MergeDialog(shown: MergeShown) {
-  const { kind, chatId, project, merged, options = {} } = shown;
+  const { kind, chatId, project, attempt, merged, options = {} } = shown;
   const { client } = useSource();
   const { run, busy, failure } = useAction();
   const close = () => merging.set(null);
@@ -27,7 +28,12 @@ export function MergeDialog(shown: MergeShown) {
     run(async () => {
       // What follows a slash command goes to the directory that it named.
       const request = { into: options.into, from: options.from, ...how };
-      const call = kind === "apply" ? client.apply(chatId, request) : client.sync(chatId, request);
+      const call =
+        kind === "apply"
+          ? client.apply(chatId, request)
+          : heedWarning(project, "sync again", (acceptedWarning) =>
+              client.sync(chatId, { ...request, acceptedWarning }),
+            );
       // Closing the dialog stops nothing, so what came of it is still shown.
       const result = await call.catch((error: unknown) => {
         if (!merging.snapshot()) complain(error);
@@ -39,7 +45,11 @@ export function MergeDialog(shown: MergeShown) {
   const isApply = kind === "apply";
   const outcome = merged?.outcome;
   const isOpen = !outcome || outcome === "conflict";
-  const where = <code>{describeProject(project)}</code>;
+  const where = (
+    <code>
+      <Revealed text={describeProject(project)} />
+    </code>
+  );
   const title =
     merged?.outcome === "merged" && merged.conflicts.paths.length > 0
       ? "Merged, with conflicts to resolve"
@@ -49,7 +59,12 @@ export function MergeDialog(shown: MergeShown) {
     <Dialog
       // The button that had the focus is gone, and a new dialog gives it to its first.
       key={outcome}
-      title={title ?? (isApply ? "Apply the changes" : "Sync the chat’s copy")}
+      title={
+        title ??
+        (isApply
+          ? `Apply ${attempt ? `attempt ${attempt}` : "the changes"}`
+          : "Sync the chat’s copy")
+      }
       onClose={close}
     >
       <div className="stack merge">
@@ -59,8 +74,8 @@ export function MergeDialog(shown: MergeShown) {
           ))
         ) : isApply ? (
           <p>
-            They are merged into {where} as uncommitted edits, beside your own. If they conflict,
-            nothing is changed.
+            The chat’s changes are merged into {where} as uncommitted edits, beside your own. If
+            they conflict, nothing is changed.
           </p>
         ) : (
           <p>

@@ -5,6 +5,7 @@ import { FolderGit2, GitBranch } from "lucide-react";
 import { useEffect, useSyncExternalStore } from "react";
 import { useSource } from "../state/source.ts";
 import { DiffStat } from "../text/diff.tsx";
+import { Revealed } from "../text/revealed.tsx";
 
 export const attemptsLink = (group: string): string => `/attempts/${encodeURIComponent(group)}`;
 
@@ -19,12 +20,12 @@ export function ProjectFacts({ project }: { project: Project }) {
     <>
       <span className="fact clip" title={describeProject(project)}>
         <FolderGit2 role="img" aria-hidden={false} aria-label="Project" />
-        {projectName(project)}
+        <Revealed text={projectName(project)} />
       </span>
       {project.branch && (
         <span className="fact branch clip">
           <GitBranch role="img" aria-hidden={false} aria-label="Branch" />
-          {project.branch}
+          <Revealed text={project.branch} />
         </span>
       )}
     </>

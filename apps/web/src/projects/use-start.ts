@@ -3,9 +3,7 @@ import type { CaptureProject, NewChatRequest } from "@farhand/core/api";
 import type { Capture } from "@farhand/core/workdirs";
 import { useEffect, useRef, useState } from "react";
 import { useSource } from "../state/source.ts";
-import { useStored } from "../state/value.ts";
-
-const keptWarnings = 20;
+import { heedWarning } from "./heed-warning.ts";
 
 /** What a second try keeps of one whose answer was lost, so that it makes no second chat. */
 interface Try {
@@ -18,7 +16,6 @@ interface Try {
 export function useStart() {
   const { client } = useSource();
   const [progress, setProgress] = useState<string>();
-  const [warned, setWarned] = useStored("project-warnings", [] as string[]);
   const lost = useRef<Try>(undefined);
   const capturing = useRef<AbortController>(undefined);
   const cancel = () => capturing.current?.abort(new Error("Cancelled. No chat was started."));
@@ -26,16 +23,12 @@ export function useStart() {
 
   async function capture(project: CaptureProject): Promise<Capture> {
     const stop = (capturing.current = new AbortController());
-    // A small project would be gone before anyone had read a warning, so each new one stops it once.
-    const onWarning = (warning: string) => {
-      if (warned.includes(warning)) return;
-      setWarned([...warned, warning].slice(-keptWarnings));
-      stop.abort(new Error(`${warning}\nNo chat was started. To go ahead anyway, send again.`));
-    };
     setProgress("Taking a snapshot of the project…");
     try {
-      const options = { signal: stop.signal, onProgress: setProgress, onWarning };
-      const taken = await client.captureProject(project, options);
+      const options = { signal: stop.signal, onProgress: setProgress };
+      const taken = await heedWarning(project, "send again", (acceptedWarning) =>
+        client.captureProject({ ...project, acceptedWarning }, options),
+      );
       stop.signal.throwIfAborted();
       return taken;
     } finally {

@@ -9,6 +9,8 @@ export interface MergeShown {
   kind: "apply" | "sync";
   chatId: string;
   project: Project;
+  /** Its number, where several are on show. */
+  attempt?: number;
   options?: ApplyOptions & SyncOptions;
   merged?: Merged;
 }

@@ -10,7 +10,7 @@ import { ToolDetail } from "./tool-detail.tsx";
 import { summarise } from "./tool-summary.ts";
 
 /** `children` is the work of the sub-agent that the call started. */
-export function ToolCard({ node, children }: { node: ToolNode; children: ReactNode }) {
+export function ToolCard({ node, children }: { node: ToolNode; children?: ReactNode }) {
   const { cwd } = use(ChatContext);
   const call = useMemo(() => viewOfCall(node, cwd), [node, cwd]);
   const { icon: Icon, verb, subject, isCode } = summarise(node, call);
