@@ -85,7 +85,7 @@ export async function projectLoop(
   await page.getByText(/\.env[^]*Nothing was stored/).waitFor();
   await look("secret", page);
   await rm(secret);
-  link.throttle(1_000_000);
+  link.throttle(500_000);
   await messageBox(page).press("Enter");
   await page
     .getByText(/Sending the project: [\d.]+ of 6/)

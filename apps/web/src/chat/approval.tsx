@@ -11,6 +11,7 @@ import { Place } from "../ui/place.tsx";
 import { useAnswer } from "./use-answer.ts";
 
 interface ApprovalProps {
+  label: string;
   request: EventOf<"approval.requested">;
   /** Where the call would run. */
   worker: string | null;
@@ -29,7 +30,7 @@ const wording = new Map([
   ["tool", ["Call this tool", "this tool, with any input"]],
 ]);
 
-export function Approval({ request, worker, more, hasKeys }: ApprovalProps) {
+export function Approval({ label, request, worker, more, hasKeys }: ApprovalProps) {
   const { client, canWrite } = useSource();
   const { chatId, kind, subject, detail = "", requestId } = request;
   const [ask, grant] = wording.get(kind) ?? [`Allow ${kind}`, "this"];
@@ -57,7 +58,7 @@ export function Approval({ request, worker, more, hasKeys }: ApprovalProps) {
   useKey("approve", hasKeys && canWrite && !disabled && approveIfShown);
 
   return (
-    <section className="request" aria-label="Approval">
+    <section className="request" aria-label={label}>
       <h2>
         {ask} on <Place worker={worker} />
         {more > 0 && <small>{more} more after this</small>}

@@ -68,14 +68,20 @@ export function Conversation({ chatId, view, chat, isMain }: ConversationProps) 
   );
 }
 
-/** The approval or question that a chat waits on, or else a child chat's. */
-export function OpenAsk(props: { chatId: string; chat: ChatSnapshot; hasKeys: boolean }) {
-  const { chatId, chat, hasKeys } = props;
+/** The approval or question that a chat waits on, or else a child chat's. `of` names the chat, where several are on show. */
+export function OpenAsk(props: {
+  chatId: string;
+  chat: ChatSnapshot;
+  hasKeys: boolean;
+  of?: string;
+}) {
+  const { chatId, chat, hasKeys, of } = props;
   const { client } = useSource();
   const child = useLive(useMemo(() => watchAskingChild(client, chatId), [client, chatId]));
   const asker = chat.asks.length === 0 && child ? child : chat;
   const [ask] = asker.asks;
   if (!ask) return null;
+  const label = (kind: string) => (of ? `${kind} of ${of}` : kind);
   const key = `${ask.chatId} ${ask.seq}`;
   return (
     <>
@@ -83,13 +89,14 @@ export function OpenAsk(props: { chatId: string; chat: ChatSnapshot; hasKeys: bo
       {ask.type === "approval.requested" ? (
         <Approval
           key={key}
+          label={label("Approval")}
           request={ask}
           worker={workerOfAsk(asker, ask)}
           more={asker.asks.length - 1}
           hasKeys={hasKeys}
         />
       ) : (
-        <QuestionCard key={key} question={ask} />
+        <QuestionCard key={key} label={label("Question")} question={ask} />
       )}
     </>
   );

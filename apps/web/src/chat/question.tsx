@@ -5,12 +5,18 @@ import { Revealed } from "../text/revealed.tsx";
 import { fieldOf, Form } from "../ui/form.tsx";
 import { useAnswer } from "./use-answer.ts";
 
-export function QuestionCard({ question }: { question: EventOf<"question.asked"> }) {
+export function QuestionCard({
+  label,
+  question,
+}: {
+  label: string;
+  question: EventOf<"question.asked">;
+}) {
   const { client, canWrite } = useSource();
   const { give, disabled, failure } = useAnswer();
   const reply = (text: string) => give(() => client.reply(question.chatId, question.callId, text));
   return (
-    <section className="request" aria-label="Question">
+    <section className="request" aria-label={label}>
       <h2>The agent asks</h2>
       <div className="question" tabIndex={0}>
         <LongText text={question.question} />

@@ -128,7 +128,7 @@ function Attempt({ summary, rows, setPaths }: AttemptProps) {
         </p>
         {chat.asks.length === 0 && <RunningCall chatId={chatId} chat={chat} />}
         <InFlight chatId={chatId} chat={chat} />
-        <OpenAsk chatId={chatId} chat={chat} hasKeys={false} />
+        <OpenAsk chatId={chatId} chat={chat} hasKeys={false} of={name} />
         {!chat.turn && <LastWord chat={chat} />}
         {[...gaps, ...(error ? [error] : [])].map((gap) => (
           <Gap key={gap} text={gap} />
