@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { type FarhandClient, valuesFor } from "@farhand/client";
 import {
@@ -74,6 +75,22 @@ function checkCopy({ project, worktree, attempts, cwd, pool, checkpoints }: Chat
   if (!worktree && cwd !== undefined)
     refuse(
       "A copy takes no --cwd. To start in a subdirectory, name it: --project DIR/SUB. To copy a directory that is on the worker, use --worktree.",
+    );
+}
+
+/** For a command whose `--project` starts from the current directory. */
+export async function checkProject({ project }: ChatOptions): Promise<void> {
+  if (!project) return;
+  const path = resolve(project);
+  const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === "ENOENT" || error.code === "ENOTDIR")
+      throw new FarhandError("not_found", `There is no directory ${path} for --project.`);
+    return failWith("invalid_input", `The project ${path} cannot be read`)(error);
+  });
+  if (!found.isDirectory())
+    throw new FarhandError(
+      "invalid_input",
+      `${path} is a file. --project takes a directory, and --attach a file.`,
     );
 }
 

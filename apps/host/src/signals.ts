@@ -13,6 +13,12 @@ export function stopRequested(
   });
 }
 
+/** Until it is disposed of, the first Ctrl-C calls `interrupt` and does not end the process. */
+export function onInterrupt(interrupt: () => void): Disposable {
+  process.once("SIGINT", interrupt);
+  return { [Symbol.dispose]: () => void process.off("SIGINT", interrupt) };
+}
+
 /** Resolves when a parent that holds an IPC channel to this process lets go of it, or dies. */
 export function parentGone(): Promise<undefined> {
   return new Promise((resolve) => {

@@ -1,10 +1,10 @@
 import { type ChatSecrets, type FarhandClient, followChat, resend } from "@farhand/client";
-import type { ApprovalMode, ChatDetail, TurnStatus } from "@farhand/core";
+import type { ApprovalAnswer, ApprovalMode, ChatDetail, TurnStatus } from "@farhand/core";
 import type { Ask } from "@farhand/core/chat";
 import { advice } from "./command-line.ts";
 import { Leaving } from "./leaving.ts";
 import { hintAfterTurn } from "./projects/hints.ts";
-import { answerIn, childTitle, hintFor } from "./terminal/answers.ts";
+import { answerIn, approvalAnswer, childTitle, hintFor } from "./terminal/answers.ts";
 import { askUntilClear, canAsk, showAsk } from "./terminal/asking.ts";
 import { jsonLine, print, printError, say } from "./terminal/output.ts";
 import { Progress } from "./terminal/progress.ts";
@@ -93,11 +93,12 @@ export async function watchTurn(watch: Watch): Promise<TurnStatus | undefined> {
   return undefined;
 }
 
+/** Resolves to what the user typed, if that was the answer to an approval. */
 export async function answerAsk(
   { client, chat, approve }: Pick<Watch, "client" | "chat" | "approve">,
   ask: Ask,
   signal: AbortSignal,
-) {
+): Promise<ApprovalAnswer | undefined> {
   const id = ask.chatId;
   if (id !== chat.id) say(childTitle(id), "bold");
   if (ask.type === "approval.requested" && approve !== "ask") {
@@ -106,12 +107,20 @@ export async function answerAsk(
     });
   } else if (canAsk()) {
     showAsk(ask);
-    const send = await askUntilClear(hintFor(ask), (line) => answerIn(line, ask, client), signal);
-    if (send) await resend(send, { signal });
+    let typed = "";
+    const understand = (line: string) => answerIn((typed = line), ask, client);
+    const send = await askUntilClear(hintFor(ask), understand, signal);
+    if (!send) return undefined;
+    // The answer withdraws the ask, which may be heard of before the request has returned.
+    await resend(send, { signal }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+    if (ask.type === "approval.requested") return approvalAnswer(typed);
   } else {
     const what =
       "question" in ask ? `an answer to: ${ask.question}` : `approval of: ${ask.subject}`;
     const how = advice(`On a terminal, answer with: farhand attach ${id}`);
     say(`Waiting for ${what}\n${how}`, "yellow");
   }
+  return undefined;
 }

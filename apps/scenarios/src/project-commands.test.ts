@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { once } from "node:events";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { AcpEditor } from "./support/acp-editor.ts";
@@ -58,6 +60,25 @@ test("a worker with no root is sent the current repository, and no other directo
   expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining("--project DIR")]);
 });
 
+test("Ctrl-C while a project is being sent says so, and a file is refused at once", async () => {
+  const [sending, file] = await Promise.all([
+    (async () => {
+      // It takes a request and never answers, so the upload cannot end first.
+      await using server = createServer(() => void command.kill("SIGINT"));
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const env = {
+        FARHAND_SERVER: `http://127.0.0.1:${server.address().port}`,
+        FARHAND_TOKEN: "t",
+      };
+      const command = cluster.spawnIn(home, ["run", "Hello.", "--project", "."], env, blog);
+      return Object.assign(command, { code: await command.exited });
+    })(),
+    run(blog, "Hello.", ["--project", "src/a.txt"]),
+  ]);
+  expect([sending.code, sending.stderr]).toEqual([1, expect.stringContaining("No chat was made")]);
+  expect([file.code, file.stderr]).toEqual([1, expect.stringContaining("a.txt is a file")]);
+});
+
 test("a chat in place is told of an empty root, and of another chat in its directory", async () => {
   const gate = join(directory, "gate");
   const args = ["run", `$ until [ -e ${gate} ]; do sleep 0.05; done`, ...agent, "--approve", "all"];
@@ -101,18 +122,24 @@ test("attempts start from one upload to a --server, share a pool, and each repor
   expect(sent[0].id).toBe(sent[1].id);
 });
 
-test("attempts ask one at a time, and Ctrl-C stops the rest and still gives the table", async () => {
+test("attempts ask once about the set-up and then one at a time, and Ctrl-C stops the rest and still gives the table", async () => {
+  await mkdir(join(blog, ".farhand"));
+  await writeFile(join(blog, ".farhand/setup"), "echo ready\n");
   const args = ["run", "$ touch made", ...agent, "--worker", "bare", "--attempts", "2"];
   await using terminal = await Terminal.open(home, args, { cwd: blog, columns: 160 });
-  await terminal.shows("what to do instead:");
+  await terminal.shows(/set-up\?[^]*what to do instead:/);
   await terminal.enter("y");
-  await terminal.shows(/(what to do instead:[^]*){2}/);
+  await terminal.shows(/this command\?[^]*what to do instead:/);
+  await terminal.enter("y");
+  await terminal.shows(/(this command\?[^]*what to do instead:[^]*){2}/);
   // The other turn's lines wait for the answer.
   await expect
     .poll(async () => (await cluster.cli("chats")).stdout)
     .toMatch(/completed +bare +blog/);
   await terminal.press("C-c");
   const screen = await terminal.shows("[exit 0]");
+  await rm(join(blog, ".farhand"), { recursive: true });
+  expect(screen.match(/set-up\?/g)).toHaveLength(1);
   expect(screen).toMatch(/bare +completed +1 file/);
   expect(screen).toMatch(/bare +aborted +none/);
 });
@@ -130,7 +157,7 @@ test("chat -c opens this project's latest chat, and says how to bring a turn's c
   await terminal.enter("/sync");
   await terminal.shows("The chat has your edits");
   await terminal.press("C-d");
-  await terminal.shows(/farhand\S* apply \w+/);
+  expect(await terminal.shows("Come back with")).not.toContain("Bring its changes home");
 });
 
 test("an editor's session works in a copy of its directory, and is listed only there", async () => {

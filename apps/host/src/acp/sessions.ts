@@ -30,7 +30,7 @@ export class Sessions implements AsyncDisposable {
   #connection?: Promise<Connection>;
   /** With no `serve`: the workers that can reach this process. */
   #linked: string[] = [];
-  #closed = false;
+  readonly #closed = new AbortController();
 
   constructor(options: ChatOptions) {
     this.#options = options;
@@ -61,6 +61,7 @@ export class Sessions implements AsyncDisposable {
     const notes: Note[] = [];
     const create = ({ onProgress }: Reports) =>
       new NewChats(source, settings, {
+        signal: this.#closed.signal,
         onProgress,
         onWarning: (text) => notes.push({ severity: "warning", text }),
         onNote: (text) => notes.push({ severity: "info", text }),
@@ -69,7 +70,7 @@ export class Sessions implements AsyncDisposable {
       sessionId === undefined ? withProgress("Starting", create) : client.getChat(sessionId),
       offeredModels(client),
     ]);
-    if (this.#closed) throw new FarhandError("closed", "The editor has gone.");
+    this.#closed.signal.throwIfAborted();
 
     const session = new Session({
       client,
@@ -118,7 +119,7 @@ export class Sessions implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    this.#closed = true;
+    this.#closed.abort(new FarhandError("closed", "The editor has gone."));
     await Promise.all(Array.from(this.#open.values(), (session) => this.#forget(session)));
     await (await this.#connection?.catch(() => undefined))?.[Symbol.asyncDispose]();
   }

@@ -36,7 +36,8 @@ export async function attempt(run: Run, count: number, ifDenied?: string): Promi
   }
   const head = ["#", "CHAT", "WORKER", "OUTCOME", "CHANGES", "TOKENS", "ANSWER"];
   await print(inert(table([head, ...results.map(row)])));
-  say(advice("Read one with `farhand diff CHAT`, and bring it home with `farhand apply CHAT`."));
+  if (results.some(({ changes }) => changes?.files !== 0))
+    say(advice("Read one with `farhand diff CHAT`, and bring it home with `farhand apply CHAT`."));
 }
 
 function asJson({ number, chat, worker, ending, changes, usage }: Result) {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { followChat, resend, viewOfCall } from "@farhand/client";
 import {
+  type ApprovalAnswer,
   type ApprovalMode,
   type ChatDetail,
   type EventOf,
@@ -9,6 +10,7 @@ import {
 } from "@farhand/core";
 import type { PromptRequest } from "@farhand/core/api";
 import { addUsage, type Ask, describePlace } from "@farhand/core/chat";
+import { setupKind } from "@farhand/core/workdirs";
 import type { ChatSettings } from "../chat-settings.ts";
 import { advice } from "../command-line.ts";
 import { type Connection, membersOf } from "../connect.ts";
@@ -71,6 +73,22 @@ export async function runAttempts(run: Run, chats: ChatDetail[]): Promise<Outcom
   const isNews = ({ text, turnId: during }: EventOf<"notice">) =>
     during !== undefined || (!told.has(text) && told.add(text));
 
+  /** By the script. The attempts have one snapshot, so one answer to its set-up holds for all. */
+  const setupAnswers = new Map<string, ApprovalAnswer>();
+
+  async function put(ask: Ask, chat: ChatDetail, number: number, signal: AbortSignal) {
+    const isSetup =
+      ask.type === "approval.requested" && ask.kind === setupKind && ask.chatId === chat.id;
+    const earlier = isSetup && setupAnswers.get(ask.subject);
+    if (earlier) {
+      await resend(() => client.answer(chat.id, ask.requestId, earlier), { signal });
+      return;
+    }
+    say(isSetup ? "For every attempt:" : `Attempt ${number} asks:`, "bold");
+    const answer = await answerAsk({ client, chat, approve: prompt.approve }, ask, signal);
+    if (isSetup && answer) setupAnswers.set(ask.subject, answer);
+  }
+
   async function attempt(chat: ChatDetail, index: number): Promise<Outcome> {
     const number = index + 1;
     const tell: Board["say"] = (text, style) =>
@@ -78,8 +96,7 @@ export async function runAttempts(run: Run, chats: ChatDetail[]): Promise<Outcom
     const onAsk = (ask: Ask, withdrawn: AbortSignal) =>
       board.alone(async () => {
         if (withdrawn.aborted || stop.signal.aborted) return;
-        say(`Attempt ${number} asks:`, "bold");
-        await answerAsk({ client, chat, approve: prompt.approve }, ask, withdrawn).catch(
+        await put(ask, chat, number, withdrawn).catch(
           (error) => withdrawn.aborted || printError(error),
         );
       });

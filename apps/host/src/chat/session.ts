@@ -48,7 +48,7 @@ export class Session implements Disposable {
   onNote: (text: string, level?: "warning") => void = () => {};
   /** How far the project of a new chat has come. */
   progress?: string;
-  /** Whether a turn that ended here has changed the chat's copy. */
+  /** Whether a turn that ended here has changed the chat's copy, since the last /apply. */
   hasChangedCopy = false;
   #open?: OpenChat;
   /** A second try with the same key must send the same snapshot, or it would make a second chat. */
@@ -179,7 +179,10 @@ export class Session implements Disposable {
   }
 
   #giveUp(): void {
-    const message = "A prompt was given up, and may not have reached the source.";
+    const message =
+      this.id === undefined
+        ? "The prompt was not sent."
+        : "A prompt was given up, and may not have reached the source.";
     this.#resending.abort(new FarhandError("link_down", message));
     this.#resending = new AbortController();
   }

@@ -87,7 +87,14 @@ export const commands = slashCommands<Handler>({
   queue: (screen, text) => (text ? screen.session.send({ text }) : changeQueue(screen)),
   diff,
   apply: (screen, argument) =>
-    merge(screen, (id) => applyChat(screen.session.source, id, parseApply(argument))),
+    merge(screen, async (id) => {
+      const { session } = screen;
+      const report = await applyChat(session.source, id, parseApply(argument));
+      const { outcome } = report.merged;
+      if (id === session.id && outcome !== "conflict")
+        session.hasChangedCopy = outcome === "undone";
+      return report;
+    }),
   sync(screen, argument) {
     const onWarning = (text: string) => screen.note((width) => paragraph("", text, width, warning));
     return merge(screen, (id) =>

@@ -4,6 +4,7 @@ import { ignoring } from "@farhand/core/support";
 import {
   applySettings,
   type ChatOptions,
+  checkProject,
   readAttachments,
   readSettings,
   workersFor,
@@ -27,6 +28,7 @@ export async function chat(prompt: string | undefined, options: Options): Promis
     );
   const resuming = options.chat !== undefined || options.continue === true;
   const settings = await readSettings(options, resuming);
+  if (!resuming) await checkProject(options);
   const attachments = await readAttachments(options.attach ?? []);
   const idOf = async (client: FarhandClient) =>
     options.continue ? latestChat(client, options.project ?? ".", !options.server) : options.chat;

@@ -52,14 +52,14 @@ function projectCells({ project, checkpoints }: ChatSummary, changes?: ChangeCou
 }
 
 function row(chat: ChatSummary, ofProject: string[]): string[] {
-  const { id, status, waiting, readOnly, worker, pool, updatedAt, title } = chat;
+  const { id, status, waiting, readOnly, worker, pool, updatedAt, title, attempt } = chat;
   return [
     id,
     waiting ? `waiting for ${waiting.reason}` : readOnly ? "read-only" : status,
     worker ?? (pool ? `(pool ${excerpt(pool.name)})` : "."),
     ...ofProject,
     minuteOf(updatedAt),
-    excerpt(title, 60),
+    excerpt(attempt ? `[${attempt.number}/${attempt.of}] ${title}` : title, 60),
   ];
 }
 

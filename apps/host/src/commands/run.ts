@@ -3,6 +3,7 @@ import { parseWritten } from "@farhand/core/definition";
 import {
   applySettings,
   type ChatOptions,
+  checkProject,
   readAttachments,
   readSettings,
   workersFor,
@@ -31,6 +32,7 @@ export async function run(prompt: string | undefined, options: RunOptions): Prom
   const [{ text, piped }, settings] = await Promise.all([
     readPrompt(prompt, options.stdin),
     readSettings(options, options.chat !== undefined),
+    checkProject(options),
   ]);
   if (piped) askOnTerminal();
   const attachments = options.attach && (await readAttachments(options.attach));

@@ -19,6 +19,7 @@ export async function pair(
     ? "On each worker, until the code is revoked"
     : "On the worker, within 15 minutes";
   say(`${when}: farhand worker --join CODE${listen} --root DIR`);
+  say("With --no-root in place of --root DIR, it works only in copies of projects that you send.");
 }
 
 export async function unpair(

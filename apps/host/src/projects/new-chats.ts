@@ -6,6 +6,7 @@ import { describePool } from "@farhand/core/chat";
 import type { Attempt } from "@farhand/core/workdirs";
 import { type ChatSettings, withSettings } from "../chat-settings.ts";
 import { checkWorker, type Connection, membersOf } from "../connect.ts";
+import { onInterrupt } from "../signals.ts";
 import { captureProject, type ProjectPlace } from "./capture.ts";
 import { repositoryAround } from "./here.ts";
 
@@ -86,6 +87,12 @@ export class NewChats {
     checkWorker(this.#source.client, this.#settings.worker).catch((error: unknown) => {
       if (hasCode(error, "not_found")) failed.abort(error);
     });
-    return { project: await captureProject(this.#source, place, { ...this.#options, signal }) };
+    using _ = onInterrupt(() =>
+      failed.abort(new FarhandError("closed", "Stopped. No chat was made.")),
+    );
+    const project = await captureProject(this.#source, place, { ...this.#options, signal }).finally(
+      () => signal.throwIfAborted(),
+    );
+    return { project };
   }
 }

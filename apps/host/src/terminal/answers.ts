@@ -30,7 +30,7 @@ export function answerIn(line: string, ask: Ask, client: FarhandClient) {
   return reply === undefined ? undefined : () => client.reply(ask.chatId, ask.callId, reply);
 }
 
-function approvalAnswer(line: string): ApprovalAnswer | undefined {
+export function approvalAnswer(line: string): ApprovalAnswer | undefined {
   if (/^y(es)?$/i.test(line)) return { approved: true };
   if (/^a(lways)?$/i.test(line)) return { approved: true, always: true };
   // "yes, but…" is neither an approval nor clearly a denial.

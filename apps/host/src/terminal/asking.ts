@@ -68,6 +68,9 @@ async function readLine(prompt: string, signal: AbortSignal): Promise<string | u
   };
   const reply = await Promise.race([ask().catch(() => undefined), left]);
   terminal.close();
-  if (reply === undefined && !signal.aborted) process.emit("SIGINT");
+  if (reply === undefined && !signal.aborted) {
+    process.stderr.write("\n");
+    process.emit("SIGINT");
+  }
   return reply;
 }

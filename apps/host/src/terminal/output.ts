@@ -74,12 +74,12 @@ export function printError(error: unknown): void {
   say(`farhand: ${advice(messageOf(error))}`, "red");
 }
 
-export function table(rows: string[][]): string {
+export function table(rows: string[][], widthOf = (cell: string) => cell.length): string {
   const width = (column: number) =>
-    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+    rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), 0);
   const widths = rows[0]?.map((_, column) => width(column)) ?? [];
   const line = (row: string[]) =>
-    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+    row.map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell))).join("  ");
   return rows.map((row) => `${line(row).trimEnd()}\n`).join("");
 }
 
@@ -92,9 +92,13 @@ interface ListOptions<T> {
 }
 
 export async function printList<T>(items: T[], { json, head, row, none }: ListOptions<T>) {
-  if (json) await print(jsonLine(items));
-  else if (items.length === 0) say(none);
-  else await print(inert(table([head, ...items.map(row)])));
+  if (json) return await print(jsonLine(items));
+  if (items.length === 0) return say(none);
+  const rows = [head, ...items.map(row)];
+  // The library is slow to load, and most tables have no wide or combining character to line up.
+  const isPlain = rows.every((cells) => !/[^ -\u02ff…]/.test(cells.slice(0, -1).join("")));
+  const widthOf = isPlain ? undefined : (await import("@earendil-works/pi-tui")).visibleWidth;
+  await print(inert(table(rows, widthOf)));
 }
 
 let minutes: Intl.DateTimeFormat | undefined;
