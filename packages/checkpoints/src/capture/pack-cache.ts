@@ -1,26 +1,16 @@
 import { createHash, randomUUID } from "node:crypto";
-import {
-  createReadStream,
-  createWriteStream,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  utimesSync,
-} from "node:fs";
-import { open, rm, truncate } from "node:fs/promises";
+import { mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from "node:fs";
+import { open, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { FarhandError } from "@farhand/core";
 import { abortable, Serial } from "@farhand/core/support";
 import { type Pack, packSchema } from "@farhand/core/workdirs";
 import { isGone, statOf, unless } from "../disk/files.ts";
 import { explained, explainedStream } from "../errors.ts";
-import { largeBytes } from "../limits.ts";
+import { bytesOf, layoutOf, measure, splitIndex, trailerBytes } from "./pack-bytes.ts";
 
-// A pack's bytes are a git pack, its index, and the index's length in four bytes; or else one frame
-// of a checkpoint log. Here the first kind is kept as ID.pack and ID.idx, which git can read, and the
-// second as ID.pack alone. What has arrived of an unfinished one is in ID.PID.part.
+// A git pack is kept as ID.pack and ID.idx, which git can read, and a frame as ID.pack alone. What
+// has arrived of an unfinished one is in ID.PID.part.
 
 export interface PackCacheOptions {
   /**
@@ -29,9 +19,6 @@ export interface PackCacheOptions {
    */
   trusted?: boolean;
 }
-
-const trailerBytes = 4;
-const chunks = { highWaterMark: largeBytes };
 
 /** The receivers of this process, by the path of their pack. */
 const receiving = new Map<string, { serial: Serial; count: number }>();
@@ -195,24 +182,12 @@ export class PackCache {
 
   /** Moves in what has arrived, splitting off its index. */
   async #finish(pack: Pack, part: string): Promise<void> {
-    const { size } = pack;
-    const [start, trailer] = [Buffer.alloc(4), Buffer.alloc(trailerBytes)];
-    {
-      await using file = await open(part);
-      await file.read(start, { position: 0 });
-      await file.read(trailer, { position: Math.max(0, size - trailerBytes) });
-    }
-    if (String(start) !== "PACK") return this.#place(pack, part, undefined);
-    const end = size - trailerBytes;
-    const length = end - trailer.readUInt32BE();
-    if (length <= 0 || length === end) throw discarded(pack, part, "has no index");
+    const layout = await layoutOf(part);
+    if (layout === "frame") return this.#place(pack, part, undefined);
+    if (layout === "malformed") throw discarded(pack, part, "has no index");
     using draft = this.draft();
     const index = join(draft.path, "idx");
-    await pipeline(
-      createReadStream(part, { start: length, end: end - 1, ...chunks }),
-      createWriteStream(index),
-    );
-    await truncate(part, length);
+    await splitIndex(part, pack, layout.length, index);
     this.#place(pack, part, index);
   }
 
@@ -245,44 +220,6 @@ export class PackCache {
   #names(): string[] {
     return unless(isGone, () => readdirSync(this.directory)) ?? [];
   }
-}
-
-async function* bytesOf(
-  path: string,
-  index: string | undefined,
-  from: number,
-  signal?: AbortSignal,
-) {
-  // Both are opened at once, so that a sweep cannot take the second away.
-  await using first = await open(path);
-  await using second = index === undefined ? undefined : await open(index);
-  let [start, size] = [from, 0];
-  for (const file of second ? [first, second] : [first]) {
-    ({ size } = await file.stat());
-    for (let position = start; position < size;) {
-      signal?.throwIfAborted();
-      const room = Buffer.allocUnsafe(Math.min(largeBytes, size - position));
-      const { bytesRead } = await file.read(room, { position });
-      if (bytesRead === 0) return;
-      position += bytesRead;
-      yield room.subarray(0, bytesRead);
-    }
-    start = Math.max(0, start - size);
-  }
-  if (!second || start >= trailerBytes) return;
-  const trailer = Buffer.alloc(trailerBytes);
-  trailer.writeUInt32BE(size);
-  yield trailer.subarray(start);
-}
-
-async function measure(bytes: AsyncIterable<Uint8Array>): Promise<Pack> {
-  const hash = createHash("sha256");
-  let size = 0;
-  for await (const chunk of bytes) {
-    hash.update(chunk);
-    size += chunk.length;
-  }
-  return { id: hash.digest("hex"), size };
 }
 
 function checkOffset(pack: Pack, from: number, most: number): void {
