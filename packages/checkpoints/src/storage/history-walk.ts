@@ -1,8 +1,18 @@
 import { damaged } from "../errors.ts";
+import type { Objects } from "../git/objects.ts";
+import type { PackFile } from "../git/pack-file.ts";
 import { checkpointLimits } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import { type History, type Tips, tipsOf } from "./manifest.ts";
-import type { CheckpointStorage } from "./storage.ts";
+import type { NamedId } from "./ref-lists.ts";
+
+/** What the walk needs of a storage. */
+interface HistorySource {
+  objects: Objects;
+  packsOf(history: Pick<History, "whole">): PackFile[];
+  refsOf(history: Pick<History, "refs" | "whole">): Promise<NamedId[]>;
+  commit(id: string): Promise<{ tree: string; parents: string[] }>;
+}
 
 /** What a history has outside its packs, not counting what is below its trees. */
 export interface HistoryObjects {
@@ -15,7 +25,7 @@ export interface HistoryObjects {
 
 /** Throws if one of them is missing or malformed. */
 export async function walkHistory(
-  storage: CheckpointStorage,
+  storage: HistorySource,
   history: Tips & Pick<History, "shallow" | "whole">,
   pace: Pace,
 ): Promise<HistoryObjects> {
