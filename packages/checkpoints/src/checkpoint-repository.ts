@@ -9,10 +9,11 @@ import { capture, type Captured, projectAt } from "./capture/capture.ts";
 import { ignoredIn, type Uncommitted, uncommittedIn } from "./capture/outside-history.ts";
 import type { PackCache } from "./capture/pack-cache.ts";
 import { diff, type DiffOptions } from "./diff/diff.ts";
+import { hasLost } from "./diff/lost-work.ts";
 import { statOf } from "./disk/files.ts";
 import { below, toText } from "./disk/paths.ts";
 import { explained, explainedStream } from "./errors.ts";
-import { differences, flatten, sameEntry } from "./git/trees.ts";
+import { differences, flatten } from "./git/trees.ts";
 import { checkpointLimits } from "./limits.ts";
 import { branch, type Branched, type BranchOptions } from "./merge/branch.ts";
 import { merge, type MergeOptions, type MergeResult } from "./merge/merge.ts";
@@ -252,16 +253,8 @@ export class CheckpointRepository {
   hasLost(id: string, since: string, cwd: string, signal?: AbortSignal): Promise<boolean> {
     return this.#oneAtATime(signal, async (pace) => {
       if (!statOf(cwd, true)) return true;
-      const storage = this.#open();
-      const filesOf = async (checkpoint: string) =>
-        flatten(storage.objects, (await storage.manifest(checkpoint)).files, pace);
-      const now = await filesOf((await this.#snapshotterOf(cwd).take(pace)).id);
-      const [before, after] = [await filesOf(since), await filesOf(id)];
-      if (now.size === 0) return after.size > 0;
-      return [...before.keys(), ...after.keys()].some((path) => {
-        const old = before.get(path);
-        return sameEntry(now.get(path), old) && !sameEntry(after.get(path), old);
-      });
+      const now = (await this.#snapshotterOf(cwd).take(pace)).id;
+      return hasLost(this.#open(), { id, since, now }, pace);
     });
   }
 
