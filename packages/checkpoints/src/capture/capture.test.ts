@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, statSync, truncateSync, utimesSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { bytesOf, type Folder, scratch } from "../../test/fixture.ts";
 import { CheckpointRepository } from "../index.ts";
 
@@ -52,7 +52,7 @@ test("after three edits only one small pack is new, also in a new process", asyn
   const first = await capture();
   expect(added(first, await capture())).toEqual([]);
 
-  for (const path of ["d0/0", "d1/1", "d2/2"]) work.write({ [path]: `${files[path]}more` });
+  for (const path of ["d0/0", "d1/1", "d2/2"]) work.write({ [path]: `${String(files[path])}more` });
   const edited = await capture();
   expect(added(first, edited)).toHaveLength(1);
   expect(edited.packs.at(-1).size).toBeLessThan(2000);
@@ -116,15 +116,22 @@ test("no pack has a credential, a stash, or what was amended or deleted since th
   work.git("config", "lfs.url", "https://MARKER@example.com/lfs");
   work.git("config", "submodule.lib.url", "me:MARKER@example.com:lib.git");
   work.git("config", "branch.main.pushRemote", "https://MARKER@example.com/a.git");
+  vi.stubEnv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z");
+  work.git("tag", "-a", "-m", "MARKER in old tag", "old");
   work.write({ a: "MARKER stashed" }).git("stash", "-q");
   const bulk = randomBytes(200_000).toString("hex");
   work.commit({ oops: "MARKER committed" }).write({ dump: `MARKER untracked ${bulk}` });
   const home = repository();
   const first = await everythingIn(await captureOf(work, home), folder());
-  expect(first.match(/MARKER.{0,10}/g).sort()).toEqual(["MARKER committed", "MARKER untracked"]);
+  expect(first.match(/MARKER.{0,10}/g).sort()).toEqual([
+    "MARKER committed",
+    "MARKER in old ta",
+    "MARKER untracked",
+  ]);
   expect(first).toContain('["remote.team.url","https://example.com/@team/a.git"]');
 
   work.git("reset", "-q", "--hard", "HEAD~");
+  work.git("tag", "-d", "old");
   work.remove("dump");
   expect(await everythingIn(await captureOf(work, home), folder())).not.toContain("MARKER");
 });

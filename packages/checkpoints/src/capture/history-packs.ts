@@ -104,7 +104,9 @@ export async function packHistory(
 async function unpackedTips(packing: Packing, view: RepositoryView, layers: Layer[]) {
   const packs = packing.storage.objects.packs(layers.map(({ pack }) => pack.id));
   const shared = view.refs.filter(([name]) => !name.startsWith("refs/heads/")).map(([, id]) => id);
-  const groups = [layers.length > 0 ? [] : await trunkOf(packing, view), shared, tipsIn(view)];
+  // Apart from the trunk, git could not keep the deltas that tie old releases to it, and would look for new ones.
+  const first = layers.length > 0 ? [] : [...(await trunkOf(packing, view)), ...view.settledTags];
+  const groups = [first, shared, tipsIn(view)];
   const seen = new Set<string>();
   const isNew = (id: string) => !seen.has(id) && seen.add(id) && !packs.some((it) => it.has(id));
   return groups.map((tips) => tips.filter(isNew)).filter((tips) => tips.length > 0);

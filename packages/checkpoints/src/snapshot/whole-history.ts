@@ -23,6 +23,8 @@ export interface RepositoryView {
   /** Without the current branch. */
   refs: NamedId[];
   symbolic: [name: string, target: string][];
+  /** The ids of the tags that are old enough to be there to stay. */
+  settledTags: string[];
   shallow: string[];
   isPartial: boolean;
   leftovers: Leftover[];
@@ -33,6 +35,8 @@ export interface CarriedHistory {
   history: History;
   leftovers: Leftover[];
 }
+
+const settledSeconds = 30 * 24 * 3600;
 
 /** Undefined if the repository uses SHA-256. */
 export async function readView(
@@ -57,6 +61,9 @@ export async function readView(
     },
     refs: [...refs].flatMap(([name, { id }]): NamedId[] => (name === branch ? [] : [[name, id]])),
     symbolic: symbolic.slice(0, maxRefs),
+    settledTags: [...refs].flatMap(([name, { id, createdAt }]) =>
+      name.startsWith("refs/tags/") && createdAt < Date.now() / 1000 - settledSeconds ? id : [],
+    ),
     shallow: [...new Set(readText(join(commonDir, "shallow")).match(/^[0-9a-f]{40}$/gm))].sort(),
     isPartial: settings.some(isPromisor),
     leftovers: hasStash ? await stashOf(repository, signal) : [],
