@@ -19,6 +19,11 @@ export const countUpTo =
     throw new InvalidArgumentError(`Expected a whole number, from 1 to ${most}.`);
   };
 
+export function gibibytes(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Expected a number of GiB, such as 20 or 0.5.");
+}
+
 export function address(text: string): { host?: string; port: number } {
   const [, host, number] = /^(?:\[?([^\s/]*?)\]?:)?(\d+)$/.exec(text) ?? [];
   if (number === undefined)

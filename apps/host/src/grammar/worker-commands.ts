@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { withServiceOptions } from "./operating.ts";
 import { json, lazy, onSource, onStore, program } from "./program.ts";
-import { address, count, label, repeated, secondsFrom } from "./values.ts";
+import { address, count, gibibytes, label, repeated, secondsFrom } from "./values.ts";
 
 const workers = () => import("../commands/workers.ts");
 
@@ -72,7 +72,7 @@ export function addWorkerCommands(): void {
       "the most that a checkpoint's files may come to (default: 256)",
       count,
     )
-    .option("--copies-limit <GiB>", "past this, idle copies are evicted (default: 20)", count)
+    .option("--copies-limit <GiB>", "past this, idle copies are evicted (default: 20)", gibibytes)
     .option(
       "--share-files",
       "allow checkpoints, copies, move and get (default, unless there is --trust)",
