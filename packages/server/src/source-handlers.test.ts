@@ -6,7 +6,7 @@ test("callers share the check-up that is running, and no finished one", async ()
   const checking = Promise.withResolvers();
   const check = vi.fn().mockReturnValueOnce(checking.promise).mockResolvedValue([]);
   const token = "t".repeat(16);
-  const api = createApi({ check }, { token });
+  const api = createApi({ check, chats: {} }, { token });
   const headers = { authorization: `Bearer ${token}` };
   const ask = async () =>
     (await api(new Request("http://localhost/v1/checkup", { headers }))).status;
