@@ -126,7 +126,7 @@ test("every operation answers as the OpenAPI document says", async () => {
   const { last } = await use("readResult");
   expect(await use("readCheckpoints")).toMatch(/^FHCP/);
   await use("readPack", undefined, { status: /^403/ });
-  await use("noteApplied", { place: "elsewhere", id: last });
+  await use("noteApplied", { place: "elsewhere", id: last, lacking: { paths: [], more: 0 } });
   await mkdir(join(world.directory, "into"));
   const applied = await use("applyChat", { into: join(world.directory, "into") });
   expect(applied).toMatchObject({ outcome: "merged", added: { paths: ["made.txt"] } });
