@@ -1,5 +1,13 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { type Folder, scratch, streamOf, withFilter } from "../../test/fixture.ts";
@@ -104,6 +112,18 @@ test("a merge of random edits equals git's, or changes nothing, and can be taken
     expect(project.files(), `seed ${seed}, taken back`).toEqual(before);
   }
   expect(Math.min(outcomes.clean, outcomes.conflict)).toBeGreaterThan(3);
+});
+
+test("a merge that was killed before a new directory's first file had its name can be taken back", async () => {
+  const { project, copy, merge, repository } = await pair((it) => it.commit({ was: "a file" }));
+  copy.remove("was");
+  copy.write({ "was/new": "new" });
+  const saved = repository();
+  let [before, after] = ["", ""];
+  await merge({ save: (pending) => saved.unpack(({ before, after } = pending).pack) });
+  renameSync(project.at("was/new"), project.at("was/.farhand-merge"));
+  await saved.merge(after, before, project.path, { partial: true });
+  expect(project.files()).toEqual({ was: "a file" });
 });
 
 test("a merge leaves git's own state alone, keeps permissions, and runs nothing", async () => {

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { FarhandError, hasCode } from "@farhand/core";
 import { ancestorsOf, below, onDisk, parentOf, toText } from "../disk/paths.ts";
-import { byPath, type Entry, keyedByPath, modes, TreeWriter } from "../git/trees.ts";
+import { byPath, differences, type Entry, keyedByPath, modes, TreeWriter } from "../git/trees.ts";
 import { asLabel } from "../labels.ts";
 import { Pace } from "../pace.ts";
 import { FileRestore } from "../restore/files.ts";
@@ -67,13 +67,13 @@ export async function merge(
   const target = new Target(storage, root, pace);
   const [from, to] = [await storage.manifest(ids.from), await storage.manifest(ids.to)];
   await refuseSubdirectory(target, from);
+  if (partial) await removeTemporaries(target, from, to);
   const sides = partial
     ? await partialSides(target, from, to)
     : await wholeSides(target, { from, to, first: await storage.manifest(first) }, own);
   const none = { ...editsOf([]), conflicts: [], leftOut: sides?.leftOut.map(toText) ?? [] };
   if (!sides) return none;
   refuseIgnored(root, sides.ignored);
-  if (partial) removeTemporaries(target, [...sides.base.keys(), ...sides.theirs.keys()]);
 
   const merged = await mergeFiles(storage, sides, { root, labels }, pace);
   const conflicts = merged.conflicts.map(toText);
@@ -118,7 +118,8 @@ async function write(
   });
   await files.check().catch((cause: unknown) => {
     if (!hasCode(cause, "conflict")) throw cause;
-    throw new FarhandError("conflict", cause.message.replace("restored", "merged"), { cause });
+    const message = cause.message.replace("restored", "merged").replace(/, or use [^,]*$/, ".");
+    throw new FarhandError("conflict", message, { cause });
   });
   // A storage of their own, so that their pack builds on nothing.
   using directory = scratchIn(storage);
@@ -179,8 +180,14 @@ function editsOf(changes: Change[]): Edits {
   };
 }
 
-function removeTemporaries({ root, view }: Target, paths: string[]): void {
-  for (const directory of new Set(paths.map(parentOf))) {
+/** A merge that was killed may have left one beside any of its files, even one that it never wrote. */
+async function removeTemporaries(
+  { storage, root, view, pace }: Target,
+  from: Manifest,
+  to: Manifest,
+) {
+  const changes = await differences(storage.objects, from.files, to.files, pace);
+  for (const directory of new Set(changes.map(({ path }) => parentOf(path)))) {
     if (view.directory(directory))
       rmSync(onDisk(root, below(directory, `.farhand-${temporaryId}`)), { force: true });
   }
