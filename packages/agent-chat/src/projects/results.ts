@@ -21,6 +21,12 @@ import { appliedPlaces, noteApplied } from "./applied-work.ts";
 import { checkpointsOf, mergesAt, projectPlace } from "./project-place.ts";
 import { supplyOf } from "./supply.ts";
 
+/** Why a chat is not removed, and the command that gets its work if `apply` does not. */
+interface Kept {
+  why: string;
+  command?: string;
+}
+
 /** The work of chats, on its way to the user's directories. It comes from the store, and opens no chat. */
 export class Results {
   readonly #host: ChatHost;
@@ -77,16 +83,19 @@ export class Results {
     // The export that a read-only chat came from has its work.
     if (!copy || readOnly) return;
     const { state } = await this.#readCollected(id);
-    const why = await this.#whyKept(id, state).catch((error: unknown) => {
+    const kept = await this.#whyKept(id, state).catch((error: unknown): Kept => {
       if (hasCode(error, "closed", "store_unavailable")) throw error;
-      return `Whether chat ${id} has work that was never applied is not known. ${messageOf(error)}`;
+      return {
+        why: `Whether chat ${id} has work that was never applied is not known. ${messageOf(error)}`,
+      };
     });
-    if (why === undefined) return;
-    const message = `${why}\nKeep it with \`farhand apply ${id}\`, or delete it with \`farhand rm ${id} --force\`.`;
+    if (!kept) return;
+    const { why, command = `farhand apply ${id}` } = kept;
+    const message = `${why}\nKeep it with \`${command}\`, or delete it with \`farhand rm ${id} --force\`.`;
     throw new FarhandError("conflict", message, { reason: "unapplied" });
   }
 
-  async #whyKept(id: string, state: ChatState): Promise<string | undefined> {
+  async #whyKept(id: string, state: ChatState): Promise<Kept | undefined> {
     const { store, files } = this.#host;
     const { history, last } = checkpointsOf(id, state);
     const places = await appliedPlaces(store, state.key);
@@ -97,13 +106,15 @@ export class Results {
     const { paths, hasCommits } = await files.changes.newWork({ ...state, id }, elsewhere);
     if (paths.length > 0 || hasCommits) {
       const lacking = places.findLast((place) => place.id === last)?.lacking;
-      if (lacking)
-        return `Chat ${id} has changes that an apply left out: ${listFiles(lacking)}. \`farhand get ${id} PATH\` gives one.`;
+      if (lacking) {
+        const why = `Chat ${id} has changes that an apply left out: ${listFiles(lacking)}.`;
+        return { why, command: `farhand get ${id} PATH` };
+      }
       const what = paths.length > 0 ? `changes to ${listFiles(fileList(paths))}` : "commits";
-      return `Chat ${id} has work that was never applied: ${what}.`;
+      return { why: `Chat ${id} has work that was never applied: ${what}.` };
     }
     const [gap] = await this.#gapsOf(id, state);
-    return gap && `Chat ${id} may have work that was never applied. ${gap}`;
+    return gap ? { why: `Chat ${id} may have work that was never applied. ${gap}` } : undefined;
   }
 
   async #resultOf(id: string, state: ChatState): Promise<ChatResult> {
