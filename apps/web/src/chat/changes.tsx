@@ -107,7 +107,7 @@ export function useChanges(chatId: string, turnId: string, version?: string, loc
       Refresh
     </button>
   );
-  return { value, error, refresh };
+  return { value, error, isLoading, refresh };
 }
 
 function Files({ chatId, turnId, version }: { chatId: string; turnId: string; version: string }) {

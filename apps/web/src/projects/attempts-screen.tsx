@@ -82,7 +82,7 @@ function Attempt({ summary, rows, setPaths }: AttemptProps) {
   const { chat } = useChat(chatId);
   const hasRun = chat.nodes.some(({ type }) => type === "tool" || type === "turn-end");
   const version = hasRun ? `${latestCheckpoint(chat.checkpoints)} ${chat.turn?.id}` : undefined;
-  const { value: diff, error, refresh } = useChanges(chatId, "", version, "attempts");
+  const { value: diff, error, isLoading, refresh } = useChanges(chatId, "", version, "attempts");
   useEffect(() => {
     setPaths((all) => ({ ...all, [chatId]: diff?.files.map(({ path }) => path) ?? [] }));
   }, [setPaths, chatId, diff]);
@@ -130,12 +130,18 @@ function Attempt({ summary, rows, setPaths }: AttemptProps) {
         <InFlight chatId={chatId} chat={chat} />
         <OpenAsk chatId={chatId} chat={chat} hasKeys={false} of={name} />
         {!chat.turn && <LastWord chat={chat} />}
-        {[...gaps, ...(error ? [error] : [])].map((gap) => (
+        {[...new Set([...warningsOf(chat), ...gaps, ...(error ? [error] : [])])].map((gap) => (
           <Gap key={gap} text={gap} />
         ))}
         <p className="faint small">
-          {diff?.files.length === 0 && `${describeNoChange(diff)} `}
-          {(error || diff?.live || diff?.behind) && refresh}
+          {isLoading ? (
+            hasRun && "Reading the changes…"
+          ) : (
+            <>
+              {diff?.files.length === 0 && `${describeNoChange(diff)} `}
+              {(error || diff?.live || diff?.behind) && refresh}
+            </>
+          )}
         </p>
       </div>
       {rows.map(({ path, ...fold }) => {
@@ -144,7 +150,9 @@ function Attempt({ summary, rows, setPaths }: AttemptProps) {
         return (
           <p key={path} className="untouched faint small">
             <span className="mono">{path}</span>{" "}
-            {diff && gaps.length === 0 ? "is not changed" : "may or may not be changed"}
+            {diff && !isLoading && gaps.length === 0
+              ? "is not changed"
+              : "may or may not be changed"}
           </p>
         );
       })}
@@ -168,6 +176,14 @@ function RunningCall({
       <ToolCard key={call.callId} node={call} />
     </ChatContext>
   );
+}
+
+/** What went wrong since the last prompt, such as a set-up that failed. */
+function warningsOf({ nodes }: ChatSnapshot): string[] {
+  const prompt = nodes.findLastIndex((node) => node.type === "message" && node.role === "user");
+  return nodes
+    .slice(prompt + 1)
+    .flatMap((node) => (node.type === "notice" && node.level !== "info" ? node.text : []));
 }
 
 /** Why the last turn failed, or else what the agent said at its end. */
