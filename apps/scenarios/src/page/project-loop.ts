@@ -31,7 +31,6 @@ export async function retry(task, baseMs = 100) {
 `;
 const [steady, jitter, doubling] = ["baseMs", "Math.random() * baseMs", "baseMs * 2 ** attempt"];
 const setup = '# Installs <b>everything</b>.\necho "Installed $((200 + 12)) packages."\n';
-const branch = "fix/<i>retries</i>";
 
 /**
  * Takes a dirty project through the page: two attempts on a worker with no root, their set-up and comparison,
@@ -40,6 +39,7 @@ const branch = "fix/<i>retries</i>";
 export async function projectLoop(
   rig: PageRig,
   look: (name: string, page: Page) => Promise<void>,
+  branch = "fix/<i>retries</i>",
 ): Promise<void> {
   const { cluster } = rig;
   const project = makeOrigin(join(cluster.directory, "uploader"));

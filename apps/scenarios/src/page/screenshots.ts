@@ -17,7 +17,7 @@ const sizes = { phone: { width: 390, height: 800 }, desk: { width: 1280, height:
 
 await using rig = await PageRig.start();
 await showcase(rig, save);
-await projectLoop(rig, save);
+await projectLoop(rig, save, "fix/retries");
 
 async function save(name: string, page: Page): Promise<void> {
   await page.mouse.move(0, 0);
