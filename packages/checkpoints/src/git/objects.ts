@@ -38,7 +38,7 @@ function headerBytes({ type, size }: Header): Buffer {
   return Buffer.from(`${type} ${size}\0`);
 }
 
-export function* slicesOf(body: Buffer): Generator<Buffer> {
+function* slicesOf(body: Buffer): Generator<Buffer> {
   for (let at = 0; at < body.length; at += largeBytes) yield body.subarray(at, at + largeBytes);
 }
 
