@@ -33,7 +33,8 @@ export function report({ faults, evidence, violations, problems }: Outcome): str
   const logs = evidence.chats.map(({ log }) => log);
   const endings = logs.flatMap(turnsOf).map(({ ends: [end] }) => {
     if (!end) return "open";
-    return end.status === "failed" ? `failed (${end.error?.code})` : end.status;
+    if (end.status !== "failed") return end.status;
+    return `failed (${end.error?.code}): ${end.error?.message.split("\n")[0]?.slice(0, 200)}`;
   });
   const results = logs.flat().flatMap((e) => (e.type === "tool.ended" ? e.status : []));
   const suspensions = logs.flat().flatMap((e) => (e.type === "turn.suspended" ? e.reason : []));
