@@ -93,10 +93,13 @@ async function anotherChat(project: Checkout, peers: Peers, rounds: number): Pro
     await atRest();
     const edit = await project.edit();
     const before = await peers.rsyncBytes();
+    const rsync = await timed(() => peers.rsync(mirror));
+    const plain = await site.firstTool(edit);
     const tool = {
-      rsync: await timed(() => peers.rsync(mirror)),
+      rsync,
       rsyncWire: (await peers.rsyncBytes()) - before,
-      plain: (await site.firstTool(edit)).ms,
+      plain: plain.ms,
+      plainWire: plain.wire,
       ...(await site.firstTool(edit, project.path)),
     };
     const atOnce = (await site.firstTool(await project.edit(), project.path)).ms;
@@ -113,7 +116,7 @@ async function anotherChat(project: Checkout, peers: Peers, rounds: number): Pro
   );
   printRow(
     "Its bytes on the link",
-    `The whole chat; \`rsync -az\` ${figure(got.rsyncWire / 1000)} KB`,
+    `The whole chat, which is ${figure((got.wire - got.plainWire) / 1000)} KB more than with no project; \`rsync -az\` ${figure(got.rsyncWire / 1000)}`,
     against(got.wire / 1000, "≤", 20, " KB"),
   );
   printRow("Its bytes in the store", "The whole chat", against(got.store / 1e6, "≤", 1, " MB"));
