@@ -317,10 +317,11 @@ export class Chats implements AsyncDisposable {
     if (!force) await this.results.refuseUnapplied(id);
     const state = await this.#open.whileClosed(id, () => deleteChat(this.#host, this.#leases, id));
     this.#owned.forgetSecrets(id);
+    // Before anything that may fail, since the removal cannot be asked for again.
+    const stopped = await stopRemovedChat(this.#host, state);
     await this.#host.files.changes.forget(state.key);
     await forgetCounts(this.#host.store, id);
     if (state.saved) await forgetApplied(this.#host.store, state.key);
-    const stopped = await stopRemovedChat(this.#host, state);
     await this.#packs.release([...packsOf(state), ...state.sealedPacks], id);
     return stopped;
   }

@@ -146,6 +146,11 @@ export class Audit {
     this.check(isStored, `1: ${id} was accepted, and is not stored.`);
   }
 
+  numbered(chatId: string, { id, seq }: { id: string; seq: number }): void {
+    const first = this.chat(chatId).log.find(({ turnId }) => turnId === id)?.seq;
+    this.check(first === seq, `1: ${id} was accepted as event ${seq}, and stored as ${first}.`);
+  }
+
   shown({ chatId, turnId = "", status }: EventOf<"turn.ended">): void {
     const stored = this.chat(chatId).turn(turnId).ended?.status;
     this.check(stored === status, `1: ${turnId} was shown as ${status}, and stored as ${stored}.`);

@@ -25,6 +25,7 @@ export class Database {
   readonly #dice: Dice;
   readonly #audit: Audit;
   readonly #traps = new Set<(commit: Commit) => void>();
+  #deleted = Promise.withResolvers<void>();
   readonly instanceId: string;
   /** It is down while this is above 0. */
   outages = 0;
@@ -70,7 +71,10 @@ export class Database {
         const member = watched[name] ?? target[name];
         if (typeof member !== "function") return member;
         return (...args: unknown[]) =>
-          this.#request(client, () => Reflect.apply(member, store, args));
+          this.#request(client, () => Reflect.apply(member, store, args)).then((answer) => {
+            if (name === "deleteChat") this.#deleted.resolve();
+            return answer;
+          });
       },
     });
   }
@@ -93,6 +97,12 @@ export class Database {
     this.#traps.add(trap);
     this.#clock.after(maxMs, disarm);
     return promise;
+  }
+
+  /** Resolves just as a source hears that the next deletion is done. */
+  nextDeletion(): Promise<void> {
+    this.#deleted = Promise.withResolvers();
+    return this.#deleted.promise;
   }
 
   /** The ids of the packs that it has a record of, or a record of the users of. */

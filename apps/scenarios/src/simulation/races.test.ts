@@ -202,6 +202,30 @@ const races: Record<string, (world: World) => Promise<void>> = {
     await world.sleep(3000);
     await frozen?.close();
   },
+
+  async "a deleted chat's turn is stopped, though the store then goes down"(world) {
+    const id = await world.user.addChat({ worker: "w1" });
+    void world.user.prompt(id, `edit ${longTurn} ask`);
+    await commitOf(world, "tool.ended");
+    const removed = world.user.removeChat(id);
+    await world.database.nextDeletion();
+    using _ = world.outage();
+    await removed;
+  },
+
+  async "a turn has the number of its first event, though a worker's report comes before it"(
+    world,
+  ) {
+    const id = await world.user.addChat({ worker: "w1" });
+    void world.user.prompt(id, `edit ${longTurn}`);
+    await commitOf(world, "tool.ended");
+    {
+      using _ = world.cutOff("w1");
+      world.audit.endings.add("aborted");
+      await world.user.request("stop", id, (chat) => chat.abort());
+    }
+    await world.user.prompt(id, "edit");
+  },
 };
 
 test.for(Object.entries(races))("%s", async ([, script]) => {

@@ -85,6 +85,7 @@ export class User {
     const ended = await this.request(what, chatId, async (chat) => {
       const turn = await chat[steer ? "steer" : "send"](script, { id, approve, waitForWorker });
       this.#audit.accepted(chatId, id);
+      if (!steer) this.#audit.numbered(chatId, turn);
       return turn.ended();
     });
     if (ended) this.#audit.shown(ended);

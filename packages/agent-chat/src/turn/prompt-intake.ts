@@ -30,7 +30,6 @@ export async function acceptPrompt(chat: ChatParts, step: Step, arrival: Arrival
   if (repeated) return new Turn(id, repeated.seq, log.feed);
   if (prompt.compact && !state.hasHistory)
     throw new FarhandError("invalid_input", "The chat has nothing to summarise yet.");
-  const turn = new Turn(id, log.lastSeq + 1, log.feed);
   const isBusy = isActive(state) || life.heading !== "idle";
   const waits = isBusy || arrival.waitForWorker || state.pool || host.holdQueues;
   const { tightened } = state;
@@ -49,5 +48,8 @@ export async function acceptPrompt(chat: ChatParts, step: Step, arrival: Arrival
         : enqueue(chat, step, id, traced, { files, signal }),
     );
   });
-  return turn;
+  // Other events may have come first, such as a worker's report of an earlier turn.
+  const accepted = findAccepted(log.state, id);
+  if (!accepted) throw new FarhandError("internal", "The prompt's turn is not in the log.");
+  return new Turn(id, accepted.seq, log.feed);
 }
