@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { basename, resolve } from "node:path";
+import { hostname } from "node:os";
+import { basename, posix, resolve } from "node:path";
 import { type FarhandClient, valuesFor } from "@farhand/client";
 import {
   type AgentDefinition,
@@ -109,6 +110,23 @@ export function workersFor({ agent, worker, pool }: ChatSettings, id: string | u
       return allWorkers(client);
     return [worker, existing?.worker].filter((name) => typeof name === "string");
   };
+}
+
+/** For the new chats that follow `chat`. If that has a copy, so do they, unless the options name a place. */
+export function settingsAfter(
+  settings: ChatSettings,
+  { copy, project, worker, pool }: Pick<ChatDetail, "copy" | "project" | "worker" | "pool">,
+): ChatSettings {
+  const namesPlace = settings.worktree || (settings.project ?? settings.cwd) !== undefined;
+  if (!copy || !project || namesPlace) return settings;
+  const directory = posix.join(project.path, project.subdirectory);
+  const namesMachine = settings.worker !== undefined || settings.pool !== undefined;
+  if (project.worker === undefined && project.host === hostname()) {
+    const machine = namesMachine ? {} : pool ? { pool } : { worker };
+    return { ...settings, ...machine, project: directory };
+  }
+  if (namesMachine) return settings;
+  return { ...settings, worker: project.worker ?? null, worktree: true, cwd: directory };
 }
 
 export function applySettings(

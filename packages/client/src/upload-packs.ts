@@ -42,7 +42,8 @@ export async function uploadPacks(
           yield bytes.subarray(0, end - at);
           at = Math.min(at + bytes.length, end);
           const sent = megabytes(done + at - start);
-          onProgress?.(`Uploading the project: ${sent} of ${megabytes(total)} MB.`);
+          if (total >= 1e5)
+            onProgress?.(`Uploading the project: ${sent} of ${megabytes(total)} MB.`);
           if (at === end) return;
         }
       } catch (error) {

@@ -7,6 +7,7 @@ import {
   checkProject,
   readAttachments,
   readSettings,
+  settingsAfter,
   workersFor,
 } from "../chat-settings.ts";
 import { Screen } from "../chat/screen.ts";
@@ -41,7 +42,7 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   const opened =
     id === undefined ? id : await applySettings(client, settings, await client.findChat(id));
 
-  const forNew = resuming ? await readSettings(options, false) : settings;
+  const forNew = opened ? settingsAfter(await readSettings(options, false), opened) : settings;
   using session = new Session(source, forNew, options.approve);
   session.attachments = attachments;
   session.open(opened);
