@@ -1,5 +1,6 @@
 import { type ChatEvent, toErrorInfo } from "@farhand/core";
 import { expect, test } from "vitest";
+import { projectPath } from "./copies.ts";
 import { brokenCommit, having } from "./database.ts";
 import { pool } from "./machines.ts";
 import { simulate } from "./run.ts";
@@ -201,6 +202,24 @@ const races: Record<string, (world: World) => Promise<void>> = {
     world.reconnect();
     await world.sleep(3000);
     await frozen?.close();
+  },
+
+  async "edits that went with a copy are named, though the source dies as it makes a new one"(
+    world,
+  ) {
+    world.audit.endings.add("interrupted");
+    const id = await world.user.addChat({ pool, project: projectPath });
+    void world.user.prompt(id, `edit ${longTurn}`);
+    await commitOf(world, "tool.ended");
+    const lost = workerOf(world, id);
+    world.killWorker(lost);
+    world.loseDisk(lost);
+    world.startWorker(lost.name);
+    const { disk } = world.worker(lost.name);
+    for (let ms = 0; ms < 10_000 && !disk.copies.values().some(({ stored }) => stored); ms++)
+      await world.sleep(1);
+    world.source?.kill();
+    world.startSource();
   },
 
   async "a deleted chat's turn is stopped, though the store then goes down"(world) {

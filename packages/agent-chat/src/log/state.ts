@@ -61,6 +61,8 @@ const chatStateSchema = z.object({
   sealedPacks: z.array(packSchema).default([]),
   /** Whether its directory is a copy of that project, which Farhand makes and owns. */
   copy: z.literal(true).optional(),
+  /** Its copy was found missing. One that is there now was made by a relocation that did not get to say so. */
+  copyWasLost: z.literal(true).optional(),
   sessionId: z.string().nullable(),
   hasHistory: z.boolean(),
   turn: turnRef.nullable(),
@@ -226,6 +228,7 @@ export function advance(before: ChatState, event: ChatEvent): ChatState {
         cwd: event.cwd,
         ...event.carried,
         copy: event.copy,
+        copyWasLost: undefined,
         grants: grantsAfter(before, event),
       };
     case "project.sent": {

@@ -15,14 +15,25 @@ export type OnWait = (detail: string, reason?: "worker" | "copy") => void;
 
 /** Whether a turn can start without asking the worker for the copy. It keeps one that has a session. */
 export function isCopyReady({ log: { state }, session }: ChatParts, boot: string): boolean {
+  if (state.copyWasLost) return false;
   return !state.copy || (session?.setup.info.boot === boot && state.lastStatus !== "failed");
 }
 
-/** Whether the chat should work in a copy, and its worker has none. */
-export async function lacksCopy({ host, log }: ChatParts, signal: AbortSignal): Promise<boolean> {
-  const { copy, cwd, worker, key } = log.state;
+/**
+ * Whether the chat should work in a copy, and its worker has none. Once it has none, that holds until
+ * the chat is placed anew: a new copy may lie elsewhere, and lack edits that the chat must be told of.
+ */
+export async function lacksCopy(
+  { host, log, steps }: ChatParts,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { copy, copyWasLost, cwd, worker, key } = log.state;
   if (!copy) return false;
-  return cwd === null || !(await copiesOf(host.clientFor(worker)).has(key, signal));
+  if (cwd === null || copyWasLost) return true;
+  if (await copiesOf(host.clientFor(worker)).has(key, signal)) return false;
+  await steps.run((step) => signal.aborted || step.append([], { state: { copyWasLost: true } }));
+  signal.throwIfAborted();
+  return true;
 }
 
 /** Makes the chat's copy from its last checkpoint, if its worker lacks it. */
