@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { sh } from "./moves/projects.ts";
 import { startRemote } from "./support/chats.ts";
 import { bash } from "./support/replies.ts";
 
@@ -14,7 +14,6 @@ beforeAll(async () => {
 });
 afterAll(() => remote[Symbol.asyncDispose]());
 
-const sh = (cwd, command) => execFileSync("sh", ["-ec", command], { cwd, encoding: "utf8" });
 /** A command that replaces one of the nine lines of the file `a`. */
 const setLine = (line, word) => `awk 'NR==${line}{$0="${word}"}1' a > a.new; mv a.new a`;
 const linesOf = (cwd) => sh(cwd, "cat a").trim().replaceAll("\n", " ");

@@ -86,7 +86,9 @@ test("attempts are found by their group, and a chat by the start of its id", asy
     await source.chats.add({ id, agent: world.agent, project, attempt });
   }
   await source.chats.add({ id: "the-task", agent: world.agent });
-  expect((await client.attemptsOf("task")).map(({ id }) => id)).toEqual(["try-a", "try-b", "try"]);
+  const found = await Array.fromAsync(client.chats({ search: "task" }));
+  const numbers = Object.fromEntries(found.map(({ id, attempt }) => [id, attempt?.number]));
+  expect(numbers).toStrictEqual({ "try-a": 1, "try-b": 2, try: 3, "the-task": undefined });
   expect(await client.countChanges(["try", "the-task", "none"])).toEqual({
     try: { files: 0, additions: 0, deletions: 0 },
   });

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -6,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { agentFor } from "@farhand/harness";
 import { MemoryStore } from "@farhand/store-memory";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { sh } from "./moves/projects.ts";
 import { startRemote } from "./support/chats.ts";
 import { bash, echoResult } from "./support/replies.ts";
 
@@ -17,7 +17,6 @@ beforeAll(async () => {
 });
 afterAll(() => remote[Symbol.asyncDispose]());
 
-const sh = (cwd, command) => execFileSync("sh", ["-ec", command], { cwd, encoding: "utf8" });
 const look = "git log --format=%s --all; git status --porcelain; git config user.name; cat a.txt";
 
 /** A repository with two branches, and with staged, unstaged and untracked work. */

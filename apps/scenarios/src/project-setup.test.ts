@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { mkdtempDisposable } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -9,6 +8,7 @@ import { readStoredFiles } from "@farhand/core/store";
 import { agentFor, offlineEnvironment } from "@farhand/harness";
 import { MemoryStore } from "@farhand/store-memory";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { sh } from "./moves/projects.ts";
 import { backEndNames, startBackEnd } from "./support/back-ends.ts";
 import { startRemote } from "./support/chats.ts";
 import { bash } from "./support/replies.ts";
@@ -26,7 +26,6 @@ beforeAll(async () => {
 afterAll(() => shared.disposeAsync());
 
 const marker = "marker-7c1e9b04";
-const sh = (cwd, command) => execFileSync("sh", ["-ec", command], { cwd, encoding: "utf8" });
 
 function write(path, files) {
   for (const [name, content] of Object.entries(files)) {

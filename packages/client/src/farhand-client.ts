@@ -105,15 +105,6 @@ export class FarhandClient extends OperationMethods {
     );
   }
 
-  /** The chats of a group of attempts that are still there, by their numbers. */
-  async attemptsOf(group: string): Promise<ChatSummary[]> {
-    const found = await Array.fromAsync(this.chats({ search: group }));
-    const numberOf = (chat: ChatSummary) => chat.attempt?.number ?? 0;
-    return found
-      .filter(({ attempt }) => attempt?.group === group)
-      .sort((a, b) => numberOf(a) - numberOf(b));
-  }
-
   /** Stores a directory as it is now. Pass the result as the `project` of new chats, within a day. */
   async captureProject(
     request: CaptureProject,

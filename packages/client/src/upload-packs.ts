@@ -1,5 +1,5 @@
 import { type Clock, FarhandError, hasCode } from "@farhand/core";
-import { backoffMs, sleep } from "@farhand/core/support";
+import { backoffMs, megabytesOf, sleep } from "@farhand/core/support";
 import type { Pack, PackReader } from "@farhand/core/workdirs";
 import type { OperationMethods } from "./operation-methods.ts";
 
@@ -27,7 +27,6 @@ export async function uploadPacks(
 ): Promise<void> {
   const before = await client.heldPacks(packs, signal);
   const total = packs.reduce((sum, { size }, index) => sum + size - (before[index] ?? 0), 0);
-  const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
   let [done, length] = [0, requestBytes.first];
 
   for (const [index, pack] of packs.entries()) {
@@ -41,9 +40,8 @@ export async function uploadPacks(
         for await (const bytes of readPack(pack, from, signal)) {
           yield bytes.subarray(0, end - at);
           at = Math.min(at + bytes.length, end);
-          const sent = megabytes(done + at - start);
-          if (total >= 1e5)
-            onProgress?.(`Uploading the project: ${sent} of ${megabytes(total)} MB.`);
+          const sent = done + at - start;
+          if (total >= 1e5) onProgress?.(`Uploading the project: ${megabytesOf(sent, total)}.`);
           if (at === end) return;
         }
       } catch (error) {

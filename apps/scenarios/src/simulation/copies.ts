@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { FarhandError } from "@farhand/core";
-import { Serial, sleep } from "@farhand/core/support";
+import { KeyedSerial, Serial, sleep } from "@farhand/core/support";
 import type {
   AdoptRequest,
   Capture,
@@ -29,7 +29,7 @@ export class Copies implements HostedCopies {
   readonly directory = "/copies";
   readonly #machine: Machine;
   readonly #onMade: (key: string) => void;
-  readonly #writes = new Map<string, Serial>();
+  readonly #writes = new KeyedSerial();
   readonly #arrivals = new Serial();
   /** The directory of each open session. */
   readonly #sessions = new Set<{ cwd: string | null }>();
@@ -78,7 +78,7 @@ export class Copies implements HostedCopies {
   make(request: CopyRequest, supply: Supply, signal: AbortSignal): Promise<Restored> {
     const { key, id } = request;
     const { disk, process } = this.#machine;
-    return this.#alone(key, async () => {
+    return this.#writes.run(key, async () => {
       await this.adopt(request, supply.readPack, signal);
       const files = await disk.filesOf(id, () => supply.readLog(0));
       signal.throwIfAborted();
@@ -105,7 +105,7 @@ export class Copies implements HostedCopies {
   }
 
   confirm(key: string, id: string): Promise<void> {
-    return this.#alone(key, async () => {
+    return this.#writes.run(key, async () => {
       const copy = this.#machine.disk.copies.get(key);
       if (copy?.stored !== undefined) copy.stored = id;
     });
@@ -124,7 +124,7 @@ export class Copies implements HostedCopies {
   }
 
   remove(key: string): Promise<void> {
-    return this.#alone(key, async () => this.#drop(key));
+    return this.#writes.run(key, async () => this.#drop(key));
   }
 
   /** Evicts every copy that is not in use and has nothing that the store lacks. */
@@ -175,11 +175,5 @@ export class Copies implements HostedCopies {
 
   #work(signal: AbortSignal, maxMs = 200): Promise<void> {
     return sleep(this.#machine.process, this.#machine.dice.duration(maxMs), signal);
-  }
-
-  #alone<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const serial = this.#writes.get(key) ?? new Serial();
-    this.#writes.set(key, serial);
-    return serial.run(work);
   }
 }

@@ -7,6 +7,7 @@ import type { ChatHost } from "../host.ts";
 import { currentCheckpoint } from "../log/checkpoint-log.ts";
 import type { ChatState } from "../log/state.ts";
 import { readChat } from "../log/stored-chat.ts";
+import { dropRecord } from "../records.ts";
 
 /** By chat: its counts, and the checkpoints that they are of. */
 const collection = "change-counts";
@@ -58,7 +59,6 @@ export async function countChanges(
   return Object.fromEntries((await Promise.all(entries)).flat());
 }
 
-export async function forgetCounts(store: RecordStore, id: string): Promise<void> {
-  const record = await store.getRecord(collection, id);
-  if (record) await store.deleteRecord(collection, id, record.version).catch(ignoring("conflict"));
+export function forgetCounts(store: RecordStore, id: string): Promise<void> {
+  return dropRecord(store, collection, id);
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { FarhandError, hasCode, limits } from "@farhand/core";
 import type { FileChange } from "@farhand/core/store";
+import { withResult } from "@farhand/core/support";
 import type { CheckpointRequest, Workdirs } from "@farhand/core/workdirs";
 import { checkpointLogPath, pieceBytes } from "@farhand/workdirs/changes";
 
@@ -60,11 +61,8 @@ export class IncomingCheckpoint {
   }
 
   async #append(source: AsyncGenerator<Uint8Array, string>, write: () => Promise<boolean>) {
-    let id = "";
-    const all = async function* () {
-      id = yield* source;
-    };
-    for await (const bytes of all()) {
+    const pieces = withResult(source);
+    for await (const bytes of pieces) {
       if ((this.size += bytes.length) > limits.checkpointLogBytes) {
         const message = "The chat's checkpoints have reached 2 GiB. Start a new chat.";
         throw new FarhandError("limit_exceeded", message);
@@ -73,6 +71,6 @@ export class IncomingCheckpoint {
       this.#hash.update(bytes);
       if (this.size - this.#written >= 4 * pieceBytes && !(await write())) return undefined;
     }
-    return id;
+    return pieces.result;
   }
 }

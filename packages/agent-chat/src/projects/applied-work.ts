@@ -1,7 +1,7 @@
 import type { RecordStore } from "@farhand/core";
-import { ignoring } from "@farhand/core/support";
 import { type Applied, appliedSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
+import { changeRecord, dropRecord } from "../records.ts";
 
 /**
  * By a chat's key: where its work has been applied, the latest last. It is not in the chat's log,
@@ -11,7 +11,7 @@ const collection = "applied-work";
 const keptPlaces = 16;
 
 export async function appliedPlaces(store: RecordStore, key: string): Promise<Applied[]> {
-  return placesIn(await store.getRecord(collection, key));
+  return placesIn((await store.getRecord(collection, key))?.value);
 }
 
 export function noteApplied(store: RecordStore, key: string, applied: Applied): Promise<void> {
@@ -28,20 +28,14 @@ export function noteSynced(store: RecordStore, key: string, before: string, afte
   );
 }
 
-export async function forgetApplied(store: RecordStore, key: string): Promise<void> {
-  const record = await store.getRecord(collection, key);
-  if (record) await store.deleteRecord(collection, key, record.version).catch(ignoring("conflict"));
+export function forgetApplied(store: RecordStore, key: string): Promise<void> {
+  return dropRecord(store, collection, key);
 }
 
 async function change(store: RecordStore, key: string, edit: (places: Applied[]) => Applied[]) {
-  while (true) {
-    const record = await store.getRecord(collection, key);
-    const places = edit(placesIn(record)).slice(-keptPlaces);
-    const put = store.putRecord(collection, key, places, record?.version ?? 0);
-    if (await put.catch(ignoring("conflict"))) return;
-  }
+  await changeRecord(store, collection, key, (value) => edit(placesIn(value)).slice(-keptPlaces));
 }
 
-function placesIn(record: { value: unknown } | undefined): Applied[] {
-  return z.array(appliedSchema).safeParse(record?.value).data ?? [];
+function placesIn(value: unknown): Applied[] {
+  return z.array(appliedSchema).safeParse(value).data ?? [];
 }

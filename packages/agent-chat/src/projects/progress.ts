@@ -1,4 +1,5 @@
 import type { Clock } from "@farhand/core";
+import { megabytesOf } from "@farhand/core/support";
 import type { Pack, PackReader } from "@farhand/core/workdirs";
 
 /** A transfer that is over sooner than this shows nothing. */
@@ -14,7 +15,6 @@ export function reportProgress(
 ): PackReader {
   if (!onProgress) return read;
   const sum = (sizes: number[]) => sizes.reduce((all, size) => all + size, 0);
-  const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
   /** What is left of each pack. Packs are begun in order, and several may be under way. */
   const left = packs.map(({ size }) => size);
   const total = sum(left);
@@ -31,7 +31,7 @@ export function reportProgress(
       left[index] = pack.size - offset;
       if (clock.now() - shownAt < everyMs) continue;
       shownAt = clock.now();
-      onProgress(`${doing}: ${megabytes(total - sum(left))} of ${megabytes(total)} MB.`);
+      onProgress(`${doing}: ${megabytesOf(total - sum(left), total)}.`);
     }
   };
 }

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { type Clock, FarhandError, type Store } from "@farhand/core";
 import type { ChatRecord } from "@farhand/core/store";
-import { ignoring, sleep } from "@farhand/core/support";
+import { ignoring, KeyedSerial, sleep } from "@farhand/core/support";
 import type { Pack, PackReader } from "@farhand/core/workdirs";
 import { pieceBytes } from "@farhand/workdirs/changes";
 import { z } from "zod";
 import { stateOf } from "../log/state.ts";
 import type { Leases } from "../ownership/leases.ts";
+import { changeRecord } from "../records.ts";
 
 /**
  * A pack is kept as a chat record with no events and one file, so every store can hold it. `held`
@@ -41,8 +42,8 @@ export class StoredPacks {
   readonly #store: Store;
   readonly #leases: Leases;
   readonly #clock: Clock;
-  /** By pack: settles when this source's work on it ends. Its own lease does not keep it out. */
-  readonly #busy = new Map<string, Promise<unknown>>();
+  /** This source's work on each pack, which its own lease does not keep apart. */
+  readonly #busy = new KeyedSerial();
 
   constructor(store: Store, leases: Leases, clock: Clock) {
     this.#store = store;
@@ -70,11 +71,13 @@ export class StoredPacks {
     }));
     const id = recordIdOf(key);
     while (true) {
-      const held = await this.#alone(key, async () => {
-        const found = (await this.#store.getChat(id)) ?? (await this.#store.createChat(id, null));
-        if (heldOf(found) === pack.size && found.lease.owner === null) return pack.size;
-        return this.#withLease(found, (record) => this.#write(pack, record, read, signal));
-      }).catch(ignoring("already_exists", "fenced"));
+      const held = await this.#busy
+        .run(key, async () => {
+          const found = (await this.#store.getChat(id)) ?? (await this.#store.createChat(id, null));
+          if (heldOf(found) === pack.size && found.lease.owner === null) return pack.size;
+          return this.#withLease(found, (record) => this.#write(pack, record, read, signal));
+        })
+        .catch(ignoring("already_exists", "fenced"));
       if (held !== undefined) return held;
       // Another source is writing the pack, or deleting it.
       await sleep(this.#clock, pollMs, signal);
@@ -161,23 +164,22 @@ export class StoredPacks {
       await this.#store.deleteRecord(collection, key, users.version);
     };
     // If somebody wants it again meanwhile, and then does not keep it, a sweep finds it.
-    await this.#alone(key, async () => {
-      const found = await this.#store.getChat(recordIdOf(key));
-      await (found ? this.#withLease(found, forget) : forget());
-    }).catch(ignoring("conflict", "fenced"));
+    await this.#busy
+      .run(key, async () => {
+        const found = await this.#store.getChat(recordIdOf(key));
+        await (found ? this.#withLease(found, forget) : forget());
+      })
+      .catch(ignoring("conflict", "fenced"));
   }
 
   #isNeeded({ chats, at, awaited }: Users): boolean {
     return chats.length > 0 || (awaited && this.#clock.now() - at < graceMs);
   }
 
-  async #changeUsers(key: string, change: (users: Users) => Users): Promise<Users> {
-    while (true) {
-      const stored = await this.#store.getRecord(collection, key);
-      const users = change(stored ? usersSchema.parse(stored.value) : nobody);
-      const put = this.#store.putRecord(collection, key, users, stored?.version ?? 0);
-      if (await put.catch(ignoring("conflict"))) return users;
-    }
+  #changeUsers(key: string, change: (users: Users) => Users): Promise<Users> {
+    return changeRecord(this.#store, collection, key, (value) =>
+      change(value === undefined ? nobody : usersSchema.parse(value)),
+    );
   }
 
   /** Undefined if another source has the lease. */
@@ -189,13 +191,6 @@ export class StoredPacks {
     } finally {
       await this.#store.releaseLease(record.id, record.lease.epoch);
     }
-  }
-
-  async #alone<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const result = Promise.resolve(this.#busy.get(key)).then(work);
-    const ended = result.catch(() => {});
-    this.#busy.set(key, ended);
-    return result.finally(() => this.#busy.get(key) === ended && this.#busy.delete(key));
   }
 }
 

@@ -1,5 +1,5 @@
 import { FarhandError, fromErrorInfo } from "@farhand/core";
-import { abortable } from "@farhand/core/support";
+import { abortable, withResult } from "@farhand/core/support";
 import type { Channel } from "@farhand/transport";
 import { encode, readerOf, type Side, type WorkdirsMessage, workdirsSchema } from "../wire.ts";
 
@@ -41,12 +41,9 @@ export function exchangeOn(channel: Channel, side: Side, signal?: AbortSignal) {
 
   /** Sends the bytes, and then what their generator returns. */
   async function send(source: AsyncIterable<Uint8Array, string | void>): Promise<void> {
-    let result: string | void = "";
-    const all = async function* () {
-      result = yield* source;
-    };
+    const chunks = withResult(source);
     let sent = 0;
-    for await (const chunk of all()) {
+    for await (const chunk of chunks) {
       if (channel.closed.aborted) return;
       for (let rest = chunk; rest.length > 0;) {
         const data = rest.subarray(0, pieceBytesAfter(sent));
@@ -54,7 +51,7 @@ export function exchangeOn(channel: Channel, side: Side, signal?: AbortSignal) {
         await abortable(channel.send(encode({ type: "bytes", data })), signal);
       }
     }
-    await channel.send(encode({ type: "done", result: result || "" }));
+    await channel.send(encode({ type: "done", result: chunks.result || "" }));
   }
 
   return { next, bytes, request, send, [Symbol.dispose]: () => channel.close() };

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { FarhandError } from "@farhand/core";
+import { withResult } from "@farhand/core/support";
 import type { CheckpointRequest } from "@farhand/core/workdirs";
 
 /** What `whole` yields after the bytes that were `received`. Throws `conflict` if it does not begin with those. */
@@ -10,11 +11,8 @@ export async function* restOf<T>(
   const differs = () => new FarhandError("conflict", "The files have changed since the cut.");
   const hash = createHash("sha256");
   let left = received.size;
-  let result: T | undefined;
-  const all = async function* () {
-    result = yield* whole;
-  };
-  for await (const bytes of all()) {
+  const pieces = withResult(whole);
+  for await (const bytes of pieces) {
     const known = bytes.subarray(0, left);
     if (known.length > 0) {
       hash.update(known);
@@ -24,5 +22,5 @@ export async function* restOf<T>(
     if (known.length < bytes.length) yield bytes.subarray(known.length);
   }
   if (left > 0) throw differs();
-  return result;
+  return pieces.result;
 }

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { FarhandError } from "@farhand/core";
 import { type Pack, type PackedCheckpoint, packedCheckpointSchema } from "@farhand/core/workdirs";
+import { allOf } from "../all-of.ts";
 import { readJson, replaceFile, statOf } from "../disk/files.ts";
 import { explained, overLimit } from "../errors.ts";
 import { shortName } from "../git/refs.ts";
@@ -20,7 +21,7 @@ import { stateAt } from "../storage/manifest.ts";
 import { noteCapture } from "./clutter.ts";
 import { allowHistory, checkHistorySize, packHistory } from "./history-packs.ts";
 import type { PackCache } from "./pack-cache.ts";
-import { allOf, type Packing } from "./pack-objects.ts";
+import type { Packing } from "./pack-objects.ts";
 import { packRest } from "./rest.ts";
 
 /** What a capture of a directory takes. */

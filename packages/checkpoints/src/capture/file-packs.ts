@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { type Pack, packSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
+import { allOf } from "../all-of.ts";
 import { readJson, replaceIfChanged } from "../disk/files.ts";
 import { blockBytes } from "../limits.ts";
 import type { Pace } from "../pace.ts";
 import type { Manifest } from "../storage/manifest.ts";
 import { objectLine } from "../storage/packs.ts";
-import { allOf, isAtHand, type Packing, packObjects } from "./pack-objects.ts";
+import { isAtHand, type Packing, packObjects } from "./pack-objects.ts";
 
 // What a capture has beyond its history is usually a few edits, which travel in its frame. It may
 // also be a whole directory with no git, or LFS's files. That is cut into many packs, since an edit

@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { FarhandError, hasCode } from "@farhand/core";
 import { type Pack, packSchema } from "@farhand/core/workdirs";
 import { z } from "zod";
+import { allOf } from "../all-of.ts";
 import { readJson, replaceIfChanged } from "../disk/files.ts";
 import { overLimit } from "../errors.ts";
 import { git, gitRecords } from "../git/run.ts";
 import { sizeText } from "../limits.ts";
 import { type RepositoryView, tipsIn, withBoundary } from "../snapshot/whole-history.ts";
 import { idSchema } from "../storage/manifest.ts";
-import { allOf, isAtHand, type Packing, packObjects } from "./pack-objects.ts";
+import { isAtHand, type Packing, packObjects } from "./pack-objects.ts";
 
 // A repository's history is a stack of packs. Each has what its tips reach and those below it do
 // not. A later capture keeps the stack up to the first pack that has anything no longer reachable.

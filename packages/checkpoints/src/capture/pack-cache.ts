@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from "node:fs"
 import { open, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { FarhandError } from "@farhand/core";
-import { abortable, Serial } from "@farhand/core/support";
+import { abortable, isProcessGone, KeyedSerial } from "@farhand/core/support";
 import { type Pack, packSchema } from "@farhand/core/workdirs";
 import { isGone, statOf, unless } from "../disk/files.ts";
 import { explained, explainedStream } from "../errors.ts";
@@ -21,7 +21,7 @@ export interface PackCacheOptions {
 }
 
 /** The receivers of this process, by the path of their pack. */
-const receiving = new Map<string, { serial: Serial; count: number }>();
+const receiving = new KeyedSerial();
 
 /** The packs of captures on one machine. Processes may share its directory. */
 export class PackCache {
@@ -53,14 +53,8 @@ export class PackCache {
     bytes: AsyncIterable<Uint8Array>,
     signal?: AbortSignal,
   ): Promise<number> {
-    const path = this.pathOf(pack, "pack");
-    const queue = receiving.get(path) ?? { serial: new Serial(), count: 0 };
-    receiving.set(path, queue);
-    queue.count++;
-    const result = queue.serial
-      .run(() => explained(() => this.#receive(pack, from, bytes, signal)))
-      .finally(() => --queue.count === 0 && receiving.delete(path));
-    return abortable(result, signal);
+    const take = () => explained(() => this.#receive(pack, from, bytes, signal));
+    return abortable(receiving.run(this.pathOf(pack, "pack"), take), signal);
   }
 
   /** A whole pack's bytes, from offset `from`. */
@@ -212,7 +206,7 @@ export class PackCache {
     if (statOf(own)) return own;
     const left = this.#names().find((name) => {
       const [id, pid, extension] = name.split(".");
-      return id === pack.id && extension === "part" && !isRunning(Number(pid));
+      return id === pack.id && extension === "part" && isProcessGone(Number(pid));
     });
     return left && join(this.directory, left);
   }
@@ -234,12 +228,4 @@ function checkOffset(pack: Pack, from: number, most: number): void {
 function discarded(pack: Pack, part: string, why: string): FarhandError {
   rmSync(part, { force: true });
   return new FarhandError("protocol", `Pack ${pack.id} ${why}. Send all of it again.`);
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
 }

@@ -50,9 +50,3 @@ export async function isAtHand(packing: Packing, pack: Pack): Promise<boolean> {
   await link(packing, pack);
   return true;
 }
-
-/** Waits for all of `tasks`, so that none is still writing when the first failure is thrown. */
-export async function allOf<T>(tasks: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(tasks);
-  return Promise.all(tasks);
-}

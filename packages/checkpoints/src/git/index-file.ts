@@ -19,25 +19,8 @@ export class IndexFile {
   private constructor(bytes: Buffer, writtenMs: number) {
     this.#bytes = bytes;
     this.#writtenMs = writtenMs;
-    const version = bytes.length < 12 ? 0 : bytes.readUInt32BE(4);
-    if (version < 2 || version > 4) return;
-    const text = bytes.toString("latin1");
-    let path = "";
-    for (let left = bytes.readUInt32BE(8), at = 12; left > 0 && at + 64 < bytes.length; left--) {
-      const flags = bytes.readUInt16BE(at + 60);
-      let start = at + (flags & 0x4000 ? 64 : 62);
-      // Version 4 says how much of the path before to drop, and then what to add.
-      let dropped = version === 4 ? -1 : path.length;
-      for (let byte = version === 4 ? 128 : 0; byte >= 128;) {
-        byte = bytes[start++] ?? 0;
-        dropped = (dropped + 1) * 128 + (byte & 127);
-      }
-      const end = text.indexOf("\0", start);
-      if (end < 0) return;
-      path = path.slice(0, path.length - dropped) + text.slice(start, end);
-      if ((flags & 0x3000) === 0) this.#entries.set(path, at);
-      at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7);
-    }
+    for (const [path, at] of entriesOf(bytes))
+      if ((bytes.readUInt16BE(at + 60) & 0x3000) === 0) this.#entries.set(path, at);
   }
 
   /**
@@ -61,5 +44,28 @@ export class IndexFile {
   #isTime(at: number, ms: number): boolean {
     const [seconds, nanoseconds] = [this.#bytes.readUInt32BE(at), this.#bytes.readUInt32BE(at + 4)];
     return Math.abs(seconds * 1000 + nanoseconds / 1e6 - ms) < 0.001;
+  }
+}
+
+/** The byte path of each entry of an index, and where the entry starts. */
+export function* entriesOf(bytes: Buffer): Generator<[path: string, at: number]> {
+  const version = bytes.length < 12 ? 0 : bytes.readUInt32BE(4);
+  if (version < 2 || version > 4) return;
+  const text = bytes.toString("latin1");
+  let path = "";
+  for (let left = bytes.readUInt32BE(8), at = 12; left > 0 && at + 64 < bytes.length; left--) {
+    const flags = bytes.readUInt16BE(at + 60);
+    let start = at + (flags & 0x4000 ? 64 : 62);
+    // Version 4 says how much of the path before to drop, and then what to add.
+    let dropped = version === 4 ? -1 : path.length;
+    for (let byte = version === 4 ? 128 : 0; byte >= 128;) {
+      byte = bytes[start++] ?? 0;
+      dropped = (dropped + 1) * 128 + (byte & 127);
+    }
+    const end = text.indexOf("\0", start);
+    if (end < 0) return;
+    path = path.slice(0, path.length - dropped) + text.slice(start, end);
+    yield [path, at];
+    at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7);
   }
 }

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { type BigIntStats, readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { statOf } from "../disk/files.ts";
+import { entriesOf } from "./index-file.ts";
 import { git, type GitLocation } from "./run.ts";
 
 // Git takes a file for unmodified, without running its filter, while its size and times are those
@@ -114,16 +115,6 @@ export function forgetSizes(path: string, files: Set<string>): void {
   // By the index's own time, git knows which files it saw too soon after they were written.
   utimesSync(draft, stats.atime, stats.mtimeMs / 1000);
   renameSync(draft, path);
-}
-
-/** The byte path of each entry, and where the entry starts. */
-function* entriesOf(index: Buffer): Generator<[path: string, at: number]> {
-  for (let left = index.readUInt32BE(8), at = 12; left > 0; left--) {
-    const start = at + (index.readUInt16BE(at + 60) & 0x4000 ? 64 : 62);
-    const end = index.indexOf(0, start);
-    yield [index.toString("latin1", start, end), at];
-    at += (end - at + 8) & ~7;
-  }
 }
 
 function withChecksum(index: Buffer): Buffer {

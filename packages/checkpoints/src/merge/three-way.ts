@@ -1,4 +1,5 @@
 import { FarhandError } from "@farhand/core";
+import { withResult } from "@farhand/core/support";
 import { gitAnswer, gitStream } from "../git/run.ts";
 import { byPath, differences, type Entry, TreeWriter } from "../git/trees.ts";
 import type { Pace } from "../pace.ts";
@@ -43,14 +44,12 @@ export async function mergeFiles(
   using repository = scratchRepository(storage, { [labels[0]]: ours.id, [labels[1]]: theirs.id });
   const location = { cwd: root, env: { ...repository.env, GIT_WORK_TREE: root } };
   const args = ["merge-tree", "--write-tree", "-z", "--name-only", ...labels];
-  let isClean = false;
-  const run = async function* () {
-    isClean = yield* gitStream(location, args, { signal: pace.signal, mayDecline: true });
-  };
-  const output = await Array.fromAsync(run()).catch(async (error: unknown) => {
+  const chunks = withResult(gitStream(location, args, { signal: pace.signal, mayDecline: true }));
+  const output = await Array.fromAsync(chunks).catch(async (error: unknown) => {
     await requireMergeTree(storage, pace);
     throw error;
   });
+  const isClean = chunks.result;
   const [tree = "", ...fields] = Buffer.concat(output).toString("latin1").split("\0");
   if (!/^[0-9a-f]{40}$/.test(tree))
     throw new FarhandError("runtime_failed", `git merge-tree gave no result for ${root}.`);

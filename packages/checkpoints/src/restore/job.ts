@@ -29,9 +29,3 @@ export function filesOf(repository: RepositoryState, files: Entry[]): Entry[] {
     .filter(({ path }) => path.startsWith(below(top, "")))
     .map((file) => ({ ...file, path: within(top, file.path) }));
 }
-
-/** Waits for both, even if one fails, so that nothing is still writing when the restore ends. */
-export async function bothOf(...steps: [Promise<unknown>, Promise<unknown>]): Promise<void> {
-  for (const step of await Promise.allSettled(steps))
-    if (step.status === "rejected") throw step.reason;
-}

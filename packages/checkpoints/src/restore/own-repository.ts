@@ -1,5 +1,6 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
+import { allOf } from "../all-of.ts";
 import { statOf } from "../disk/files.ts";
 import { refused } from "../errors.ts";
 import { addSettings } from "../git/config.ts";
@@ -11,7 +12,7 @@ import type { RepositoryState } from "../storage/manifest.ts";
 import { createRepository, followSettings, type GitDraft, writeMerge } from "./git-directory.ts";
 import { hasIndex, type KnownForms, restoreIndex } from "./git-index.ts";
 import { copyPacks, gatherObjects, removeOtherObjects } from "./history-objects.ts";
-import { bothOf, filesOf, type RestoreJob } from "./job.ts";
+import { filesOf, type RestoreJob } from "./job.ts";
 import { forgetLfsObjects, setUpLfs } from "./lfs.ts";
 import { followRefs, replaceRefs, writeRefs } from "./own-refs.ts";
 import { addFilterRules, forgetStandIn, standInFor } from "./stand-in-filter.ts";
@@ -65,7 +66,7 @@ export class OwnRepositoryRestore {
     if (!repository || !from) return this.#create(draft);
     await this.#copyObjects(repository);
     const refs = followRefs(this.#job, repository, { from, to }, resumed);
-    await bothOf(this.#updateIndex(repository, written), refs);
+    await allOf([this.#updateIndex(repository, written), refs]);
     writeMerge(repository, from, to);
     followSettings(repository, from, to);
   }
@@ -86,7 +87,7 @@ export class OwnRepositoryRestore {
     }
     // The index may name an object that is gone, if a set-up has staged something.
     const hasLost = removeOtherObjects(job, repository, to.history, this.#needed);
-    await bothOf(this.#updateIndex(repository, written, hasLost), this.#copyObjects(repository));
+    await allOf([this.#updateIndex(repository, written, hasLost), this.#copyObjects(repository)]);
     await replaceRefs(job, repository, to.history);
     writeMerge(repository, from.history, to.history);
     followSettings(repository, from.history, to.history);
@@ -101,7 +102,7 @@ export class OwnRepositoryRestore {
       known: this.#known,
       seed: draft.index,
     });
-    await bothOf(index, this.#copyObjects(repository));
+    await allOf([index, this.#copyObjects(repository)]);
     writeMerge(repository, undefined, history);
     followSettings(repository, undefined, history);
     // The project's user's ignore rules have come along. This machine's would hide other files.

@@ -1,5 +1,6 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
+import { allOf } from "../all-of.ts";
 import { readText, replaceFile, statOf } from "../disk/files.ts";
 import { refused } from "../errors.ts";
 import { addSettings, readConfig, sectionOf, type Setting } from "../git/config.ts";
@@ -12,7 +13,7 @@ import { lackedBy, leadsTo } from "./ancestry.ts";
 import { createRepository, type GitDraft, writeMerge } from "./git-directory.ts";
 import { hasIndex, type KnownForms, restoreIndex } from "./git-index.ts";
 import { addLackingHistory, gatherObjects } from "./history-objects.ts";
-import { bothOf, type RestoreJob } from "./job.ts";
+import type { RestoreJob } from "./job.ts";
 import { fillLfsStore } from "./lfs.ts";
 import { noCommit, offeredRefs, type RefMove, RefNames, updateRefs } from "./refs.ts";
 import { standInFor } from "./stand-in-filter.ts";
@@ -120,7 +121,7 @@ export class RepositoryRestore {
     await fillLfsStore(this.#job, repository, this.#to);
     const moves = await this.#refMoves();
     await this.#copyObjects(repository, moves);
-    await bothOf(this.#updateIndex(repository), this.#moveRefs(repository, moves, resumed));
+    await allOf([this.#updateIndex(repository), this.#moveRefs(repository, moves, resumed)]);
     writeMerge(repository, this.#from?.history, history);
     this.#addSettings(
       repository,

@@ -28,7 +28,7 @@ export const mergeOperations = {
   readPack: operation("GET /chats/:id/packs/:packId", {
     summary: "Reads one of a chat's packs, from an offset",
     scope: "full",
-    query: (s) => s.object({ from: s.coerce.number().int().nonnegative().default(0) }),
+    query: (s) => s.object({ from: s.byteCount.default(0) }),
     download: anyBytes,
     arguments: ["from"],
     returns: "body",
@@ -36,7 +36,7 @@ export const mergeOperations = {
   readCheckpoints: operation("GET /chats/:id/checkpoints", {
     summary: "Reads a chat's checkpoint log, from an offset",
     scope: "full",
-    query: (s) => s.object({ from: s.coerce.number().int().nonnegative().default(0) }),
+    query: (s) => s.object({ from: s.byteCount.default(0) }),
     download: anyBytes,
     arguments: ["from"],
     returns: "body",

@@ -11,6 +11,7 @@ export { isLoopback } from "./loopback.ts";
 export { didYouMean, misspellingOf, nearMiss, slipOf } from "./near-miss.ts";
 export { isProcessGone } from "./process.ts";
 export { RecentMap } from "./recent-map.ts";
-export { abbreviate, counted, shorten } from "./text.ts";
+export { abbreviate, counted, megabytesOf, shorten } from "./text.ts";
 export { checkFileFormat, checkFormat, parseFromPeer, upgradeHint } from "./versions.ts";
 export * from "./waiting.ts";
+export { withResult } from "./with-result.ts";

@@ -14,3 +14,8 @@ export function counted(count: number, noun: string): string {
 export function abbreviate(count: number): string {
   return count.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });
 }
+
+/** "1.5 of 41.0 MB", from two counts of bytes. */
+export function megabytesOf(done: number, total: number): string {
+  return `${(done / 1e6).toFixed(1)} of ${(total / 1e6).toFixed(1)} MB`;
+}

@@ -90,3 +90,15 @@ export class Serial {
     return result;
   }
 }
+
+/** A `Serial` for each key. It keeps nothing of a key whose tasks have all ended. */
+export class KeyedSerial {
+  readonly #queues = new Map<string, { serial: Serial; tasks: number }>();
+
+  run<T>(key: string, task: () => T | Promise<T>): Promise<T> {
+    const queue = this.#queues.get(key) ?? { serial: new Serial(), tasks: 0 };
+    this.#queues.set(key, queue);
+    queue.tasks++;
+    return queue.serial.run(task).finally(() => --queue.tasks === 0 && this.#queues.delete(key));
+  }
+}

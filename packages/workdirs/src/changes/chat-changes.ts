@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { CheckpointRepository, NewWork } from "@farhand/checkpoints";
 import { type ChatDiff, FarhandError, hasCode, limits, messageOf, type Store } from "@farhand/core";
 import type { ChangesQuery } from "@farhand/core/api";
-import { RecentMap } from "@farhand/core/support";
+import { RecentMap, withResult } from "@farhand/core/support";
 import { describeUncovered, fileList, type Survey } from "@farhand/core/workdirs";
 import { type Checkpoint, EditHistory, type Span } from "./edit-history.ts";
 import { type PackSource, type UnpackedChat, UnpackedCheckpoints } from "./unpacked-checkpoints.ts";
@@ -130,13 +130,9 @@ export class ChatChanges {
     if (!span.mayEndAtPresent)
       return { obstacle: "The directory has since been left, or used for other work." };
     try {
-      const checkpoint = await directory.checkpoint(last.id);
-      let present = "";
-      const pack = async function* () {
-        present = yield* checkpoint;
-      };
-      await repository.unpack(withinLimit(pack()), this.#closed);
-      return { present };
+      const pack = withResult(await directory.checkpoint(last.id));
+      await repository.unpack(withinLimit(pack), this.#closed);
+      return { present: pack.result };
     } catch (error) {
       this.#closed.throwIfAborted();
       return { obstacle: messageOf(error) };

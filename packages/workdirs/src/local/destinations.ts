@@ -2,7 +2,7 @@ import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { CheckpointRepository, Replaced } from "@farhand/checkpoints";
 import { FarhandError, hasCode } from "@farhand/core";
-import { ignoring, RecentMap, Serial } from "@farhand/core/support";
+import { ignoring, KeyedSerial } from "@farhand/core/support";
 import {
   fileList,
   type Recovered,
@@ -33,7 +33,7 @@ const ownDirectories = "farhand-chats";
 export class Destinations {
   readonly #options: DestinationsOptions;
   /** By real path. Two chats must not both find a directory free. */
-  readonly #writes = new RecentMap<string, Serial>(1000);
+  readonly #writes = new KeyedSerial();
 
   constructor(options: DestinationsOptions) {
     this.#options = options;
@@ -52,7 +52,7 @@ export class Destinations {
     const attempt = async (cwd: string | null) => {
       try {
         const path = await this.#locate(cwd);
-        return await this.#alone(path, async () => {
+        return await this.#writes.run(path, async () => {
           if (request.named || (await this.#isFree(key, path)))
             return this.#write(request, repository, path, signal);
           if (!(await isVacant(path))) passedOver ??= path;
@@ -78,9 +78,9 @@ export class Destinations {
     return atFreeName(name, async (path) => {
       const wasVacant = await isVacant(path);
       const write = () => this.#write({ ...request, named: false }, repository, path, signal);
-      const restored = await this.#alone(path, write).catch(
-        wasVacant ? null : ignoring("conflict"),
-      );
+      const restored = await this.#writes
+        .run(path, write)
+        .catch(wasVacant ? null : ignoring("conflict"));
       return restored && { ...restored, passedOver };
     });
   }
@@ -104,24 +104,26 @@ export class Destinations {
     };
     if (into !== undefined) {
       const path = await this.#locate(into);
-      return await this.#alone(path, async () => {
+      return await this.#writes.run(path, async () => {
         if (path === from || (await isVacant(path))) return putBack(path);
         const message = `${path} has files, and this save is of ${from}. Name that directory, or one that is absent or empty.`;
         throw new FarhandError("conflict", message);
       });
     }
-    const inPlace = await this.#alone(from, async () => {
-      const isUntouched =
-        (await this.#locate(from)) === from &&
-        ((await isVacant(from)) ||
-          (await repository.matches(after, from, signal)) ||
-          (await repository.matches(before, from, signal)));
-      return isUntouched ? putBack(from, { overLaterWork: false }) : undefined;
-    }).catch(ignoring("conflict", "forbidden", "limit_exceeded"));
+    const inPlace = await this.#writes
+      .run(from, async () => {
+        const isUntouched =
+          (await this.#locate(from)) === from &&
+          ((await isVacant(from)) ||
+            (await repository.matches(after, from, signal)) ||
+            (await repository.matches(before, from, signal)));
+        return isUntouched ? putBack(from, { overLaterWork: false }) : undefined;
+      })
+      .catch(ignoring("conflict", "forbidden", "limit_exceeded"));
     if (inPlace) return inPlace;
     const parent = this.#options.roots ? await this.#ownParent() : dirname(from);
     return await atFreeName(join(parent, `${basename(from)}-saved-${id}`), (path) =>
-      this.#alone(path, async () => ((await isVacant(path)) ? putBack(path) : undefined)),
+      this.#writes.run(path, async () => ((await isVacant(path)) ? putBack(path) : undefined)),
     );
   }
 
@@ -211,12 +213,6 @@ export class Destinations {
 
   #locate(cwd: string | null): Promise<string> {
     return locateWorkdir(cwd, this.#options.roots);
-  }
-
-  #alone<T>(path: string, work: () => Promise<T>): Promise<T> {
-    const serial = this.#writes.get(path) ?? new Serial();
-    this.#writes.set(path, serial);
-    return serial.run(work);
   }
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PackCache } from "@farhand/checkpoints";
 import { type Clock, FarhandError, type Logger, messageOf } from "@farhand/core";
-import { parseOrThrow, RecentMap, Serial } from "@farhand/core/support";
+import { KeyedSerial, parseOrThrow } from "@farhand/core/support";
 import {
   type AdoptRequest,
   adoptRequestSchema,
@@ -60,7 +60,7 @@ export class LocalCopies implements HostedCopies {
   readonly #chats: CopyRecords;
   readonly #spares: Spares;
   readonly #copies: ChatCopies;
-  readonly #writes = new RecentMap<string, Serial>(10_000);
+  readonly #writes = new KeyedSerial();
   readonly #upkeep: Upkeep;
 
   constructor(options: LocalCopiesOptions) {
@@ -82,7 +82,7 @@ export class LocalCopies implements HostedCopies {
       chats: this.#chats,
       spares: this.#spares,
       repositoryOf: (key) => options.repositories.directoryOf(key),
-      evict: (key, signal) => this.#alone(key, () => this.#copies.evict(key, signal)),
+      evict: (key, signal) => this.#writes.run(key, () => this.#copies.evict(key, signal)),
     });
     if (existsSync(this.packDirectory)) this.#upkeep.schedule();
   }
@@ -110,7 +110,7 @@ export class LocalCopies implements HostedCopies {
 
   async make(given: CopyRequest, supply: Supply, signal: AbortSignal): Promise<Restored> {
     const request = parseOrThrow(copyRequestSchema, given, "The request for a copy");
-    return this.#alone(request.key, async () => {
+    return this.#writes.run(request.key, async () => {
       try {
         return await this.#make(request, supply, signal);
       } catch (error) {
@@ -133,7 +133,7 @@ export class LocalCopies implements HostedCopies {
   }
 
   async confirm(key: string, id: string): Promise<void> {
-    await this.#alone(checkedKey(key), () => {
+    await this.#writes.run(checkedKey(key), () => {
       const record = this.#chats.read(key);
       if (record?.state === "whole") this.#chats.write({ ...record, stored: id });
     });
@@ -168,7 +168,7 @@ export class LocalCopies implements HostedCopies {
 
   /** Removes the chat's copy, whatever it holds, and with a project's last chat here its spare. */
   remove(key: string): Promise<void> {
-    return this.#alone(key, async () => {
+    return this.#writes.run(key, async () => {
       const record = this.#chats.read(key);
       if (record) await this.#copies.empty(key);
       this.#chats.remove(key);
@@ -209,12 +209,6 @@ export class LocalCopies implements HostedCopies {
     const inUse = new Set(this.#chats.all().flatMap(({ packs }) => packs));
     const packs = bases.flatMap((base) => base.packs);
     await this.#cache.delete(packs.filter(({ id }) => !inUse.has(id)));
-  }
-
-  #alone<T>(key: string, work: () => T | Promise<T>): Promise<T> {
-    const serial = this.#writes.get(key) ?? new Serial();
-    this.#writes.set(key, serial);
-    return serial.run(work);
   }
 }
 
