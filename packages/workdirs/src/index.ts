@@ -18,4 +18,4 @@ export {
   mayHoldSecret,
 } from "./reads/judge.ts";
 export { confine, confineEntry, isInsideRoots } from "./roots.ts";
-export { resolveWorkdir, topOf, type Workdir, type WorkdirRules } from "./workdir.ts";
+export { resolveWorkdir, type Workdir, type WorkdirRules } from "./workdir.ts";

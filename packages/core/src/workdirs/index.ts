@@ -7,7 +7,18 @@ export { type LeftBehind, leftBehindLimits, leftBehindSchema } from "./left-behi
 export * from "./merge.ts";
 export { describeMerge, type MergeLine } from "./merge-words.ts";
 export * from "./project.ts";
-export * from "./project-setup.ts";
+export {
+  type CopySetup,
+  type IncludedFiles,
+  includedFilesSchema,
+  includePath,
+  type SecretsReport,
+  setupLimits,
+  type SetupOrder,
+  setupPath,
+  setupRecordSchema,
+  unignoredWarning,
+} from "./project-setup.ts";
 export { describeSave, listFiles, recoverCommand, shellWord } from "./save-words.ts";
 export { setupKind } from "./setup-kind.ts";
 export {
