@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { FarhandError, hasCode } from "@farhand/core";
 import { type Pack, type PackedCheckpoint, packedCheckpointSchema } from "@farhand/core/workdirs";
-import { damaged } from "../errors.ts";
+import { damaged, overLimit } from "../errors.ts";
 import { git } from "../git/run.ts";
 import type { Pace } from "../pace.ts";
 import { ObjectWalk } from "../storage/object-walk.ts";
@@ -56,20 +56,30 @@ export async function shareBases(storage: CheckpointStorage, other: CheckpointSt
   other.extents.save(join(other.directory, "extents"));
 }
 
+/** A small pack can be made to keep git busy for days. */
+const verifyMs = { least: 5 * 60_000, perMiB: 3000 };
+
 /** Has git check that each object has the id that the index gives it. A false one could stand in for a user's file. */
 async function verify({ storage, cache, signal }: Packing, pack: Pack): Promise<void> {
   const checked = cache.pathOf(pack, "checked");
   if (existsSync(checked)) return;
+  const ms = verifyMs.least + Math.floor(pack.size / 2 ** 20) * verifyMs.perMiB;
+  const late = AbortSignal.timeout(ms);
+  const limited = AbortSignal.any([late, signal ?? late]);
   const check = (largest: string, threads: number) => {
     const env = { ...storage.location.env, GIT_ALLOC_LIMIT: largest };
     const args = ["index-pack", "--verify", `--threads=${threads}`, cache.pathOf(pack, "pack")];
-    return git({ ...storage.location, env }, args, { signal });
+    return git({ ...storage.location, env }, args, { signal: limited });
   };
   // Each thread holds a few objects whole, so a pack with large ones gets a single thread. Git makes
   // no delta of an object over 512 MiB, and reads a larger one in chunks.
   await check("64m", Math.min(4, availableParallelism()))
     .catch(() => check("600m", 1))
     .catch((error: unknown) => {
+      if (late.aborted)
+        throw overLimit(
+          `Git could not check pack ${pack.id} in ${Math.round(ms / 60_000)} minutes.`,
+        );
       throw hasCode(error, "runtime_failed")
         ? damaged(`git rejects pack ${pack.id}`, error)
         : error;

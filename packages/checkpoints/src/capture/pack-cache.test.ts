@@ -2,7 +2,7 @@ import { hash, randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { FarhandError } from "@farhand/core";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { fuzzing } from "../../../core/test/fuzzing.ts";
 import { bytesOf, scratch, streamOf } from "../../test/fixture.ts";
 import { PackCache } from "../index.ts";
@@ -81,6 +81,12 @@ test("a pack whose index gives an object another's id is refused", async () => {
   Buffer.concat([offsets.subarray(4), offsets.subarray(0, 4)]).copy(offsets);
   hash("sha1", index.subarray(0, -20), "buffer").copy(index, index.length - 20);
   await expect(adopt([lying, frame])).rejects.toThrow("git rejects pack");
+});
+
+test("a pack that git takes too long to check is refused", async () => {
+  const { history, frame, adopt } = await captured();
+  using _ = vi.spyOn(AbortSignal, "timeout").mockReturnValue(AbortSignal.abort());
+  await expect(adopt([history, frame])).rejects.toThrow(/could not check pack \w+ in 5 minutes/);
 });
 
 test("a capture that lacks a pack, or names another checkpoint, is refused", async () => {
