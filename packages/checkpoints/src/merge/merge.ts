@@ -40,6 +40,8 @@ export interface MergeOptions {
   first?: string;
   /** For changes that are the user's own: those to ignored paths and submodules come too. */
   own?: boolean;
+  /** Picks more paths whose changes are left out. */
+  leaves?: (path: string) => boolean;
   /** For the checkpoints of a `PendingMerge`: from `before` to `after` finishes it, and the reverse takes it back. */
   partial?: boolean;
   /** Awaited before anything is written. If it throws, nothing changes. */
@@ -61,16 +63,17 @@ export async function merge(
   storage: CheckpointStorage,
   ids: { from: string; to: string },
   root: string,
-  { markers, labels = ["ours", "theirs"], first = ids.from, own, partial, save }: MergeOptions,
+  options: MergeOptions,
   pace: Pace,
 ): Promise<MergeResult> {
+  const { markers, labels = ["ours", "theirs"], first = ids.from, partial, save } = options;
   const target = new Target(storage, root, pace);
   const [from, to] = [await storage.manifest(ids.from), await storage.manifest(ids.to)];
   await refuseSubdirectory(target, from);
   if (partial) await removeTemporaries(target, from, to);
   const sides = partial
     ? await partialSides(target, from, to)
-    : await wholeSides(target, { from, to, first: await storage.manifest(first) }, own);
+    : await wholeSides(target, { from, to, first: await storage.manifest(first) }, options);
   const none = { ...editsOf([]), conflicts: [], leftOut: sides?.leftOut.map(toText) ?? [] };
   if (!sides) return none;
   refuseIgnored(root, sides.ignored);

@@ -1,4 +1,12 @@
-import { ancestorsOf, below, enclosing, isSafePath, toBytes, within } from "../disk/paths.ts";
+import {
+  ancestorsOf,
+  below,
+  enclosing,
+  isSafePath,
+  toBytes,
+  toText,
+  within,
+} from "../disk/paths.ts";
 import {
   differences,
   type Entry,
@@ -35,13 +43,13 @@ interface Checkpoints {
 }
 
 /**
- * For two checkpoints of a whole directory. Undefined if their files are the same. With `isOwn`,
+ * For two checkpoints of a whole directory. Undefined if their files are the same. With `own`,
  * the changes are the user's, and none is held back.
  */
 export async function wholeSides(
   target: Target,
   checkpoints: Checkpoints,
-  isOwn = false,
+  { own, leaves }: { own?: boolean; leaves?: (path: string) => boolean },
 ): Promise<Prepared | undefined> {
   const { storage, root, pace } = target;
   const { from, to } = checkpoints;
@@ -50,9 +58,9 @@ export async function wholeSides(
   const lister = new Lister(storage, root);
   const areas = await lister.list(pace.signal);
   const listed = new Set(areas.flatMap((area) => area.paths));
-  const { changes, leftOut, ignored } = isOwn
+  const { changes, leftOut, ignored } = own
     ? { changes: incoming, leftOut: [], ignored: [] }
-    : await screen(target, checkpoints, incoming, { lister, areas, listed });
+    : await screen(target, checkpoints, incoming, { lister, areas, listed }, leaves);
 
   const narrow = await narrowBase(target, from.files, changes);
   const base = narrow ?? (await flatten(storage.objects, from.files, pace));
@@ -80,6 +88,7 @@ async function screen(
   checkpoints: Checkpoints,
   incoming: Change[],
   { lister, areas, listed }: { lister: Lister; areas: Area[]; listed: Set<string> },
+  leaves?: (path: string) => boolean,
 ) {
   const unlisted = incoming.flatMap(({ path }) => (target.isCutOff(path) ? [] : path));
   const byRule = await lister.ignored(areas, unlisted, target.pace.signal);
@@ -91,7 +100,7 @@ async function screen(
   for (const change of incoming) {
     const { path, after } = change;
     const isHidden = target.hasFile(path) && (!listed.has(path) || onceIgnored.has(path));
-    if (isInOneSidedSubmodule(path)) leftOut.push(path);
+    if (isInOneSidedSubmodule(path) || leaves?.(toText(path))) leftOut.push(path);
     else if (isHidden) (after ? ignored : leftOut).push(path);
     else if (after && byRule.has(path) && !revealed.has(path)) leftOut.push(path);
     else changes.push(change);

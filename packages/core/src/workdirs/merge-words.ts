@@ -47,9 +47,11 @@ export function describeMerge(
     undone: `The chat's changes were taken out of ${cwd} again.`,
     branched: `The branch ${branch?.name} in ${cwd} has the chat's work, at ${branch?.commit.slice(0, 7)}.`,
   };
+  const hasIncludeList = leftOut.paths.some((path) => /(^|\/)\.worktreeinclude$/i.test(path));
+  const lists = hasIncludeList ? "they say which of your secrets are sent, or " : "";
   const why = branch
     ? "they are under a git filter or in a nested repository"
-    : "they are ignored, or in a submodule that one side has not checked out";
+    : `${lists}they are ignored, or in a submodule that one side has not checked out`;
   const fetch = `\`farhand get ${chatId} PATH\``;
   const unmarked = kind === "apply" && !undo ? `; ${fetch} gives the chat's version` : "";
   return [

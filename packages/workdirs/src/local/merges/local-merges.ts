@@ -24,6 +24,7 @@ import type { Saves } from "../saves.ts";
 import { Applies, baseOf, eraOf, lackingAfter } from "./applies.ts";
 import { finishPending, type Job, takeBack, writeMerge } from "./journalled-merges.ts";
 import { nothing, report, type Written } from "./report.ts";
+import { isIncludeList, watchIgnored } from "./sent-files.ts";
 
 interface LocalMergesOptions {
   rules: WorkdirRules;
@@ -130,26 +131,35 @@ export class LocalMerges implements Merges {
     const whatWasFinished = { ...job, markers: true };
     if (finished && isOwn && undo) return report(whatWasFinished, "undone", finished, gaps);
     if (undo) return report(job, "undone", await this.#undo(job, history), gaps);
-    const merged = await this.#bring(job, request, supply);
+    const merged = await this.#bring(job, request, supply, gaps);
     const isOnlyFinished = finished && isOwn && !merged.save && merged.conflicts.length === 0;
     return isOnlyFinished
       ? report(whatWasFinished, "merged", finished, gaps)
       : report(job, "merged", merged, gaps);
   }
 
-  async #bring(job: Job, { result }: ApplyRequest, supply: Supply): Promise<Written> {
-    const { cwd, applies } = job;
+  /** It adds to `gaps` what else the user must know. */
+  async #bring(
+    job: Job,
+    { result }: ApplyRequest,
+    supply: Supply,
+    gaps: string[],
+  ): Promise<Written> {
+    const { cwd, applies, signal } = job;
     const { history, bases, last } = result;
     const { key, first } = history;
     const brought = applies.of(key);
     const from = baseOf(brought, history, cwd);
     if (from.id === last) return nothing;
     await using borrowed = await this.#borrow(job, bases, [first, from.id, last], supply);
-    return await writeMerge(job, {
-      repository: borrowed.repository,
+    const { repository } = borrowed;
+    const incoming = await repository.changedPaths(from.id, last, signal);
+    const warningsAfter = await watchIgnored(repository, cwd, incoming, signal);
+    const written = await writeMerge(job, {
+      repository,
       from: from.id,
       to: last,
-      options: { first, labels: ["yours", "chat"] },
+      options: { first, labels: ["yours", "chat"], leaves: isIncludeList },
       undo: false,
       next: ({ save, ...merged }) => ({
         ...brought,
@@ -157,6 +167,8 @@ export class LocalMerges implements Merges {
         undoable: [...brought.undoable, ...(save ? [{ save, from }] : [])],
       }),
     });
+    gaps.push(...(await warningsAfter(written.added)));
+    return written;
   }
 
   #undo(job: Job, history: MergeHistory): Promise<Written> {
