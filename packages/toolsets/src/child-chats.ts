@@ -47,7 +47,13 @@ export function childChats(parts: {
     const origin = definition && registeredOrigin + definition;
     const id = await trees.add(chatId, async () => {
       signal.throwIfAborted();
-      return chats.addChild(chatId, { agent, origin, worker, copy });
+      return chats.addChild(chatId, {
+        agent,
+        origin,
+        worker,
+        copy,
+        withSecrets: approve === "all",
+      });
     });
     if (message === undefined) return id;
     try {

@@ -14,6 +14,8 @@ export interface ChildSettings extends Pick<ChatSettings, "agent" | "origin" | "
    * parent works in a copy, and the child on another worker.
    */
   copy?: boolean;
+  /** Its copy may take the parent's secret files to the store, and to another machine. */
+  withSecrets?: boolean;
 }
 
 /** What a child takes from its parent, whose `secrets` it gets only along with its agent. */
@@ -21,7 +23,7 @@ export async function inherit(
   host: ChatHost,
   parentId: string,
   secrets: ChatSecrets,
-  { worker, copy, ...given }: ChildSettings,
+  { worker, copy, withSecrets = false, ...given }: ChildSettings,
 ): Promise<{ settings: NewChat; parent: Parentage }> {
   const { store } = host;
   const { state } = await readChat(store, parentId);
@@ -45,8 +47,9 @@ export async function inherit(
     const message = `Chat ${parentId} has no directory to copy until its first turn.`;
     throw new FarhandError("conflict", message);
   }
+  const terms = { isFromCopy: state.copy ?? false, isElsewhere, withSecrets };
   return {
     settings: { ...own, worker, worktree: copy ?? (state.copy && isElsewhere) },
-    parent: { parentId, depth, trust, worker: state.worker, cwd: state.cwd, project },
+    parent: { parentId, depth, trust, worker: state.worker, cwd: state.cwd, project, terms },
   };
 }

@@ -15,6 +15,7 @@ import {
   captureSchema,
   type Project,
   sessionKeySchema,
+  type TakenCapture,
 } from "@farhand/core/workdirs";
 import { checkPlacement, defaultTarget } from "@farhand/topology";
 import { trustOf, withModel } from "./config.ts";
@@ -24,6 +25,7 @@ import { ChatLog, type Entry } from "../log/log.ts";
 import { askedCwd, askedPool, type ChatSettings } from "./options.ts";
 import { type ChatSecrets, resolveDefinition, toolsFor } from "./setup.ts";
 import { initialState, stateOf } from "../log/state.ts";
+import { type CopyTerms, fitForChild } from "../projects/child-capture.ts";
 
 export interface NewChat extends ChatSettings {
   agent: AgentDefinitionInput;
@@ -50,6 +52,7 @@ export interface Parentage extends Pick<EventOf<"chat.adopted">, "parentId" | "d
   cwd: string | null;
   /** Set if `cwd` is in a copy of that. A copy of the copy is of the same project. */
   project?: Project;
+  terms: CopyTerms;
 }
 
 /** Checks the agent and reaches its worker first, so that a mistake leaves no empty chat behind. */
@@ -150,12 +153,13 @@ async function captureFor(
   { projects }: ChatHost,
   id: string,
   { project, sourceCwd = ".", onProgress, onWarning }: NewChat,
-  place: { worker: string | null; cwd: string | null },
+  { worker, cwd, terms }: { worker: string | null; cwd: string | null; terms?: CopyTerms },
 ): Promise<Capture> {
+  const fit = terms && ((taken: TakenCapture) => fitForChild(taken, terms));
   if (project === undefined)
-    return projects.capture(place.cwd, { worker: place.worker, onProgress, onWarning }, id);
+    return projects.capture(cwd, { worker, onProgress, onWarning }, { id, fit });
   if (typeof project === "string")
-    return projects.capture(resolve(sourceCwd, project), { onProgress, onWarning }, id);
+    return projects.capture(resolve(sourceCwd, project), { onProgress, onWarning }, { id });
   const capture = parseOrThrow(captureSchema, project, "The project");
   await projects.keep(capture, id);
   return capture;

@@ -1,4 +1,6 @@
+import { hash } from "node:crypto";
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { FarhandError } from "@farhand/core";
 import { parseOrThrow } from "@farhand/core/support";
 import {
@@ -8,6 +10,7 @@ import {
   type Pack,
   type PackReader,
   packSchema,
+  type TakenCapture,
   takenCaptureSchema,
   unignoredWarning,
   type Workdirs,
@@ -41,6 +44,15 @@ export interface CaptureOptions {
 
 /** Packs that are handled together share their round trips, to a worker and to the store. */
 const packsAtOnce = 6;
+/** The end of a pack, which cannot be told from its hash. */
+const proofBytes = 1024;
+
+/** The chat that a capture is taken for. */
+interface User {
+  id: string;
+  /** Gives what it may have of the capture, before anything is stored. */
+  fit?: (taken: TakenCapture) => TakenCapture;
+}
 
 /** Brings projects into the store, for chats to start from. */
 export class Projects {
@@ -63,23 +75,19 @@ export class Projects {
 
   /**
    * Stores a directory as it is now. Pass the result as the `project` of any number of new chats,
-   * within a day, or until the last chat made from it is removed. With `user`, that chat keeps it.
+   * within a day, or until the last chat made from it is removed. If it is for one chat, that chat keeps it.
    */
   async capture(
     path: string | null,
     options: CaptureOptions = {},
-    user?: string,
+    { id: user, fit }: Partial<User> = {},
   ): Promise<Capture> {
     const { worker = null, onProgress, onWarning, acceptedWarning } = options;
     const signal = AbortSignal.any([this.#closed, options.signal ?? this.#closed]);
     const copies = await this.#copiesOn(worker, signal);
     const answer = await copies.capture({ path }, signal);
-    const { included, ...capture } = parseOrThrow(
-      takenCaptureSchema,
-      answer,
-      "The captured project",
-      "protocol",
-    );
+    const taken = parseOrThrow(takenCaptureSchema, answer, "The captured project", "protocol");
+    const { included, ...capture } = fit?.(taken) ?? taken;
     const warning = unignoredWarning(capture.secrets);
     if (warning && warning !== (acceptedWarning ?? warning))
       throw new FarhandError("conflict", warning, { reason: "secrets" });
@@ -94,12 +102,18 @@ export class Projects {
       onProgress,
     );
     await forEachPack(capture, async (pack) => {
-      const put = () => this.#packs.put(pack, read, signal, user);
+      const put = async () => {
+        if (worker !== null) await this.#requireProof(pack, from, signal);
+        return this.#packs.put(pack, read, signal, user);
+      };
       const held = () => this.#packs.held(pack);
       if ((await acrossCuts(this.#host, { worker, signal }, put, held)) < pack.size)
         throw new FarhandError("protocol", `Pack ${pack.id} of the project was cut short.`);
     });
-    return { ...capture, sealed, project: { ...capture.project, worker: worker ?? undefined } };
+    // A machine keeps its spares by this id, so a worker must not be able to claim another's.
+    const claimed = capture.project.id;
+    const id = worker === null ? claimed : hash("sha256", `${worker}\0${claimed}`).slice(0, 32);
+    return { ...capture, sealed, project: { ...capture.project, id, worker: worker ?? undefined } };
   }
 
   /** Has the chat `user` keep a capture's packs. Throws `not_found` unless the store has them all. */
@@ -137,6 +151,22 @@ export class Projects {
   /** A stored pack, from offset `from`. */
   read(pack: Pack, from = 0, signal = this.#closed): AsyncIterable<Uint8Array> {
     return this.#packs.read(pack, from, signal);
+  }
+
+  /** A chat's worker may read its packs. So to name one that the store has already, a worker must have it too. */
+  async #requireProof(pack: Pack, read: PackReader, signal: AbortSignal): Promise<void> {
+    if ((await this.#packs.held(pack)) < pack.size) return;
+    const from = Math.max(0, pack.size - proofBytes);
+    let rest = await buffer(this.#packs.read(pack, from, signal));
+    for await (const piece of read(pack, from, signal)) {
+      if (!rest.subarray(0, piece.length).equals(piece)) break;
+      rest = rest.subarray(piece.length);
+    }
+    if (rest.length > 0)
+      throw new FarhandError(
+        "protocol",
+        `The worker does not have pack ${pack.id}, which it named.`,
+      );
   }
 
   async #copiesOn(worker: string | null, signal: AbortSignal): Promise<Copies> {

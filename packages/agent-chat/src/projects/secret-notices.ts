@@ -13,6 +13,7 @@ export interface Placed extends Pick<Restored, "unplaced"> {
 export function secretsSent({
   included,
   skipped,
+  withheld,
   behind,
   unignored,
 }: SecretsReport = {}): Notice[] {
@@ -25,6 +26,10 @@ export function secretsSent({
   if (skipped) {
     const text = `${includePath} names these, but links and files that cannot be read do not come along: ${listFiles(skipped)}`;
     notices.push({ level: "warning", text });
+  }
+  if (withheld) {
+    const text = `These secrets were not sent, since the parent chat needs approval to read them, and this is another machine: ${listFiles(withheld)}`;
+    notices.push({ level: "info", text, forModel: text });
   }
   if (behind) {
     const forModel = `These ignored files look like secrets, and stayed behind: ${listFiles(behind)}`;

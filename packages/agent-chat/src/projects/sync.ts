@@ -99,7 +99,7 @@ async function findNewer(
       acceptedWarning,
       signal: closed,
     }));
-  if (given && from === undefined && capture.project.path !== place.path) {
+  if (from === undefined && capture.project.path !== place.path) {
     const message = `The capture is of ${capture.project.path}, and the chat's project is ${place.path}. Name the directory with --from.`;
     throw new FarhandError("invalid_input", message);
   }

@@ -35,7 +35,7 @@ export async function deliver(
   signal: AbortSignal,
   earlier?: Delivery,
 ): Promise<Delivery | undefined> {
-  const { key, saved, bases, project, sealed, visited } = log.state;
+  const { key, saved, bases, project, sealed, visited, parent } = log.state;
   if (!saved) return undefined;
   const { last: id, size } = saved;
   const supply = supplyOf(host, log, onProgress);
@@ -48,7 +48,8 @@ export async function deliver(
       // It replaces whatever the copy holds, so only the chat's owner may ask for it.
       const placement = placementAfter(log.state, host.clock);
       await host.leases.confirm(log.id);
-      const request = { key, id, project, bases, placement, included, forTurn };
+      const noSpare = parent ? true : undefined;
+      const request = { key, id, project, bases, placement, included, forTurn, noSpare };
       const made = await copiesOf(client).make(request, supply, signal);
       return { ...made, unopened: sealed && !included };
     }

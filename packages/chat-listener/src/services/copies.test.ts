@@ -247,6 +247,15 @@ test("the next chat takes the spare, which has no chat's work and nothing that t
   );
 });
 
+test("a child chat, whose base has an agent's edits, leaves no spare", async () => {
+  await using t = await setUp();
+  const base = await t.capture();
+  const request = { key: "a", project: base.project, bases: [base], id: base.id, noSpare: true };
+  await t.copies.make(request, t.supply, signal);
+  await t.workdirs.copies.tidy();
+  expect(readdirSync(t.workdirs.copies.directory)).toHaveLength(1);
+});
+
 test("a project's spare goes with its last chat", async () => {
   await using t = await setUp();
   const capture = await t.capture();

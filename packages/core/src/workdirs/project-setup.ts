@@ -77,6 +77,8 @@ export const secretsReportSchema = z.object({
   included: fileListSchema.optional(),
   /** Named by `.worktreeinclude`, but not a regular file that can be read. */
   skipped: fileListSchema.optional(),
+  /** Named there, but not sent to a child chat. */
+  withheld: fileListSchema.optional(),
   /** Ignored, and not named there. */
   behind: fileListSchema.optional(),
   /** Neither ignored nor committed as they are, so that they travel as any other file does. */

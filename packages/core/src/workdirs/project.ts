@@ -84,6 +84,8 @@ export const copyRequestSchema = adoptRequestSchema.extend({
   placement: z.int().optional(),
   /** A turn starts in the copy at once, so `id` can stand for the snapshot of its start. */
   forTurn: z.boolean().optional(),
+  /** The first of `bases` has an agent's edits, so no spare is made from it. */
+  noSpare: z.boolean().optional(),
   /** They are written into the copy, and kept out of its checkpoints. */
   included: includedFilesSchema.optional(),
 });
