@@ -73,6 +73,11 @@ test("a token reaches the source's directories only by its scope, and within the
   await expect(caller.inspectDirectory({ path: directory })).rejects.toThrow(
     /runs no chats itself/,
   );
+  const capture = await chatless.chats.projects.capture(directory);
+  const id = await chatless.chats.add({ agent: world.agent, pool: "*", project: capture });
+  await expect(caller.sync(id, { from: directory, given: { capture } })).rejects.toThrow(
+    /runs no chats itself/,
+  );
 });
 
 test("attempts are found by their group, and a chat by the start of its id", async () => {

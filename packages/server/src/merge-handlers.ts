@@ -20,7 +20,7 @@ export function mergeRoutes(chats: Chats) {
       return chats.apply(id, body);
     },
     async sync({ params: { id }, body, caller }) {
-      if (!body.given) await admit(caller, id, body.from);
+      if (body.given?.base === undefined) await admit(caller, id, body.from);
       return chats.use(id, (chat) => chat.sync(body));
     },
     readResult: ({ params }) => results.read(params.id),
