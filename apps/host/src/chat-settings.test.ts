@@ -1,4 +1,6 @@
-import { hostname } from "node:os";
+import { mkdtempDisposableSync, realpathSync, symlinkSync } from "node:fs";
+import { hostname, tmpdir } from "node:os";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fromHere, settingsAfter } from "./chat-settings.ts";
 
@@ -21,4 +23,17 @@ test("a new chat after one in a copy gets a copy too, unless the options name a 
   });
   expect(settingsAfter({ cwd: "/there" }, chat)).toEqual({ cwd: "/there" });
   expect(settingsAfter({}, { ...chat, copy: false })).toEqual({});
+});
+
+test("neither an export, a server nor an applied link chooses the directory that a new chat is sent", () => {
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "farhand-"));
+  const path = realpathSync(scratch.path);
+  symlinkSync(tmpdir(), join(path, "web"));
+  const project = { id: "p", path, subdirectory: "web", host: hostname() };
+  const chat = { copy: true, project, worker: "box", pool: null };
+  expect(settingsAfter({}, chat).project).toBe(path);
+  const above = { ...chat, project: { ...project, subdirectory: ".." } };
+  expect(settingsAfter({}, above).project).toBe(path);
+  expect(settingsAfter({}, { ...chat, readOnly: true })).toEqual({});
+  expect(settingsAfter({}, chat, "https://never-sent-to.test").project).toBeUndefined();
 });

@@ -1,6 +1,5 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { hostname } from "node:os";
 import { basename, posix, resolve } from "node:path";
 import { type FarhandClient, valuesFor } from "@farhand/client";
 import {
@@ -15,6 +14,8 @@ import type { ChatSettingsRequest, MoveRequest } from "@farhand/core/api";
 import { allWorkers, type StoreOption } from "./connect.ts";
 import { configuredAgent } from "./default-agent.ts";
 import { failWith } from "./failure.ts";
+import { realPath } from "./projects/here.ts";
+import { projectSentHere } from "./projects/sent-projects.ts";
 import { readAgentFile, readAgentWithoutRules } from "./user-files.ts";
 
 /** The options that `run` and `chat` share. */
@@ -115,18 +116,25 @@ export function workersFor({ agent, worker, pool }: ChatSettings, id: string | u
 /** For the new chats that follow `chat`. If that has a copy, so do they, unless the options name a place. */
 export function settingsAfter(
   settings: ChatSettings,
-  { copy, project, worker, pool }: Pick<ChatDetail, "copy" | "project" | "worker" | "pool">,
+  chat: Pick<ChatDetail, "copy" | "project" | "worker" | "pool" | "readOnly">,
+  server?: string,
 ): ChatSettings {
+  const { copy, project, worker, pool, readOnly } = chat;
   const namesPlace = settings.worktree || (settings.project ?? settings.cwd) !== undefined;
-  if (!copy || !project || namesPlace) return settings;
-  const directory = posix.join(project.path, project.subdirectory);
+  // An export may name any directory.
+  if (!copy || !project || readOnly || namesPlace) return settings;
+  const { path, subdirectory } = project;
   const namesMachine = settings.worker !== undefined || settings.pool !== undefined;
-  if (project.worker === undefined && project.host === hostname()) {
+  if (projectSentHere(chat, server)) {
+    // An apply may have put a link in the subdirectory's place, which would lead to other files.
+    const inner = resolve(path, subdirectory);
+    const isPlain = !subdirectory.includes("..") && realPath(inner) === inner;
     const machine = namesMachine ? {} : pool ? { pool } : { worker };
-    return { ...settings, ...machine, project: directory };
+    return { ...settings, ...machine, project: isPlain ? inner : path };
   }
   if (namesMachine) return settings;
-  return { ...settings, worker: project.worker ?? null, worktree: true, cwd: directory };
+  const cwd = posix.join(path, subdirectory);
+  return { ...settings, worker: project.worker ?? null, worktree: true, cwd };
 }
 
 export function applySettings(

@@ -34,6 +34,8 @@ export interface Connection extends AsyncDisposable {
   standalone: boolean;
   /** True with `--server`: the source is not on this machine. */
   remote: boolean;
+  /** That source's address. */
+  server: string | undefined;
   /**
    * This shell's values for a chat's variables. They are meant for the agent that the chat had when
    * this process first met it. `agent` is the one that this command was given, with its keys.
@@ -66,6 +68,7 @@ export async function connect(
     client,
     standalone: false,
     remote,
+    server: server || undefined,
     secretsOf(chat, agent) {
       const options = { values: process.env, remote, agent };
       const known = secrets.get(chat.id) ?? new ChatSecrets(client, chat, options);

@@ -26,7 +26,7 @@ export interface Note {
   text: string;
 }
 
-export interface SessionOptions extends Pick<Connection, "client" | "remote"> {
+export interface SessionOptions extends Pick<Connection, "client" | "remote" | "server"> {
   secrets: ChatSecrets;
   editor: Editor;
   /** As it was when the session opened. */
@@ -126,7 +126,7 @@ export class Session implements AsyncDisposable {
   }
 
   async #answer(blocks: ContentBlock[], stop: AbortSignal): Promise<PromptResponse> {
-    const { client, secrets, remote, editor, cwd, isLinked } = this.#options;
+    const { client, secrets, remote, server, editor, cwd, isLinked } = this.#options;
     const signal = AbortSignal.any([stop, this.#closed.signal]);
     await abortable(this.#begun.promise, signal);
     const chat = await resend(() => client.getChat(this.id), { signal });
@@ -139,7 +139,7 @@ export class Session implements AsyncDisposable {
     );
     if (command && command.run !== "turn") {
       await abortable(
-        command.run(argument, { client, editor, choices: this.choices, cwd, remote }),
+        command.run(argument, { client, editor, choices: this.choices, cwd, remote, server }),
         signal,
       );
       return { stopReason: "end_turn" };

@@ -55,7 +55,7 @@ export class Sessions implements AsyncDisposable {
         `The session's cwd, ${cwd}, is not an absolute path.`,
       );
     const source = await this.#connect();
-    const { client, standalone, remote, secretsOf } = source;
+    const { client, standalone, remote, server, secretsOf } = source;
     const settings = { ...(await readSettings(this.#options, false)), sourceCwd: cwd };
     // Until the session is open, only the editor's log can be told anything.
     const notes: Note[] = [];
@@ -75,6 +75,7 @@ export class Sessions implements AsyncDisposable {
     const session = new Session({
       client,
       remote,
+      server,
       editor: editorFor(chat.id),
       chat,
       secrets: secretsOf(chat, settings.agent),

@@ -23,6 +23,7 @@ interface Context {
   cwd: string;
   /** The source is on another machine. */
   remote: boolean;
+  server: string | undefined;
 }
 
 /** `turn`: the command is sent as a turn, which is the session's work. */

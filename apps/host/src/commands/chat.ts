@@ -42,7 +42,9 @@ export async function chat(prompt: string | undefined, options: Options): Promis
   const opened =
     id === undefined ? id : await applySettings(client, settings, await client.findChat(id));
 
-  const forNew = opened ? settingsAfter(await readSettings(options, false), opened) : settings;
+  const forNew = opened
+    ? settingsAfter(await readSettings(options, false), opened, source.server)
+    : settings;
   using session = new Session(source, forNew, options.approve);
   session.attachments = attachments;
   session.open(opened);

@@ -4,6 +4,13 @@ import { type Capture, unignoredWarning } from "@farhand/core/workdirs";
 import { LocalWorkdirs } from "@farhand/workdirs/local";
 import { copiesOptions } from "../copies.ts";
 import { home } from "../home.ts";
+import { noteSent } from "./sent-projects.ts";
+
+/** A source that was named with `--server`. */
+export interface Elsewhere {
+  client: FarhandClient;
+  server: string;
+}
 
 /** This machine's directories, for a command whose source is elsewhere. A source here has the same caches. */
 export function ownWorkdirs(): LocalWorkdirs {
@@ -16,7 +23,7 @@ export function ownWorkdirs(): LocalWorkdirs {
 
 /** Captures a directory of this machine, and sends a source elsewhere what its store lacks of it. */
 export async function captureHere(
-  client: FarhandClient,
+  { client, server }: Elsewhere,
   path: string,
   options: CaptureOptions,
 ): Promise<Capture> {
@@ -27,5 +34,6 @@ export async function captureHere(
   const warning = unignoredWarning(capture.secrets);
   if (warning) options.onWarning?.(warning);
   await client.uploadPacks(capture.packs, copies.readPack, options);
+  await noteSent(server, capture.project.path);
   return { ...capture, sealed: included && (await client.sealFiles(included, signal)) };
 }

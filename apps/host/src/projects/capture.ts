@@ -8,13 +8,13 @@ export type ProjectPlace = string | CaptureProject;
 
 /** Stores a directory as it is now, for chats to start from. With `--server`, one from here is uploaded. */
 export async function captureProject(
-  { client, remote }: Pick<Connection, "client" | "remote">,
+  { client, server }: Pick<Connection, "client" | "server">,
   place: ProjectPlace,
   options: CaptureOptions = {},
 ): Promise<Capture> {
   options.onProgress?.("Taking a snapshot of the project.");
   if (typeof place !== "string") return client.captureProject(place, options);
-  if (!remote) return client.captureProject({ worker: null, path: place }, options);
+  if (!server) return client.captureProject({ worker: null, path: place }, options);
   const { captureHere } = await import("./capture-here.ts");
-  return captureHere(client, place, options);
+  return captureHere({ client, server }, place, options);
 }

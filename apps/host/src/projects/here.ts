@@ -5,7 +5,7 @@ import type { ChatSummary } from "@farhand/core";
 
 /** Which project a directory of this machine is in, and which chats are that project's. */
 
-function realPath(path: string): string {
+export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {

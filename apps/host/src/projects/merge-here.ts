@@ -1,6 +1,5 @@
 import { hostname } from "node:os";
 import type { CaptureOptions, FarhandClient } from "@farhand/client";
-import { FarhandError } from "@farhand/core";
 import { parseOrThrow } from "@farhand/core/support";
 import {
   appliedBy,
@@ -10,8 +9,7 @@ import {
   type Supply,
   type SyncOptions,
 } from "@farhand/core/workdirs";
-import type { LocalWorkdirs } from "@farhand/workdirs/local";
-import { captureHere, ownWorkdirs } from "./capture-here.ts";
+import { captureHere, type Elsewhere, ownWorkdirs } from "./capture-here.ts";
 
 /** Merges for a directory `path` on this machine, of a chat whose source is elsewhere. */
 
@@ -22,7 +20,6 @@ export async function applyHere(
   options: ApplyOptions,
 ): Promise<Merged> {
   await using workdirs = ownWorkdirs();
-  if (options.into === undefined) requireSent(workdirs, path, "--into");
   const { gaps, ...result } = await readResult(client, id);
   const supply: Supply = {
     async *readPack(pack, from, signal) {
@@ -40,16 +37,16 @@ export async function applyHere(
 }
 
 export async function syncFromHere(
-  client: FarhandClient,
+  source: Elsewhere,
   id: string,
   path: string,
-  { from, markers }: SyncOptions,
+  { markers }: SyncOptions,
   reports: CaptureOptions,
 ): Promise<Merged> {
   await using workdirs = ownWorkdirs();
-  if (from === undefined) requireSent(workdirs, path, "--from");
+  const { client } = source;
   const { history } = await readResult(client, id);
-  const capture = await captureHere(client, path, reports);
+  const capture = await captureHere(source, path, reports);
   const { signal } = new AbortController();
   const base = await workdirs.merges.base(history, capture.project.path, signal);
   return await client.sync(id, { markers, given: { capture, base } });
@@ -57,11 +54,4 @@ export async function syncFromHere(
 
 async function readResult(client: FarhandClient, id: string) {
   return parseOrThrow(chatResultSchema, await client.readResult(id), "The result", "protocol");
-}
-
-/** The path is the server's word, which must not choose what is read or written on this machine. */
-function requireSent({ copies }: LocalWorkdirs, path: string, option: string): void {
-  if (copies.hasCaptured(path)) return;
-  const message = `The server says that the chat's project is ${path}, which was not sent from here in the last week. If that is right, name it with ${option}.`;
-  throw new FarhandError("forbidden", message);
 }

@@ -95,11 +95,6 @@ export class LocalCopies implements HostedCopies {
 
   readonly readPack: PackReader = (...args) => this.#projects.readPack(...args);
 
-  /** Whether the project at that real path was captured here in the last week. */
-  hasCaptured(top: string): boolean {
-    return this.#projects.knows(top);
-  }
-
   inspect(request: CaptureRequest, signal: AbortSignal): Promise<DirectoryInfo> {
     return inspect(request, this.#options, signal);
   }
@@ -198,7 +193,8 @@ export class LocalCopies implements HostedCopies {
     const isRoomy = await hasRoomToSpare(this.directory, request);
     if (!isRoomy) await this.#spares.dropAll({ except: project.id });
     const restored = await this.#copies.fill(request, signal);
-    this.#upkeep.schedule(isRoomy && bases[0] ? { project, base: bases[0] } : undefined);
+    const base = isRoomy && !request.noSpare ? bases[0] : undefined;
+    this.#upkeep.schedule(base && { project, base });
     return restored;
   }
 

@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
 import { readdir, rm, stat, utimes } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join, sep } from "node:path";
@@ -65,11 +64,6 @@ export class Projects {
     const subdirectory = workdir.cwd.slice(top.length + 1).replaceAll(sep, "/");
     const project = { id, path: top, host, subdirectory, branch: taken.branch };
     return { id: taken.id, packs: taken.packs, project, setup, ...secrets };
-  }
-
-  /** Whether the project at the real path `top` has been captured since it was last swept. */
-  knows(top: string): boolean {
-    return existsSync(join(this.#options.directory, idOf(top)));
   }
 
   async *readPack(pack: Pack, from: number, signal: AbortSignal): AsyncGenerator<Uint8Array> {
