@@ -148,7 +148,7 @@ test("chat -c opens this project's latest chat, and says how to bring a turn's c
   await using terminal = await Terminal.open(home, ["chat", "-c", "--approve", "all"], {
     cwd: shop,
   });
-  expect(await terminal.shows("copy of shop")).toContain("pwd > mine.txt");
+  expect(await terminal.shows("pwd > mine.txt")).toContain("copy of shop");
   await terminal.enter("$ echo more > more.txt");
   await terminal.shows("1 file +1 -0. Bring that home with: /apply");
   await terminal.enter("/apply");
