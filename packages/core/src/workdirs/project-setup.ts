@@ -35,7 +35,7 @@ export const setupRecordSchema = z.object({
   /** What the model has yet to be told. */
   untold: z.string().optional(),
 });
-export type SetupRecord = z.infer<typeof setupRecordSchema>;
+type SetupRecord = z.infer<typeof setupRecordSchema>;
 
 /** One copy's side of its set-up. A new copy has no record. */
 export interface CopySetup {
