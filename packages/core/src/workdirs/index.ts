@@ -16,6 +16,7 @@ export {
   setupLimits,
   type SetupOrder,
   setupPath,
+  type SetupRecord,
   setupRecordSchema,
   unignoredWarning,
 } from "./project-setup.ts";
