@@ -16,7 +16,6 @@ export {
   setupLimits,
   type SetupOrder,
   setupPath,
-  type SetupRecord,
   setupRecordSchema,
   unignoredWarning,
 } from "./project-setup.ts";
