@@ -292,6 +292,8 @@ test("a full disk is named, and gets back what the request took, but no other ch
 
 test("past the limit, only a copy that is idle and all in the store is evicted, and it comes back at its path", async () => {
   await using t = await setUp({ copiesBytes: 0 });
+  // The chat's stash gets the same name as this one, which no copy has.
+  sh(t.project, `${git} stash -q; git stash apply -q`);
   const capture = await t.capture();
   const keys = ["stored", "unconfirmed", "stashed", "branched", "parent", "asked"];
   const [stored = "", unconfirmed = "", stashed = "", branched = "", parent = ""] =

@@ -49,9 +49,11 @@ export async function isAllStored(
   if (!made || !stored) return false;
   const id = await repository.snapshot(path, signal);
   if (id !== stored) return false;
-  // No checkpoint carries a stash or a rebase, so those that the chat made are only here.
+  // What the chat made, and no checkpoint carries, is only here.
   const names = ({ items }: LeftBehind) => new Set(items.map((item) => JSON.stringify(item)));
   const before = await repository.leftBehind(made);
   const now = await repository.leftBehind(id);
+  // No copy is made with one, so it is the chat's even if the project's has the same name.
+  if (now.items.some(({ kind }) => kind === "stash" || kind === "operation")) return false;
   return now.more <= before.more && names(now).isSubsetOf(names(before));
 }
