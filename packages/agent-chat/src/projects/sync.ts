@@ -181,7 +181,7 @@ function syncedNotice(path: string, merged: Merged): Notice {
     ...listed("Changed", merged.changed),
     ...listed("Removed", merged.removed),
     ...listed(
-      "In conflict with the chat's work, and with markers if they are text",
+      "In conflict with the chat's work, with markers, or if binary with the chat's version beside it as NAME~chat",
       merged.conflicts,
     ),
   ];

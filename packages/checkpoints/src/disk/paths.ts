@@ -41,6 +41,11 @@ export function within(directory: string, path: string): string {
   return directory ? path.slice(directory.length + 1) : path;
 }
 
+/** Equal for paths that macOS or Windows may take for the same. */
+export function foldedName(path: string): string {
+  return toText(path).normalize().toLowerCase();
+}
+
 /** False for a name that leaves its directory, or that any file system would take for `.git`. */
 export function isSafeName(name: string): boolean {
   if (name === "" || name === "." || name === ".." || name.length > 1024 || /[/\0]/.test(name))

@@ -14,7 +14,7 @@ import { CheckpointStorage } from "../storage/storage.ts";
 import { scratchIn } from "./scratch-git.ts";
 import { partialSides, wholeSides } from "./sides.ts";
 import { Target } from "./target.ts";
-import { type Change, type Labels, mergeFiles } from "./three-way.ts";
+import { type Change, type Files, type Labels, mergeFiles } from "./three-way.ts";
 
 /** The files that a merge adds, changes and removes. */
 interface Edits {
@@ -38,7 +38,10 @@ export interface MergeOptions {
   labels?: Labels;
   /** The checkpoint that both sides began with, if that is not `from`. */
   first?: string;
-  /** For changes that are the user's own: those to ignored paths and submodules come too. */
+  /**
+   * For changes that are the user's own: those to ignored paths and submodules come too. In a conflict
+   * that can have no markers theirs is written, and the directory's goes beside it as `PATH~LABEL`.
+   */
   own?: boolean;
   /** Picks more paths whose changes are left out. */
   leaves?: (path: string) => boolean;
@@ -85,7 +88,9 @@ export async function merge(
     const moved = new RegExp(`~(${labels.join("|")})(_\\d+)?$`);
     return { ...none, conflicts: [...new Set(conflicts.map((path) => path.replace(moved, "")))] };
   }
-  const { changes } = merged;
+  const changes = options.own
+    ? withBothSides(target, sides.ours, merged, labels[0])
+    : merged.changes;
   // Git may have followed a rename to a path that was not looked at.
   const inTheWay = changes.flatMap(({ path, before }) =>
     !before && target.hasFile(path) ? path : [],
@@ -98,6 +103,28 @@ export async function merge(
       save?.({ ...result, ...checkpoints }),
     );
   return result;
+}
+
+/** If their side were dropped, a merge in the other direction would take that for an edit, and replace it. */
+function withBothSides(
+  { view }: Target,
+  ours: Files,
+  { changes, passedOver }: { changes: Change[]; passedOver: Entry[] },
+  label: string,
+): Change[] {
+  const all = keyedByPath(changes);
+  for (const theirs of passedOver) {
+    const { path } = theirs;
+    const before = ours.get(path);
+    const kept = all.get(path)?.after ?? before;
+    let beside = `${path}~${label}`;
+    for (let count = 1; all.has(beside) || view.at(beside); count++)
+      beside = `${path}~${label}_${count}`;
+    all.set(path, { path, before, after: theirs });
+    if (kept)
+      all.set(beside, { path: beside, before: undefined, after: { ...kept, path: beside } });
+  }
+  return [...all.values()];
 }
 
 async function write(

@@ -55,6 +55,7 @@ export async function wholeSides(
   const { from, to } = checkpoints;
   const incoming = await changesBetween(target, from, to);
   if (incoming.length === 0) return undefined;
+  target.tellApart(incoming);
   const lister = new Lister(storage, root);
   const areas = await lister.list(pace.signal);
   const listed = new Set(areas.flatMap((area) => area.paths));
@@ -95,11 +96,15 @@ async function screen(
   const revealed = await revealedBy(target, checkpoints, incoming, byRule);
   const onceIgnored = await onceIgnoredAmong(target, checkpoints.first, incoming, areas);
   const isInOneSidedSubmodule = await oneSidedSubmodules(target, checkpoints.to, areas);
+  const trees = new TreeReader(target.storage.objects);
 
   const [changes, leftOut, ignored]: [Change[], string[], string[]] = [[], [], []];
   for (const change of incoming) {
-    const { path, after } = change;
+    const { path, before, after } = change;
     const isHidden = target.hasFile(path) && (!listed.has(path) || onceIgnored.has(path));
+    // It is as it was sent, and looks new only because `from` was taken after the user had it ignored.
+    if (isHidden && !before && sameEntry(after, await trees.find(checkpoints.first.files, path)))
+      continue;
     if (isInOneSidedSubmodule(path) || leaves?.(toText(path))) leftOut.push(path);
     else if (isHidden) (after ? ignored : leftOut).push(path);
     else if (after && byRule.has(path) && !revealed.has(path)) leftOut.push(path);
@@ -115,7 +120,9 @@ async function screen(
 export async function partialSides(target: Target, from: Manifest, to: Manifest) {
   const { storage, pace } = target;
   const sides: Sides = { base: new Map(), ours: new Map(), theirs: new Map() };
-  for (const change of await differences(storage.objects, from.files, to.files, pace)) {
+  const changes = await differences(storage.objects, from.files, to.files, pace);
+  target.tellApart(changes);
+  for (const change of changes) {
     const { path, before, after } = change;
     const now = await target.read(path, before ?? after);
     if (sameEntry(now, after)) continue;

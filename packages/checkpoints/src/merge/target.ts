@@ -1,7 +1,17 @@
+import { readdirSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { DirectoryView } from "../disk/directory-view.ts";
 import { contentOf, isDenied } from "../disk/files.ts";
-import { ancestorsOf, below, onDisk, toBytes, toText } from "../disk/paths.ts";
+import {
+  ancestorsOf,
+  below,
+  foldedName,
+  onDisk,
+  parentOf,
+  toBytes,
+  toText,
+  within,
+} from "../disk/paths.ts";
 import { overLimit } from "../errors.ts";
 import type { GitLocation } from "../git/run.ts";
 import { type Entry, modes } from "../git/trees.ts";
@@ -20,6 +30,8 @@ export class Target {
   readonly root: string;
   readonly pace: Pace;
   readonly view: DirectoryView;
+  /** Paths that lead to a file only because the file system takes them for its name. */
+  readonly #aliases = new Set<string>();
 
   constructor(storage: CheckpointStorage, root: string, pace: Pace) {
     this.storage = storage;
@@ -28,9 +40,33 @@ export class Target {
     this.view = new DirectoryView(root);
   }
 
+  /**
+   * Of paths that differ only in case, as the two halves of a rename may, the directory from now on has
+   * just the one that is spelled as on the disk. Otherwise that rename would look like a deletion.
+   */
+  tellApart(files: { path: string }[]): void {
+    const names = new Map<string, Set<string>>();
+    const isSpelledSo = (path: string): boolean => {
+      if (path === "") return true;
+      const parent = parentOf(path);
+      if (!names.has(parent)) {
+        const found = readdirSync(onDisk(this.root, parent));
+        names.set(parent, new Set(found.map((name) => name.normalize())));
+      }
+      return (
+        !!names.get(parent)?.has(toText(within(parent, path)).normalize()) && isSpelledSo(parent)
+      );
+    };
+    for (const alike of Map.groupBy(files, ({ path }) => foldedName(path)).values()) {
+      const here = alike.length > 1 ? alike.filter(({ path }) => this.hasFile(path)) : [];
+      const aliases = here.filter(({ path }) => !isSpelledSo(path));
+      if (aliases.length < here.length) for (const { path } of aliases) this.#aliases.add(path);
+    }
+  }
+
   /** Whether something other than a directory is at `path`. */
   hasFile(path: string): boolean {
-    return this.view.at(path)?.isDirectory() === false;
+    return !this.#aliases.has(path) && this.view.at(path)?.isDirectory() === false;
   }
 
   /** Whether a file or a symlink is where `path` needs a directory. */
@@ -41,7 +77,7 @@ export class Target {
   /** Copies a file or a symlink into the storage. On Windows, it is executable if `like` is. */
   async read(path: string, like?: Entry): Promise<Entry | undefined> {
     if (this.pace.due) await this.pace.rest();
-    const stats = this.view.at(path);
+    const stats = this.#aliases.has(path) ? undefined : this.view.at(path);
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return undefined;
     const { maxBytes, objects } = this.storage;
     if (stats.size > maxBytes)

@@ -1,7 +1,14 @@
 import { FarhandError } from "@farhand/core";
 import { withResult } from "@farhand/core/support";
 import { gitAnswer, gitStream } from "../git/run.ts";
-import { byPath, differences, type Entry, TreeWriter } from "../git/trees.ts";
+import {
+  byPath,
+  differences,
+  type Entry,
+  keyedByPath,
+  TreeReader,
+  TreeWriter,
+} from "../git/trees.ts";
 import type { Pace } from "../pace.ts";
 import type { CheckpointStorage } from "../storage/storage.ts";
 import { scratchRepository } from "./scratch-git.ts";
@@ -22,6 +29,7 @@ export type Labels = [ours: string, theirs: string];
 
 /**
  * Git's own merge. `changes` make the result of `ours`, with markers in the files of `conflicts`.
+ * `passedOver` has their side of each conflict that can have no markers, such as a binary file's.
  * The attributes of the files in `root` apply, but only git's built-in merge drivers exist.
  */
 export async function mergeFiles(
@@ -29,7 +37,7 @@ export async function mergeFiles(
   sides: Sides,
   { root, labels }: { root: string; labels: Labels },
   pace: Pace,
-): Promise<{ changes: Change[]; conflicts: string[] }> {
+): Promise<{ changes: Change[]; conflicts: string[]; passedOver: Entry[] }> {
   const { objects } = storage;
   const writer = new TreeWriter(objects);
   const commit = async (files: Files, parent?: string) => {
@@ -43,7 +51,7 @@ export async function mergeFiles(
   const [ours, theirs] = [await commit(sides.ours, base.id), await commit(sides.theirs, base.id)];
   using repository = scratchRepository(storage, { [labels[0]]: ours.id, [labels[1]]: theirs.id });
   const location = { cwd: root, env: { ...repository.env, GIT_WORK_TREE: root } };
-  const args = ["merge-tree", "--write-tree", "-z", "--name-only", ...labels];
+  const args = ["merge-tree", "--write-tree", "-z", ...labels];
   const chunks = withResult(gitStream(location, args, { signal: pace.signal, mayDecline: true }));
   const output = await Array.fromAsync(chunks).catch(async (error: unknown) => {
     await requireMergeTree(storage, pace);
@@ -53,10 +61,27 @@ export async function mergeFiles(
   const [tree = "", ...fields] = Buffer.concat(output).toString("latin1").split("\0");
   if (!/^[0-9a-f]{40}$/.test(tree))
     throw new FarhandError("runtime_failed", `git merge-tree gave no result for ${root}.`);
-  return {
-    changes: await differences(objects, ours.tree, tree, pace),
-    conflicts: isClean ? [] : conflictsIn(fields),
-  };
+  const changes = await differences(objects, ours.tree, tree, pace);
+  if (isClean) return { changes, conflicts: [], passedOver: [] };
+  const stages = fields.slice(0, fields.indexOf("")).map(stageIn);
+  const [mine, trees] = [
+    keyedByPath(stages.filter(({ stage }) => stage === 2)),
+    new TreeReader(objects),
+  ];
+  const passedOver: Entry[] = [];
+  for (const { stage, ...entry } of stages) {
+    const kept = stage === 3 ? mine.get(entry.path)?.id : undefined;
+    if (kept && kept !== entry.id && kept === (await trees.find(tree, entry.path))?.id)
+      passedOver.push(entry);
+  }
+  return { changes, conflicts: conflictsIn(fields), passedOver };
+}
+
+/** One side of a conflicted file, from `MODE ID STAGE\tPATH`. */
+function stageIn(field: string): Entry & { stage: number } {
+  const tab = field.indexOf("\t");
+  const [mode = "", id = "", stage] = field.slice(0, tab).split(" ");
+  return { path: field.slice(tab + 1), mode, id, stage: Number(stage) };
 }
 
 /**
@@ -65,7 +90,7 @@ export async function mergeFiles(
  */
 function conflictsIn(fields: string[]): string[] {
   const end = fields.indexOf("");
-  const paths = fields.slice(0, end);
+  const paths = fields.slice(0, end).map((field) => stageIn(field).path);
   for (let at = end + 1; end === 0 && fields[at]; at += Number(fields[at]) + 3) {
     const kind = fields[at + Number(fields[at]) + 1];
     if (kind?.startsWith("CONFLICT")) paths.push(fields[at + 1] ?? ".");

@@ -17,7 +17,15 @@ import { basename } from "node:path";
 import { FarhandError } from "@farhand/core";
 import { DirectoryView } from "../disk/directory-view.ts";
 import { contentOf, isDenied, statOf } from "../disk/files.ts";
-import { ancestorsOf, below, onDisk, parentOf, suitsWindows, toText } from "../disk/paths.ts";
+import {
+  ancestorsOf,
+  below,
+  foldedName,
+  onDisk,
+  parentOf,
+  suitsWindows,
+  toText,
+} from "../disk/paths.ts";
 import { refused } from "../errors.ts";
 import { objectId } from "../git/objects.ts";
 import { type Entry, modes, sameEntry } from "../git/trees.ts";
@@ -44,7 +52,7 @@ export const foldsNames = process.platform === "win32" || process.platform === "
 export function checkNames(paths: Iterable<string>): void {
   const folded = new Set<string>();
   for (const path of paths) {
-    const key = toText(path).normalize().toLowerCase();
+    const key = foldedName(path);
     if (folded.has(key) || (process.platform === "win32" && !suitsWindows(path))) {
       throw new FarhandError(
         "unsupported",
@@ -172,11 +180,16 @@ export class FileRestore {
       if (this.before.at(path)?.isDirectory() === false && !this.#removals.has(path))
         found.push(path);
     }
+    const removed = new Map(Array.from(this.#removals, (path) => [foldedName(path), path]));
+    /** Whether it is a file that is to be removed, under a name that differs only in case. */
+    const isRemoved = (path: string, { ino }: Stats) =>
+      this.#checked.get(removed.get(foldedName(path)) ?? "")?.ino === ino;
     for (const { path } of this.writes) {
       if (this.#job.pace.due) await this.#job.pace.rest();
       const stats = this.before.at(path);
       if (stats?.isDirectory()) this.#findRemaining(path, found);
-      else if (stats && !(await this.#isKnown(path, stats))) found.push(path);
+      else if (stats && !(await this.#isKnown(path, stats)) && !isRemoved(path, stats))
+        found.push(path);
     }
     return found;
   }

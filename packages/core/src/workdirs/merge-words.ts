@@ -53,7 +53,9 @@ export function describeMerge(
     ? "they are under a git filter or in a nested repository"
     : `${lists}they are ignored, or in a submodule that one side has not checked out`;
   const fetch = `\`farhand get ${chatId} PATH\``;
-  const unmarked = kind === "apply" && !undo ? `; ${fetch} gives the chat's version` : "";
+  const theirs =
+    kind === "apply" ? `${fetch} gives the chat's version` : "the chat's version is now NAME~chat";
+  const unmarked = undo ? "" : `; ${theirs}`;
   return [
     ...listed("Added", merged.added),
     ...listed("Changed", merged.changed),
