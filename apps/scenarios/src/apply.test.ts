@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { sh } from "./moves/projects.ts";
-import { startRemote } from "./support/chats.ts";
+import { eventOf, startRemote } from "./support/chats.ts";
 import { bash } from "./support/replies.ts";
 
 let remote, chats;
@@ -137,7 +137,7 @@ test("rm keeps a commit on another branch, and an export cannot choose where it 
     chat,
     "git checkout -qb side; git commit -q --allow-empty --only -m Side; git checkout -q main",
   );
-  await expect(chats.remove(chat.id)).rejects.toThrow("never applied: commits");
+  await expect(chats.remove(chat.id)).rejects.toThrow("no apply brings: side.");
   await run(chat, setLine(9, "chat"));
   const exported = await text(await chats.export(chat.id));
   await chats.remove(chat.id, { force: true });
@@ -176,4 +176,47 @@ test("rm keeps what an apply left out, and a sync's files are never taken for th
   sh(project, setLine(1, "user"));
   await chat.sync();
   await chats.remove(id);
+});
+
+test("rm keeps what no apply brings: another branch, a stash, and later edits in the copy", async () => {
+  const project = await newProject("aside");
+  const chat = await remote.newChat({ project });
+  const { id } = chat;
+  const commit = (name) => `git commit -q --allow-empty --only -m ${name}`;
+  const refusal = (text) => ({ ...unapplied, message: expect.stringContaining(text) });
+  await run(
+    chat,
+    `git switch -qc side; ${commit("Side")}; git switch -q main; ${commit("Main")}
+    git switch -qc top; ${commit("Top")}; ${setLine(5, "stashed")}; git stash -q -- a`,
+  );
+  await chats.apply(id);
+  await expect(chats.remove(id)).rejects.toMatchObject(refusal("brings: side, stash@{0}"));
+
+  await run(chat, "git stash pop -q; git branch -qD side");
+  await chat.checkpointed();
+  sh((await chats.get(id)).cwd, "echo by hand > later");
+  expect((await chats.apply(id)).gaps).toEqual([expect.stringContaining("checkpoint: later.")]);
+  await expect(chats.remove(id)).rejects.toMatchObject(refusal("checkpoint: later."));
+
+  await run(chat, "true");
+  expect(await chats.apply(id)).toMatchObject({ added: { paths: ["later"] }, gaps: [] });
+  const other = await remote.newChat({ cwd: (await chats.get(id)).cwd });
+  remote.model.enqueue(bash("touch never"));
+  const turn = await other.send("Go on.", { approve: "ask" });
+  await eventOf(turn, { type: "approval.requested" });
+  await expect(chats.remove(id)).rejects.toMatchObject(refusal(`its copy: ${other.id}`));
+  await chats.remove(other.id);
+  await chats.remove(id);
+});
+
+test("after a sync, apply keeps the user's side of a binary conflict, and a file that is now ignored", async () => {
+  const project = await newProject("binary");
+  sh(project, String.raw`printf '\0' > bin`);
+  const chat = await remote.newChat({ project });
+  await run(chat, String.raw`printf '\0chat' > bin`);
+  sh(project, String.raw`printf '\0user' > bin; git rm -q --cached old; echo old > .gitignore`);
+  expect((await chat.sync({ markers: true })).conflicts.paths).toEqual(["bin"]);
+  sh(project, "echo private > old");
+  await chats.apply(chat.id);
+  expect(sh(project, "cat bin bin~chat old")).toBe("\0user\0chatprivate\n");
 });

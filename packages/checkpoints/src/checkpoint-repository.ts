@@ -190,7 +190,7 @@ export class CheckpointRepository {
     );
   }
 
-  /** What `id` has that none of `others` has: edits, or commits. */
+  /** The edits, commits and stashes of `id` that are in no adopted capture, and that merging `others` did not bring. */
   newWork(id: string, others: string[], signal?: AbortSignal): Promise<NewWork> {
     return this.#oneAtATime(signal, (pace) => newWork(this.#open(), id, others, pace));
   }

@@ -102,9 +102,11 @@ export async function importChat(
 
 export async function remove(given: string, options: Options & { force?: boolean }): Promise<void> {
   const { force } = options;
-  await using source = await connectWithWorkers(options, async (client) =>
-    (await client.findChat(given)).status === "running" ? workerOf(given)(client) : [],
-  );
+  await using source = await connectWithWorkers(options, async (client) => {
+    const { status, copy } = await client.findChat(given);
+    // Only its worker knows whether a copy has changed since its last checkpoint.
+    return status === "running" || (copy && !force) ? workerOf(given)(client) : [];
+  });
   const id = await source.client.fullId(given);
   const { warning } = await source.client.removeChat(id, { force });
   say(`Chat ${id} is deleted.`);

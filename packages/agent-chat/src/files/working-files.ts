@@ -4,13 +4,15 @@ import { describePlace } from "@farhand/core/chat";
 import { abortable, ignoring, withTimeout } from "@farhand/core/support";
 import type { PackReader, Survey } from "@farhand/core/workdirs";
 import { ChatChanges, readCheckpointLog } from "@farhand/workdirs/changes";
-import { bootOf, connect, workdirsOf, type Workers } from "../connect.ts";
+import { bootOf, connect, copiesOf, workdirsOf, type Workers } from "../connect.ts";
 import { currentCheckpoint } from "../log/checkpoint-log.ts";
 import type { ChatState } from "../log/state.ts";
 import type { Home } from "../projects/projects.ts";
 
 /** How long a diff that is whole up to its end waits to learn what has changed since. */
 const surveyMs = 5000;
+/** How long an apply or a removal waits for the same. */
+const copyMs = 30_000;
 
 /** Whether a pool chat is to get its files back. What was undone in the very same directory stays so. */
 export function showsLoss({ holds, lacking, origin }: Survey): boolean {
@@ -64,6 +66,21 @@ export class WorkingFiles {
     });
   }
 
+  /** The files of a chat's copy that differ from its last checkpoint. Undefined if its machine is away. */
+  changedInCopy(id: string, state: ChatState): Promise<Survey["changed"]> {
+    return this.#askOfCopy(state, async (last, signal) => {
+      return (await this.#survey(id, state, { first: last, last }, signal)).changed;
+    });
+  }
+
+  /** The chats that are running a turn in a chat's copy, as far as its machine can be asked. */
+  async activeInCopy(state: ChatState): Promise<string[]> {
+    const found = await this.#askOfCopy(state, (_, signal) =>
+      copiesOf(this.#host.clientFor(state.worker)).inspect({ path: state.cwd }, signal),
+    );
+    return found?.activeChats ?? [];
+  }
+
   /** Whether a worker that was restarted shows that it still has the chat's files. */
   async survived(id: string, state: ChatState, signal: AbortSignal): Promise<boolean> {
     if (!state.saved || !currentCheckpoint(state)) return true;
@@ -86,6 +103,23 @@ export class WorkingFiles {
     return client
       ? { from: "worker", bytes: workdirsOf(client).read({ cwd, path }, this.#closed) }
       : { from: "checkpoint", bytes: await this.changes.readSaved({ ...state, id }, path) };
+  }
+
+  /** Undefined if the chat has no copy, or its machine is away. */
+  async #askOfCopy<T>(
+    { copy, cwd, readOnly, saved, worker, key }: ChatState,
+    ask: (last: string, signal: AbortSignal) => Promise<T>,
+  ): Promise<T | undefined> {
+    if (!copy || cwd === null || readOnly || !saved) return undefined;
+    const work = async (signal: AbortSignal) => {
+      if (worker !== null) await bootOf(this.#host, worker, signal);
+      const isThere = await copiesOf(this.#host.clientFor(worker)).has(key, signal);
+      return isThere ? abortable(ask(saved.last, signal), signal) : undefined;
+    };
+    const reason = () => new FarhandError("runtime_failed", "Reading the copy took too long.");
+    return withTimeout(this.#host.clock, copyMs, work, { signal: this.#closed, reason }).catch(
+      ignoring("link_down"),
+    );
   }
 
   /** Has the chat's worker compare its directory with two of its checkpoints. */

@@ -1,5 +1,5 @@
 import { FarhandError, hasCode, messageOf } from "@farhand/core";
-import { parseOrThrow } from "@farhand/core/support";
+import { parseOrThrow, shorten } from "@farhand/core/support";
 import {
   type Applied,
   appliedBy,
@@ -21,11 +21,14 @@ import { appliedPlaces, noteApplied } from "./applied-work.ts";
 import { checkpointsOf, mergesAt, projectPlace } from "./project-place.ts";
 import { supplyOf } from "./supply.ts";
 
-/** Why a chat is not removed, and the command that gets its work if `apply` does not. */
+/** Why a chat is not removed, and how to keep its work if `apply` does not. */
 interface Kept {
   why: string;
-  command?: string;
+  cure?: string;
 }
+
+/** Within what a gap may have. */
+const namesLength = 10_000;
 
 /** The work of chats, on its way to the user's directories. It comes from the store, and opens no chat. */
 export class Results {
@@ -52,16 +55,21 @@ export class Results {
     const { gaps, project: _, ...result } = await this.#resultOf(id, state);
     const merges = await mergesAt(this.#host, place, this.#closed);
     const request = { result, options, cwd: place.path };
-    const answer = await merges.apply(request, this.#supplyOf(id, state), this.#closed);
+    const [answer, later] = await Promise.all([
+      merges.apply(request, this.#supplyOf(id, state), this.#closed),
+      options.undo || gaps.length > 0 ? [] : this.#laterEdits(id, state),
+    ]);
     const merged = parseOrThrow(mergedSchema, answer, "The result of the merge", "protocol");
     const applied = appliedBy(place.worker, merged, options);
     if (applied) await noteApplied(this.#host.store, state.key, applied);
-    return options.undo ? merged : { ...merged, gaps: [...merged.gaps, ...gaps] };
+    return options.undo ? merged : { ...merged, gaps: [...merged.gaps, ...gaps, ...later] };
   }
 
   /** With `supply` and `noteApplied`, for a caller that merges on its own machine. */
   async read(id: string): Promise<ChatResult> {
-    return this.#resultOf(id, (await this.#readCollected(id)).state);
+    const { state } = await this.#readCollected(id);
+    const result = await this.#resultOf(id, state);
+    return result.gaps.length > 0 ? result : { ...result, gaps: await this.#laterEdits(id, state) };
   }
 
   async supply(id: string): Promise<Supply> {
@@ -90,8 +98,8 @@ export class Results {
       };
     });
     if (!kept) return;
-    const { why, command = `farhand apply ${id}` } = kept;
-    const message = `${why}\nKeep it with \`${command}\`, or delete it with \`farhand rm ${id} --force\`.`;
+    const { why, cure = `Keep it with \`farhand apply ${id}\`` } = kept;
+    const message = `${why}\n${cure}, or delete it with \`farhand rm ${id} --force\`.`;
     throw new FarhandError("conflict", message, { reason: "unapplied" });
   }
 
@@ -103,18 +111,30 @@ export class Results {
     const synced = places.some(({ undone }) => undone) ? undefined : history.synced?.id;
     const whole = places.flatMap((place) => (place.lacking.paths.length > 0 ? [] : place.id));
     const elsewhere = [history.first, synced ?? history.origin, ...whole];
-    const { paths, hasCommits } = await files.changes.newWork({ ...state, id }, elsewhere);
+    const { paths, hasCommits, aside } = await files.changes.newWork({ ...state, id }, elsewhere);
+    const get = `Keep it with \`farhand get ${id} PATH\``;
     if (paths.length > 0 || hasCommits) {
       const lacking = places.findLast((place) => place.id === last)?.lacking;
       if (lacking) {
         const why = `Chat ${id} has changes that an apply left out: ${listFiles(lacking)}.`;
-        return { why, command: `farhand get ${id} PATH` };
+        return { why, cure: get };
       }
       const what = paths.length > 0 ? `changes to ${listFiles(fileList(paths))}` : "commits";
       return { why: `Chat ${id} has work that was never applied: ${what}.` };
     }
+    if (aside.length > 0) {
+      const why = `Chat ${id} has commits or stashes that no apply brings: ${listFiles(fileList(aside))}.`;
+      return { why, cure: "Have the chat merge, check out or pop each, and apply that" };
+    }
+    const mayHave = `Chat ${id} may have work that was never applied.`;
     const [gap] = await this.#gapsOf(id, state);
-    return gap ? { why: `Chat ${id} may have work that was never applied. ${gap}` } : undefined;
+    if (gap) return { why: `${mayHave} ${gap}` };
+    const [later] = await this.#laterEdits(id, state);
+    if (later) return { why: `${mayHave} ${later}`, cure: get };
+    const guests = await files.activeInCopy(state);
+    if (guests.length === 0) return undefined;
+    const why = `${mayHave} Other chats are at work in its copy: ${listFiles(fileList(guests))}.`;
+    return { why, cure: "Wait for them" };
   }
 
   async #resultOf(id: string, state: ChatState): Promise<ChatResult> {
@@ -137,6 +157,23 @@ export class Results {
       ? "A turn is still running, and its work is in no checkpoint yet."
       : "The chat's last checkpoint does not show the end of its work.";
     return [describeUncovered({ reason, ...(await history.name(after)) })];
+  }
+
+  /** What no call of the chat accounts for: the edits of a daemon, of another chat or of the user. Never rejects. */
+  async #laterEdits(id: string, state: ChatState): Promise<string[]> {
+    try {
+      const changed = await this.#host.files.changedInCopy(id, state);
+      if (!changed?.paths.length) return [];
+      const names = shorten(listFiles(changed), namesLength);
+      return [
+        `These have changed in the chat's copy since its last checkpoint: ${names}. An apply brings them only after another turn.`,
+      ];
+    } catch (error) {
+      const cause = shorten(messageOf(error), namesLength);
+      return [
+        `Whether the chat's copy has changed since its last checkpoint is not known. ${cause}`,
+      ];
+    }
   }
 
   #supplyOf(id: string, state: ChatState): Supply {

@@ -84,10 +84,12 @@ export class ChatChanges {
     return { ...changes, ...afterwards };
   }
 
-  /** What the last checkpoint has that none of the checkpoints `others` has. */
+  /** What the last checkpoint has that is not in the project as it was sent, and that merging `others` did not bring. */
   async newWork(chat: UnpackedChat, others: string[]): Promise<NewWork> {
     const { last } = await this.history(chat.id, chat.key);
-    if (!last || others.includes(last.id)) return { paths: [], hasCommits: false };
+    const isAsSent = chat.bases.some(({ id }) => id === last?.id);
+    if (!last || (isAsSent && others.includes(last.id)))
+      return { paths: [], hasCommits: false, aside: [] };
     return this.#unpacked.use(chat, last, (repository) =>
       repository.newWork(last.id, others, this.#closed),
     );
