@@ -23,6 +23,8 @@ export interface Checkout {
   pick(count: number): string[];
   /** Adds a new line to three files. Returns that line and one of the files. */
   edit(): Promise<Edit>;
+  /** Takes back every edit. */
+  reset(): Promise<void>;
 }
 
 export interface Edit {
@@ -62,5 +64,6 @@ export async function checkOut(stage: Stage, repository: string): Promise<Checko
       for (const file of files) await appendFile(join(path, file), `\n${line}\n`);
       return { file: files[0] ?? "", line };
     },
+    reset: async () => void (await git("checkout", "--quiet", "--", ".")),
   };
 }

@@ -87,8 +87,10 @@ async function anotherChat(project: Checkout, peers: Peers, rounds: number): Pro
   await using stage = await Stage.start();
   const site = await startSite(stage, roundTripMs);
   const mirror = await stage.directory();
-  await site.firstTool(await project.edit(), project.path);
   const got = await medians(rounds, async () => {
+    // Each round starts alike, so that the figures do not depend on the number of rounds.
+    await project.reset();
+    await site.firstTool(await project.edit(), project.path);
     await peers.rsync(mirror);
     await atRest();
     const edit = await project.edit();
@@ -129,6 +131,18 @@ async function anotherChat(project: Checkout, peers: Peers, rounds: number): Pro
     "One more, with no pause before it",
     `${figure(got.atOnce - got.plain)} ms more than with no project`,
     `${figure((got.atOnce - got.plain) / got.rsync)}x`,
+  );
+
+  for (let edits = 0; edits < 13; edits++) await project.edit();
+  await site.firstTool(await project.edit(), project.path);
+  const dirty = await medians(rounds, async () => {
+    await atRest();
+    return site.firstTool(await project.edit(), project.path);
+  });
+  printRow(
+    "Another chat, with over 50 files uncommitted",
+    `${figure(dirty.ms - got.plain)} ms more than with no project, and ${figure(dirty.wire / 1000)} KB on the link`,
+    `${figure((dirty.ms - got.plain) / got.rsync)}x`,
   );
 
   const home = await medians(rounds, () => site.bringHome(project));
