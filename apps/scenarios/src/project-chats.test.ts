@@ -67,6 +67,14 @@ test("a worktree is a copy of a directory on the worker, and starts in the subdi
   expect(await run(chat, "echo mine > b.txt; git rev-parse --show-prefix")).toContain("src/");
   expect(await readFile(join(await cwdOf(chat), "b.txt"), "utf8")).toBe("mine\n");
   expect(await readFile(join(project, "src/b.txt"), "utf8")).toBe("b\n");
+
+  await chat.checkpointed();
+  const { chats } = remote.source;
+  const absolute = join(await cwdOf(chat), "b.txt");
+  const saved = await chats.import(await chats.export(chat.id), { id: "there-saved" });
+  for (const id of [chat.id, saved])
+    for (const path of ["src/b.txt", absolute])
+      expect(await text((await chats.readFile(id, path)).bytes)).toBe("mine\n");
 });
 
 test("a copy that has gone comes back from the store, and the model is told", async () => {

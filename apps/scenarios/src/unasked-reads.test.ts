@@ -214,7 +214,17 @@ test("under `start`, the model gets neither the API token, the store's secret no
   const reads = files.flatMap((file) => [`cat ~/${file}`, `cd; cat ${file}`, `cat ../${file}`]);
   cluster.model.enqueue(together(reads.map(bash)), bash("pwd"), "Done.");
 
-  const run = await cluster.cli("run", "Go.", "--worker", "this-machine", "--json");
+  // Started in the home, its worker has no root.
+  const project = join(cluster.directory, "project");
+  await mkdir(project);
+  const run = await cluster.cli(
+    "run",
+    "Go.",
+    "--worker=this-machine",
+    "--project",
+    project,
+    "--json",
+  );
 
   expect(endsOf(run).map(({ status }) => status)).toEqual([
     ...reads.map(() => "denied"),

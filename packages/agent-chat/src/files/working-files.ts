@@ -100,9 +100,11 @@ export class WorkingFiles {
       throw new FarhandError("not_found", `Chat ${id} has no working directory yet.`);
     // An export may name any directory.
     const client = state.readOnly ? undefined : await this.#clientWithFiles(id, state);
-    return client
-      ? { from: "worker", bytes: workdirsOf(client).read({ cwd, path }, this.#closed) }
-      : { from: "checkpoint", bytes: await this.changes.readSaved({ ...state, id }, path) };
+    if (client)
+      return { from: "worker", bytes: workdirsOf(client).read({ cwd, path }, this.#closed) };
+    const subdirectory = state.copy ? state.project?.subdirectory : undefined;
+    const bytes = await this.changes.readSaved({ ...state, id }, path, subdirectory);
+    return { from: "checkpoint", bytes };
   }
 
   /** Undefined if the chat has no copy, or its machine is away. */

@@ -95,14 +95,19 @@ export class ChatChanges {
     );
   }
 
-  /** A file of the last checkpoint, for a chat whose directory cannot be read. */
-  async readSaved(chat: Chat, path: string): Promise<AsyncIterable<Uint8Array>> {
+  /**
+   * A file of the last checkpoint, for a chat whose directory cannot be read. `subdirectory` is where
+   * its `cwd` is in that checkpoint.
+   */
+  async readSaved(chat: Chat, path: string, subdirectory = ""): Promise<AsyncIterable<Uint8Array>> {
     const { last } = await this.history(chat.id, chat.key);
     if (!last) {
       const message = `Chat ${chat.id} was imported with no checkpoint of its files.`;
       throw new FarhandError("not_found", message);
     }
-    const relative = posix.isAbsolute(path) ? posix.relative(chat.cwd ?? "/", path) : path;
+    const relative = posix.isAbsolute(path)
+      ? posix.join(subdirectory, posix.relative(chat.cwd ?? "/", path))
+      : path;
     const read = (repository: CheckpointRepository) =>
       Array.fromAsync(repository.readFile(last.id, relative, this.#closed, { follow: true }));
     const pieces = await this.#unpacked.use(chat, last, read).catch((cause: unknown) => {

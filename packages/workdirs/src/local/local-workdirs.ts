@@ -272,7 +272,7 @@ export class LocalWorkdirs implements HostedWorkdirs, AsyncDisposable {
 
   async *read({ cwd, path }: ReadRequest, signal: AbortSignal): AsyncGenerator<Uint8Array> {
     const workdir = await resolveWorkdir(cwd, this.#rules);
-    yield* readInside(resolve(workdir.cwd, path), workdir.roots, signal);
+    yield* readInside(resolve(topOf(workdir), path), workdir.roots, signal);
   }
 
   async forget(key: string): Promise<void> {
