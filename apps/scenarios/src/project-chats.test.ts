@@ -3,6 +3,7 @@ import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { agentFor } from "@farhand/harness";
+import { createSource } from "@farhand/kit";
 import { MemoryStore } from "@farhand/store-memory";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { sh } from "./moves/projects.ts";
@@ -71,10 +72,12 @@ test("a worktree is a copy of a directory on the worker, and starts in the subdi
   await chat.checkpointed();
   const { chats } = remote.source;
   const absolute = join(await cwdOf(chat), "b.txt");
-  const saved = await chats.import(await chats.export(chat.id), { id: "there-saved" });
-  for (const id of [chat.id, saved])
+  const exported = Buffer.from(await text(await chats.export(chat.id)));
+  await using far = await createSource({ store: new MemoryStore() });
+  await far.chats.import(ReadableStream.from([exported]));
+  for (const from of [chats, far.chats])
     for (const path of ["src/b.txt", absolute])
-      expect(await text((await chats.readFile(id, path)).bytes)).toBe("mine\n");
+      expect(await text((await from.readFile(chat.id, path)).bytes)).toBe("mine\n");
 });
 
 test("a copy that has gone comes back from the store, and the model is told", async () => {

@@ -64,6 +64,8 @@ export async function checkOut(stage: Stage, repository: string): Promise<Checko
       for (const file of files) await appendFile(join(path, file), `\n${line}\n`);
       return { file: files[0] ?? "", line };
     },
-    reset: async () => void (await git("checkout", "--quiet", "--", ".")),
+    async reset() {
+      await git("checkout", "--quiet", "--", ".");
+    },
   };
 }
