@@ -3,8 +3,12 @@ import { abortable, withResult } from "@farhand/core/support";
 import type { Channel } from "@farhand/transport";
 import { encode, readerOf, type Side, type WorkdirsMessage, workdirsSchema } from "../wire.ts";
 
-/** Large pieces cost less to send, but a cut loses the one that is under way. So a transfer begins with small ones. */
-const pieceBytesAfter = (sent: number) => (sent < 4 * 1024 * 1024 ? 64 : 512) * 1024;
+/**
+ * Large pieces cost less to send, but a cut loses the one that is under way, of each transfer that
+ * shares the link. So they grow with what has been sent.
+ */
+const pieceBytesAfter = (sent: number) =>
+  Math.min(Math.max(8 * 1024, Math.floor(sent / 8)), 512 * 1024);
 
 /** One end of a request's channel. Disposing of it closes the channel. */
 export function exchangeOn(channel: Channel, side: Side, signal?: AbortSignal) {
