@@ -102,7 +102,7 @@ test.for([
   ["cut inside a line", (text) => text.slice(0, -200), /Line \d+ of the export is not JSON/],
   ["edited", (text) => text.replace("First answer.", "Other answer."), /checksum/],
   ["doubled", (text) => text + text, /after its end/],
-  ["from a later release", (text) => text.replace('"version":1', '"version":2'), /Upgrade Farhand/],
+  ["from a later release", (text) => text.replace('"version":1', '"version":3'), /Upgrade Farhand/],
   ["something else", () => "kind: prompt\n", /not a Farhand export/],
   ["empty", () => "", /the input is empty/],
 ])("an export that is %s is refused, and leaves nothing", async ([, change, message]) => {

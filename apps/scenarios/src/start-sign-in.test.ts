@@ -21,7 +21,10 @@ test("the worker of start has the sign-in that start names, until logout", async
   await startOn(cluster).printed(/by the GitHub sign-in of mona[^]*The page is at/);
 
   github.model.enqueue("Hello.");
-  const run = () => cluster.cli("run", "Hi.", "--worker", "this-machine");
+  // Started in the home, its worker has no root.
+  const project = join(cluster.directory, "project");
+  await mkdir(project);
+  const run = () => cluster.cli("run", "Hi.", "--worker", "this-machine", "--project", project);
   expect(await run()).toMatchObject({ code: 0, stdout: "Hello.\n" });
   expect((await cluster.cli("worker")).stderr).toContain("has not joined");
   await cluster.cli("logout");

@@ -228,6 +228,7 @@ export class Transcript {
         break;
       case "chat.defined":
       case "chat.configured":
+      case "project.sent":
       case "checkpoint.saved":
       case "turn.continued":
       case "chat.adopted":
