@@ -34,7 +34,10 @@ const onNewChats = (usage: string, description: string) =>
       ),
     )
     .option("--label <key=value>", "only the pool's workers with this label; repeatable", label)
-    .option("--checkpoints", "keep the directory's state after each turn (default in a pool or a copy)")
+    .option(
+      "--checkpoints",
+      "keep the directory's state after each turn (default in a pool or a copy)",
+    )
     .option("--no-checkpoints", "do not")
     .option("--cwd <dir>", "a directory on the worker (default: its first root)")
     .option("--project <dir>", "work in a copy of this directory, which is on this machine")
