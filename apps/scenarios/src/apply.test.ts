@@ -206,6 +206,15 @@ test("rm keeps what no apply brings: another branch, a stash, and later edits in
   await eventOf(turn, { type: "approval.requested" });
   await expect(chats.remove(id)).rejects.toMatchObject(refusal(`its copy: ${other.id}`));
   await chats.remove(other.id);
+
+  remote.link.down();
+  await expect
+    .poll(async () => (await remote.source.workers()).some((it) => !it.online))
+    .toBe(true);
+  await expect(chats.remove(id)).rejects.toMatchObject(refusal("Worker worker is offline"));
+  expect(await chats.apply(id)).toMatchObject({ outcome: "unchanged", gaps: [] });
+  remote.link.up();
+  await remote.source.waitForWorker("worker");
   await chats.remove(id);
 });
 

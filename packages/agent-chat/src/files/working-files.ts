@@ -70,10 +70,10 @@ export class WorkingFiles {
   changedInCopy(id: string, state: ChatState): Promise<Survey["changed"]> {
     return this.#askOfCopy(state, async (last, signal) => {
       return (await this.#survey(id, state, { first: last, last }, signal)).changed;
-    });
+    }).catch(ignoring("link_down"));
   }
 
-  /** The chats that are running a turn in a chat's copy, as far as its machine can be asked. */
+  /** The chats that are running a turn in a chat's copy. Throws `link_down` if its machine is away. */
   async activeInCopy(state: ChatState): Promise<string[]> {
     const found = await this.#askOfCopy(state, (_, signal) =>
       copiesOf(this.#host.clientFor(state.worker)).inspect({ path: state.cwd }, signal),
@@ -107,7 +107,7 @@ export class WorkingFiles {
     return { from: "checkpoint", bytes };
   }
 
-  /** Undefined if the chat has no copy, or its machine is away. */
+  /** Undefined if the chat has no copy. */
   async #askOfCopy<T>(
     { copy, cwd, readOnly, saved, worker, key }: ChatState,
     ask: (last: string, signal: AbortSignal) => Promise<T>,
@@ -119,9 +119,7 @@ export class WorkingFiles {
       return isThere ? abortable(ask(saved.last, signal), signal) : undefined;
     };
     const reason = () => new FarhandError("runtime_failed", "Reading the copy took too long.");
-    return withTimeout(this.#host.clock, copyMs, work, { signal: this.#closed, reason }).catch(
-      ignoring("link_down"),
-    );
+    return withTimeout(this.#host.clock, copyMs, work, { signal: this.#closed, reason });
   }
 
   /** Has the chat's worker compare its directory with two of its checkpoints. */

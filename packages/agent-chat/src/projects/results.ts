@@ -95,6 +95,7 @@ export class Results {
       if (hasCode(error, "closed", "store_unavailable")) throw error;
       return {
         why: `Whether chat ${id} has work that was never applied is not known. ${messageOf(error)}`,
+        cure: hasCode(error, "link_down") ? "Try again when its worker is back" : undefined,
       };
     });
     if (!kept) return;
