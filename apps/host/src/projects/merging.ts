@@ -1,4 +1,3 @@
-import { hostname } from "node:os";
 import { resolve } from "node:path";
 import type { CaptureOptions } from "@farhand/client";
 import {
@@ -61,8 +60,9 @@ async function syncThere(
   options: SyncOptions,
   reports: CaptureOptions,
 ): Promise<Merged> {
-  const { project, copy, readOnly, turn } = await client.getChat(id);
-  const isReached = options.from ?? project?.worker ?? (!server && project?.host === hostname());
+  const chat = await client.getChat(id);
+  const { project, copy, readOnly, turn } = chat;
+  const isReached = options.from ?? project?.worker ?? projectSentHere(chat, server);
   // The source says why it refuses.
   if (!project || !copy || readOnly || turn || !isReached) return client.sync(id, options);
   const place =
